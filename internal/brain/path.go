@@ -1,0 +1,116 @@
+package brain
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+)
+
+const (
+	// OwnDir is relic-sync's folder inside a brain.
+	OwnDir = ".relic-sync"
+	// RulesPath is the one file of a commit that is never written to the folder.
+	RulesPath = OwnDir + "/rules.toml"
+	// ArchiveDir is where consolidated and displaced text goes.
+	ArchiveDir = "ARCHIVE"
+)
+
+// Limits on a brain; docs/guarantees.md says what happens past them.
+const (
+	MaxFileSize = 50 << 20
+	MaxFiles    = 500_000
+	MaxDepth    = 64
+)
+
+// Within reports whether name is root or lies below it. Every name is within "".
+func Within(name, root string) bool {
+	rest, found := strings.CutPrefix(name, root)
+	return found && (root == "" || rest == "" || rest[0] == '/')
+}
+
+// CheckName refuses a path component that git must not store.
+func CheckName(name string) error {
+	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") {
+		return errors.New("its name leads out of its folder")
+	}
+	// git reads a backslash as a separator here, because Windows does.
+	for part := range strings.SplitSeq(name, `\`) {
+		if folded := foldName(part); folded == ".git" || folded == "git~1" {
+			return errors.New("its name is reserved by git")
+		}
+	}
+	return nil
+}
+
+// CheckPath refuses a path that must never be synced to or from a brain folder.
+func CheckPath(name string) error {
+	if strings.Count(name, "/") >= MaxDepth {
+		return fmt.Errorf("it lies more than %d folders deep", MaxDepth)
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		if err := CheckName(part); err != nil {
+			return err
+		}
+		if folded := foldName(part); folded == OwnDir || folded == "relic-~1" {
+			return errors.New("its name is reserved by relic-sync")
+		}
+	}
+	return nil
+}
+
+// foldName drops what NTFS and HFS+ ignore when they look a name up.
+func foldName(name string) string {
+	name, _, _ = strings.Cut(name, ":")
+	name = strings.Map(func(r rune) rune {
+		if r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff {
+			return -1
+		}
+		return r
+	}, name)
+	return strings.ToLower(strings.TrimRight(name, ". "))
+}
+
+// ArchivedVersion is where the losing version of an identity file is kept.
+func ArchivedVersion(name string, id ID) string {
+	return path.Join(ArchiveDir, "raw", id.Short(), name)
+}
+
+// KeptCopy names a second document kept beside a log or archive: 2026-04.1a2b3c4.raw.md.
+func KeptCopy(name string, id ID) string { return tagged(name, id.Short()) }
+
+// ConflictCopy names the version that lost a clash: README.conflict-1a2b3c4.md.
+func ConflictCopy(name string, id ID) string { return tagged(name, conflictTag+id.Short()) }
+
+// KeptCopyOf returns the path that name is a KeptCopy of.
+func KeptCopyOf(name string) (original string, ok bool) { return untagged(name, "") }
+
+// ConflictCopyOf returns the path that name is a ConflictCopy of.
+func ConflictCopyOf(name string) (original string, ok bool) { return untagged(name, conflictTag) }
+
+const conflictTag = "conflict-"
+
+// tagged keeps both ends of the name, so that the user's .gitignore patterns still match.
+func tagged(name, tag string) string {
+	head, tail := splitFirstPart(name)
+	return head + "." + tag + tail
+}
+
+func untagged(name, prefix string) (string, bool) {
+	head, tail := splitFirstPart(name)
+	rest, found := strings.CutPrefix(tail, "."+prefix)
+	digits, _, _ := strings.Cut(rest, ".")
+	if !found || len(digits) != 7 || strings.Trim(digits, "0123456789abcdef") != "" {
+		return "", false
+	}
+	return head + rest[len(digits):], true
+}
+
+// splitFirstPart cuts before the first dot of the base name, a leading one aside.
+func splitFirstPart(name string) (head, tail string) {
+	start := min(strings.LastIndexByte(name, '/')+2, len(name))
+	if dot := strings.IndexByte(name[start:], '.'); dot >= 0 {
+		return name[:start+dot], name[start+dot:]
+	}
+	return name, ""
+}

@@ -1,0 +1,62 @@
+// Package disk is the seam between relic-sync and the filesystem. The repository, the brain folder and the
+// state folder are reached only through it, so tests can fail, cut off or interleave any operation.
+package disk
+
+import (
+	"io"
+	"io/fs"
+)
+
+// System is a filesystem. OS is the real one.
+type System interface {
+	// OpenDir opens an existing folder by its absolute path, which may lead through symbolic links.
+	OpenDir(path string) (Dir, error)
+}
+
+// Dir is an open folder. Names are slash-separated, relative ("." is the folder itself) and cannot leave it.
+// Errors match fs.ErrNotExist, fs.ErrExist and fs.ErrPermission. It is safe for concurrent use.
+type Dir interface {
+	// Open opens a regular file to read. It refuses anything else, without blocking on a FIFO.
+	Open(name string) (File, error)
+	// Create makes a new file, to write and read; it fails if the name exists.
+	Create(name string, perm fs.FileMode) (File, error)
+	// Lstat does not follow a final symbolic link.
+	Lstat(name string) (Info, error)
+	// ReadDir lists a folder, sorted by name.
+	ReadDir(name string) ([]Info, error)
+	Mkdir(name string, perm fs.FileMode) error
+	// Remove removes a file or an empty folder.
+	Remove(name string) error
+	// Rename replaces a file at to, if there is one.
+	Rename(from, to string) error
+	// RenameNew fails with fs.ErrExist rather than replace anything.
+	RenameNew(from, to string) error
+	// Swap puts the file staged at target, and leaves target's old file (the same inode) at displaced.
+	Swap(staged, target, displaced string) error
+	Chmod(name string, perm fs.FileMode) error
+	// Sync makes the contents of these files, and the entries of these folders, durable: all at once where it can.
+	Sync(names ...string) error
+	// InUse reports whether some process is known to hold the file open.
+	InUse(name string) bool
+	Close() error
+}
+
+// File is an open regular file.
+type File interface {
+	io.ReadWriteSeeker
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Stat() (Info, error)
+	Sync() error
+}
+
+// Info describes a folder entry. Times are in nanoseconds since 1970.
+type Info struct {
+	Name       string
+	Mode       fs.FileMode
+	Size       int64
+	ModTime    int64
+	ChangeTime int64
+	Inode      uint64
+}

@@ -1,0 +1,62 @@
+// Package profile says which rule guards which path. A format is a table here; the engine knows only rules.
+package profile
+
+// Rule is how a file may change and how two versions of it merge.
+type Rule string
+
+// The rules; docs/rules.md defines each.
+const (
+	Ledger   Rule = "ledger"
+	Log      Rule = "log"
+	Archive  Rule = "archive"
+	Identity Rule = "identity"
+	Open     Rule = "open"
+	Curated  Rule = "curated"
+	Free     Rule = "free"
+	// Sealed files are written once.
+	Sealed Rule = "sealed"
+	// State files are a JSON object, guarded and merged by field.
+	State Rule = "state"
+	// Records files are a JSON array that only grows, merged as a set.
+	Records Rule = "records"
+	// Version files are open, and merge to the higher version number.
+	Version Rule = "version"
+)
+
+// CoreField is a field of an identity file that is fixed once filled.
+type CoreField string
+
+// The core fields.
+const (
+	Name          CoreField = "name"
+	Mission       CoreField = "mission"
+	PreferredName CoreField = "preferred name"
+)
+
+// Row gives the paths that match Pattern their rule.
+type Row struct {
+	Pattern string
+	Rule    Rule
+	// Core lists an Identity file's fixed fields.
+	Core []CoreField
+	// Pinned forbids moving an Open file away.
+	Pinned bool
+	// Distinct merges a Log of JSON lines as a set of records.
+	Distinct bool
+	// Fields describes a State file.
+	Fields Fields
+}
+
+// Fields names parts of a JSON object by dotted path, each part a path.Match pattern ("metrics.*", "*audit*").
+type Fields struct {
+	// Fixed values never change once set.
+	Fixed []string
+	// Latched booleans never go back to false.
+	Latched []string
+	// Growing arrays never lose a record.
+	Growing []string
+	// Counters merge to the base plus both increments.
+	Counters []string
+	// Latest maps an object to its timestamp key: the object with the later one wins whole.
+	Latest map[string]string
+}

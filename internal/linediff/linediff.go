@@ -1,0 +1,65 @@
+// Package linediff matches the lines of two texts. It is deterministic and never quadratic, and whenever one side
+// is a pure insertion into the other it says so. Otherwise the difference is small, though not always the smallest.
+package linediff
+
+import (
+	"slices"
+	"strings"
+)
+
+// Hunk says that before[OldStart:OldEnd] became after[NewStart:NewEnd]. At most one of the two is empty.
+type Hunk struct {
+	OldStart, OldEnd int
+	NewStart, NewEnd int
+}
+
+// Split cuts text after each "\n", so the lines join up to text again.
+func Split(text string) []string {
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
+
+// Embeds reports whether after is before with nothing but insertions.
+func Embeds[T comparable](before, after []T) bool {
+	found := 0
+	for _, line := range after {
+		if found < len(before) && before[found] == line {
+			found++
+		}
+	}
+	return found == len(before)
+}
+
+// Match returns, for each line of before, its index in after, or -1 if it is gone. The indexes increase.
+func Match[T comparable](before, after []T) []int {
+	match := slices.Repeat([]int{-1}, len(before))
+	for _, p := range pairs(before, after) {
+		match[p.a] = p.b
+	}
+	return match
+}
+
+// Diff returns the hunks that turn before into after, in order and with an unchanged line between any two.
+// A hunk that could sit in several places sits in the last, so an append is always reported at the end.
+func Diff[T comparable](before, after []T) []Hunk {
+	var hunks []Hunk
+	var next pair
+	for _, p := range append(pairs(before, after), pair{len(before), len(after)}) {
+		if p != next {
+			hunks = append(hunks, Hunk{next.a, p.a, next.b, p.b})
+		}
+		next = pair{p.a + 1, p.b + 1}
+	}
+	return hunks
+}
+
+// pair is a line's index on each side.
+type pair struct{ a, b int }
+
+func pairs[T comparable](a, b []T) []pair {
+	m := matcher[T]{a: a, b: b, pairs: make([]pair, 0, min(len(a), len(b))+1)}
+	m.match(pair{}, pair{len(a), len(b)}, 0)
+	// Sliding up joins the hunks that a chance match (a blank line) had split; sliding down settles their place.
+	m.slide(pair{len(a), len(b)}, -1)
+	m.slide(pair{-1, -1}, +1)
+	return m.pairs
+}

@@ -1,0 +1,188 @@
+package linediff
+
+import "sort"
+
+// maxDepth bounds the recursion, each level of which costs O(n log n) in all.
+const maxDepth = 8
+
+// matcher collects matched lines in increasing order.
+type matcher[T comparable] struct {
+	a, b  []T
+	pairs []pair
+}
+
+// match pairs up the lines between from and to.
+func (m *matcher[T]) match(from, to pair, depth int) {
+	for from.a < to.a && from.b < to.b && m.a[from.a] == m.b[from.b] {
+		m.pairs = append(m.pairs, from)
+		from = pair{from.a + 1, from.b + 1}
+	}
+	tail := 0
+	for from.a < to.a && from.b < to.b && m.a[to.a-1] == m.b[to.b-1] {
+		to = pair{to.a - 1, to.b - 1}
+		tail++
+	}
+	if from.a < to.a && from.b < to.b {
+		m.matchMiddle(from, to, depth)
+	}
+	for i := range tail {
+		m.pairs = append(m.pairs, pair{to.a + i, to.b + i})
+	}
+}
+
+func (m *matcher[T]) matchMiddle(from, to pair, depth int) {
+	a, b := m.a[from.a:to.a], m.b[from.b:to.b]
+	found := embedding(a, b)
+	if found == nil && depth < maxDepth {
+		found = anchors(a, b)
+	}
+	if len(found) == 0 {
+		return
+	}
+	next := from
+	for _, p := range found {
+		p = pair{from.a + p.a, from.b + p.b}
+		m.match(next, p, depth+1)
+		m.pairs = append(m.pairs, p)
+		next = pair{p.a + 1, p.b + 1}
+	}
+	m.match(next, to, depth+1)
+}
+
+// slide moves each pair next to its neighbour, starting from edge, wherever an equal line allows it.
+func (m *matcher[T]) slide(edge pair, step int) {
+	i := 0
+	if step < 0 {
+		i = len(m.pairs) - 1
+	}
+	for ; i >= 0 && i < len(m.pairs); i += step {
+		p, snug := m.pairs[i], pair{edge.a + step, edge.b + step}
+		if (p.a == snug.a) != (p.b == snug.b) && m.a[snug.a] == m.b[snug.b] {
+			m.pairs[i] = snug
+		}
+		edge = m.pairs[i]
+	}
+}
+
+// embedding pairs every line of the shorter side with one of the longer, or returns nil.
+func embedding[T comparable](a, b []T) []pair {
+	if !Embeds(a, b) && !Embeds(b, a) {
+		return nil
+	}
+	var found []pair
+	for p := (pair{}); p.a < len(a) && p.b < len(b); {
+		switch {
+		case a[p.a] == b[p.b]:
+			found = append(found, p)
+			p = pair{p.a + 1, p.b + 1}
+		case len(a) < len(b):
+			p.b++
+		default:
+			p.a++
+		}
+	}
+	return found
+}
+
+// anchors picks lines to split the problem at: those that each side has once, if there are any.
+func anchors[T comparable](a, b []T) []pair {
+	left, right, kinds := shared(a, b)
+	leftCount, rightCount := left.counts(kinds), right.counts(kinds)
+	found := byOccurrence(left.ids, right.ids, kinds, func(id int) bool { return leftCount[id] == 1 && rightCount[id] == 1 })
+	if len(found) == 0 {
+		found = embedding(left.ids, right.ids)
+	}
+	if len(found) == 0 {
+		found = shortestEdit(left.ids, right.ids)
+	}
+	if len(found) == 0 {
+		found = byOccurrence(left.ids, right.ids, kinds, func(int) bool { return true })
+	}
+	for i, p := range found {
+		found[i] = pair{left.at[p.a], right.at[p.b]}
+	}
+	return found
+}
+
+// numbered is one side's lines as small numbers, each with its index in that side.
+type numbered struct{ ids, at []int }
+
+func (n *numbered) add(id, at int) {
+	n.ids, n.at = append(n.ids, id), append(n.at, at)
+}
+
+func (n *numbered) counts(kinds int) []int {
+	counts := make([]int, kinds)
+	for _, id := range n.ids {
+		counts[id]++
+	}
+	return counts
+}
+
+// shared numbers the lines, leaving out those that only one side has.
+func shared[T comparable](a, b []T) (left, right numbered, kinds int) {
+	idOf, ids := make(map[T]int), make([]int, len(a))
+	for i, line := range a {
+		id, known := idOf[line]
+		if !known {
+			id = len(idOf)
+			idOf[line] = id
+		}
+		ids[i] = id
+	}
+	inBoth := make([]bool, len(idOf))
+	for i, line := range b {
+		if id, known := idOf[line]; known {
+			inBoth[id] = true
+			right.add(id, i)
+		}
+	}
+	for i, id := range ids {
+		if inBoth[id] {
+			left.add(id, i)
+		}
+	}
+	return left, right, len(idOf)
+}
+
+// byOccurrence pairs the nth occurrence of each wanted line with its nth on the other side,
+// and keeps as many of those pairs as are in order.
+func byOccurrence(a, b []int, kinds int, wanted func(id int) bool) []pair {
+	// Both hold an index plus one, so that zero ends a chain.
+	first, next := make([]int, kinds), make([]int, len(b))
+	for j := len(b) - 1; j >= 0; j-- {
+		next[j], first[b[j]] = first[b[j]], j+1
+	}
+	var candidates []pair
+	for i, id := range a {
+		if j := first[id] - 1; j >= 0 && wanted(id) {
+			candidates = append(candidates, pair{i, j})
+			first[id] = next[j]
+		}
+	}
+	return longestIncreasing(candidates)
+}
+
+// longestIncreasing is patience sorting on the b index.
+func longestIncreasing(candidates []pair) []pair {
+	if len(candidates) == 0 {
+		return nil
+	}
+	var tops []int
+	previous := make([]int, len(candidates))
+	for i, p := range candidates {
+		pile := sort.Search(len(tops), func(n int) bool { return candidates[tops[n]].b > p.b })
+		if pile > 0 {
+			previous[i] = tops[pile-1]
+		}
+		if pile == len(tops) {
+			tops = append(tops, i)
+		}
+		tops[pile] = i
+	}
+	chain := make([]pair, len(tops))
+	for n, i := len(tops)-1, tops[len(tops)-1]; n >= 0; n, i = n-1, previous[i] {
+		chain[n] = candidates[i]
+	}
+	return chain
+}

@@ -60,3 +60,31 @@ type Fields struct {
 	// Latest maps an object to its timestamp key: the object with the later one wins whole.
 	Latest map[string]string
 }
+
+// summaries lists every rule, in the order that people see them.
+var summaries = []struct {
+	rule Rule
+	text string
+}{
+	{Ledger, "new lines anywhere; old lines stay unless archived"},
+	{Log, "new files, and additions at the end"},
+	{Archive, "as log; two versions are both kept"},
+	{Identity, "may be enriched; filled core fields stay"},
+	{Curated, "any edit that keeps half of the file"},
+	{Open, "any edit or move, but no deletion"},
+	{Free, "anything; deletions sync"},
+	{Sealed, "written once"},
+	{State, "a valid JSON object, merged by field"},
+	{Records, "a JSON array that only grows"},
+	{Version, "any edit; the higher version wins a merge"},
+}
+
+// Summary says in a few words what the rule allows. It is "" for a rule that this version does not know.
+func (r Rule) Summary() string {
+	for _, s := range summaries {
+		if s.rule == r {
+			return s.text
+		}
+	}
+	return ""
+}

@@ -1,0 +1,128 @@
+package profile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// The profiles' names.
+const (
+	Relic    = "relic"
+	ACRS     = "acrs"
+	Soul     = "soul"
+	OpenClaw = "openclaw"
+	Generic  = "generic"
+)
+
+// A format is one kind of brain. The first row that matches a path wins.
+type format struct {
+	name    string
+	rows    []Row
+	folders []string
+}
+
+var (
+	soulRow = Row{Pattern: "SOUL.md", Rule: Identity, Core: []CoreField{Name, Mission}}
+	userRow = Row{Pattern: "USER.md", Rule: Identity, Core: []CoreField{PreferredName}}
+
+	// archiveRows join any rules that have a ledger or an identity file, whose old text goes there.
+	archiveRows = []Row{
+		{Pattern: brain.ArchiveDir + "/index.md", Rule: Open, Pinned: true},
+		{Pattern: brain.ArchiveDir + "/**", Rule: Archive},
+	}
+	// lastRows end every profile.
+	lastRows = []Row{
+		{Pattern: ".relic-version", Rule: Version},
+		{Pattern: "**", Rule: Open},
+	}
+)
+
+var formats = []format{
+	{
+		name:    Relic,
+		folders: []string{brain.ArchiveDir, "INBOX", "PROJECTS", "SESSIONS", "SKILLS"},
+		rows: []Row{
+			{Pattern: "MEMORY.md", Rule: Ledger},
+			soulRow,
+			userRow,
+			{Pattern: "SESSIONS/**", Rule: Log},
+		},
+	},
+	{
+		name: ACRS,
+		rows: []Row{
+			{Pattern: "BOOTSTRAP.md", Rule: Sealed},
+			soulRow,
+			{Pattern: "MEMORY.md", Rule: Ledger},
+			{Pattern: "COEVOLUTION.md", Rule: Open},
+			{Pattern: "STATEFILE.json", Rule: State, Fields: Fields{
+				Fixed:   []string{"agent_id"},
+				Latched: []string{"bootstrapped"},
+				// ACRS asks for an audit trail but does not name its key.
+				Growing:  []string{"*[Aa]udit*", "*[Aa]udit*.*", "*.*[Aa]udit*"},
+				Counters: []string{"cycle", "metrics.*"},
+				Latest:   map[string]string{"last_run": "timestamp"},
+			}},
+		},
+	},
+	{
+		name: Soul,
+		rows: []Row{
+			{Pattern: "manifest.json", Rule: State, Fields: Fields{Fixed: []string{"format", "name", "created_at"}}},
+			{Pattern: "persona.md", Rule: Identity, Core: []CoreField{Name, Mission}},
+			{Pattern: "profile.json", Rule: Records},
+			{Pattern: "examples.jsonl", Rule: Log, Distinct: true},
+			{Pattern: "journal/**", Rule: Log},
+		},
+	},
+	{
+		name:    OpenClaw,
+		folders: []string{"memory"},
+		rows: []Row{
+			{Pattern: "MEMORY.md", Rule: Curated},
+			{Pattern: "AGENTS.md", Rule: Curated},
+			{Pattern: "IDENTITY.md", Rule: Identity, Core: []CoreField{Name}},
+			soulRow,
+			userRow,
+			// The agent rewrites this one at every heartbeat.
+			{Pattern: "memory/heartbeat-state.json", Rule: Open},
+			{Pattern: "memory/**", Rule: Log},
+		},
+	},
+	{
+		name: Generic,
+		rows: []Row{
+			{Pattern: "**/*.md", Rule: Curated},
+			{Pattern: "**/*.MD", Rule: Curated},
+			{Pattern: "**/*.markdown", Rule: Curated},
+		},
+	},
+}
+
+// Names lists the profiles: relic, acrs, soul, openclaw, generic.
+func Names() []string {
+	names := make([]string, len(formats))
+	for i, f := range formats {
+		names[i] = f.name
+	}
+	return names
+}
+
+// Named returns a profile with no overrides.
+func Named(name string) (*Rules, error) {
+	if _, err := findFormat(name); err != nil {
+		return nil, err
+	}
+	return newRules(settings{Profile: name}), nil
+}
+
+func findFormat(name string) (format, error) {
+	at := slices.IndexFunc(formats, func(f format) bool { return f.name == name })
+	if at < 0 {
+		return format{}, fmt.Errorf("there is no profile %q; choose one of %s", name, strings.Join(Names(), ", "))
+	}
+	return formats[at], nil
+}

@@ -1,0 +1,88 @@
+package profile
+
+import (
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// RulesVersion goes up whenever a verdict or a merge could come out differently.
+const RulesVersion = 1
+
+// Rules is a profile with the owner's overrides and ignore patterns: the contents of rules.toml. It is immutable.
+type Rules struct {
+	settings settings
+	folders  []string
+	// rows holds the overrides, then the profile's own rows; matchers runs parallel to it.
+	rows     []Row
+	matchers []func(path string) bool
+	ignores  []func(path string) bool
+	warnings []string
+}
+
+// newRules takes settings that have been checked.
+func newRules(s settings) *Rules {
+	f, _ := findFormat(s.Profile)
+	r := &Rules{settings: s, folders: f.folders}
+	for _, o := range s.Overrides {
+		r.rows = append(r.rows, Row{Pattern: overrideGlob(norm.NFC.String(o.Pattern)), Rule: o.Rule})
+	}
+	if slices.ContainsFunc(slices.Concat(r.rows, f.rows), func(row Row) bool { return row.Rule == Ledger || row.Rule == Identity }) {
+		r.rows = append(r.rows, archiveRows...)
+	}
+	r.rows = slices.Concat(r.rows, f.rows, lastRows)
+	for _, row := range r.rows {
+		r.matchers = append(r.matchers, matcher(row.Pattern))
+	}
+	for _, pattern := range s.Ignore {
+		r.ignores = append(r.ignores, matcher(ignoreGlob(norm.NFC.String(pattern))))
+	}
+	return r
+}
+
+// Profile returns the profile's name.
+func (r *Rules) Profile() string { return r.settings.Profile }
+
+// Row returns the first row that matches path; every path has one.
+func (r *Rules) Row(path string) Row {
+	overrides := len(r.settings.Overrides)
+	first := r.firstMatch(path, 0)
+	if first < overrides {
+		// An override that repeats the profile's rule must not cost a file its core fields.
+		if own := r.rows[r.firstMatch(path, overrides)]; own.Rule == r.rows[first].Rule {
+			own.Pattern = r.rows[first].Pattern
+			return own
+		}
+	}
+	return r.rows[first]
+}
+
+func (r *Rules) firstMatch(path string, from int) int {
+	for !r.matchers[from](path) {
+		from++
+	}
+	return from
+}
+
+// Rows lists overrides, then the profile's rows.
+func (r *Rules) Rows() []Row { return slices.Clone(r.rows) }
+
+// Overrides lists the owner's rows.
+func (r *Rules) Overrides() []Row { return slices.Clone(r.rows[:len(r.settings.Overrides)]) }
+
+// Paths lists the literal (wildcard-free) paths that have this rule, such as MEMORY.md for Ledger.
+func (r *Rules) Paths(rule Rule) []string {
+	var paths []string
+	for _, row := range r.rows {
+		if isLiteral(row.Pattern) && r.Row(row.Pattern).Rule == rule && !slices.Contains(paths, row.Pattern) {
+			paths = append(paths, row.Pattern)
+		}
+	}
+	return paths
+}
+
+// Folders lists the top-level folders that always exist.
+func (r *Rules) Folders() []string { return slices.Clone(r.folders) }
+
+// Warnings says what Load passed over.
+func (r *Rules) Warnings() []string { return slices.Clone(r.warnings) }

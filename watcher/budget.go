@@ -1,0 +1,97 @@
+package watcher
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+var errOverBudget = errors.New("over the budget of open files")
+
+// add places one watch, if the budget has room for the files that it would hold open.
+func (c *coverage) add(dir string) error {
+	cost := 0
+	if c.system.budget > 0 {
+		if cost = 1 + len(list(dir)); c.spent+cost > c.system.budget {
+			return errOverBudget
+		}
+	}
+	if err := c.source.Add(dir); err != nil {
+		return err
+	}
+	c.spent += cost
+	return nil
+}
+
+// charge counts the files that come and go in watched folders. The margin keeps rebuilds rare.
+func (c *coverage) charge(event fsnotify.Event) {
+	switch {
+	case c.system.budget == 0:
+	case event.Has(fsnotify.Create):
+		c.spent++
+		c.stale = c.stale || c.spent > c.system.budget*5/4
+	case event.Has(fsnotify.Remove | fsnotify.Rename):
+		c.spent--
+	}
+}
+
+// activity is when a folder's own entries last changed.
+type activity struct {
+	folder string
+	latest time.Time
+}
+
+// watchMostActive spends what room there is on the root, then on the folders that changed last.
+func (c *coverage) watchMostActive() {
+	ranking := c.survey(".", nil)
+	slices.SortStableFunc(ranking[1:], func(a, b activity) int { return b.latest.Compare(a.latest) })
+	for _, active := range ranking {
+		c.watchOne(active.folder)
+	}
+}
+
+func (c *coverage) survey(name string, found []activity) []activity {
+	own := len(found)
+	found = append(found, activity{folder: name})
+	for _, entry := range list(c.absolute(name)) {
+		c.entries++
+		child := path.Join(name, entry.Name())
+		if c.ignored(child) {
+			continue
+		}
+		if entry.IsDir() {
+			found = c.survey(child, found)
+		} else if info, err := entry.Info(); err == nil && info.ModTime().After(found[own].latest) {
+			found[own].latest = info.ModTime()
+		}
+	}
+	return found
+}
+
+func isOutOfRoom(err error) bool {
+	return errors.Is(err, errOverBudget) || errors.Is(err, syscall.ENOSPC) ||
+		errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+}
+
+// explainRefusal says why the OS gives no events, and what to do about it.
+func explainRefusal(err error) string {
+	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		return "this user's inotify watches are used up; raise the limit with " +
+			"`sudo sysctl fs.inotify.max_user_watches=524288`, and keep it in /etc/sysctl.conf"
+	case errors.Is(err, syscall.EMFILE) && runtime.GOOS == "linux":
+		return "this user's inotify instances are used up; raise the limit with " +
+			"`sudo sysctl fs.inotify.max_user_instances=1024`, and keep it in /etc/sysctl.conf"
+	case isOutOfRoom(err):
+		return "this system holds every watched file open and has room for only some, so the folders that changed " +
+			"last are watched; to watch all, keep fewer files or raise kern.maxfilesperproc with sysctl"
+	default:
+		return fmt.Sprintf("the system refused to watch it (%v); this is tried again every few minutes", err)
+	}
+}

@@ -1,0 +1,169 @@
+package watcher
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// coverage keeps a watch on every folder under the root, or says why it cannot.
+type coverage struct {
+	root    string
+	ignored func(string) bool
+	system  platform
+	inbox   *inbox
+	placement
+}
+
+// placement is one attempt to cover the root; a rebuild starts a new one.
+type placement struct {
+	identity rootIdentity
+	source   source
+	folders  map[string]*folder
+	watches  int
+	entries  int // files and folders seen
+	spent    int // of the platform's budget
+
+	gap     string // why events do not cover everything
+	full    bool   // a watch was refused for lack of room
+	stale   bool   // only a rebuild and a scan can catch up
+	shifted bool   // a watched folder moved or went
+}
+
+func newCoverage(root string, ignored func(string) bool, system platform) *coverage {
+	if absolute, err := filepath.Abs(root); err == nil {
+		root = absolute
+	}
+	return &coverage{root: root, ignored: ignored, system: system, inbox: newInbox()}
+}
+
+func (c *coverage) close() {
+	if c.source != nil {
+		c.source.Close()
+	}
+	c.placement = placement{}
+}
+
+// rebuild drops every watch and places them anew. What happens meanwhile is not reported.
+func (c *coverage) rebuild() {
+	if !c.reopen() {
+		return
+	}
+	c.watchTree(".")
+	if gap := c.gap; c.full && c.reopen() {
+		c.gap = gap
+		c.watchMostActive()
+	}
+}
+
+func (c *coverage) reopen() bool {
+	c.close()
+	c.identity, c.folders = identify(c.root), map[string]*folder{}
+	if c.identity.missing() {
+		return false
+	}
+	opened, err := c.system.open(c.inbox)
+	if err != nil {
+		c.gap = explainRefusal(err)
+		return false
+	}
+	c.source = opened
+	return true
+}
+
+// follow keeps the watches in step with an event, and returns its path if that is worth reporting.
+func (c *coverage) follow(event fsnotify.Event) (name string, matters bool) {
+	relative, err := filepath.Rel(c.identity.path, event.Name)
+	if c.source == nil || err != nil || !isBelow(relative) {
+		return "", false
+	}
+	name = filepath.ToSlash(relative)
+	_, isFolder := c.folders[name]
+	switch {
+	case isFolder && event.Op == fsnotify.Write:
+		// Windows says this of a folder whenever an entry changes, and the entry has its own event.
+		return "", false
+	case name == ".":
+		c.stale = true
+		return "", false
+	case c.ignored(name):
+		return "", false
+	}
+	c.charge(event)
+	moved := event.Has(fsnotify.Create | fsnotify.Remove | fsnotify.Rename)
+	if isFolder && moved {
+		c.shifted = true
+		c.unwatchTree(name)
+	}
+	if (isFolder || event.Has(fsnotify.Create)) && c.isFolder(name) {
+		c.watchTree(name)
+	}
+	return name, true
+}
+
+func (c *coverage) needsRepair() bool { return c.stale || c.shifted }
+
+// repair finds what gives no event: another root, and watches that the OS dropped or that a racing rename took
+// along. It returns the folders that were unwatched for a while, or sets stale.
+func (c *coverage) repair() (recovered []string) {
+	// kqueue keeps the files of a moved folder open under their old names.
+	if !c.identity.same(identify(c.root)) || c.shifted && c.system.budget > 0 {
+		c.stale = true
+	}
+	c.shifted = false
+	if c.stale || c.source == nil {
+		return nil
+	}
+	for _, name := range c.lostWatches() {
+		if name == "." {
+			c.stale = true
+			return nil
+		}
+		c.unwatchTree(name)
+		if c.isFolder(name) {
+			c.watchTree(name)
+		}
+		recovered = append(recovered, name)
+	}
+	return recovered
+}
+
+func (c *coverage) absolute(name string) string {
+	return filepath.Join(c.identity.path, filepath.FromSlash(name))
+}
+
+func (c *coverage) isFolder(name string) bool {
+	info, err := os.Lstat(c.absolute(name))
+	return err == nil && info.IsDir()
+}
+
+func isBelow(relative string) bool {
+	return relative != ".." && !strings.HasPrefix(relative, ".."+string(filepath.Separator))
+}
+
+// rootIdentity tells the folder we watch from another at the same path.
+type rootIdentity struct {
+	path string // without symbolic links
+	info os.FileInfo
+}
+
+func identify(root string) rootIdentity {
+	resolved, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		resolved = root // Some Windows volumes cannot be resolved, yet work.
+	}
+	info, err := os.Stat(resolved)
+	if err != nil || !info.IsDir() {
+		return rootIdentity{}
+	}
+	os.SameFile(info, info) // Windows reads the file's id at the first comparison: make that now.
+	return rootIdentity{resolved, info}
+}
+
+func (r rootIdentity) missing() bool { return r.info == nil }
+
+func (r rootIdentity) same(other rootIdentity) bool {
+	return r.path == other.path && (r.missing() || os.SameFile(r.info, other.info))
+}

@@ -1,0 +1,31 @@
+package watcher
+
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxDescriptors leaves the system's table of open files to other programs, however high our own limit is.
+const maxDescriptors = 16384
+
+func silentDisk(dir string) string {
+	var stat unix.Statfs_t
+	if unix.Statfs(dir, &stat) != nil {
+		return ""
+	}
+	kind := unix.ByteSliceToString(stat.Fstypename[:])
+	if stat.Flags&unix.MNT_LOCAL != 0 && !strings.Contains(kind, "fuse") {
+		return ""
+	}
+	return "a volume of type " + kind
+}
+
+// descriptorBudget is half of the limit, which Go has raised as far as it goes.
+func descriptorBudget() int {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) != nil {
+		limit.Cur = 256
+	}
+	return int(min(limit.Cur/2, maxDescriptors))
+}

@@ -3,8 +3,17 @@
 package disk
 
 import (
+	"errors"
 	"io"
 	"io/fs"
+	"strings"
+)
+
+var (
+	// ErrNotRegular is how Open refuses a folder, link, FIFO or device.
+	ErrNotRegular = errors.New("not a regular file")
+	// ErrBadName means that this disk cannot hold the name: it is too long, or illegal here.
+	ErrBadName = errors.New("this disk cannot hold that name")
 )
 
 // System is a filesystem. OS is the real one.
@@ -14,7 +23,8 @@ type System interface {
 }
 
 // Dir is an open folder. Names are slash-separated, relative ("." is the folder itself) and cannot leave it.
-// Errors match fs.ErrNotExist, fs.ErrExist and fs.ErrPermission. It is safe for concurrent use.
+// No symbolic link is ever followed: a name that leads through a link or a file does not exist.
+// Errors match fs.ErrNotExist, fs.ErrExist, fs.ErrPermission and ErrBadName. It is safe for concurrent use.
 type Dir interface {
 	// Open opens a regular file to read. It refuses anything else, without blocking on a FIFO.
 	Open(name string) (File, error)
@@ -24,14 +34,17 @@ type Dir interface {
 	Lstat(name string) (Info, error)
 	// ReadDir lists a folder, sorted by name.
 	ReadDir(name string) ([]Info, error)
+	// Names is ReadDir without the cost of a stat for each entry.
+	Names(name string) ([]string, error)
 	Mkdir(name string, perm fs.FileMode) error
-	// Remove removes a file or an empty folder.
+	// Remove removes a file or an empty folder. The error for any other folder matches fs.ErrExist.
 	Remove(name string) error
 	// Rename replaces a file at to, if there is one.
 	Rename(from, to string) error
 	// RenameNew fails with fs.ErrExist rather than replace anything.
 	RenameNew(from, to string) error
 	// Swap puts the file staged at target, and leaves target's old file (the same inode) at displaced.
+	// SwapWith lists the states that an interruption can leave.
 	Swap(staged, target, displaced string) error
 	Chmod(name string, perm fs.FileMode) error
 	// Sync makes the contents of these files, and the entries of these folders, durable: all at once where it can.
@@ -59,4 +72,19 @@ type Info struct {
 	ModTime    int64
 	ChangeTime int64
 	Inode      uint64
+	// Evicted is set if a cloud service has taken the contents off this disk.
+	Evicted bool
+}
+
+// CheckLocal refuses a name that is not clean or would leave a Dir. Unlike fs.ValidPath, it allows any bytes.
+func CheckLocal(name string) error {
+	if name == "." {
+		return nil
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		if part == "" || part == "." || part == ".." || strings.IndexByte(part, 0) >= 0 {
+			return fs.ErrInvalid
+		}
+	}
+	return nil
 }

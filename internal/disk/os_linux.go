@@ -1,0 +1,72 @@
+package disk
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	searchFlags = unix.O_PATH | unix.O_DIRECTORY
+	// From this many names on, syncing the whole filesystem is quicker than syncing each.
+	syncAllFrom = 200
+)
+
+func openBeneath(root int, folder string) (int, error) {
+	fd, err := unix.Openat2(root, folder, &unix.OpenHow{
+		Flags:   searchFlags | unix.O_CLOEXEC,
+		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+	})
+	if err == nil || errors.Is(err, unix.ENOENT) {
+		return fd, err
+	}
+	return walkTo(root, folder) // old kernels and sandboxes lack openat2, and it limits the length of a path
+}
+
+func renameExclusive(fromParent int, from string, toParent int, to string) error {
+	return unix.Renameat2(fromParent, from, toParent, to, unix.RENAME_NOREPLACE)
+}
+
+func renameExchange(aParent int, a string, bParent int, b string) error {
+	return unix.Renameat2(aParent, a, bParent, b, unix.RENAME_EXCHANGE)
+}
+
+func evicted(*unix.Stat_t) bool { return false }
+
+func (d *osDir) Sync(names ...string) error {
+	if len(names) >= syncAllFrom && d.opened("sync", ".", folderFlags, syncFilesystem) == nil {
+		return nil
+	}
+	return d.syncEach(names)
+}
+
+// syncFilesystem refuses where syncfs may promise less than fsync does, as on FUSE.
+func syncFilesystem(fd int) error {
+	var stat unix.Statfs_t
+	if err := unix.Fstatfs(fd, &stat); err != nil {
+		return err
+	}
+	switch uint32(stat.Type) {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
+		return unix.Syncfs(fd)
+	}
+	return errors.ErrUnsupported
+}
+
+// InUse asks for a write lease, which the kernel grants only to a file's sole opener. Closing releases it.
+func (d *osDir) InUse(name string) bool {
+	err := d.opened("lease", name, readFlags, func(fd int) error {
+		var stat unix.Statfs_t
+		if err := unix.Fstatfs(fd, &stat); err != nil {
+			return err
+		}
+		switch uint32(stat.Type) {
+		case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
+			return nil // these refuse leases for reasons of their own
+		}
+		_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_WRLCK)
+		return err
+	})
+	return errors.Is(err, unix.EAGAIN)
+}

@@ -1,0 +1,137 @@
+package markdown
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Bookkeeping is the sort of a line that describes the ledger, and is no memory.
+type Bookkeeping uint8
+
+// The sorts. Status and Notes occur only under the Agent Registry.
+const (
+	None Bookkeeping = iota
+	Entries
+	LastConsolidated
+	LastUpdated
+	Status
+	Notes
+)
+
+var bookkeepingLabels = map[string]Bookkeeping{
+	"entries": Entries, "当前条目数": Entries,
+	"last consolidated": LastConsolidated, "上次整理": LastConsolidated,
+	"last updated": LastUpdated, "最后更新": LastUpdated,
+	"status": Status, "状态": Status,
+	"notes": Notes, "备注": Notes,
+}
+
+var (
+	countValue = regexp.MustCompile(`(?i)^[~约 ]*\d[\d,]*[*_ ]*(?:条|entries|entry|items|total)?[*_ .。]*(?:[(（].*[)）])?$`)
+	dateValue  = regexp.MustCompile(`(?i)^(?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*[ .,]+(?:\d|[a-z]+ \d))`)
+)
+
+// bookkeepingOf looks at the value too, since a memory may begin with the same words.
+func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
+	label, value, ok := cutField(key)
+	if !ok || !inRegistry && !mayBeHeader(label) || InProtocolForm(key) {
+		return None
+	}
+	kind := lookUp(label, bookkeepingLabels)
+	value = bareValue(value)
+	switch kind {
+	case Status, Notes:
+		ok = inRegistry
+	case Entries:
+		ok = isCount(value)
+	case LastConsolidated, LastUpdated:
+		ok = isDate(value, listMarker(unindent(key)) > 0)
+	case None:
+	}
+	if !ok {
+		return None
+	}
+	return kind
+}
+
+// mayBeHeader spares nearly every line the cost of lookUp.
+func mayBeHeader(label string) bool {
+	for _, part := range [...]string{"ntries", "NTRIES", "pdated", "PDATED", "onsolidated", "ONSOLIDATED", "条目数", "上次整理", "最后更新"} {
+		if strings.Contains(label, part) {
+			return true
+		}
+	}
+	return false
+}
+
+func bareValue(value string) string {
+	return strings.Trim(strings.TrimSuffix(value, "-->"), emphasis+`"'`)
+}
+
+func isCount(value string) bool {
+	// The whole header may be on one line.
+	if at := strings.IndexAny(value, "|·•;"); at > 0 && mayBeHeader(value[at:]) {
+		value = bareValue(value[:at])
+	}
+	return countValue.MatchString(value) || isPlaceholderValue(value)
+}
+
+// isDate takes a date with a remark, or a few words such as "not yet". An item, which could be a memory, gets less room.
+func isDate(value string, isItem bool) bool {
+	words := wordCount(withoutAsides(value))
+	if dateValue.MatchString(value) {
+		return words <= 3 || !isItem
+	}
+	return words <= 2 || words <= 4 && strings.Contains(value, "/")
+}
+
+// Value returns what follows the label of a bookkeeping line or other field, without emphasis.
+func (l Line) Value() string {
+	_, value, _ := cutField(l.Key)
+	return bareValue(value)
+}
+
+// countSpan locates the number in the Raw of an Entries line.
+func (l Line) countSpan() (start, end int, ok bool) {
+	value := l.Value()
+	digit := strings.IndexAny(value, "0123456789")
+	if l.Bookkeeping != Entries || digit < 0 {
+		return 0, 0, false
+	}
+	start = strings.LastIndex(l.Raw, value) + digit
+	end = start + leadingDigits(l.Raw[start:])
+	for strings.HasPrefix(l.Raw[end:], ",") && leadingDigits(l.Raw[end+1:]) == 3 {
+		end += 4
+	}
+	return start, end, true
+}
+
+// StatedCount returns the number on the first Entries line.
+func (d *Document) StatedCount() (count int, ok bool) {
+	for _, line := range d.Lines {
+		if line.Bookkeeping != Entries {
+			continue
+		}
+		if start, end, found := line.countSpan(); found {
+			count, err := strconv.Atoi(strings.ReplaceAll(line.Raw[start:end], ",", ""))
+			return count, err == nil
+		}
+	}
+	return 0, false
+}
+
+// Recount returns data with the true number on its first Entries line, and every other byte as it was.
+func Recount(data []byte) []byte {
+	doc := Parse(data)
+	for i, line := range doc.Lines {
+		if line.Bookkeeping != Entries {
+			continue
+		}
+		if start, end, ok := line.countSpan(); ok {
+			doc.Lines[i].Raw = line.Raw[:start] + strconv.Itoa(doc.EntryCount()) + line.Raw[end:]
+			return doc.Bytes()
+		}
+	}
+	return data
+}

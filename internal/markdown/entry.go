@@ -1,0 +1,128 @@
+package markdown
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Entry is the first line of an entry, taken apart. Host and Importance are set only for the protocol's form.
+type Entry struct {
+	Text, Host, Importance string
+}
+
+// ParseEntry reads "- text [Host] | Importance: high". For any other line, ok is false and Text is all but its markers.
+func ParseEntry(key string) (entry Entry, ok bool) {
+	if body, isItem := strings.CutPrefix(key, "- "); isItem {
+		if tagged, importance, found := cutImportance(body); found {
+			if text, host, found := cutHost(tagged); found {
+				return Entry{Text: text, Host: host, Importance: importance}, true
+			}
+		}
+	}
+	return Entry{Text: stripMarkers(key)}, false
+}
+
+// InProtocolForm reports whether key reads "- text [Host] | Importance: …".
+func InProtocolForm(key string) bool {
+	_, ok := ParseEntry(key)
+	return ok
+}
+
+func cutImportance(body string) (before, importance string, ok bool) {
+	for rest := body; ; {
+		bar := strings.LastIndexAny(rest, "|｜")
+		if bar < 0 {
+			return "", "", false
+		}
+		_, width := utf8.DecodeRuneInString(rest[bar:])
+		label, value, isField := cutField(rest[bar+width:])
+		label = strings.TrimLeft(label, emphasis)
+		if isField && (strings.HasPrefix(label, "重要度") || len(label) >= 10 && strings.EqualFold(label[:10], "importance")) {
+			return rest[:bar], strings.Trim(value, emphasis), true
+		}
+		rest = rest[:bar]
+	}
+}
+
+func cutHost(tagged string) (text, host string, ok bool) {
+	for _, pair := range [...][2]string{{"[", "]"}, {"【", "】"}} {
+		if open := strings.LastIndex(tagged, pair[0]); open >= 0 {
+			if host, after, found := strings.Cut(tagged[open+len(pair[0]):], pair[1]); found {
+				return strings.TrimSpace(tagged[:open] + strings.TrimSpace(after)), host, true
+			}
+		}
+	}
+	return "", "", false
+}
+
+// EntryCount is what the Entries line should say.
+func (d *Document) EntryCount() int {
+	count := 0
+	for i := range d.Lines {
+		if d.Lines[i].Entry {
+			count++
+		}
+	}
+	return count
+}
+
+// AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.
+func AddedEntries(old, next []byte) []Entry {
+	oldText, _ := Decode(old)
+	nextText, _ := Decode(next)
+	start, fromEnd := CommonLines(oldText, nextText)
+	had := map[string]int{}
+	for raw := range strings.Lines(oldText[start : len(oldText)-fromEnd]) {
+		had[Key(raw)]++
+	}
+	var added []Entry
+	var lines []Line
+	index := strings.Count(nextText[:start], "\n") - 1
+	hasCode := strings.Contains(nextText, "```") || strings.Contains(nextText, "~~~")
+	for raw := range strings.Lines(nextText[start : len(nextText)-fromEnd]) {
+		index++
+		key := Key(raw)
+		if had[key]--; had[key] >= 0 || !strings.HasPrefix(key, "- ") {
+			continue
+		}
+		// Only a fence can keep a line in the protocol's form from being an entry; others need their context.
+		entry, isEntry := ParseEntry(key)
+		if !isEntry || hasCode {
+			if lines == nil {
+				lines = Parse(next).Lines
+			}
+			isEntry = lines[index].Entry
+		}
+		if isEntry {
+			added = append(added, entry)
+		}
+	}
+	return added
+}
+
+// CommonLines returns how many bytes of whole lines a and b share at their start and, after those, at their end.
+func CommonLines(a, b string) (start, fromEnd int) {
+	const chunk = 256
+	limit := min(len(a), len(b))
+	for start+chunk <= limit && a[start:start+chunk] == b[start:start+chunk] {
+		start += chunk
+	}
+	for start < limit && a[start] == b[start] {
+		start++
+	}
+	start = strings.LastIndexByte(a[:start], '\n') + 1
+	a, b, limit = a[start:], b[start:], limit-start
+	for fromEnd+chunk <= limit && a[len(a)-fromEnd-chunk:len(a)-fromEnd] == b[len(b)-fromEnd-chunk:len(b)-fromEnd] {
+		fromEnd += chunk
+	}
+	for fromEnd < limit && a[len(a)-fromEnd-1] == b[len(b)-fromEnd-1] {
+		fromEnd++
+	}
+	if !startsLine(a, len(a)-fromEnd) || !startsLine(b, len(b)-fromEnd) {
+		_, whole, _ := strings.Cut(a[len(a)-fromEnd:], "\n")
+		fromEnd = len(whole)
+	}
+	return start, fromEnd
+}
+
+func startsLine(text string, at int) bool { return at == 0 || text[at-1] == '\n' }

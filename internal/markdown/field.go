@@ -1,0 +1,122 @@
+package markdown
+
+import (
+	"strings"
+	"unicode"
+)
+
+// longestLabel is in bytes, marks included; a colon later in a line is punctuation.
+const longestLabel = 96
+
+const emphasis = "*_` \t"
+
+// cutField splits "- **Label:** value" or "| Label | value |". Both parts keep their emphasis.
+func cutField(key string) (label, value string, ok bool) {
+	text := stripMarkers(key)
+	if row, isRow := strings.CutPrefix(text, "|"); isRow {
+		label, value, ok = strings.Cut(row, "|")
+		return label, strings.TrimSuffix(value, "|"), ok && len(label) <= longestLabel
+	}
+	head := text[:min(len(text), longestLabel)]
+	at, width := strings.IndexByte(head, ':'), 1
+	if wide := strings.Index(head, "："); wide >= 0 && (at < 0 || wide < at) {
+		at, width = wide, len("：")
+	}
+	if at <= 0 {
+		return "", "", false
+	}
+	return text[:at], text[at+width:], true
+}
+
+// stripMarkers drops the indent and any quote and list markers.
+func stripMarkers(key string) string {
+	for {
+		key = unindent(key)
+		switch length := listMarker(key); {
+		case length > 0:
+			key = key[length:]
+		case strings.HasPrefix(key, ">"):
+			key = key[1:]
+		default:
+			return key
+		}
+	}
+}
+
+// labelNames returns the plain names in a label: "**名字 / Name（必填）**" has "名字" and "name".
+func labelNames(label string) []string {
+	var names []string
+	for _, part := range strings.FieldsFunc(withoutAsides(label), func(r rune) bool { return strings.ContainsRune("/／|·", r) }) {
+		words := strings.FieldsFunc(strings.ToLower(part), func(r rune) bool { return !unicode.IsLetter(r) })
+		// A bilingual label may have no slash: "名字 Name".
+		if len(words) > 1 && isWide(words[0]) != isWide(words[len(words)-1]) {
+			split := 1
+			for isWide(words[split]) == isWide(words[0]) {
+				split++
+			}
+			names = append(names, strings.Join(words[:split], " "))
+			words = words[split:]
+		}
+		if len(words) > 0 {
+			names = append(names, strings.Join(words, " "))
+		}
+	}
+	return names
+}
+
+// lookUp finds the meaning of a label. Its other names must mean the same, or be in the other script.
+func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning Meaning) {
+	var none Meaning
+	names := labelNames(label)
+	for _, name := range names {
+		if meaning = known[name]; meaning == none {
+			continue
+		}
+		for _, other := range names {
+			if known[other] != meaning && isWide(other) == isWide(name) {
+				return none
+			}
+		}
+		break
+	}
+	return meaning
+}
+
+func isWide(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return r >= firstWideRune })
+}
+
+// withoutAsides drops what stands in parentheses.
+func withoutAsides(text string) string {
+	depth := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '(' || r == '（':
+			depth++
+		case (r == ')' || r == '）') && depth > 0:
+			depth--
+		case depth == 0:
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// wordCount counts words that have no digit, taking two CJK characters for one.
+func wordCount(text string) int {
+	halves := 0
+	for word := range strings.FieldsSeq(text) {
+		if !isWide(word) {
+			if strings.ContainsFunc(word, unicode.IsLetter) && !strings.ContainsFunc(word, unicode.IsDigit) {
+				halves += 2
+			}
+			continue
+		}
+		for _, r := range word {
+			if r >= firstWideRune && unicode.IsLetter(r) {
+				halves++
+			}
+		}
+	}
+	return (halves + 1) / 2
+}

@@ -1,0 +1,141 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// rewordingPercent is how alike two lines must be for one to be a rewording of the other.
+	rewordingPercent = 70
+	// longestExact is the most runes that are aligned exactly; longer lines are compared by runs of runes.
+	longestExact = 400
+	// rewordingBudget bounds the steps of one Rewordings, to a few tenths of a second.
+	rewordingBudget = 300_000_000
+)
+
+// Rewordings tells whether a line merely rewords one of a set of lines: it is 70% like it, tags aside.
+// Once its budget is spent it answers no, which keeps the line.
+type Rewordings struct {
+	wordings []wording
+	budget   int
+}
+
+type wording struct {
+	text   string
+	length int
+	// spread counts runes by bucket, which bounds how many two lines can share.
+	spread [32]uint8
+}
+
+// NewRewordings takes the keys of the lines to compare with.
+func NewRewordings(keys []string) *Rewordings {
+	r := &Rewordings{budget: rewordingBudget}
+	for _, key := range slices.Compact(slices.Clone(keys)) {
+		r.wordings = append(r.wordings, wordingOf(key))
+	}
+	return r
+}
+
+// Has reports whether key rewords one of the lines.
+func (r *Rewordings) Has(key string) bool {
+	if r.budget <= 0 || len(r.wordings) == 0 {
+		return false
+	}
+	line := wordingOf(key)
+	for i := 0; i < len(r.wordings) && r.budget > 0; i++ {
+		if r.alike(&line, &r.wordings[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsRewording reports whether two lines are 70% alike, tags aside.
+func IsRewording(a, b string) bool { return NewRewordings([]string{a}).Has(b) }
+
+func wordingOf(key string) wording {
+	entry, _ := ParseEntry(key)
+	w := wording{text: strings.ToLower(entry.Text)}
+	if strings.Contains(w.text, "\uFFFD") {
+		w.text = bytesAsRunes(entry.Text)
+	}
+	for _, r := range w.text {
+		w.length++
+		if bucket := &w.spread[r%32]; *bucket < 255 {
+			*bucket++
+		}
+	}
+	return w
+}
+
+// bytesAsRunes keeps the bytes of an unknown encoding apart.
+func bytesAsRunes(text string) string {
+	runes := make([]rune, len(text))
+	for i := range len(text) {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
+}
+
+func (r *Rewordings) alike(a, b *wording) bool {
+	enough := func(shared int) bool { return 200*shared >= rewordingPercent*(a.length+b.length) }
+	r.budget -= len(a.spread)
+	if !enough(min(a.length, b.length)) {
+		return false
+	}
+	if max(a.length, b.length) < 255 {
+		shared := 0
+		for i, count := range &a.spread {
+			shared += int(min(count, b.spread[i]))
+		}
+		if !enough(shared) {
+			return false
+		}
+	}
+	return enough(r.shared([]rune(a.text), []rune(b.text)))
+}
+
+// shared returns the length of the longest common subsequence, or an estimate for long lines.
+func (r *Rewordings) shared(a, b []rune) int {
+	ends := 0
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b, ends = a[1:], b[1:], ends+1
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b, ends = a[:len(a)-1], b[:len(b)-1], ends+1
+	}
+	if max(len(a), len(b)) > longestExact {
+		r.budget -= 30 * (len(a) + len(b))
+		return ends + sharedRuns(a, b)
+	}
+	r.budget -= len(a) * len(b)
+	row := make([]int, len(b)+1)
+	for _, x := range a {
+		diagonal := 0
+		for j, y := range b {
+			best := max(row[j], row[j+1])
+			if x == y {
+				best = diagonal + 1
+			}
+			diagonal, row[j+1] = row[j+1], best
+		}
+	}
+	return ends + row[len(b)]
+}
+
+// sharedRuns counts the runs of four runes that a and b have in common.
+func sharedRuns(a, b []rune) int {
+	runs := map[[4]rune]int{}
+	for ; len(a) >= 4; a = a[1:] {
+		runs[[4]rune(a)]++
+	}
+	shared := 0
+	for ; len(b) >= 4; b = b[1:] {
+		if run := [4]rune(b); runs[run] > 0 {
+			runs[run]--
+			shared++
+		}
+	}
+	return shared
+}

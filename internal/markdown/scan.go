@@ -1,0 +1,242 @@
+package markdown
+
+import "strings"
+
+// scanner gives each line its block.
+type scanner struct {
+	lines []Line
+	// A search that found no closing line is not repeated over the same lines.
+	unclosedUntil map[fence]int
+	noCommentEnd  bool
+}
+
+// fence is an opening or closing run of backticks or tildes.
+type fence struct {
+	mark   byte
+	length int
+	inItem bool
+}
+
+// longestFence bounds the kinds of fence, and so the searches that can fail.
+const longestFence = 12
+
+func scan(lines []Line) {
+	s := scanner{lines: lines, unclosedUntil: map[fence]int{}}
+	for i := s.frontMatter(); i < len(lines); {
+		i = s.block(i)
+	}
+}
+
+// mark makes lines[start:end] one block and returns end.
+func (s *scanner) mark(kind Kind, start, end int) int {
+	for i := start; i < end; i++ {
+		s.lines[i].Kind, s.lines[i].Continues = kind, i > start
+	}
+	return end
+}
+
+func (s *scanner) frontMatter() int {
+	if len(s.lines) < 3 || s.lines[0].Key != "---" {
+		return 0
+	}
+	if first := s.lines[1].Key; !strings.Contains(first, ":") || kindOf(first) != Paragraph || first[0] == '*' {
+		return 0
+	}
+	for i := 2; i < len(s.lines); i++ {
+		if key := s.lines[i].Key; key == "---" || key == "..." {
+			return s.mark(FrontMatter, 0, i+1)
+		}
+	}
+	return 0
+}
+
+// block marks the block that starts at line i and returns its end.
+func (s *scanner) block(i int) int {
+	line := &s.lines[i]
+	kind := kindOf(line.Key)
+	if kind == Item || kind == Numbered {
+		return s.mark(kind, i, s.itemEnd(i))
+	}
+	if end := s.code(i, false); end > i {
+		return s.mark(Fence, i, end)
+	}
+	if end := s.commentEnd(i); end > i {
+		return s.mark(Comment, i, end)
+	}
+	line.Kind = kind
+	line.Continues = (kind == Paragraph || kind == Quote) && i > 0 && s.lines[i-1].Kind == kind
+	if kind == Heading {
+		line.Level = uint8(runLength(unindent(line.Key), '#'))
+	}
+	return i + 1
+}
+
+func (s *scanner) itemEnd(start int) int {
+	end := start + 1
+	for i := end; i < len(s.lines); {
+		switch key := s.lines[i].Key; {
+		case key == "":
+			i++
+		case indent(key) == 0:
+			return end
+		default:
+			i = max(i+1, s.code(i, true))
+			end = i
+		}
+	}
+	return end
+}
+
+// code marks the fence that opens at line start and returns its end, or start if there is none.
+func (s *scanner) code(start int, inItem bool) int {
+	opening, info := fenceOf(s.lines[start].Key)
+	opening.inItem = inItem
+	if opening.length < 3 || opening.mark == '`' && strings.Contains(info, "`") || start < s.unclosedUntil[opening] {
+		return start
+	}
+	end := start + 1
+	for ; end < len(s.lines); end++ {
+		key := s.lines[end].Key
+		if inItem && key != "" && indent(key) == 0 {
+			break
+		}
+		if closing, rest := fenceOf(key); rest == "" && closing.mark == opening.mark && closing.length >= opening.length {
+			for i := start; i <= end; i++ {
+				s.lines[i].InCode = true
+			}
+			return end + 1
+		}
+	}
+	s.unclosedUntil[opening] = end
+	return start
+}
+
+func fenceOf(key string) (found fence, rest string) {
+	text := unindent(key)
+	if text == "" || text[0] != '`' && text[0] != '~' {
+		return fence{}, text
+	}
+	length := runLength(text, text[0])
+	return fence{mark: text[0], length: min(length, longestFence)}, text[length:]
+}
+
+// commentEnd returns the end of the comment that opens at line start, or start if there is none.
+func (s *scanner) commentEnd(start int) int {
+	if s.noCommentEnd || !strings.HasPrefix(unindent(s.lines[start].Key), "<!--") {
+		return start
+	}
+	for i := start; i < len(s.lines); i++ {
+		if strings.Contains(s.lines[i].Key, "-->") {
+			return i + 1
+		}
+	}
+	s.noCommentEnd = true
+	return start
+}
+
+// kindOf tells what a line is on its own.
+func kindOf(key string) Kind {
+	text := unindent(key)
+	switch {
+	case text == "":
+		return Blank
+	case indent(key) > 3:
+		return Paragraph
+	case isBreak(text):
+		return Break
+	case text[0] == '>':
+		return Quote
+	case text[0] == '|':
+		return TableRow
+	}
+	if level := runLength(text, '#'); level > 0 && level <= 6 && endsWord(text, level) {
+		return Heading
+	}
+	switch length := listMarker(key); {
+	case length == 1:
+		return Item
+	case length > 1:
+		return Numbered
+	}
+	return Paragraph
+}
+
+// listMarker returns the length of the "-" or "12." that text starts with, or 0.
+func listMarker(text string) int {
+	digits := leadingDigits(text)
+	marks := "-*+"
+	if digits > 0 {
+		marks = ".)"
+	}
+	if digits < len(text) && digits < 10 && strings.IndexByte(marks, text[digits]) >= 0 && endsWord(text, digits+1) {
+		return digits + 1
+	}
+	return 0
+}
+
+func isBreak(text string) bool {
+	mark := text[:1]
+	return strings.Contains("-*_", mark) && text[len(text)-1] == text[0] &&
+		strings.Trim(text, mark+" ") == "" && strings.Count(text, mark) >= 3
+}
+
+func endsWord(text string, at int) bool {
+	return at == len(text) || text[at] == ' ' || text[at] == '\t'
+}
+
+func leadingDigits(text string) int {
+	n := 0
+	for n < len(text) && text[n] >= '0' && text[n] <= '9' {
+		n++
+	}
+	return n
+}
+
+func runLength(text string, mark byte) int {
+	n := 0
+	for n < len(text) && text[n] == mark {
+		n++
+	}
+	return n
+}
+
+func indent(key string) int {
+	n := 0
+	for n < len(key) && (key[n] == ' ' || key[n] == '\t') {
+		n++
+	}
+	return n
+}
+
+func unindent(key string) string { return key[indent(key):] }
+
+// classify finds the registry, the bookkeeping lines and the entries.
+func classify(lines []Line) {
+	var registryLevel uint8
+	for i := range lines {
+		line := &lines[i]
+		if line.Kind == Heading && (registryLevel == 0 || line.Level <= registryLevel) {
+			registryLevel = 0
+			if isRegistryTitle(line.Title()) {
+				registryLevel = line.Level
+			}
+		}
+		line.InRegistry = registryLevel > 0
+		if line.Key == "" || line.InCode {
+			continue
+		}
+		line.Bookkeeping = bookkeepingOf(line.Key, line.InRegistry)
+		if line.Bookkeeping != None && (line.Kind == Paragraph || line.Kind == Quote) {
+			line.Continues = false
+			if i+1 < len(lines) {
+				lines[i+1].Continues = false
+			}
+		}
+		line.Entry = line.Kind == Item && !line.Continues && line.Bookkeeping == None &&
+			strings.HasPrefix(line.Key, "- ") && (!line.InRegistry || InProtocolForm(line.Key))
+	}
+}
+
+func isRegistryTitle(title string) bool {
+	return strings.Contains(title, "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
+}

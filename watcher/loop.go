@@ -67,9 +67,10 @@ func (l *loop) readEvents() {
 	if lost {
 		l.coverage.stale = true
 	}
+	now := time.Now()
 	for _, event := range events {
 		if name, matters := l.coverage.follow(event); matters {
-			l.settler.note(change{name, event.Has(fsnotify.Rename), event.Has(fsnotify.Create), time.Now()})
+			l.settler.note(change{name, event.Has(fsnotify.Rename), event.Has(fsnotify.Create), now})
 		}
 	}
 	if l.coverage.needsRepair() && l.repairAt.IsZero() {

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// renameGap is the longest time between the two events of a rename.
+const renameGap = 100 * time.Millisecond
+
 // change is one event on a path.
 type change struct {
 	path               string
@@ -37,7 +40,7 @@ func (s *settler) note(c change) {
 	previous := s.previous
 	s.previous = c
 	opposite := previous.movedAway && c.created || previous.created && c.movedAway
-	if opposite && c.at.Sub(previous.at) < s.quiet+repairDelay {
+	if opposite && c.at.Sub(previous.at) < renameGap {
 		s.join(touched, s.touch(previous.path, c.at))
 		s.previous.created = false
 	}

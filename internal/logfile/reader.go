@@ -1,0 +1,98 @@
+package logfile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+const followEvery = 250 * time.Millisecond
+
+// Reader reads a log that another process may be writing. A missing log is an empty one.
+type Reader struct {
+	path   string
+	file   fs.FileInfo // the file that was current at the last read
+	offset int64
+}
+
+// NewReader reads the log at path.
+func NewReader(path string) *Reader { return &Reader{path: path} }
+
+// Last returns the last lines of the log, and leaves the reader at its end.
+func (r *Reader) Last(lines int) ([]byte, error) {
+	older, _, err := readFrom(rotated(r.path), 0)
+	if err != nil {
+		return nil, err
+	}
+	newer, file, err := readFrom(r.path, 0)
+	if err != nil {
+		return nil, err
+	}
+	r.file, r.offset = file, int64(len(newer))
+	return lastLines(append(older, newer...), lines), nil
+}
+
+// Follow copies what is logged from the reader's place on, across rotations, until ctx ends.
+func (r *Reader) Follow(ctx context.Context, out io.Writer) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(followEvery):
+		}
+		text, err := r.next()
+		if err != nil {
+			return err
+		}
+		if _, err := out.Write(text); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Reader) next() ([]byte, error) {
+	text, file, err := readFrom(r.path, r.offset)
+	if err != nil || file == nil {
+		return nil, err
+	}
+	if os.SameFile(file, r.file) && file.Size() >= r.offset {
+		r.offset += int64(len(text))
+		return text, nil
+	}
+	rest, previous, err := readFrom(rotated(r.path), r.offset)
+	if err != nil || !os.SameFile(previous, r.file) {
+		rest = nil
+	}
+	text, r.file, err = readFrom(r.path, 0)
+	r.offset = int64(len(text))
+	return append(rest, text...), err
+}
+
+func readFrom(path string, offset int64) ([]byte, fs.FileInfo, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := io.ReadAll(io.NewSectionReader(file, offset, max(info.Size()-offset, 0)))
+	return text, info, err
+}
+
+func lastLines(text []byte, lines int) []byte {
+	start := len(text)
+	for ; lines > 0 && start > 0; lines-- {
+		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
+	}
+	return text[start:]
+}

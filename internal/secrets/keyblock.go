@@ -1,0 +1,88 @@
+package secrets
+
+import (
+	"bytes"
+	"strings"
+)
+
+const (
+	// leastKeyLine tells a line of a key from a word.
+	leastKeyLine = 20
+	// A key's lines may be parted by indentation, quote marks, line numbers and JSON's commas, but not by much.
+	mostKeyGap, mostKeyWords = 80, 4
+	keyFiller                = " \t\r\n>\"',#|*-"
+	// A backslash belongs to an escape inside a JSON string.
+	keyExtra = `+/=\`
+)
+
+// readKeyBlock takes a PEM or PGP private key with the base64 after it, even if its end is cut off.
+// A header with no key under it is only a mention.
+func readKeyBlock(text []byte, start, label int) ([]span, int) {
+	at, ok := keyLabelEnd(text, label)
+	if !ok {
+		return nil, 0
+	}
+	at = skipArmorHeaders(text, at)
+	end := 0
+	for last, words := at, 0; at < len(text) && at-last <= mostKeyGap && words <= mostKeyWords; {
+		if end > 0 && hasPrefix(text[at:], "-----END ") {
+			if closed, ok := keyLabelEnd(text, at+len("-----END ")); ok {
+				end = closed
+			}
+			break
+		}
+		if text[at] > 0x7f || strings.IndexByte(keyFiller, text[at]) >= 0 {
+			at++
+			continue
+		}
+		next := runEnd(text, at, keyExtra)
+		line := bytes.TrimRight(text[at:next], `\`)
+		switch {
+		case next == at:
+			words = mostKeyWords + 1
+		case len(line) < leastKeyLine:
+			words++
+		case end == 0 && !looksLikeKey(line, text[next:]):
+			return nil, 0
+		default:
+			end, last, words = at+len(line), next, 0
+		}
+		at = next
+	}
+	if end == 0 {
+		return nil, 0
+	}
+	return []span{{"private key", start, end}}, end
+}
+
+// keyLabelEnd reads "RSA PRIVATE KEY-----" and the like.
+func keyLabelEnd(text []byte, at int) (end int, ok bool) {
+	label, _, closed := bytes.Cut(text[at:min(at+60, len(text))], []byte("-----"))
+	ok = closed && runEnd(label, 0, " ") == len(label) && bytes.Contains(label, []byte("PRIVATE KEY"))
+	return at + len(label) + len("-----"), ok
+}
+
+// skipArmorHeaders passes the "Name: value" lines that come before the base64 of encrypted and PGP keys.
+func skipArmorHeaders(text []byte, at int) int {
+	for range 4 {
+		window := text[at:min(at+200, len(text))]
+		name, value, _ := bytes.Cut(window, []byte(": "))
+		if len(name) > 30 || !containsAny(name, "Proc-Type", "DEK-Info", "Version", "Comment") {
+			break
+		}
+		length := bytes.IndexAny(value, "\r\n\\\"")
+		if length < 0 {
+			break
+		}
+		at += len(name) + len(": ") + length
+	}
+	return at
+}
+
+// looksLikeKey judges a block's first line. Manuals show the first few characters and an ellipsis.
+func looksLikeKey(line, after []byte) bool {
+	abridged := len(line) < 60 && (hasPrefix(after, "...") || hasPrefix(after, "…"))
+	line = line[:min(len(line), 80)]
+	return !abridged && isMixedCase(line) && (has(line, isDigit) || len(line) >= 60 || bytes.Contains(line, []byte("MII"))) &&
+		!isPlaceholder(line)
+}

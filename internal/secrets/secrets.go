@@ -1,0 +1,94 @@
+// Package secrets finds credentials in text, by shapes that seldom raise a false alarm.
+package secrets
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// Finding is one credential. It never holds the value.
+type Finding struct {
+	Kind string `json:"kind"`
+	// Line and LastLine count from 1; they differ for a private-key block.
+	Line     int `json:"line"`
+	LastLine int `json:"-"`
+	// Fingerprint is a hash of the value, to tell credentials apart.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Find lists the credentials in data (UTF-8, UTF-16 with a BOM, or any bytes).
+func Find(data []byte) []Finding {
+	var findings []Finding
+	for _, m := range locate(data) {
+		findings = append(findings, m.Finding)
+	}
+	return findings
+}
+
+// Added lists the credentials of next that old (which may be nil) lacks. Its cost follows the change.
+func Added(old, next []byte) []Finding {
+	if len(old) > 0 && byteOrder(old) == nil && byteOrder(next) == nil {
+		if before, after := aroundChange(old, next); len(after) < len(next) && len(lacking(before, after)) == 0 {
+			return nil
+		}
+	}
+	return lacking(old, next)
+}
+
+func lacking(old, next []byte) []Finding {
+	findings := Find(next)
+	if len(findings) == 0 {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, f := range Find(old) {
+		known[f.Fingerprint] = true
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool { return known[f.Fingerprint] })
+}
+
+// margin is longer than a credential, so one that a change touches lies whole within it.
+const margin = 16 << 10
+
+// aroundChange drops what both versions start and end with, but for a margin.
+func aroundChange(old, next []byte) (before, after []byte) {
+	const step = 1 << 10
+	shorter := min(len(old), len(next))
+	head, tail := 0, 0
+	for head+step <= shorter && bytes.Equal(old[head:head+step], next[head:head+step]) {
+		head += step
+	}
+	for head+tail+step <= shorter && bytes.Equal(old[len(old)-tail-step:][:step], next[len(next)-tail-step:][:step]) {
+		tail += step
+	}
+	head, tail = max(head-margin, 0), max(tail-margin, 0)
+	return old[head : len(old)-tail], next[head : len(next)-tail]
+}
+
+// Redact replaces each credential for which pick returns true by a pointer, keeping the encoding, and JSON valid.
+func Redact(data []byte, pick func(Finding) bool) []byte {
+	var out []byte
+	done := 0
+	for _, m := range locate(data) {
+		if pick(m.Finding) {
+			out = append(out, data[done:m.start]...)
+			out = append(out, widen(pointer(m.Kind), m.order)...)
+			done = m.end
+		}
+	}
+	if done == 0 {
+		return data
+	}
+	return append(out, data[done:]...)
+}
+
+// pointer reads as an environment variable, which is where a credential belongs.
+func pointer(kind string) string {
+	return "${REDACTED_" + strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(kind)) + "}"
+}
+
+// Mask hides the credentials in text that is about to be printed or logged.
+func Mask(text string) string {
+	return string(Redact([]byte(text), func(Finding) bool { return true }))
+}

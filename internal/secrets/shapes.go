@@ -1,0 +1,146 @@
+package secrets
+
+import "bytes"
+
+// shapes is the table of docs/secrets.md, which gives the sources. Of two prefixes that match, the first is tried first.
+func shapes() []shape {
+	return []shape{
+		{[]string{"-----BEGIN "}, readKeyBlock},
+		{[]string{"://", `:\/\/`}, readURLPassword},
+		{[]string{"AKIA", "ASIA", "ABIA"}, readAWSKeyID},
+		{[]string{"secret_access_key", "SECRET_ACCESS_KEY", "ecretAccessKey", "ecret access key", "ecret Access Key"}, readLabelledAWSSecret},
+		{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, token{kind: "GitHub token", least: 36, distinctive: true}.read},
+		{[]string{"github_pat_"}, token{kind: "GitHub token", extra: "_", least: 60, distinctive: true}.read},
+		{
+			[]string{"glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "glft-", "glimt-", "gloas-", "glsoat-", "glffct-", "glagent-"},
+			token{kind: "GitLab token", extra: "_-.", least: 20, distinctive: true}.read,
+		},
+		{[]string{"sk-ant-"}, token{kind: "Anthropic key", extra: "_-", least: 40}.read},
+		{[]string{"sk-proj-", "sk-svcacct-", "sk-admin-"}, token{kind: "OpenAI key", extra: "_-", least: 40}.read},
+		{[]string{"sk-or-v1-"}, token{kind: "OpenRouter key", least: 64}.read},
+		// Other model vendors copy this prefix, with shorter keys.
+		{[]string{"sk-"}, token{kind: "OpenAI-style key", least: 32}.read},
+		{[]string{"AIza"}, token{kind: "Google API key", extra: "_-", least: 35, most: 35}.read},
+		{
+			[]string{"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-"},
+			token{kind: "Slack token", extra: "-", least: 24}.read,
+		},
+		{
+			[]string{"hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/"},
+			token{kind: "Slack webhook", extra: "/", least: 43}.read,
+		},
+		{
+			[]string{"sk_live_", "sk_test_", "sk_prod_", "rk_live_", "rk_test_", "rk_prod_"},
+			token{kind: "Stripe key", least: 20}.read,
+		},
+		{[]string{"AGE-SECRET-KEY-1", "AGE-SECRET-KEY-PQ-1"}, token{kind: "age key", least: 58}.read},
+	}
+}
+
+// A token is a prefix, then a run of letters, digits and extra characters.
+type token struct {
+	kind  string
+	extra string
+	// least and most bound the run's length; most is 0 where vendors may lengthen it.
+	least, most int
+	// distinctive prefixes end no ordinary word, so they count even when glued to one.
+	distinctive bool
+}
+
+// gluedMost keeps a prefix that turns up by chance inside a long encoded blob from counting.
+const gluedMost = 100
+
+func (t token) read(text []byte, start, body int) ([]span, int) {
+	glued := !startsWord(text, start)
+	if glued && (!t.distinctive || start > gluedMost && runEnd(text[:start], start-gluedMost, "_-") == start) {
+		return nil, 0
+	}
+	resume := runEnd(text, body, t.extra)
+	if resume-body < t.least {
+		return nil, 0
+	}
+	// A full stop or Markdown's emphasis may follow.
+	end := resume
+	for end-body > t.least && !isAlnum(text[end-1]) {
+		end--
+	}
+	if t.most > 0 && end-body > t.most || isPlaceholder(text[body:end]) {
+		return nil, resume
+	}
+	return []span{{t.kind, start, end}}, resume
+}
+
+const (
+	awsIDLength     = 20
+	awsSecretLength = 40
+)
+
+// readAWSKeyID also takes the secret that follows the id, which has no prefix of its own.
+func readAWSKeyID(text []byte, start, body int) ([]span, int) {
+	end := runEnd(text[:min(start+awsIDLength+1, len(text))], body, "")
+	id := text[start:end]
+	// ASIA begins ordinary words in capitals.
+	wordLike := hasPrefix(id, "ASIA") && !has(id, isDigit)
+	if len(id) != awsIDLength || has(id, isLower) || wordLike || !startsWord(text, start) || isPlaceholder(text[body:end]) {
+		return nil, 0
+	}
+	return append([]span{{"AWS access key", start, end}}, awsSecretWithin(text, end, 100)...), end
+}
+
+func readLabelledAWSSecret(text []byte, _, body int) ([]span, int) {
+	return awsSecretWithin(text, body, 12), 0
+}
+
+// awsSecretWithin finds a secret access key that starts at most reach bytes after from.
+func awsSecretWithin(text []byte, from, reach int) []span {
+	text = text[:min(from+reach+awsSecretLength+1, len(text))]
+	for at := from; at <= from+reach && at < len(text); at++ {
+		if text[at] == '\\' {
+			at++
+			continue
+		}
+		end := runEnd(text, at, "/+")
+		if value := text[at:end]; len(value) == awsSecretLength && isMixedCase(value) && !isPlaceholder(value) {
+			return []span{{"AWS secret key", at, end}}
+		}
+		at = max(at, end-1)
+	}
+	return nil
+}
+
+// isPlaceholder reports whether a token's body was typed by a person, not drawn at random.
+func isPlaceholder(body []byte) bool {
+	lower := bytes.ToLower(body)
+	if containsAny(lower, "xxxxxx", "example", "placeholder", "redacted", "changeme") {
+		return true
+	}
+	// Words this short turn up in random text, but then so do digits.
+	if !has(body[min(len("api03-"), len(body)):], isDigit) && containsAny(lower, "your", "token", "dummy") {
+		return true
+	}
+	var seen [256]bool
+	distinct, longest, run := 0, 0, 0
+	for _, c := range body {
+		if !isAlnum(c) {
+			run = 0
+			continue
+		}
+		run++
+		longest = max(longest, run)
+		if !seen[c] {
+			seen[c] = true
+			distinct++
+		}
+	}
+	hyphenatedWords := longest < 16 && !isMixedCase(body)
+	return distinct <= 3 || hyphenatedWords
+}
+
+func containsAny(text []byte, words ...string) bool {
+	for _, word := range words {
+		if bytes.Contains(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
+}

@@ -22,6 +22,8 @@ type format struct {
 	name    string
 	rows    []Row
 	folders []string
+	// self is what an export at the soul level holds, and work what the standard level adds.
+	self, work []string
 }
 
 var (
@@ -44,6 +46,8 @@ var formats = []format{
 	{
 		name:    Relic,
 		folders: []string{brain.ArchiveDir, "INBOX", "PROJECTS", "SESSIONS", "SKILLS"},
+		self:    []string{".relic-version", "SOUL.md", "USER.md", "MEMORY.md"},
+		work:    []string{"SKILLS/**", "PROJECTS/**"},
 		rows: []Row{
 			{Pattern: "MEMORY.md", Rule: Ledger},
 			soulRow,
@@ -53,6 +57,8 @@ var formats = []format{
 	},
 	{
 		name: ACRS,
+		self: []string{"BOOTSTRAP.md", "SOUL.md", "MEMORY.md"},
+		work: []string{"COEVOLUTION.md", "STATEFILE.json", "skills/**"},
 		rows: []Row{
 			{Pattern: "BOOTSTRAP.md", Rule: Sealed},
 			soulRow,
@@ -70,6 +76,8 @@ var formats = []format{
 	},
 	{
 		name: Soul,
+		self: []string{"manifest.json", "persona.md", "profile.json"},
+		work: []string{"skills/**", "notes/**"},
 		rows: []Row{
 			{Pattern: "manifest.json", Rule: State, Fields: Fields{Fixed: []string{"format", "name", "created_at"}}},
 			{Pattern: "persona.md", Rule: Identity, Core: []CoreField{Name, Mission}},
@@ -81,6 +89,8 @@ var formats = []format{
 	{
 		name:    OpenClaw,
 		folders: []string{"memory"},
+		self:    []string{"IDENTITY.md", "SOUL.md", "USER.md", "MEMORY.md"},
+		work:    []string{"AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "skills/**"},
 		rows: []Row{
 			{Pattern: "MEMORY.md", Rule: Curated},
 			{Pattern: "AGENTS.md", Rule: Curated},
@@ -94,6 +104,8 @@ var formats = []format{
 	},
 	{
 		name: Generic,
+		self: []string{"SOUL.md", "USER.md", "MEMORY.md"},
+		work: []string{"**/*.{md,MD,markdown}"},
 		rows: []Row{
 			{Pattern: "**/*.md", Rule: Curated},
 			{Pattern: "**/*.MD", Rule: Curated},

@@ -12,7 +12,7 @@ const RulesVersion = 1
 // Rules is a profile with the owner's overrides and ignore patterns: the contents of rules.toml. It is immutable.
 type Rules struct {
 	settings settings
-	folders  []string
+	format   format
 	// rows holds the overrides, then the profile's own rows; matchers runs parallel to it.
 	rows     []Row
 	matchers []func(path string) bool
@@ -23,7 +23,7 @@ type Rules struct {
 // newRules takes settings that have been checked.
 func newRules(s settings) *Rules {
 	f, _ := findFormat(s.Profile)
-	r := &Rules{settings: s, folders: f.folders}
+	r := &Rules{settings: s, format: f}
 	for _, o := range s.Overrides {
 		r.rows = append(r.rows, Row{Pattern: overrideGlob(norm.NFC.String(o.Pattern)), Rule: o.Rule})
 	}
@@ -82,7 +82,12 @@ func (r *Rules) Paths(rule Rule) []string {
 }
 
 // Folders lists the top-level folders that always exist.
-func (r *Rules) Folders() []string { return slices.Clone(r.folders) }
+func (r *Rules) Folders() []string { return slices.Clone(r.format.folders) }
+
+// Portable lists the patterns of the files that say who the agent is and what it knows, and of its skills and projects.
+func (r *Rules) Portable() (self, work []string) {
+	return slices.Clone(r.format.self), slices.Clone(r.format.work)
+}
 
 // Warnings says what Load passed over.
 func (r *Rules) Warnings() []string { return slices.Clone(r.warnings) }

@@ -1,0 +1,140 @@
+// Package transport speaks git's protocol to one branch of a remote, over the system's ssh or over HTTPS.
+// It never waits for a person, gives up on a silent server, and explains each failure in plain words.
+package transport
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+var (
+	// ErrMoved means that the branch was not where a push expected it.
+	ErrMoved = errors.New("the remote's branch has moved")
+	// ErrNeedsCredentials matches an HTTPS remote's refusal of missing or wrong credentials.
+	ErrNeedsCredentials = errors.New("the remote wants credentials")
+)
+
+const (
+	uploadPack  = "git-upload-pack"
+	receivePack = "git-receive-pack"
+)
+
+// Client talks to one remote. One goroutine at a time uses it.
+type Client struct {
+	// GreetingTimeout and TransferTimeout limit the server's silence before and after it has listed its branches.
+	// The second is long because the last megabytes of a slow upload drain from buffers unseen.
+	GreetingTimeout, TransferTimeout time.Duration
+
+	dialer dialer
+	branch string // as of the last listing; "" if there was none
+}
+
+// dialer is SSH or HTTP.
+type dialer interface {
+	// dial starts a service on the server. The conversation ends when ctx does.
+	dial(ctx context.Context, call call) (conversation, error)
+	// quote makes the server's words safe to show.
+	quote(text string) string
+}
+
+// call is what a conversation is for.
+type call struct {
+	service  string
+	version2 bool
+	silence  *watchdog
+}
+
+// conversation is a greeting from the server, then at most one request and its answer.
+type conversation interface {
+	// Read reads the greeting, and after send the answer.
+	io.Reader
+	// send may call write more than once.
+	send(write func(io.Writer) error) error
+	// close is told how the conversation went, and returns the best explanation of a failure.
+	close(failure error) error
+}
+
+// New does no I/O. token is "TOKEN" or "USER:TOKEN", for HTTPS.
+func New(address, token string) (*Client, error) {
+	endpoint, err := Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	client := &Client{GreetingTimeout: 20 * time.Second, TransferTimeout: 2 * time.Minute}
+	if endpoint.web == nil {
+		client.dialer = &sshDialer{target: endpoint.ssh}
+		return client, nil
+	}
+	if token == "" {
+		token = endpoint.Token
+	}
+	client.dialer = newWebDialer(endpoint.web, token)
+	return client, nil
+}
+
+// IsPublic reports whether the remote is on the web and lists its branches without credentials.
+func (c *Client) IsPublic(ctx context.Context) bool {
+	web, isWeb := c.dialer.(*webDialer)
+	if !isWeb {
+		return false
+	}
+	stranger := *c
+	stranger.dialer = web.anonymous()
+	_, err := stranger.tip(ctx)
+	return err == nil
+}
+
+// tip lists the remote's branches and fetches nothing.
+func (c *Client) tip(ctx context.Context) (brain.ID, error) {
+	return c.Fetch(ctx, func(brain.ID) (*Download, error) { return nil, nil })
+}
+
+// session is a conversation whose failures to read or write can be told from those of the caller's callbacks.
+type session struct {
+	conversation
+	silence *watchdog
+	broken  error
+}
+
+func (s *session) Read(buffer []byte) (int, error) {
+	s.silence.arm()
+	defer s.silence.disarm()
+	n, err := s.conversation.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.broken = err
+	}
+	return n, err
+}
+
+// converse runs talk on a new conversation, and picks the cause of a failure from among its effects.
+func (c *Client) converse(ctx context.Context, call call, talk func(*session) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	watched, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	call.silence = newWatchdog(c.GreetingTimeout, func() { cancel(errSilent) })
+	defer call.silence.disarm()
+
+	conversation, err := c.dialer.dial(watched, call)
+	if err == nil {
+		session := &session{conversation: conversation, silence: call.silence}
+		if err = talk(session); err != nil && session.broken != nil {
+			err = errCutOff
+		}
+		err = conversation.close(err)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case watched.Err() != nil:
+		return errSilent
+	}
+	return err
+}

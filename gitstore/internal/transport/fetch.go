@@ -1,0 +1,141 @@
+package transport
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// maxHaves keeps a request, and the server's acknowledgements of it, within a pipe's buffer.
+const maxHaves = 512
+
+// Download asks for the objects of a tip.
+type Download struct {
+	// Haves are commits whose history need not be sent, the most useful first.
+	Haves []brain.ID
+	// Read takes the pack, which may be thin.
+	Read func(pack io.Reader) error
+}
+
+// Fetch returns the tip of the remote's default branch, zero if it has none. If there is one, it asks plan what to
+// download; for nil it makes no further request.
+func (c *Client) Fetch(ctx context.Context, plan func(tip brain.ID) (*Download, error)) (brain.ID, error) {
+	var tip brain.ID
+	err := c.converse(ctx, call{service: uploadPack}, func(s *session) error {
+		listing, err := c.readListing(s)
+		if err != nil {
+			return err
+		}
+		if c.branch = defaultBranch(listing); c.branch == "" {
+			return nil
+		}
+		tip = brain.ID(listing.References[c.branch])
+		download, err := plan(tip)
+		if err != nil || download == nil {
+			return err
+		}
+		return c.download(s, listing, tip, download)
+	})
+	if err != nil {
+		return brain.ID{}, err
+	}
+	return tip, nil
+}
+
+func (c *Client) download(s *session, listing *packp.AdvRefs, tip brain.ID, download *Download) error {
+	request := packp.NewUploadRequest()
+	request.Wants = []plumbing.Hash{plumbing.Hash(tip)}
+	request.Capabilities = agree(listing,
+		[]capability.Capability{capability.MultiACKDetailed, capability.MultiACK},
+		[]capability.Capability{capability.Sideband64k, capability.Sideband},
+		[]capability.Capability{capability.OFSDelta},
+		[]capability.Capability{capability.ThinPack},
+		[]capability.Capability{capability.NoProgress})
+	err := s.send(func(w io.Writer) error {
+		if err := request.Encode(w); err != nil {
+			return err
+		}
+		lines := pktline.NewEncoder(w)
+		for _, have := range download.Haves[:min(len(download.Haves), maxHaves)] {
+			if err := lines.Encodef("have %s\n", have); err != nil {
+				return err
+			}
+		}
+		return lines.EncodeString("done\n")
+	})
+	if err != nil {
+		return err
+	}
+	answer := bufio.NewReaderSize(s, 64<<10)
+	if err := c.skipAcknowledgements(answer); err != nil {
+		return err
+	}
+	return download.Read(c.mainBand(answer, request.Capabilities, &remarks{}))
+}
+
+func (c *Client) skipAcknowledgements(answer *bufio.Reader) error {
+	lines := pktline.NewScanner(answer)
+	for acknowledged := false; ; acknowledged = true {
+		ahead, err := answer.Peek(len("0008NAK"))
+		if err != nil {
+			return errCutOff
+		}
+		if word := string(ahead[4:]); word != "ACK" && word != "NAK" && word != "ERR" {
+			if !acknowledged {
+				return errNotGit
+			}
+			return nil
+		}
+		if !lines.Scan() {
+			return c.explainLine(lines.Err())
+		}
+	}
+}
+
+// mainBand returns the data in an answer, and writes what the server says beside it to aside.
+func (c *Client) mainBand(answer io.Reader, agreed *capability.List, aside *remarks) io.Reader {
+	if !agreed.Supports(capability.Sideband64k) && !agreed.Supports(capability.Sideband) {
+		return answer
+	}
+	demuxer := sideband.NewDemuxer(sideband.Sideband64k, answer)
+	demuxer.Progress = aside
+	return readerFunc(func(buffer []byte) (int, error) {
+		n, err := demuxer.Read(buffer)
+		if err != nil && !errors.Is(err, io.EOF) {
+			err = c.explainLine(err)
+		}
+		return n, err
+	})
+}
+
+// explainLine explains a failure to read a packet, which may be the server's way to give up.
+func (c *Client) explainLine(err error) error {
+	var refusal *pktline.ErrorLine
+	if errors.As(err, &refusal) {
+		return serverError(c.dialer.quote(refusal.Text))
+	}
+	if err != nil {
+		if said, found := strings.CutPrefix(err.Error(), "unexpected error: "); found {
+			return serverError(c.dialer.quote(said))
+		}
+	}
+	return errCutOff
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(buffer []byte) (int, error) { return f(buffer) }
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }

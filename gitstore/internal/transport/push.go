@@ -1,0 +1,113 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+var errRefused = errors.New("the server refused the push")
+
+// Push moves the remote's default branch from old to next, or fails with ErrMoved if it is not at old.
+// The caller sees to it that next descends from old. writePack may be called more than once.
+func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack func(io.Writer) error) error {
+	branch, err := c.branchToPush(ctx, old)
+	if err != nil {
+		return err
+	}
+	command := &packp.Command{Name: plumbing.ReferenceName(branch), Old: plumbing.Hash(old), New: plumbing.Hash(next)}
+	err = c.converse(ctx, call{service: receivePack}, func(s *session) error { return c.upload(s, command, writePack) })
+	if errors.Is(err, errRefused) {
+		// Each host words a lost race in its own way, so look rather than read.
+		if tip, listErr := c.tip(ctx); listErr == nil && tip != old {
+			return ErrMoved
+		}
+	}
+	if err == nil {
+		c.branch = branch
+	}
+	return err
+}
+
+// branchToPush asks the fetching side if need be, since the pushing side does not tell what HEAD names.
+func (c *Client) branchToPush(ctx context.Context, old brain.ID) (string, error) {
+	if c.branch == "" {
+		if tip, err := c.tip(ctx); err != nil {
+			return "", err
+		} else if tip != old {
+			return "", ErrMoved
+		}
+	}
+	if c.branch == "" {
+		return c.unbornBranch(ctx)
+	}
+	return c.branch, nil
+}
+
+func (c *Client) upload(s *session, command *packp.Command, writePack func(io.Writer) error) error {
+	listing, err := c.readListing(s)
+	if err != nil {
+		return err
+	}
+	if listing.References[command.Name.String()] != command.Old {
+		return ErrMoved
+	}
+	request := packp.NewReferenceUpdateRequest()
+	request.Commands = []*packp.Command{command}
+	request.Capabilities = agree(listing,
+		[]capability.Capability{capability.ReportStatus},
+		[]capability.Capability{capability.Sideband64k},
+		[]capability.Capability{capability.Quiet})
+	sendErr := s.send(func(w io.Writer) error {
+		if err := request.Encode(w); err != nil {
+			return err
+		}
+		return writePack(w)
+	})
+	// A server that stopped reading may have said why.
+	if sendErr != nil && !errors.Is(sendErr, errCutOff) {
+		return sendErr
+	}
+	return c.readReport(s, request.Capabilities)
+}
+
+// readReport takes nothing but an explicit "ok" for success.
+func (c *Client) readReport(answer io.Reader, agreed *capability.List) error {
+	var aside remarks
+	text, readErr := io.ReadAll(io.LimitReader(c.mainBand(answer, agreed, &aside), 1<<20))
+	report := packp.NewReportStatus()
+	if report.Decode(bytes.NewReader(text)) != nil || len(report.CommandStatuses) != 1 {
+		switch {
+		case aside.String() != "":
+			return c.refusal(aside.String())
+		case readErr != nil:
+			return readErr
+		}
+		return errCutOff
+	}
+	if report.Error() == nil {
+		return nil
+	}
+	reason := report.CommandStatuses[0].Status
+	if report.UnpackStatus != "ok" {
+		reason = report.UnpackStatus
+	}
+	return c.refusal(strings.TrimSpace(aside.String() + " (" + reason + ")"))
+}
+
+func (c *Client) refusal(reason string) error {
+	if strings.Contains(reason, ".lock': File exists") {
+		return fmt.Errorf("%w, or is locked by another push: %s", ErrMoved, c.dialer.quote(reason))
+	}
+	return fmt.Errorf("%w, saying %s: put that right on the server; the commits are safe here and will be pushed then",
+		errRefused, c.dialer.quote(reason))
+}

@@ -1,0 +1,67 @@
+package gitstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/transport"
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// ErrNeedsCredentials matches an HTTPS remote's refusal of missing or wrong credentials.
+var ErrNeedsCredentials = transport.ErrNeedsCredentials
+
+// IsPublic reports whether an HTTPS remote can be read without credentials.
+func (m *Remote) IsPublic(ctx context.Context) bool {
+	client, err := transport.New(m.config.URL, "")
+	return err == nil && client.IsPublic(ctx)
+}
+
+// networkLink reaches a remote over SSH or HTTPS.
+type networkLink struct{ client *transport.Client }
+
+func newNetworkLink(config RemoteConfig) (link, error) {
+	client, err := transport.New(config.URL, config.Token)
+	if err != nil {
+		return nil, err
+	}
+	return networkLink{client}, nil
+}
+
+func (l networkLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, progress brain.Progress) (brain.ID, error) {
+	return l.client.Fetch(ctx, func(tip brain.ID) (*transport.Download, error) {
+		if isFetched(local, tip, complete) {
+			return nil, nil
+		}
+		haves, err := local.haves(complete)
+		read := func(pack io.Reader) error { return local.readPack(ctx, pack, progress) }
+		return &transport.Download{Haves: haves, Read: read}, err
+	})
+}
+
+// isFetched reports whether a fetch can do without tip's objects. A nil complete asks for everything.
+func isFetched(local *Repo, tip brain.ID, complete []brain.ID) bool {
+	return slices.Contains(complete, tip) || complete != nil && local.hasObject(tip)
+}
+
+func (l networkLink) push(ctx context.Context, local *Repo, old, next brain.ID, progress brain.Progress) error {
+	err := l.client.Push(ctx, old, next, func(w io.Writer) error {
+		return local.writePack(ctx, w, next, nonZero(old), progress)
+	})
+	if errors.Is(err, transport.ErrMoved) {
+		return fmt.Errorf("%w%s", ErrMoved, strings.TrimPrefix(err.Error(), transport.ErrMoved.Error()))
+	}
+	return err
+}
+
+// nonZero lists id unless it is zero. The list is never nil.
+func nonZero(id brain.ID) []brain.ID {
+	if id.IsZero() {
+		return []brain.ID{}
+	}
+	return []brain.ID{id}
+}

@@ -1,0 +1,92 @@
+package watcher
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+	"github.com/stretchr/testify/require"
+)
+
+var fourFolders = []string{"a/1", "b/1", "c/1", "c/2", "d/1"}
+
+// changedInOrder dates the files so that the last one is the newest of all.
+func (r *rig) changedInOrder(names ...string) {
+	for i, name := range names {
+		when := time.Date(2200, 1, 1+i, 0, 0, 0, 0, time.UTC)
+		require.NoError(r.t, os.Chtimes(r.path(name), when, when))
+	}
+}
+
+func TestScarceWatchesGoToTheRootAndTheActiveFolders(t *testing.T) {
+	inBubble(t, fourFolders, func(r *rig) {
+		r.maxWatches = 3
+		r.changedInOrder("a/1", "d/1", "b/1")
+		r.start()
+		r.requireWatched("/", "/b/", "/d/")
+		require.Contains(r.t, r.Polling(), "max_user_watches")
+		require.Equal(r.t, fastestPoll, r.untilRescan())
+
+		r.locked(func() { r.maxWatches = 10 })
+		r.after(rescanEvery)
+		require.Empty(r.t, r.Polling())
+		require.Zero(r.t, r.after(time.Minute))
+		r.requireWatched("/", "/a/", "/b/", "/c/", "/d/")
+	})
+}
+
+func TestWatchesThatRunOutLaterStartPolling(t *testing.T) {
+	inBubble(t, nil, func(r *rig) {
+		r.maxWatches = 1
+		r.start()
+		require.Empty(r.t, r.Polling())
+		writeFiles(r.t, r.root, "new/a.md")
+		r.send(fsnotify.Create, "new")
+		require.Equal(r.t, Batch{Paths: []string{"new"}, Rescan: true}, r.after(fastestPoll))
+		require.NotEmpty(r.t, r.Polling())
+	})
+}
+
+func TestNoEventsAtAllMeansPolling(t *testing.T) {
+	inBubble(t, fourFolders, func(r *rig) {
+		r.openError = fmt.Errorf("no instance: %w", syscall.EMFILE)
+		r.start()
+		require.Contains(r.t, r.Polling(), "sysctl")
+		for range 5 {
+			require.Equal(r.t, fastestPoll, r.untilRescan())
+		}
+	})
+}
+
+func TestDescriptorBudgetIsSpentOnWhatChangedLast(t *testing.T) {
+	inBubble(t, fourFolders, func(r *rig) {
+		r.budget = 9 // The root takes 5, c 3, and the others 2 each.
+		r.changedInOrder("b/1", "c/1", "d/1")
+		r.start()
+		r.requireWatched("/", "/b/", "/d/")
+		require.Contains(r.t, r.Polling(), "kern.maxfilesperproc")
+
+		r.changedInOrder("b/1", "d/1", "c/2", "c/1")
+		r.after(rescanEvery)
+		r.requireWatched("/", "/c/")
+	})
+}
+
+func TestFolderThatOutgrowsTheBudgetIsLetGo(t *testing.T) {
+	inBubble(t, []string{"a/0"}, func(r *rig) {
+		r.budget = 8
+		r.start()
+		r.requireWatched("/", "/a/")
+		for i := range 7 {
+			name := fmt.Sprint("a/new", i)
+			writeFiles(r.t, r.root, name)
+			r.send(fsnotify.Create, name)
+		}
+		require.True(r.t, r.after(repairDelay).Rescan)
+		r.requireWatched("/")
+		require.NotEmpty(r.t, r.Polling())
+	})
+}

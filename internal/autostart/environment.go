@@ -1,0 +1,83 @@
+package autostart
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The variables that make git, ssh and HTTPS work in the service as they do in the terminal.
+var (
+	pathVariables = []string{
+		"PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO",
+	}
+	proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}
+)
+
+// carriedEnvironment always pins the home, since the OS's idea of the user's data folder may not be the terminal's.
+func carriedEnvironment(home string) (carried map[string]string, withheld []string) {
+	carried = map[string]string{"RELIC_SYNC_HOME": home}
+	for _, name := range pathVariables {
+		if value := os.Getenv(name); value != "" {
+			carried[name] = anchored(name, value)
+		}
+	}
+	for _, name := range proxyVariables {
+		if value := os.Getenv(name); strings.ContainsAny(value, "@?") {
+			withheld = append(withheld, name)
+		} else if value != "" {
+			carried[name] = value
+		}
+	}
+	return carried, withheld
+}
+
+// anchored makes a list of paths mean the same from any folder. PATH loses its relative entries instead.
+func anchored(name, value string) string {
+	paths := filepath.SplitList(value)
+	if name == "PATH" {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+	}
+	for i, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil && !filepath.IsAbs(path) {
+			paths[i] = absolute
+		}
+	}
+	return strings.Join(paths, string(filepath.ListSeparator))
+}
+
+// goRunPath matches the go command's work folder, and the build cache where it keeps what it ran.
+var goRunPath = regexp.MustCompile(`/go-build\d+/b\d+/|/[0-9a-f]{2}/[0-9a-f]{64}-d/`)
+
+// lastingBinary is the path of this program. A link that it was started through is preferred to its target,
+// since package managers keep the link and replace the target.
+func lastingBinary() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell where this program is: %w", err)
+	}
+	if goRunPath.MatchString(filepath.ToSlash(binary)) {
+		return "", fmt.Errorf("%s was built by `go run` and will be deleted; run `go install ./cmd/relic-sync`, "+
+			"then `relic-sync service install`", binary)
+	}
+	return preferLink(os.Args[0], binary), nil
+}
+
+func preferLink(startedAs, binary string) string {
+	link, err := exec.LookPath(startedAs)
+	if err == nil {
+		link, err = filepath.Abs(link)
+	}
+	if err != nil {
+		return binary
+	}
+	linked, _ := os.Stat(link)
+	if own, _ := os.Stat(binary); os.SameFile(linked, own) {
+		return link
+	}
+	return binary
+}

@@ -11,7 +11,7 @@ import (
 
 const unitTemplate = `# Written by "relic-sync service install", which replaces it.
 [Unit]
-Description=%s
+Description=relic-sync for %s
 StartLimitIntervalSec=0
 
 [Service]
@@ -29,7 +29,7 @@ func systemdUnit(in Installation) string {
 	for _, name := range slices.Sorted(maps.Keys(in.Environment)) {
 		fmt.Fprintf(&environment, "Environment=%s\n", systemdWord(name+"="+in.Environment[name]))
 	}
-	return fmt.Sprintf(unitTemplate, systemdWord(in.description()), execStart(in), environment.String(),
+	return fmt.Sprintf(unitTemplate, systemdWord(in.Brain), execStart(in), environment.String(),
 		restartDelay.Seconds(), stopTimeout.Seconds())
 }
 

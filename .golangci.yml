@@ -59,9 +59,11 @@ linters:
         - name: var-naming
   exclusions:
     rules:
-      # Writers are synced, and that error is checked; nothing can be done about a failed Close.
+      # Writers are synced, and that error is checked; nothing can be done about a failed Close or clean-up.
       - linters: [errcheck]
         text: "Error return value of `.*[cC]lose` is not checked"
+      - linters: [errcheck]
+        source: "defer os\\.Remove"
 
 formatters:
   enable:

@@ -66,7 +66,7 @@ func isReadme(name string) bool { return strings.EqualFold(path.Base(name), "REA
 // Tally is what an import brings in one category. An item is a memory in MEMORY.md, and elsewhere a file.
 type Tally struct {
 	Category string
-	// Items counts what the import holds, and New those of them that change the brain.
+	// Items counts what the import holds, and New what the brain gains or has changed.
 	Items, New int
 }
 
@@ -78,9 +78,9 @@ func tally(incoming brain.MapTree, edits brain.Edits) []Tally {
 	}
 	for name := range incoming {
 		tallies[categoryOf(name)].Items++
-		if _, changed := edits[name]; changed {
-			tallies[categoryOf(name)].New++
-		}
+	}
+	for name := range edits {
+		tallies[categoryOf(name)].New++
 	}
 	if tallies[otherFiles].Items == 0 {
 		return tallies[:otherFiles]

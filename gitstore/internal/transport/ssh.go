@@ -168,6 +168,9 @@ func explainSSH(target sshTarget, said string, exitCode int) error {
 			"compare the fingerprint with the one its owner publishes, and answer yes", host, login)
 	case containsAny(said, "permission denied (", "too many authentication failures", "no supported authentication"):
 		return errNoKeyAccepted(target, said)
+	case containsAny(said, "does not appear to be a git repository", "repository not found", "could not be found"):
+		return fmt.Errorf("%s has no repository %s, or hides it from this account: check the address, "+
+			"or create it there, private and empty (on your own server: `git init --bare`)", host, quote(target.path))
 	case containsAny(said, "could not resolve hostname"):
 		return errNoSuchHost(host)
 	case containsAny(said, "connection refused"):
@@ -176,9 +179,6 @@ func explainSSH(target sshTarget, said string, exitCode int) error {
 		return errUnreachable(host)
 	case containsAny(said, "timed out", "not responding"):
 		return errSilent
-	case containsAny(said, "does not appear to be a git repository", "repository not found", "could not be found"):
-		return fmt.Errorf("%s has no repository %s, or hides it from this account: check the address, "+
-			"or create it there, private and empty (on your own server: `git init --bare`)", host, quote(target.path))
 	case exitCode == 127 && containsAny(said, uploadPack, receivePack):
 		return fmt.Errorf("git is not installed on %s, or not on the PATH of an SSH login: install it there", host)
 	case exitCode == 126 || exitCode == 127:

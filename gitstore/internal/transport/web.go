@@ -3,6 +3,7 @@ package transport
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -62,17 +63,20 @@ type webConversation struct {
 	dialer *webDialer
 	call   call
 	body   io.ReadCloser
+	// endUpload, if set, stops the request's writer and returns a failure of its own.
+	// A server may start its answer while the upload still runs.
+	endUpload func() error
 }
 
 func (c *webConversation) Read(buffer []byte) (int, error) { return c.body.Read(buffer) }
 
 func (c *webConversation) send(write func(io.Writer) error) error {
-	c.finishBody()
+	c.drain()
 	return c.exchange(write)
 }
 
-// finishBody reads on to the end of the answer, so that its connection can be used again.
-func (c *webConversation) finishBody() {
+// drain reads on to the end of the answer, so that its connection can be used again.
+func (c *webConversation) drain() {
 	c.call.silence.arm()
 	defer c.call.silence.disarm()
 	_, _ = io.CopyN(io.Discard, c.body, 4<<10)
@@ -80,9 +84,18 @@ func (c *webConversation) finishBody() {
 	c.body = http.NoBody
 }
 
+func (c *webConversation) stopUpload() error {
+	end := c.endUpload
+	if c.endUpload = nil; end == nil {
+		return nil
+	}
+	return end()
+}
+
 func (c *webConversation) close(failure error) error {
+	failure = cmp.Or(c.stopUpload(), failure)
 	if failure == nil || errors.Is(failure, ErrMoved) {
-		c.finishBody()
+		c.drain()
 		return failure
 	}
 	_ = c.body.Close()
@@ -110,7 +123,7 @@ func (c *webConversation) exchange(write func(io.Writer) error) error {
 		}
 		c.call.silence.arm()
 		failure := c.dialer.explainStatus(response, candidate)
-		c.finishBody()
+		c.drain()
 		switch response.StatusCode {
 		case http.StatusUnauthorized:
 			if keys != nil {
@@ -124,7 +137,7 @@ func (c *webConversation) exchange(write func(io.Writer) error) error {
 		default:
 			return failure
 		}
-		if refusal == nil || !candidate.anonymous() && (errors.Is(refusal, errNoToken) || response.StatusCode != http.StatusUnauthorized) {
+		if refusal == nil || errors.Is(refusal, errNoToken) {
 			refusal = failure
 		}
 	}
@@ -154,29 +167,25 @@ func (c *webConversation) accept(response *http.Response, signedIn credential, i
 }
 
 func (c *webConversation) roundTrip(signIn credential, write func(io.Writer) error) (*http.Response, error) {
+	if err := c.stopUpload(); err != nil {
+		return nil, err
+	}
 	method, address := http.MethodGet, c.dialer.base.JoinPath("info/refs").String()+"?service="+c.call.service
 	var body io.Reader
-	finish := func() error { return nil }
 	if write != nil {
 		method, address = http.MethodPost, c.dialer.base.JoinPath(c.call.service).String()
-		body, finish = c.stream(write)
+		body, c.endUpload = c.stream(write)
 	}
 	request, err := http.NewRequestWithContext(c.ctx, method, address, body)
 	if err != nil {
-		return nil, errors.Join(errMalformed, finish())
+		return nil, errMalformed
 	}
 	c.setHeaders(request, signIn)
 	c.call.silence.arm()
 	response, err := c.dialer.client.Do(request)
 	c.call.silence.disarm()
-	if writeErr := finish(); writeErr != nil {
-		if err == nil {
-			_ = response.Body.Close()
-		}
-		return nil, writeErr
-	}
 	if err != nil {
-		return nil, c.dialer.explainFailure(err)
+		return nil, cmp.Or(c.stopUpload(), c.dialer.explainFailure(err))
 	}
 	return response, nil
 }

@@ -135,3 +135,6 @@ func Recount(data []byte) []byte {
 	}
 	return data
 }
+
+// IsHeader reports whether a line with this key is bookkeeping wherever it stands, code fences aside.
+func IsHeader(key string) bool { return bookkeepingOf(key, false) != None }

@@ -1,0 +1,45 @@
+package validate
+
+import (
+	"iter"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// Check judges one write to the file at path under the named profile, such as "relic", and returns the verdict
+// with the bytes that the file must hold. A nil version is a missing file. It knows no other files and no history,
+// so it accepts no move or consolidation. A verdict's Copies hold the bytes of next.
+func Check(profileName, path string, old, next []byte) (Verdict, []byte, error) {
+	rules, err := profile.Named(profileName)
+	if err != nil {
+		return Verdict{}, nil, err
+	}
+	blobs := &brain.MemoryBlobs{}
+	store := &sources{blobs: blobs}
+	change, before := brain.Change{Path: path}, brain.MapTree{}
+	if old != nil {
+		change.Old.ID = store.put(old)
+		before[path] = change.Old
+	}
+	if next != nil {
+		change.New.ID = store.put(next)
+	}
+	verdicts, err := Judge(rules, blobs, before, []brain.Change{change}, noPast{before})
+	if err != nil {
+		return Verdict{}, nil, err
+	}
+	result := store.read(verdicts[0].Result.ID)
+	return verdicts[0], result, store.err
+}
+
+// noPast is the history of a brain with one commit.
+type noPast struct{ tree brain.MapTree }
+
+func (p noPast) Versions(path string) iter.Seq2[brain.ID, error] {
+	return func(yield func(brain.ID, error) bool) { yield(p.tree[path].ID, nil) }
+}
+
+func (noPast) RecentArchives() ([]string, error) { return nil, nil }
+func (noPast) IsScratch(string) (bool, error)    { return false, nil }
+func (noPast) BeforeSync(string) []brain.ID      { return nil }

@@ -1,0 +1,131 @@
+package validate
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// copiedVersions is how far back the guard looks for a version that was copied to the archive byte for byte.
+const copiedVersions = 500
+
+// recentArchive lists what was archived in this change or in the day before it.
+func (j *judge) recentArchive() []brain.ID {
+	if j.archive != nil {
+		return j.archive
+	}
+	recent, err := j.past.RecentArchives()
+	j.fail(err, "the history of "+brain.ArchiveDir)
+	files := brain.Edits{}
+	for _, path := range recent {
+		files[path] = j.fileBefore(path)
+	}
+	for _, c := range j.changes {
+		if c.verdict.Result.ID != c.Old.ID {
+			files[c.Path] = c.verdict.Result
+		}
+	}
+	maps.Copy(files, j.copies)
+	j.archive = []brain.ID{}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if brain.Within(path, brain.ArchiveDir) && files[path].Exists() && keepsText(j.rules.Row(path).Rule) {
+			j.archive = append(j.archive, files[path].ID)
+		}
+	}
+	return j.archive
+}
+
+// keepsText is false for the archive's index, from which a line could be edited away again.
+func keepsText(rule profile.Rule) bool {
+	return rule == profile.Archive || rule == profile.Log || rule == profile.Sealed
+}
+
+// notIn returns the lines that are in none of the files. It stops reading once all are found.
+func (j *judge) notIn(files []brain.ID, lines []markdown.Line) []markdown.Line {
+	wanted := tallyOf(lines)
+	for i := 0; i < len(files) && len(wanted) > 0; i++ {
+		for _, line := range linesOf(j.read(files[i])) {
+			delete(wanted, line.Key)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool { return wanted[line.Key] == 0 })
+}
+
+func withoutLayout(lines []markdown.Line) []markdown.Line {
+	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool {
+		return line.Kind == markdown.Heading || line.Kind == markdown.Break
+	})
+}
+
+func (j *judge) checkConsolidation(old, next *markdown.Document, lost []markdown.Line) finding {
+	content := withoutLayout(lost)
+	if len(content) == 0 {
+		return finding{reason: "a heading or divider was changed or removed", line: lost[0].Key}
+	}
+	held := tallyOf(next.Lines)
+	if !slices.ContainsFunc(old.Lines, func(line markdown.Line) bool { return held[line.Key] > 0 }) {
+		return finding{reason: "it was overwritten: none of the old lines is left"}
+	}
+	if missing := j.notIn(j.recentArchive(), content); len(missing) > 0 {
+		return finding{reason: "it changes or removes " + counted(len(missing), "old line"), line: missing[0].Key}
+	}
+	return finding{archived: len(content)}
+}
+
+// mergeLateEntries accepts a consolidation of an archived version, and keeps what arrived since that version.
+func (j *judge) mergeLateEntries(w write) bool {
+	if !w.Old.Exists() || addsConflictMarkers(w.old, w.next) {
+		return false
+	}
+	template := j.template(w.Path)
+	old, next := markdown.Parse(w.old), markdown.Parse(w.next)
+	lost := withoutLayout(missingFrom(next.Lines, realLines(old, template)))
+	if len(lost) == 0 || len(j.notIn(j.recentArchive(), lost)) == len(lost) {
+		return false
+	}
+	copied := j.archivedVersion(w, old, template)
+	if copied == nil {
+		return false
+	}
+	asSeen := w
+	asSeen.old = copied
+	if j.check(asSeen).archived == 0 {
+		return false
+	}
+	merged, _ := gset.Rebase(w.row, w.Path, copied, w.old, w.next)
+	merged = markdown.Recount(merged)
+	found := j.check(w.with(merged))
+	if !found.legal() || found.archived == 0 {
+		return false
+	}
+	w.accept(found)
+	w.verdict.Result.ID = j.put(merged)
+	w.verdict.Note += "; what arrived after the copy was made has been kept"
+	return true
+}
+
+// archivedVersion returns the newest version that one archive file holds whole, if the ledger still has its lines.
+func (j *judge) archivedVersion(w write, old *markdown.Document, template markdown.Template) []byte {
+	files := j.recentArchive()
+	age := 0
+	for id := range j.versions(w.Path, copiedVersions) {
+		isCopy := slices.Contains(files, id)
+		if age++; !isCopy && age > recentVersions {
+			continue
+		}
+		data := j.read(id)
+		lines := realLines(markdown.Parse(data), template)
+		if len(lines) == 0 || len(missingFrom(old.Lines, lines)) > 0 {
+			continue
+		}
+		holdsAll := func(file brain.ID) bool { return len(j.notIn([]brain.ID{file}, lines)) == 0 }
+		if isCopy || len(j.notIn(files, lines)) == 0 && slices.ContainsFunc(files, holdsAll) {
+			return data
+		}
+	}
+	return nil
+}

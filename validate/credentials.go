@@ -1,0 +1,77 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/secrets"
+)
+
+// removedCredentials lists where old has a credential that next has less often.
+func removedCredentials(old, next []byte) []secrets.Finding {
+	found := secrets.Find(old)
+	if len(found) == 0 {
+		return nil
+	}
+	surplus := map[string]int{}
+	for _, credential := range found {
+		surplus[credential.Fingerprint]++
+	}
+	for _, credential := range secrets.Find(next) {
+		surplus[credential.Fingerprint]--
+	}
+	return slices.DeleteFunc(found, func(credential secrets.Finding) bool { return surplus[credential.Fingerprint] <= 0 })
+}
+
+// withoutRemovedCredentials returns old with just one part of the write applied: the lines from which it takes
+// a credential are dropped, or replaced by at most as many. The rest of the write is then judged against that.
+func withoutRemovedCredentials(old, next []byte) []byte {
+	removed := removedCredentials(old, next)
+	if len(removed) == 0 {
+		return old
+	}
+	text, encoding := markdown.Decode(old)
+	oldLines, nextLines := markdown.Split(text), linesOf(next)
+	holds := make([]bool, len(oldLines))
+	for _, credential := range removed {
+		for i := credential.Line - 1; i < min(max(credential.Line, credential.LastLine), len(holds)); i++ {
+			holds[i] = true
+		}
+	}
+	excused, at := markdown.Document{Encoding: encoding}, 0
+	for _, hunk := range linediff.Diff(keysOf(oldLines), keysOf(nextLines)) {
+		excused.Lines = append(excused.Lines, oldLines[at:hunk.OldStart]...)
+		at = hunk.OldEnd
+		if !slices.Contains(holds[hunk.OldStart:hunk.OldEnd], false) {
+			count := min(hunk.OldEnd-hunk.OldStart, hunk.NewEnd-hunk.NewStart)
+			excused.Lines = append(excused.Lines, nextLines[hunk.NewStart:hunk.NewStart+count]...)
+			continue
+		}
+		for i := hunk.OldStart; i < hunk.OldEnd; i++ {
+			if !holds[i] {
+				excused.Lines = append(excused.Lines, oldLines[i])
+			}
+		}
+	}
+	excused.Lines = append(excused.Lines, oldLines[at:]...)
+	return excused.Bytes()
+}
+
+// keyBlockLines maps the lines of private-key blocks to their kind; seen alone, such a line cannot be recognised.
+func keyBlockLines(data []byte) map[string]string {
+	hidden := map[string]string{}
+	var lines []markdown.Line
+	for _, credential := range secrets.Find(data) {
+		if credential.LastLine <= credential.Line {
+			continue
+		}
+		if lines == nil {
+			lines = linesOf(data)
+		}
+		for _, line := range lines[credential.Line-1 : min(credential.LastLine, len(lines))] {
+			hidden[line.Key] = "[" + credential.Kind + "]"
+		}
+	}
+	return hidden
+}

@@ -1,0 +1,135 @@
+package validate
+
+import (
+	"hash/crc32"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+func (j *judge) judgeDeletions() {
+	var deleted, movable, arrivals []change
+	for _, c := range j.changes {
+		switch {
+		case c.isArrival():
+			arrivals = append(arrivals, c)
+		case c.Old.Exists() && !c.New.Exists() && !c.verdict.Rejected && c.row.Rule != profile.Free:
+			deleted = append(deleted, c)
+			if c.mayMove() {
+				movable = append(movable, c)
+			}
+		}
+	}
+	j.matchMoves(movable, arrivals)
+	for _, c := range deleted {
+		if c.verdict.MovedTo != "" || j.err != nil {
+			continue
+		}
+		if c.row.Rule == profile.Open && !c.row.Pinned {
+			isScratch, err := j.past.IsScratch(c.Path)
+			j.fail(err, "the history of "+c.Path)
+			c.verdict.Scratch = isScratch
+		}
+		switch {
+		case c.verdict.Scratch:
+		case c.mayMove():
+			c.reject("the file was deleted", "Files are not deleted. To put one away, move it under "+brain.ArchiveDir+"/.")
+		default:
+			c.reject("the file was deleted or moved", "Leave this file where it is. "+adviceFor(c.row.Rule))
+		}
+	}
+}
+
+// mayMove is false for a curated file that the profile names, since agents look for it there.
+func (c change) mayMove() bool {
+	rule := c.row.Rule
+	return !c.row.Pinned && (rule == profile.Open || rule == profile.Version || rule == profile.Curated && c.row.Pattern != c.Path)
+}
+
+// matchMoves gives each new path to at most one deletion whose bytes it starts with. Equal files cost no read.
+func (j *judge) matchMoves(deleted, arrivals []change) {
+	type twin struct {
+		id   brain.ID
+		name string
+	}
+	// Twins that keep their name are paired first, as when a folder is renamed.
+	deleted, arrivals = pair(deleted, arrivals, func(id brain.ID, name string) twin { return twin{id, path.Base(name)} })
+	deleted, arrivals = pair(deleted, arrivals, func(id brain.ID, _ string) brain.ID { return id })
+	if len(deleted) > 0 && len(arrivals) > 0 {
+		j.matchPrefixes(deleted, arrivals)
+	}
+}
+
+// pair matches deletions and arrivals that have the same key, and returns the rest of each.
+func pair[Key comparable](deleted, arrivals []change, keyOf func(brain.ID, string) Key) (_, _ []change) {
+	if len(deleted) == 0 {
+		return nil, arrivals
+	}
+	waiting := map[Key][]change{}
+	for _, c := range deleted {
+		key := keyOf(c.Old.ID, c.Path)
+		waiting[key] = append(waiting[key], c)
+	}
+	var unused []change
+	for _, c := range arrivals {
+		key := keyOf(c.verdict.Result.ID, c.Path)
+		if queue := waiting[key]; len(queue) > 0 {
+			queue[0].verdict.MovedTo, waiting[key] = c.Path, queue[1:]
+		} else {
+			unused = append(unused, c)
+		}
+	}
+	return slices.DeleteFunc(deleted, func(c change) bool { return c.verdict.MovedTo != "" }), unused
+}
+
+// prefix is a cheap sign that a file starts with the bytes of another.
+type prefix struct {
+	length int
+	sum    uint32
+}
+
+// matchPrefixes reads each file once. An arrival takes the longest deletion that fits, which pairs as many as can be.
+func (j *judge) matchPrefixes(deleted, arrivals []change) {
+	waiting, prefixes, lengths := map[brain.ID][]change{}, map[prefix]int{}, map[int]bool{}
+	prefixOf := map[brain.ID]prefix{}
+	for _, c := range deleted {
+		if waiting[c.Old.ID] == nil {
+			data := j.read(c.Old.ID)
+			prefixOf[c.Old.ID] = prefix{len(data), crc32.ChecksumIEEE(data)}
+			lengths[len(data)] = true
+		}
+		prefixes[prefixOf[c.Old.ID]]++
+		waiting[c.Old.ID] = append(waiting[c.Old.ID], c)
+	}
+	sorted, left := slices.Sorted(maps.Keys(lengths)), len(deleted)
+	for i := 0; i < len(arrivals) && left > 0; i++ {
+		data := j.read(arrivals[i].verdict.Result.ID)
+		for _, fit := range slices.Backward(fittingPrefixes(data, sorted, prefixes)) {
+			id := brain.BlobID(data[:fit.length])
+			if queue := waiting[id]; len(queue) > 0 {
+				queue[0].verdict.MovedTo, waiting[id] = arrivals[i].Path, queue[1:]
+				prefixes[fit]--
+				left--
+				break
+			}
+		}
+	}
+}
+
+func fittingPrefixes(data []byte, lengths []int, wanted map[prefix]int) []prefix {
+	var fits []prefix
+	var at prefix
+	for _, length := range lengths {
+		if length > len(data) {
+			break
+		}
+		at = prefix{length, crc32.Update(at.sum, crc32.IEEETable, data[at.length:length])}
+		if wanted[at] > 0 {
+			fits = append(fits, at)
+		}
+	}
+	return fits
+}

@@ -1,0 +1,60 @@
+package validate
+
+import (
+	"fmt"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+const (
+	// shortestIdentity is the fewest lines from which an identity file may not lose over half.
+	shortestIdentity = 8
+	// shortestCurated is the fewest bytes from which a curated file may not lose over half.
+	shortestCurated = 500
+)
+
+func (j *judge) checkIdentity(w write) finding {
+	old, next, template := markdown.Parse(w.old), markdown.Parse(w.next), j.template(w.Path)
+	if old.Unfilled(template) {
+		return finding{onlyAdds: onlyAdds(w.old, w.next)}
+	}
+	guarded := realLines(old, template)
+	lost := missingFrom(next.Lines, guarded)
+	if len(lost) > 0 && isTemplate(next, template) {
+		return finding{reason: "the template was copied over it"}
+	}
+	for _, core := range old.CoreFields(w.row.Core, template) {
+		if missing := next.Missing(core, template); len(missing) > 0 {
+			return finding{
+				reason: fmt.Sprintf("the %s was changed or removed", core.Field),
+				line:   missing[0],
+				advice: fmt.Sprintf("Keep the %s as it is and make your other edits again. If it should change, tell the owner.", core.Field),
+			}
+		}
+	}
+	if len(guarded) >= shortestIdentity && 2*len(lost) > len(guarded) && 2*len(j.notIn(j.recentArchive(), lost)) > len(guarded) {
+		return finding{
+			reason: fmt.Sprintf("it drops %d of the file's %d lines", len(lost), len(guarded)),
+			advice: "Edit only the lines that are out of date, or first copy the file to a new one under " + brain.ArchiveDir + "/.",
+		}
+	}
+	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+}
+
+// checkCurated measures decoded text, since UTF-16 saved as UTF-8 halves without losing a word.
+func checkCurated(w write) finding {
+	old, _ := markdown.Decode(w.old)
+	next, _ := markdown.Decode(w.next)
+	if len(old) >= shortestCurated && 2*len(next) < len(old) {
+		return finding{reason: fmt.Sprintf("it shrinks the file to under half, from %d bytes to %d", len(old), len(next))}
+	}
+	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+}
+
+func checkSealed(w write) finding {
+	if isBlank(w.old) || textID(w.old) == textID(w.next) {
+		return finding{}
+	}
+	return finding{reason: "the file is written once, and it was changed"}
+}

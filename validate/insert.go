@@ -1,0 +1,84 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// insertEntries returns the ledger with each entry under its heading, or else after the last entry outside the registry.
+func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
+	inserted := map[int][]markdown.Line{}
+	for _, entry := range entries {
+		at := placeUnder(ledger, entry.heading)
+		if at < 0 {
+			at = defaultPlace(ledger)
+		}
+		inserted[at] = append(inserted[at], entry.lines...)
+	}
+	newline := ledger.Newline()
+	var text strings.Builder
+	for at := 0; at <= len(ledger.Lines); at++ {
+		if lines := inserted[at]; len(lines) > 0 {
+			if at > 0 && !strings.HasSuffix(ledger.Lines[at-1].Raw, "\n") {
+				text.WriteString(newline)
+			}
+			if at > 0 && ledger.Lines[at-1].Kind != markdown.Item && ledger.Lines[at-1].Key != "" {
+				text.WriteString(newline)
+			}
+			for _, line := range lines {
+				text.WriteString(markdown.WithEnding(line.Raw, newline))
+			}
+		}
+		if at < len(ledger.Lines) {
+			text.WriteString(ledger.Lines[at].Raw)
+		}
+	}
+	return ledger.Encoding.Encode(text.String())
+}
+
+// placeUnder returns where an entry goes under the heading with this title, or -1 if that is no place for one.
+func placeUnder(ledger *markdown.Document, title string) int {
+	start := slices.IndexFunc(ledger.Lines, func(line markdown.Line) bool {
+		return line.Kind == markdown.Heading && !line.InRegistry && line.Title() == title
+	})
+	if start < 0 {
+		return -1
+	}
+	end := start + 1
+	for end < len(ledger.Lines) && ledger.Lines[end].Kind != markdown.Heading {
+		end++
+	}
+	if at := afterLastEntry(ledger, start, end); at >= 0 || ledger.Lines[start].Level == 1 {
+		return at
+	}
+	return afterText(ledger, end)
+}
+
+func defaultPlace(ledger *markdown.Document) int {
+	if at := afterLastEntry(ledger, 0, len(ledger.Lines)); at >= 0 {
+		return at
+	}
+	if registry := slices.IndexFunc(ledger.Lines, func(line markdown.Line) bool { return line.InRegistry }); registry >= 0 {
+		return afterText(ledger, registry)
+	}
+	return afterText(ledger, len(ledger.Lines))
+}
+
+func afterLastEntry(ledger *markdown.Document, start, end int) int {
+	for i := end - 1; i >= start; i-- {
+		if ledger.Lines[i].Entry && !ledger.Lines[i].InRegistry {
+			return ledger.BlockEnd(i)
+		}
+	}
+	return -1
+}
+
+// afterText backs up from end over blank lines and dividers.
+func afterText(ledger *markdown.Document, end int) int {
+	for end > 0 && (ledger.Lines[end-1].Kind == markdown.Blank || ledger.Lines[end-1].Kind == markdown.Break) {
+		end--
+	}
+	return end
+}

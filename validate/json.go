@@ -1,0 +1,157 @@
+package validate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/secrets"
+)
+
+const fixJSON = "Correct the JSON and write the file again."
+
+func isJSON(rule profile.Rule) bool { return rule == profile.State || rule == profile.Records }
+
+func checkJSON(w write) finding {
+	if isBlank(w.next) {
+		return finding{}
+	}
+	next, err := jsondoc.Parse(w.next)
+	if err != nil {
+		return finding{reason: "it is not valid JSON: " + err.Error(), advice: fixJSON}
+	}
+	// An old version that is broken promises nothing, and parses as a missing value.
+	old, _ := jsondoc.Parse(w.old)
+	versions := jsonVersions{old: old, next: next, removed: map[string]bool{}}
+	for _, gone := range removedCredentials(w.old, w.next) {
+		versions.removed[gone.Fingerprint] = true
+	}
+	switch {
+	case w.row.Rule == profile.Records && !next.Is(jsondoc.Array):
+		return finding{reason: "it is not a JSON array"}
+	case w.row.Rule == profile.Records:
+		return versions.checkRecords("the file", old, next)
+	case !next.Is(jsondoc.Object):
+		return finding{reason: "it is not a JSON object"}
+	}
+	for _, rule := range []struct {
+		patterns []string
+		check    func(name string, old, next *jsondoc.Value) finding
+	}{
+		{w.row.Fields.Fixed, versions.checkFixed},
+		{w.row.Fields.Latched, checkLatched},
+		{w.row.Fields.Growing, versions.checkRecords},
+	} {
+		for _, pattern := range rule.patterns {
+			if found := versions.checkFields(pattern, rule.check); !found.legal() {
+				return found
+			}
+		}
+	}
+	return finding{}
+}
+
+type jsonVersions struct {
+	old, next *jsondoc.Value
+	// removed has the fingerprints of the credentials that the write takes out.
+	removed map[string]bool
+}
+
+func (v jsonVersions) checkFields(pattern string, check func(name string, old, next *jsondoc.Value) finding) finding {
+	now := map[string]*jsondoc.Value{}
+	for _, field := range v.next.Find(pattern) {
+		now[strings.Join(field.Keys, "\x00")] = field.Value
+	}
+	for _, field := range v.old.Find(pattern) {
+		if found := check(excerpt(field.Path()), field.Value, now[strings.Join(field.Keys, "\x00")]); !found.legal() {
+			return found
+		}
+	}
+	return finding{}
+}
+
+func (v jsonVersions) checkFixed(name string, old, next *jsondoc.Value) finding {
+	isUnset := old.Is(jsondoc.Null) || old.Is(jsondoc.String) && old.Text == ""
+	if isUnset || jsondoc.Equal(old, next) || v.heldRemovedCredential(old) {
+		return finding{}
+	}
+	return finding{reason: "the fixed field " + name + " was changed or removed"}
+}
+
+func checkLatched(name string, old, next *jsondoc.Value) finding {
+	if old.IsTrue() && !next.IsTrue() {
+		return finding{reason: name + " was true, and has to stay so"}
+	}
+	return finding{}
+}
+
+func (v jsonVersions) checkRecords(name string, old, next *jsondoc.Value) finding {
+	if !old.Is(jsondoc.Array) {
+		return finding{}
+	}
+	left := tally{}
+	if next.Is(jsondoc.Array) {
+		for _, record := range next.Items {
+			left[record.Canonical()]++
+		}
+	}
+	for _, record := range old.Items {
+		key := record.Canonical()
+		if left[key]--; left[key] < 0 && !v.heldRemovedCredential(record) {
+			return finding{reason: "a record of " + name + " was changed or removed", line: string(record.Encode(jsondoc.Style{Spaced: true}))}
+		}
+	}
+	return finding{}
+}
+
+// heldRemovedCredential excuses a value rather than a line, since a whole document may be on one line.
+func (v jsonVersions) heldRemovedCredential(value *jsondoc.Value) bool {
+	held := secrets.Find(value.Encode(jsondoc.Style{Spaced: true}))
+	return slices.ContainsFunc(held, func(credential secrets.Finding) bool { return v.removed[credential.Fingerprint] })
+}
+
+// brokenJSON returns what is wrong with a line of a JSON-lines file, or nil.
+func brokenJSON(key string) *jsondoc.SyntaxError {
+	var broken *jsondoc.SyntaxError
+	if _, err := jsondoc.Parse([]byte(key)); key != "" && errors.As(err, &broken) {
+		return broken
+	}
+	return nil
+}
+
+// checkJSONLines checks the lines that a write brings.
+func checkJSONLines(old, next []byte) finding {
+	oldText, _ := markdown.Decode(old)
+	nextText, _ := markdown.Decode(next)
+	start, _ := markdown.CommonLines(oldText, nextText)
+	had := tallyOf(markdown.Split(oldText[start:]))
+	for i, line := range markdown.Split(nextText[start:]) {
+		if broken := brokenJSON(line.Key); broken != nil && had[line.Key] == 0 {
+			broken.Line = strings.Count(nextText[:start], "\n") + i + 1
+			return finding{reason: fmt.Sprintf("it is not valid JSON: %v", broken), advice: fixJSON}
+		}
+	}
+	return finding{}
+}
+
+// keepsJSONLines reports whether next starts with the records of old, however they are now spelled.
+func keepsJSONLines(old, next []byte) bool {
+	had, has := jsonLines(old), jsonLines(next)
+	return len(had) <= len(has) && slices.Equal(had, has[:len(had)])
+}
+
+func jsonLines(data []byte) []string {
+	var records []string
+	for _, line := range linesOf(data) {
+		if value, err := jsondoc.Parse([]byte(line.Key)); err == nil {
+			records = append(records, value.Canonical())
+		} else if line.Key != "" {
+			records = append(records, line.Key)
+		}
+	}
+	return records
+}

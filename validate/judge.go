@@ -1,0 +1,215 @@
+package validate
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// Judge judges the changes (sorted by path, Old as in before) as one, and returns a verdict for each, in order.
+// It is deterministic, and fails only if blobs, before or past do. Rescued versions are put into blobs.
+// Applying every Result and Copy to before gives a change that Judge accepts as it is.
+func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes []brain.Change, past Past) ([]Verdict, error) {
+	j := &judge{sources: sources{blobs: blobs, before: before, past: past}, rules: rules, copies: brain.Edits{}}
+	verdicts := make([]Verdict, len(changes))
+	j.changes = make([]change, len(changes))
+	for i, c := range changes {
+		row := rules.Row(c.Path)
+		verdicts[i] = Verdict{Path: c.Path, Rule: row.Rule, Result: c.New}
+		j.changes[i] = change{Change: c, row: row, verdict: &verdicts[i]}
+	}
+
+	// A move needs an accepted new path, and a consolidation an archive that stays.
+	j.each(j.judgePath)
+	j.each(func(c change) {
+		if !c.mayCiteArchive() {
+			j.judgeWrite(c)
+		}
+	})
+	j.judgeDeletions()
+	j.separateFilesFromFolders()
+	j.each(func(c change) {
+		if c.mayCiteArchive() {
+			j.judgeWrite(c)
+		}
+	})
+	if j.err != nil {
+		return nil, j.err
+	}
+	return verdicts, nil
+}
+
+// judge is one call of Judge.
+type judge struct {
+	sources
+	rules   *profile.Rules
+	changes []change
+	// copies are those of all verdicts so far.
+	copies brain.Edits
+
+	// These are filled in when first needed.
+	archive     []brain.ID
+	keptCopies  map[string]map[string][]namedFile
+	ledgerTexts map[brain.ID]bool
+}
+
+// change is one path and its verdict so far.
+type change struct {
+	brain.Change
+	row     profile.Row
+	verdict *Verdict
+}
+
+func (c change) mayCiteArchive() bool {
+	return c.Old.Exists() && (c.row.Rule == profile.Ledger || c.row.Rule == profile.Identity)
+}
+
+// isArrival reports whether the change makes a new path that stays.
+func (c change) isArrival() bool { return !c.Old.Exists() && c.verdict.Result.Exists() }
+
+// reject puts the old version back.
+func (c change) reject(reason, advice string) {
+	*c.verdict = Verdict{Path: c.Path, Rule: c.row.Rule, Rejected: true, Result: c.Old, Reason: reason, Advice: advice}
+}
+
+// each visits the changes that are not yet rejected.
+func (j *judge) each(visit func(change)) {
+	for _, c := range j.changes {
+		if j.err == nil && !c.verdict.Rejected {
+			visit(c)
+		}
+	}
+}
+
+func (j *judge) judgePath(c change) {
+	if c.Path == brain.RulesPath {
+		c.reject("only the owner may change the rules", "Leave this file alone, and tell the owner which rule is in your way.")
+	} else if err := brain.CheckPath(c.Path); err != nil {
+		c.reject("the path cannot be synced: "+err.Error(), "Save the file under another name.")
+	}
+}
+
+// write is a change with its bytes; old is nil for a new file.
+type write struct {
+	change
+	old, next []byte
+}
+
+// with returns the same write with other bytes written.
+func (w write) with(next []byte) write {
+	w.next = next
+	return w
+}
+
+// finding is what a rule says of a write. The zero finding accepts it.
+type finding struct {
+	// reason is set for a violation; line is the old text that it is about, if any.
+	reason, line, advice string
+	onlyAdds             bool
+	// archived counts the lines that a consolidation moved out.
+	archived int
+}
+
+func (f finding) legal() bool { return f.reason == "" }
+
+func (j *judge) judgeWrite(c change) {
+	if !c.New.Exists() || c.New.ID == c.Old.ID || !c.Old.Exists() && !checksNewFiles(c.row) {
+		return
+	}
+	w := write{change: c, old: j.read(c.Old.ID), next: j.read(c.New.ID)}
+	if j.err != nil || j.mergeMissedSync(w) {
+		return
+	}
+	found := j.check(w)
+	switch {
+	case found.legal():
+		w.accept(found)
+	case c.row.Rule == profile.Ledger && j.mergeLateEntries(w):
+	default:
+		c.reject(found.explain(w.old), found.advice)
+		j.rescue(w)
+		j.listNotKept(w)
+	}
+}
+
+func checksNewFiles(row profile.Row) bool {
+	return isJSON(row.Rule) || row.Distinct || row.Rule == profile.Ledger
+}
+
+func (w write) accept(found finding) {
+	w.verdict.OnlyAdds = found.onlyAdds && w.Old.Exists()
+	if found.archived > 0 {
+		w.verdict.Consolidated = true
+		w.verdict.Note = "consolidated: " + counted(found.archived, "line") + " moved to " + brain.ArchiveDir + "/"
+	} else if w.row.Rule == profile.Ledger && repeatsItself(w.old, w.next) {
+		w.verdict.Note = "the file was appended to itself, so every entry is there twice; a consolidation removes the doubles"
+	}
+}
+
+// check holds a write against its rule. Whatever the guard writes itself passes through here too,
+// so that other replicas accept it.
+func (j *judge) check(w write) finding {
+	found := j.checkRule(w)
+	if found.legal() || isJSON(w.row.Rule) {
+		return found
+	}
+	excused := withoutRemovedCredentials(w.old, w.next)
+	if bytes.Equal(excused, w.old) {
+		return found
+	}
+	w.old = excused
+	found = j.checkRule(w)
+	found.onlyAdds = false
+	return found
+}
+
+func (j *judge) checkRule(w write) finding {
+	if w.row.Rule != profile.Free && isBlank(w.next) && !isBlank(w.old) {
+		return finding{reason: "the file was emptied", advice: adviceFor(w.row.Rule)}
+	}
+	var found finding
+	switch w.row.Rule {
+	case profile.Ledger:
+		found = j.checkLedger(w)
+	case profile.Log, profile.Archive:
+		found = checkLog(w)
+	case profile.Identity:
+		found = j.checkIdentity(w)
+	case profile.Curated:
+		found = checkCurated(w)
+	case profile.Sealed:
+		found = checkSealed(w)
+	case profile.State, profile.Records:
+		found = checkJSON(w)
+	default:
+		found.onlyAdds = onlyAdds(w.old, w.next)
+	}
+	if !found.legal() {
+		found.advice = cmp.Or(found.advice, adviceFor(w.row.Rule))
+	}
+	return found
+}
+
+func (j *judge) rescue(w write) {
+	switch w.row.Rule {
+	case profile.Ledger:
+		j.rescueLedger(w)
+	case profile.Log, profile.Archive:
+		j.rescueLog(w)
+	default:
+	}
+}
+
+// rescueAs makes rescued the result of a rejected write, if the rule allows that version.
+func (j *judge) rescueAs(w write, rescued []byte, note string) bool {
+	if bytes.Equal(rescued, w.old) {
+		return true
+	}
+	if found := j.check(w.with(rescued)); !found.legal() || found.archived > 0 {
+		return false
+	}
+	w.verdict.Result.ID, w.verdict.Note = j.put(rescued), note
+	return true
+}

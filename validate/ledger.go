@@ -1,0 +1,81 @@
+package validate
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+func (j *judge) checkLedger(w write) finding {
+	if addsConflictMarkers(w.old, w.next) {
+		return finding{
+			reason: "it has git conflict markers",
+			advice: "Keep the lines of both sides and append them without the markers.",
+		}
+	}
+	if onlyAdds(w.old, w.next) {
+		return finding{onlyAdds: true}
+	}
+	old, next, template := markdown.Parse(w.old), markdown.Parse(w.next), j.template(w.Path)
+	if old.Unfilled(template) {
+		return finding{}
+	}
+	guarded := realLines(old, template)
+	misplaced, found := firstNotKept(guarded, next.Lines)
+	if !found {
+		return finding{}
+	}
+	lost := missingFrom(next.Lines, guarded)
+	if len(lost) == 0 {
+		return finding{reason: "old lines were reordered", line: misplaced.Key}
+	}
+	if isTemplate(next, template) {
+		return finding{reason: "the template was copied over it"}
+	}
+	return j.checkConsolidation(old, next, lost)
+}
+
+// firstNotKept returns the first guarded line that next does not have in its turn.
+func firstNotKept(guarded, next []markdown.Line) (markdown.Line, bool) {
+	for _, want := range guarded {
+		halfWritten := !strings.HasSuffix(want.Raw, "\n")
+		at := slices.IndexFunc(next, func(line markdown.Line) bool {
+			return line.Key == want.Key || halfWritten && strings.HasPrefix(line.Key, want.Key)
+		})
+		if at < 0 {
+			return want, true
+		}
+		next = next[at+1:]
+	}
+	return markdown.Line{}, false
+}
+
+// addsConflictMarkers does not blame a write for markers that were there, even if it moves a fence off them.
+func addsConflictMarkers(old, next []byte) bool {
+	if !markdown.IsUTF16(next) && !bytes.Contains(next, []byte("<<<<<<<")) && !bytes.Contains(next, []byte(">>>>>>>")) {
+		return false
+	}
+	oldAll, oldBare := countMarkers(old)
+	nextAll, nextBare := countMarkers(next)
+	return nextAll > oldAll && nextBare > oldBare
+}
+
+func countMarkers(data []byte) (all, outsideCode int) {
+	for _, line := range markdown.Parse(data).Lines {
+		if markdown.IsConflictMarker(line.Key) {
+			all++
+			if !line.InCode {
+				outsideCode++
+			}
+		}
+	}
+	return all, outsideCode
+}
+
+// repeatsItself reports whether next is old with a whole copy of old appended.
+func repeatsItself(old, next []byte) bool {
+	added, extends := bytes.CutPrefix(next, old)
+	return extends && len(added) >= len(old) && bytes.Contains(added, old) && markdown.Parse(old).EntryCount() > 1
+}

@@ -1,0 +1,167 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// mostRescuedEntries is the most new entries that an overwrite can have without being a rewrite.
+const mostRescuedEntries = 10
+
+// ledgerRescue finds what was new in a rejected write to a ledger.
+type ledgerRescue struct {
+	old, next *markdown.Document
+	template  markdown.Template
+	had       tally
+	lost      *markdown.Rewordings
+}
+
+func (j *judge) rescueLedger(w write) {
+	r := ledgerRescue{old: markdown.Parse(w.old), next: markdown.Parse(w.next), template: j.template(w.Path)}
+	if isBlank(w.old) {
+		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
+		return
+	}
+	r.had = tallyOf(r.old.Lines)
+	var lost []string
+	if !isOnlyEntries(r.next) {
+		lost = keysOf(missingFrom(r.next.Lines, realLines(r.old, r.template)))
+	}
+	r.lost = markdown.NewRewordings(lost)
+	if !addsConflictMarkers(w.old, w.next) && j.rescueStaleLedger(w, r) {
+		return
+	}
+	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
+		j.rescueAs(w, markdown.Recount(insertEntries(r.old, entries)), counted(len(entries), "new entry")+" kept")
+	}
+}
+
+func withoutConflictMarkers(doc *markdown.Document) []byte {
+	kept := slices.DeleteFunc(slices.Clone(doc.Lines), func(line markdown.Line) bool {
+		return !line.InCode && (markdown.IsConflictMarker(line.Key) || line.Key == "=======")
+	})
+	return (&markdown.Document{Encoding: doc.Encoding, Lines: kept}).Bytes()
+}
+
+func isOnlyEntries(doc *markdown.Document) bool {
+	return !slices.ContainsFunc(doc.Lines, func(line markdown.Line) bool {
+		return line.Key != "" && !line.Entry && !line.Continues
+	})
+}
+
+// rescueStaleLedger adds what the write added to an earlier version, if it only added to one.
+func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
+	for id := range j.versions(w.Path, recentVersions+1) {
+		if id == w.Old.ID {
+			continue
+		}
+		data := j.read(id)
+		seen := markdown.Parse(data)
+		if _, lacks := firstNotKept(realLines(seen, r.template), r.next.Lines); lacks || !r.hasRealEntry(seen) {
+			continue
+		}
+		written, hasNews := r.withoutRewordings(seen)
+		if !hasNews {
+			return true
+		}
+		merged, _ := gset.Rebase(w.row, w.Path, data, w.old, written)
+		return j.rescueAs(w, markdown.Recount(merged), "it was written from an out-of-date copy; what it added was kept")
+	}
+	return false
+}
+
+func (r ledgerRescue) hasRealEntry(doc *markdown.Document) bool {
+	for i := range doc.Lines {
+		if doc.Lines[i].Entry && !doc.IsPlaceholder(i, r.template) {
+			return true
+		}
+	}
+	return false
+}
+
+// addition is what a line of a stale write is to the version that its writer saw.
+type addition uint8
+
+const (
+	notAdded addition = iota
+	// known lines are blank, bookkeeping, or in the ledger already.
+	known
+	reworded
+	fresh
+)
+
+func (r ledgerRescue) additions(seen *markdown.Document) []addition {
+	added := slices.Repeat([]addition{known}, len(r.next.Lines))
+	for _, at := range linediff.Match(keysOf(seen.Lines), keysOf(r.next.Lines)) {
+		if at >= 0 {
+			added[at] = notAdded
+		}
+	}
+	written, saw := tallyOf(r.next.Lines), tallyOf(seen.Lines)
+	for i, line := range r.next.Lines {
+		switch {
+		case added[i] == notAdded || line.Bookkeeping != markdown.None || written[line.Key] <= max(r.had[line.Key], saw[line.Key]):
+		case r.lost.Has(line.Key):
+			added[i] = reworded
+		default:
+			added[i] = fresh
+		}
+	}
+	return added
+}
+
+// withoutRewordings returns the write less what only rewords a lost line, and whether anything in it is new.
+// A new section with something fresh in it stays whole: dated headings and registry fields all look alike.
+func (r ledgerRescue) withoutRewordings(seen *markdown.Document) (written []byte, hasNews bool) {
+	added, lines := r.additions(seen), r.next.Lines
+	kept := markdown.Document{Encoding: r.next.Encoding}
+	for i := 0; i < len(lines); {
+		end, keep := i+1, added[i] != reworded
+		switch isNew := added[i] == reworded || added[i] == fresh; {
+		case isNew && lines[i].Kind == markdown.Heading:
+			for end < len(lines) && lines[end].Kind != markdown.Heading && added[end] != notAdded {
+				end++
+			}
+			keep = slices.Contains(added[i:end], fresh)
+		case !keep && lines[i].Entry:
+			for end < len(lines) && lines[end].Continues && added[end] != notAdded {
+				end++
+			}
+		}
+		if keep {
+			kept.Lines = append(kept.Lines, lines[i:end]...)
+			hasNews = hasNews || slices.Contains(added[i:end], fresh)
+		}
+		i = end
+	}
+	return kept.Bytes(), hasNews
+}
+
+// newEntry is an entry with its sub-lines, and the title of the heading it was written under.
+type newEntry struct {
+	heading string
+	lines   []markdown.Line
+}
+
+// newEntries lists the write's new entries in the protocol's form, and stops at one too many.
+func (r ledgerRescue) newEntries() []newEntry {
+	var entries []newEntry
+	heading, listed := "", map[string]bool{}
+	for i, line := range r.next.Lines {
+		if line.Kind == markdown.Heading {
+			heading = line.Title()
+		}
+		if !line.Entry || r.had[line.Key] > 0 || listed[line.Key] || !markdown.InProtocolForm(line.Key) ||
+			r.next.IsPlaceholder(i, r.template) || r.lost.Has(line.Key) {
+			continue
+		}
+		listed[line.Key] = true
+		if entries = append(entries, newEntry{heading, r.next.Lines[i:r.next.BlockEnd(i)]}); len(entries) > mostRescuedEntries {
+			break
+		}
+	}
+	return entries
+}

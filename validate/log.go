@@ -1,0 +1,177 @@
+package validate
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// shortestDocument is the fewest non-blank lines that make an overwrite a document of its own.
+const shortestDocument = 3
+
+func checkLog(w write) finding {
+	extends := bytes.HasPrefix(w.next, w.old)
+	switch {
+	case w.row.Distinct && (extends || keepsJSONLines(w.old, w.next)):
+		found := checkJSONLines(w.old, w.next)
+		found.onlyAdds = extends
+		return found
+	case extends:
+		return finding{onlyAdds: true}
+	case bytes.HasPrefix(w.old, w.next):
+		return finding{reason: "the end of the file was cut off"}
+	}
+	return finding{reason: "it changes what was already written"}
+}
+
+func (j *judge) rescueLog(w write) {
+	if isBlank(w.next) {
+		return
+	}
+	isLineText := !markdown.IsBinary(w.old) && !markdown.IsBinary(w.next) && !strings.EqualFold(path.Ext(w.Path), ".json")
+	if w.row.Rule == profile.Log && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
+		return
+	}
+	if !j.extendKeptCopy(w) && (isOtherDocument(w.old, w.next) || j.isLedgerVersion(w.next)) {
+		name := j.vacantName(brain.KeptCopy, w.Path, w.New.ID)
+		j.addCopy(w.change, name, w.New)
+		w.verdict.Note = "what was written is kept as " + name
+	}
+}
+
+// rescueStaleLog appends what the write added to a recent version, if it extends one.
+func (j *judge) rescueStaleLog(w write) bool {
+	old, next := linesOf(w.old), linesOf(w.next)
+	extra, since, isStale := next, old, isBlank(w.old)
+	for id := range j.versions(w.Path, recentVersions+1) {
+		if isStale {
+			break
+		}
+		data := j.read(id)
+		seen := linesOf(data)
+		if extra, isStale = cutLines(next, seen); isStale {
+			since, isStale = addedLines(seen, old), !isBlank(data)
+		}
+	}
+	if !isStale {
+		return false
+	}
+	extra, since = withoutOpeningRun(extra, since)
+	if isEditOf(since, extra) {
+		return false
+	}
+	if w.row.Distinct {
+		extra = slices.DeleteFunc(slices.Clone(extra), func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
+	}
+	added := len(extra) - countBlank(extra)
+	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), counted(added, "new line")+" appended")
+}
+
+// cutLines returns what follows prefix in lines, line endings aside. A half-written line that was finished is part of it.
+func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) {
+	if len(prefix) > len(lines) {
+		return nil, false
+	}
+	for i, want := range prefix {
+		if lines[i].Key != want.Key {
+			return lines[i:], !strings.HasSuffix(want.Raw, "\n") && i > 0 && strings.HasPrefix(lines[i].Key, want.Key)
+		}
+	}
+	return lines[len(prefix):], true
+}
+
+func addedLines(seen, current []markdown.Line) []markdown.Line {
+	var added []markdown.Line
+	for _, hunk := range linediff.Diff(keysOf(seen), keysOf(current)) {
+		added = append(added, current[hunk.NewStart:hunk.NewEnd]...)
+	}
+	return added
+}
+
+// withoutOpeningRun drops the first lines of extra that since has in order, with others between them or not,
+// and returns what follows them in each.
+func withoutOpeningRun(extra, since []markdown.Line) (restOfExtra, restOfSince []markdown.Line) {
+	restOfExtra, restOfSince = extra, since
+	for run, at := 0, 0; run < len(extra); run++ {
+		if extra[run].Key == "" {
+			if at < len(since) && since[at].Key == "" && len(restOfExtra) < len(extra) {
+				at++
+				restOfExtra, restOfSince = extra[run+1:], since[at:]
+			}
+			continue
+		}
+		found := slices.IndexFunc(since[at:], func(line markdown.Line) bool { return line.Key == extra[run].Key })
+		if found < 0 {
+			break
+		}
+		at += found + 1
+		restOfExtra, restOfSince = extra[run+1:], since[at:]
+	}
+	return restOfExtra, restOfSince
+}
+
+// isEditOf tells an edit in the middle of a log that grew by appends from a stale copy: its writer saw the later lines.
+func isEditOf(since, extra []markdown.Line) bool {
+	total := len(extra) - countBlank(extra)
+	return total >= shortestDocument && 2*len(missingFrom(since, extra)) < total
+}
+
+func countBlank(lines []markdown.Line) int {
+	count := 0
+	for i := range lines {
+		if lines[i].Key == "" {
+			count++
+		}
+	}
+	return count
+}
+
+// appendLines extends data, in its own encoding and line ending.
+func appendLines(data []byte, lines []markdown.Line) []byte {
+	text, encoding := markdown.Decode(data)
+	newline := "\n"
+	if strings.HasSuffix(text[:strings.LastIndexByte(text, '\n')+1], "\r\n") {
+		newline = "\r\n"
+	}
+	var joined strings.Builder
+	joined.WriteString(text)
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		joined.WriteString(newline)
+	}
+	for _, line := range lines {
+		joined.WriteString(markdown.WithEnding(line.Raw, newline))
+	}
+	return encoding.Encode(joined.String())
+}
+
+func isOtherDocument(old, next []byte) bool {
+	if markdown.IsBinary(next) {
+		return !bytes.HasPrefix(old, next)
+	}
+	had, total, unknown := tallyOf(linesOf(old)), 0, 0
+	for key, count := range tallyOf(linesOf(next)) {
+		total += count
+		if had[key] == 0 {
+			unknown += count
+		}
+	}
+	return total >= shortestDocument && 2*unknown > total
+}
+
+func (j *judge) isLedgerVersion(data []byte) bool {
+	if j.ledgerTexts == nil {
+		j.ledgerTexts = map[brain.ID]bool{}
+		for _, ledger := range j.rules.Paths(profile.Ledger) {
+			for id := range j.versions(ledger, recentVersions+1) {
+				j.ledgerTexts[textID(j.read(id))] = true
+			}
+		}
+	}
+	return j.ledgerTexts[textID(data)]
+}

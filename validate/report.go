@@ -1,0 +1,98 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/secrets"
+)
+
+const (
+	mostListedLines = 20
+	longestExcerpt  = 200
+)
+
+// adviceFor gives the legal way to work with a file under a rule.
+func adviceFor(rule profile.Rule) string {
+	switch rule {
+	case profile.Ledger:
+		return "Read the file again and append or insert new lines only. For a wrong memory, append a correction. " +
+			"To shorten the file, first copy it to a new file under " + brain.ArchiveDir + "/."
+	case profile.Log, profile.Archive:
+		return "Append to the end of the file, or write a new file beside it."
+	case profile.Identity:
+		return "Read the file again, and add to it or edit single lines."
+	case profile.Curated:
+		return "Read the whole file again, and edit or append to it. To shorten it, take out less than half at a time."
+	case profile.Sealed:
+		return "Write what is new to another file."
+	case profile.State:
+		return "Read the file again, and write one JSON object that keeps its fixed fields and old records."
+	case profile.Records:
+		return "Read the file again, and append new records to the array."
+	default:
+		return "Edit the file instead, or append a note that it is out of date."
+	}
+}
+
+// explain words a violation, with the line of old that it is about.
+func (f finding) explain(old []byte) string {
+	if f.line == "" {
+		return f.reason
+	}
+	return f.reason + `: "` + excerpt(cmp.Or(keyBlockLines(old)[f.line], f.line)) + `"`
+}
+
+// excerpt makes a user's line safe to show: no credential, no control character, and not too long.
+func excerpt(line string) string {
+	runes := make([]rune, 0, longestExcerpt)
+	for _, r := range secrets.Mask(line) {
+		if len(runes) == longestExcerpt {
+			runes[longestExcerpt-1] = '…'
+			break
+		}
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			r = ' '
+		}
+		runes = append(runes, r)
+	}
+	return string(runes)
+}
+
+func counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	if stem, found := strings.CutSuffix(noun, "y"); found {
+		noun = stem + "ie"
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// listNotKept names the new lines of a rejected write that went nowhere.
+func (j *judge) listNotKept(w write) {
+	verdict := w.verdict
+	if markdown.IsBinary(w.next) || len(verdict.Copies) > 0 {
+		return
+	}
+	kept := tallyOf(linesOf(w.old))
+	if verdict.Result.ID != w.Old.ID {
+		for _, line := range linesOf(j.read(verdict.Result.ID)) {
+			kept[line.Key]++
+		}
+	}
+	hidden := keyBlockLines(w.next)
+	for _, line := range linesOf(w.next) {
+		if line.Key == "" || kept[line.Key] > 0 || w.row.Rule == profile.Ledger && markdown.IsHeader(line.Key) {
+			continue
+		}
+		if verdict.NotKeptCount++; verdict.NotKeptCount <= mostListedLines {
+			verdict.NotKept = append(verdict.NotKept, excerpt(cmp.Or(hidden[line.Key], line.Key)))
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package validate
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// recentVersions is how far back the guard looks for the version that a writer saw.
+const recentVersions = 20
+
+// sources is all that a judge reads and writes. The first failure is kept in err, and voids every verdict.
+type sources struct {
+	blobs  brain.Blobs
+	before brain.Tree
+	past   Past
+	err    error
+}
+
+func (s *sources) fail(err error, subject string) {
+	if s.err == nil && err != nil {
+		s.err = fmt.Errorf("reading %s: %w", subject, err)
+	}
+}
+
+func (s *sources) read(id brain.ID) []byte {
+	if id.IsZero() || s.err != nil {
+		return nil
+	}
+	data, err := s.blobs.ReadBlob(id)
+	if err != nil {
+		s.fail(err, "version "+id.Short())
+	}
+	return data
+}
+
+func (s *sources) put(data []byte) brain.ID {
+	if s.err != nil {
+		return brain.ID{}
+	}
+	id, err := s.blobs.PutBlob(data)
+	if err != nil {
+		s.err = fmt.Errorf("storing a rescued version: %w", err)
+	}
+	return id
+}
+
+func (s *sources) fileBefore(path string) brain.File {
+	file, err := s.before.File(path)
+	s.fail(err, path)
+	return file
+}
+
+// versions yields at most limit versions of path, newest first.
+func (s *sources) versions(path string, limit int) iter.Seq[brain.ID] {
+	return func(yield func(brain.ID) bool) {
+		count := 0
+		for id, err := range s.past.Versions(path) {
+			s.fail(err, "the history of "+path)
+			if count++; s.err != nil || !id.IsZero() && !yield(id) || count == limit {
+				return
+			}
+		}
+	}
+}
+
+// template is read from before the change, so that a write cannot bring its own excuse.
+func (s *sources) template(path string) markdown.Template {
+	return markdown.ParseTemplate(s.read(s.fileBefore(markdown.TemplatePath(path)).ID))
+}

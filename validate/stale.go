@@ -1,0 +1,74 @@
+package validate
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// mergeMissedSync accepts a write that was made from the version before a sync, with what the sync brought merged in.
+func (j *judge) mergeMissedSync(w write) bool {
+	if rule := w.row.Rule; rule != profile.Identity && rule != profile.Curated && rule != profile.Open {
+		return false
+	}
+	seen := j.versionBeforeSync(w)
+	if seen == nil {
+		return false
+	}
+	merged, clash := gset.Rebase(w.row, w.Path, seen, w.old, w.next)
+	if bytes.Equal(merged, w.next) && !clash || !j.check(w.with(merged)).legal() {
+		return false
+	}
+	w.verdict.Result.ID = j.put(merged)
+	w.verdict.Note = "it was written from a copy older than the last sync, so what the sync changed was merged in"
+	if clash {
+		nameFor := brain.ConflictCopy
+		if w.row.Rule == profile.Identity {
+			nameFor = brain.ArchivedVersion
+		}
+		name := j.vacantName(nameFor, w.Path, w.Old.ID)
+		j.addCopy(w.change, name, w.Old)
+		w.verdict.Note += "; the two clashed, and the synced version is kept as " + name
+	}
+	return true
+}
+
+// versionBeforeSync returns the oldest version that the write was plainly made from, or nil.
+// A write that equals one of them is a deliberate step back.
+func (j *judge) versionBeforeSync(w write) []byte {
+	ids := j.past.BeforeSync(w.Path)
+	if len(ids) == 0 || isBlank(w.next) || markdown.IsBinary(w.old) || markdown.IsBinary(w.next) {
+		return nil
+	}
+	var oldest []byte
+	current, next, written := linesOf(w.old), linesOf(w.next), textID(w.next)
+	for _, id := range ids {
+		data := j.read(id)
+		if textID(data) == written {
+			return nil
+		}
+		if data != nil && missedSync(linesOf(data), current, next) {
+			oldest = data
+		}
+	}
+	return oldest
+}
+
+// missedSync reports whether next has every line that a sync removed from seen, and none that it brought.
+func missedSync(seen, current, next []markdown.Line) bool {
+	removed, brought := missingFrom(current, seen), missingFrom(seen, current)
+	if len(removed)+len(brought) == 0 {
+		return false
+	}
+	saw, written := tallyOf(seen), tallyOf(next)
+	if slices.ContainsFunc(removed, func(line markdown.Line) bool { return written[line.Key] < saw[line.Key] }) ||
+		slices.ContainsFunc(brought, func(line markdown.Line) bool { return written[line.Key] > saw[line.Key] }) {
+		return false
+	}
+	rewordings := markdown.NewRewordings(keysOf(brought))
+	return !slices.ContainsFunc(missingFrom(seen, next), func(line markdown.Line) bool { return rewordings.Has(line.Key) })
+}

@@ -57,12 +57,7 @@ func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
 
 // mayBeHeader spares nearly every line the cost of lookUp.
 func mayBeHeader(label string) bool {
-	for _, part := range [...]string{"ntries", "NTRIES", "pdated", "PDATED", "onsolidated", "ONSOLIDATED", "条目数", "上次整理", "最后更新"} {
-		if strings.Contains(label, part) {
-			return true
-		}
-	}
-	return false
+	return containsAny(label, "ntries", "NTRIES", "pdated", "PDATED", "onsolidated", "ONSOLIDATED", "条目数", "上次整理", "最后更新")
 }
 
 func bareValue(value string) string {

@@ -120,7 +120,7 @@ func (d *Document) placeAt(i int) place {
 	}
 	field, value, ok := inlineField(line.Key)
 	if line.Kind == Heading && (!ok || isFiller(value)) && len(line.Key) <= 2*longestLabel {
-		return place{field: lookUp(line.Title(), coreLabels), start: i, isSection: true}
+		return place{field: coreFieldOf(line.Title()), start: i, isSection: true}
 	}
 	return place{field: field, inline: value, start: i}
 }
@@ -140,8 +140,15 @@ func inlineField(key string) (field profile.CoreField, value string, ok bool) {
 	if !ok {
 		return "", "", false
 	}
-	field = lookUp(label, coreLabels)
+	field = coreFieldOf(label)
 	return field, value, field != ""
+}
+
+func coreFieldOf(label string) profile.CoreField {
+	if !containsAny(strings.ToLower(label), "name", "mission", "call", "名", "使命", "称呼") {
+		return ""
+	}
+	return lookUp(label, coreLabels)
 }
 
 // sectionEnd bounds the value under heading i. Subsections count only if it has no text of its own.

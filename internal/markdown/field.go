@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -80,6 +81,10 @@ func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning
 		break
 	}
 	return meaning
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func isWide(word string) bool {

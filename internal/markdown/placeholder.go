@@ -38,14 +38,13 @@ var (
 // longestPlaceholder is in bytes; it keeps the patterns off long lines.
 const longestPlaceholder = 1024
 
+// longestFiller is in bytes, and does not bound a {{variable}}.
+const longestFiller = 24
+
 func isFiller(text string) bool {
 	text = strings.Trim(text, emphasis)
-	return len(text) <= longestLabel && (text == "" || !startsWithPlainWords(text) && filler.MatchString(text))
-}
-
-// startsWithPlainWords spares most lines the cost of a pattern.
-func startsWithPlainWords(text string) bool {
-	return len(text) > 24 && text[0] != '{'
+	mayBe := len(text) <= longestFiller || text[0] == '{' && len(text) <= longestPlaceholder
+	return text == "" || mayBe && filler.MatchString(text)
 }
 
 func isPlaceholderValue(value string) bool {

@@ -1,0 +1,34 @@
+package markdown
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestPlaceholders(t *testing.T) {
+	const example, entry = "- Text [Host] | Importance: high/medium/low", "- Bees [Desk] | Importance: low"
+	template := ParseTemplate([]byte("Write here.  \r\n- A fact\n" + example + "\n" + entry + "\n"))
+	for want, texts := range map[bool][]string{
+		true: {
+			"Write here.", example, "- Pet:", "- **Pet:** _(optional)_", "Pet: *(TBD)*", "{{name}}", "- 宠物：（待填写）",
+			"| Pet | |", "- Pet:\n  _(pick one)_", "> Zone (optional):\n> Language:",
+		},
+		false: {
+			"- A fact", entry, "- Pet: cat", "*(said in jest)*", "- Pet: (a cat, sadly)", "- Allergic to:\n  - nuts",
+			"Allergic to:\n\n- nuts", "## TODO", "- See https://", "Here is what we agreed on that night:",
+		},
+	} {
+		for _, text := range texts {
+			assert.Equal(t, want, parse(text).IsPlaceholder(0, template), text)
+		}
+	}
+}
+
+func TestUnfilled(t *testing.T) {
+	assert.True(t, parse("").Unfilled(nil))
+	assert.True(t, parse("# Me\n\nEntries: 0\n- Name: {{name}}\n").Unfilled(nil))
+	assert.False(t, parse("# Me\n- Name: {{name}}\n- Pet: cat\n").Unfilled(nil))
+	assert.False(t, parse("# A heading can be a memory\n").Unfilled(nil))
+	assert.Equal(t, "a/SOUL.template.md", TemplatePath("a/SOUL.md"))
+}

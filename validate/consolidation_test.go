@@ -1,0 +1,80 @@
+package validate
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+const (
+	monthly = "ARCHIVE/2030-01.raw.md"
+	summary = "- Simple tastes, slow travel [Desk] | Importance: high\n"
+)
+
+var compacted = edit(edit(memory, coffee+trains, summary), ": 3", ": 2")
+
+func TestConsolidation(t *testing.T) {
+	for name, test := range map[string]struct {
+		written files
+		legal   bool
+	}{
+		"a whole copy":           {files{monthly: memory, "MEMORY.md": compacted}, true},
+		"a copy in UTF-16":       {files{monthly: utf16(memory), "MEMORY.md": compacted}, true},
+		"entries in two files":   {files{monthly: coffee, "ARCHIVE/b.md": trains, "MEMORY.md": compacted}, true},
+		"one entry not archived": {files{monthly: coffee, "MEMORY.md": compacted}, false},
+		"a copy elsewhere":       {files{"INBOX/copy.md": memory, "MEMORY.md": compacted}, false},
+		"a copy in the index":    {files{"ARCHIVE/index.md": memory, "MEMORY.md": compacted}, false},
+		"no line kept":           {files{monthly: memory, "MEMORY.md": summary}, false},
+		"only a heading lost":    {files{monthly: memory, "MEMORY.md": edit(memory, "### Desk\n", "")}, false},
+		"only reordered":         {files{monthly: memory, "MEMORY.md": edit(memory, coffee+trains, trains+coffee)}, false},
+		"the template":           {files{monthly: memory, "MEMORY.md": memoryTemplate}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			verdict := ledger(t, memory).write(test.written)["MEMORY.md"]
+			assert.Equal(t, !test.legal, verdict.Rejected)
+			assert.Equal(t, test.legal, verdict.Consolidated)
+		})
+	}
+}
+
+func TestConsolidationInSeveralEdits(t *testing.T) {
+	b := ledger(t, memory)
+	b.accepts(monthly, memory)
+	assert.Contains(t, b.accepts("MEMORY.md", edit(memory, coffee, "")).Note, "1 line moved")
+	b.accepts("MEMORY.md", compacted)
+}
+
+func TestOldArchiveExcusesNothing(t *testing.T) {
+	newBrain(t, profile.Relic, files{"MEMORY.md": memory, monthly: memory}).refuses("MEMORY.md", edit(memory, coffee, ""))
+}
+
+func TestRejectedArchiveExcusesNothing(t *testing.T) {
+	b := newBrain(t, profile.Relic, files{"MEMORY.md": memory, monthly: "Old.\n"})
+	assert.True(t, b.write(files{monthly: coffee, "MEMORY.md": edit(memory, coffee, "")})["MEMORY.md"].Rejected)
+}
+
+func TestEntriesThatArriveDuringAConsolidationStay(t *testing.T) {
+	for name, archived := range map[string]string{"an exact copy": memory, "a copy with a preface": windows("Saved today.\n" + memory)} {
+		t.Run(name, func(t *testing.T) {
+			b := ledger(t, memory)
+			b.accepts(monthly, archived)
+			b.accepts("MEMORY.md", edit(memory, roof, roof+bees+"  - by the wall\n"))
+			verdict := b.save("MEMORY.md", compacted)
+			assert.False(t, verdict.Rejected)
+			assert.True(t, verdict.Consolidated)
+			assert.Equal(t, edit(edit(compacted, roof, roof+bees+"  - by the wall\n"), ": 2", ": 3"), b.text("MEMORY.md"))
+		})
+	}
+}
+
+func TestSecondConsolidationInAMonthKeepsBothArchives(t *testing.T) {
+	b := ledger(t, memory)
+	b.write(files{monthly: memory, "MEMORY.md": compacted})
+	shorter := edit(compacted, summary, "- Frugal [Desk] | Importance: high\n")
+	verdicts := b.write(files{monthly: compacted, "MEMORY.md": shorter})
+	assert.True(t, verdicts["MEMORY.md"].Consolidated)
+	assert.Equal(t, memory, b.text(monthly))
+	assert.Equal(t, compacted, b.text(keptCopy(monthly, compacted)))
+}

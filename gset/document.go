@@ -1,0 +1,105 @@
+package gset
+
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// mergeDocument merges a freely edited file by line. After a clash, data has the second side's part of it.
+func mergeDocument(name string, v versions) (data []byte, clash bool) {
+	if v.isBinary() {
+		return v.sides[second], true
+	}
+	how := strict
+	if isMarkdown(name) {
+		how = prose
+	}
+	sides := [2]lines{readLines(v.sides[first], how), readLines(v.sides[second], how)}
+	base := readLines(v.base, how)
+	if v.base == nil {
+		base = sharedLines(sides[first], sides[second])
+	}
+	merge := mergeLines(base, sides, how)
+	w := writer{format: merge.format()}
+	merge.writeTo(&w)
+	data = w.bytes()
+	if isJSON(name) && !isValidJSON(data) && isValidJSON(v.sides[second]) {
+		return v.sides[second], true
+	}
+	return data, merge.clash
+}
+
+func isValidJSON(data []byte) bool {
+	_, err := jsondoc.Parse(data)
+	return err == nil
+}
+
+// filledSide lets an unfilled template give way to the other side, where the two have no base.
+func filledSide(v versions, template markdown.Template) ([]byte, bool) {
+	if v.base == nil {
+		for _, side := range bothSides {
+			if markdown.Parse(v.sides[side]).Unfilled(template) {
+				return v.sides[other(side)], true
+			}
+		}
+	}
+	return nil, false
+}
+
+// coreValues holds the lines of each core field of one version.
+type coreValues map[profile.CoreField][]string
+
+func readCore(data []byte, fields []profile.CoreField, template markdown.Template) coreValues {
+	values := coreValues{}
+	for _, core := range markdown.Parse(data).CoreFields(fields, template) {
+		values[core.Field] = core.Values
+	}
+	return values
+}
+
+// coreChanges says what the sides did to the core fields of an identity file.
+type coreChanges struct {
+	// set marks a side that filled or replaced a field, rather than added to it.
+	set [2]bool
+	// rival is set if the sides gave one field different values.
+	rival bool
+}
+
+func compareCores(v versions, fields []profile.CoreField, template markdown.Template) coreChanges {
+	base := readCore(v.base, fields, template)
+	a, b := readCore(v.sides[first], fields, template), readCore(v.sides[second], fields, template)
+	var changes coreChanges
+	for _, field := range fields {
+		sets := func(values []string) bool {
+			return len(values) > 0 && (len(base[field]) == 0 || !holdsAll(values, base[field]))
+		}
+		setA, setB := sets(a[field]), sets(b[field])
+		changes.set = [2]bool{changes.set[first] || setA, changes.set[second] || setB}
+		changes.rival = changes.rival || setA && setB && !holdsAll(a[field], b[field]) && !holdsAll(b[field], a[field])
+	}
+	return changes
+}
+
+func holdsAll(values, wanted []string) bool {
+	held := make(map[string]bool, len(values))
+	for _, value := range values {
+		held[value] = true
+	}
+	return !slices.ContainsFunc(wanted, func(value string) bool { return !held[value] })
+}
+
+// mergeIdentity gives the name, after a clash, to the later side, unless only the earlier one set a core field:
+// a clash elsewhere in the file must not take back a name.
+func mergeIdentity(row profile.Row, name string, v versions, template markdown.Template) outcome {
+	cores := compareCores(v, row.Core, template)
+	if data, clash := mergeDocument(name, v); !clash && !cores.rival {
+		return outcome{data: data}
+	}
+	if cores.set[first] && !cores.set[second] {
+		return v.keepBoth(first)
+	}
+	return v.keepBoth(second)
+}

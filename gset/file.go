@@ -1,0 +1,54 @@
+package gset
+
+import (
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// mergeFile merges a file that both sides changed and still have.
+func mergeFile(row profile.Row, name string, v versions, around surroundings) outcome {
+	if data, ok := v.shortcut(row, around.template); ok {
+		return outcome{data: data}
+	}
+	switch row.Rule {
+	case profile.State, profile.Records:
+		return mergeJSON(row.Fields, v)
+	case profile.Ledger:
+		if v.isUndecodable() {
+			return v.keepBoth(second)
+		}
+		return outcome{data: mergeLedger(v, around.archived)}
+	case profile.Log, profile.Archive, profile.Sealed:
+		if longer, ok := v.longer(); ok {
+			return outcome{data: longer}
+		}
+		if isLineLog(row, name, v) {
+			return outcome{data: mergeLog(v, row.Distinct)}
+		}
+		return mergeArchive(v, row.Rule == profile.Archive && !around.setAside && !isJSON(name) && !v.isBinary())
+	case profile.Identity:
+		return mergeIdentity(row, name, v, around.template)
+	default:
+		if data, clash := mergeDocument(name, v); !clash {
+			return outcome{data: data}
+		}
+		return v.keepBoth(second)
+	}
+}
+
+// shortcut settles the cases in which one side's bytes are the merge.
+func (v versions) shortcut(row profile.Row, template markdown.Template) ([]byte, bool) {
+	// Equal counts on both sides are two increments.
+	counts := row.Rule == profile.State && !same(v.base, v.sides[first]) && !same(v.base, v.sides[second])
+	if data, ok := v.trivial(); ok && !counts {
+		return data, true
+	}
+	switch row.Rule {
+	case profile.Ledger, profile.Identity:
+		return filledSide(v, template)
+	case profile.Version:
+		return higherVersion(v)
+	default:
+		return nil, false
+	}
+}

@@ -1,0 +1,197 @@
+package gset
+
+import (
+	"crypto/sha256"
+	"strconv"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// ledger is one version of a ledger, cut into sections and blocks.
+type ledger struct {
+	format
+	lines    []markdown.Line
+	blocks   []block
+	keys     []string // of each block
+	sections []section
+}
+
+// block is what a merge keeps in one piece: a heading, an item with its sub-lines, a fence, or else one line.
+// The blank lines before it are its gap, and are not compared.
+type block struct {
+	lines   span
+	section int
+	// table is the first row of the table that this row belongs to.
+	table int
+	// joined is set if the block means little without the one before it: it continues a paragraph or a table's head.
+	joined bool
+}
+
+// section is a heading and the blocks up to the next one. The first section has no heading.
+type section struct {
+	heading, parent int
+	level           uint8
+	body            span
+	// path tells headings with the same text apart by those above them.
+	path string
+}
+
+// readLedger with flat set makes every line a block, and finds no sections.
+func readLedger(data []byte, flat bool) *ledger {
+	doc := markdown.Parse(data)
+	l := &ledger{format: format{encoding: doc.Encoding}, lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
+	if len(doc.Lines) > 0 {
+		l.newline = newlineOf(doc.Lines[0].Raw)
+	}
+	l.blocks, l.keys = make([]block, 0, len(doc.Lines)), make([]string, 0, len(doc.Lines))
+	for start, end := 0, 0; start < len(doc.Lines); start = end {
+		line := &doc.Lines[start]
+		if end = start + 1; line.Key == "" {
+			continue
+		}
+		if !flat && !isProse(line.Kind) {
+			end = doc.BlockEnd(start)
+		}
+		l.addBlock(span{start, end}, flat)
+	}
+	l.nameSections()
+	return l
+}
+
+func isProse(kind markdown.Kind) bool { return kind == markdown.Paragraph || kind == markdown.Quote }
+
+func (l *ledger) addBlock(lines span, flat bool) {
+	i, head := len(l.blocks), &l.lines[lines.start]
+	b := block{lines: lines, table: none, joined: head.Continues}
+	follows := i > 0 && l.blocks[i-1].lines.end == lines.start
+	switch {
+	case flat:
+		b.joined = follows && head.Bookkeeping == markdown.None && (!head.Entry || isField(head))
+	case head.Kind == markdown.Heading:
+		l.sections = append(l.sections, section{heading: i, level: head.Level, body: span{i + 1, i + 1}})
+	case head.Kind == markdown.TableRow && follows && l.blocks[i-1].table != none:
+		b.table, b.joined = l.blocks[i-1].table, strings.Trim(head.Key, "|-: ") == ""
+	case head.Kind == markdown.TableRow:
+		b.table = i
+	}
+	b.section = len(l.sections) - 1
+	l.sections[b.section].body.end = i + 1
+	l.blocks, l.keys = append(l.blocks, b), append(l.keys, blockKey(l.lines[lines.start:lines.end]))
+}
+
+// blockKey is the same for two versions of a line whose value is merged.
+func blockKey(lines []markdown.Line) string {
+	if isValue(lines) {
+		return "\n" + strconv.Itoa(int(lines[0].Bookkeeping))
+	}
+	if len(lines) == 1 {
+		return lines[0].Key
+	}
+	var key strings.Builder
+	for i := range lines {
+		if lines[i].Key != "" {
+			key.WriteString(lines[i].Key + "\n")
+		}
+	}
+	return key.String()
+}
+
+// isValue reports whether a block is a bookkeeping line of which a merge keeps one. Two Notes both stay.
+func isValue(lines []markdown.Line) bool {
+	return len(lines) == 1 && lines[0].Bookkeeping != markdown.None && lines[0].Bookkeeping != markdown.Notes
+}
+
+// nameSections leaves the title out of the paths, since two brains may word it differently, but counts its
+// repeats: each starts another copy of a file that was appended to itself.
+func (l *ledger) nameSections() {
+	copies := 0
+	for s := 1; s < len(l.sections); s++ {
+		sec := &l.sections[s]
+		for sec.parent = s - 1; l.sections[sec.parent].level >= sec.level; {
+			sec.parent = l.sections[sec.parent].parent
+		}
+		if s > 1 && l.isTitle(s) {
+			copies++
+		}
+		above := strconv.Itoa(copies)
+		if sec.parent > 0 && !l.isTitle(sec.parent) {
+			above = l.sections[sec.parent].path
+		}
+		sum := sha256.Sum256([]byte(above + "\n" + l.keys[sec.heading]))
+		sec.path = string(sum[:])
+	}
+}
+
+func (l *ledger) isTitle(s int) bool {
+	return l.sections[s].level == 1 && l.headingKey(s) == l.headingKey(1)
+}
+
+func (l *ledger) headingKey(s int) string {
+	if s == 0 {
+		return ""
+	}
+	return l.keys[l.sections[s].heading]
+}
+
+func (l *ledger) paths() []string {
+	paths := make([]string, len(l.sections))
+	for s := range l.sections {
+		paths[s] = l.sections[s].path
+	}
+	return paths
+}
+
+func (l *ledger) linesOf(i int) []markdown.Line {
+	return l.lines[l.blocks[i].lines.start:l.blocks[i].lines.end]
+}
+
+func (l *ledger) head(i int) *markdown.Line { return &l.lines[l.blocks[i].lines.start] }
+
+// gapBefore returns the blank lines before block i; i may be one past the last block.
+func (l *ledger) gapBefore(i int) []markdown.Line {
+	gap := span{0, len(l.lines)}
+	if i > 0 {
+		gap.start = l.blocks[i-1].lines.end
+	}
+	if i < len(l.blocks) {
+		gap.end = l.blocks[i].lines.start
+	}
+	return l.lines[gap.start:gap.end]
+}
+
+// headKey is what stays the same when lines are added to a block, or "" if it is always one line.
+func (l *ledger) headKey(i int) string {
+	switch head := l.head(i); head.Kind {
+	case markdown.Item, markdown.Numbered, markdown.Fence, markdown.Comment, markdown.FrontMatter:
+		return head.Key
+	default:
+		return ""
+	}
+}
+
+// textKeys lists the lines of some blocks for comparison, without blank lines and the values of bookkeeping.
+func textKeys(lines []markdown.Line) []string {
+	keys := make([]string, 0, len(lines))
+	for i := range lines {
+		if lines[i].Key != "" && lines[i].Bookkeeping == markdown.None {
+			keys = append(keys, lines[i].Key)
+		}
+	}
+	return keys
+}
+
+// longestFieldName is in bytes.
+const longestFieldName = 24
+
+// isField reports whether an item reads "- Name: value". It then describes its heading, and says nothing elsewhere.
+func isField(line *markdown.Line) bool {
+	colon := strings.IndexAny(line.Key, ":：")
+	return colon >= 0 && colon <= longestFieldName && !markdown.InProtocolForm(line.Key)
+}
+
+// standsAlone reports whether block i means the same under any heading.
+func (l *ledger) standsAlone(i int) bool {
+	head := l.head(i)
+	return head.Entry && !isField(head) || isValue(l.linesOf(i)) && head.Bookkeeping != markdown.Status
+}

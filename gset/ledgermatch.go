@@ -1,0 +1,99 @@
+package gset
+
+import (
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// lineage relates the sections and blocks of one side of a ledger to those of the base.
+type lineage struct {
+	base, side       *ledger
+	sections, blocks matching
+}
+
+func traceLedger(base, side *ledger) lineage {
+	basePaths, sidePaths := base.paths(), side.paths()
+	t := lineage{base, side, matchInOrder(basePaths, sidePaths), newMatching(len(base.blocks), len(side.blocks))}
+	t.sections.matchRest(keyAt(basePaths), keyAt(sidePaths))
+	t.sections.matchRest(base.headingKey, side.headingKey)
+	for z, s := range t.sections.fate {
+		if s != none {
+			t.blocks.link(base.sections[z].heading, side.sections[s].heading)
+			t.traceBody(base.sections[z].body, side.sections[s].body)
+		}
+	}
+	t.traceMoves(keyAt(base.keys), keyAt(side.keys))
+	t.traceMoves(base.entryKey, side.entryKey)
+	return t
+}
+
+func (t lineage) traceBody(was, now span) {
+	for z, i := range linediff.Match(t.base.keys[was.start:was.end], t.side.keys[now.start:now.end]) {
+		if i != none {
+			t.blocks.link(was.start+z, now.start+i)
+		}
+	}
+	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), keyAt(t.base.keys), keyAt(t.side.keys), t.blocks.link)
+	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), t.base.headKey, t.side.headKey, func(z, i int) bool {
+		kind := t.base.head(z).Kind
+		// All fences start alike, so only their other lines can show that two are one.
+		hasName := kind != markdown.Fence && kind != markdown.Comment
+		return (hasName || t.base.head(z).Kind == t.side.head(i).Kind && sharesEnd(t.base.linesOf(z), t.side.linesOf(i))) && t.blocks.link(z, i)
+	})
+}
+
+// sharesEnd reports whether two fences or comments have the same first or last line of content.
+func sharesEnd(a, b []markdown.Line) bool {
+	return len(a) > 2 && len(b) > 2 && (a[1].Key == b[1].Key || a[len(a)-2].Key == b[len(b)-2].Key)
+}
+
+// traceMoves finds blocks under another heading. What belongs to a removed section went with it,
+// so an equal line in a new section is new.
+func (t lineage) traceMoves(baseKey, sideKey func(int) string) {
+	t.blocks.matchRest(func(z int) string {
+		if t.sections.fate[t.base.blocks[z].section] == none && !t.base.standsAlone(z) {
+			return ""
+		}
+		return baseKey(z)
+	}, sideKey)
+}
+
+// entryKey is the first line of an entry, or "" for another block.
+func (l *ledger) entryKey(i int) string {
+	if head := l.head(i); head.Entry {
+		return head.Key
+	}
+	return ""
+}
+
+// hasMoved reports whether block i is under another heading than in the base.
+func (t lineage) hasMoved(i int) bool {
+	z := t.blocks.origin[i]
+	return z != none && t.sections.origin[t.side.blocks[i].section] != t.base.blocks[z].section
+}
+
+// hasChanged reports whether block i has other lines than in the base.
+func (t lineage) hasChanged(i int) bool {
+	z := t.blocks.origin[i]
+	return z == none || t.base.keys[z] != t.side.keys[i]
+}
+
+// isRecut reports whether the side only inserted lines, yet cut blocks of the base apart in doing so,
+// as a stray fence does.
+func (t lineage) isRecut() bool {
+	for z, i := range t.blocks.fate {
+		if i == none && t.base.head(z).Bookkeeping == markdown.None ||
+			i != none && t.hasChanged(i) && !onlyInserts(t.base.linesOf(z), t.side.linesOf(i)) {
+			return onlyInserts(t.base.lines, t.side.lines)
+		}
+	}
+	return false
+}
+
+func onlyInserts(before, after []markdown.Line) bool {
+	keys := make([]string, len(after))
+	for i := range after {
+		keys[i] = after[i].Key
+	}
+	return linediff.Embeds(textKeys(before), keys)
+}

@@ -1,0 +1,124 @@
+package gset
+
+import (
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// tieAdditions finds what both sides added, so that it appears once.
+func (m *ledgerMerge) tieAdditions() {
+	a, b := m.sides[first], m.sides[second]
+	all := m.sections.whole()
+	pairUp(m.sections.newItems(first, all[first]), m.sections.newItems(second, all[second]), keyAt(a.paths()), keyAt(b.paths()),
+		func(s, t int) bool {
+			m.sections.tie(s, t)
+			m.blocks.tie(a.sections[s].heading, b.sections[t].heading)
+			return true
+		})
+	for s, t := range m.sections.twin[first] {
+		if t != none {
+			m.tieBodies([2]span{a.sections[s].body, b.sections[t].body})
+		}
+	}
+	m.tieNew(m.blocks.whole(), m.keyAnywhere, m.tieEntries)
+}
+
+func (m *ledgerMerge) tieBodies(bodies [2]span) {
+	a, b := m.sides[first], m.sides[second]
+	if !m.hasBase {
+		// The lines that both sides share are the base.
+		for i, j := range linediff.Match(a.keys[bodies[first].start:bodies[first].end], b.keys[bodies[second].start:bodies[second].end]) {
+			if j != none {
+				m.blocks.tie(bodies[first].start+i, bodies[second].start+j)
+			}
+		}
+	}
+	m.tieNew(bodies, func(side, i int) string { return m.sides[side].keys[i] }, m.tiePassages)
+	m.tieNew(bodies, func(side, i int) string {
+		if m.sides[side].head(i).Kind == markdown.FrontMatter {
+			return "---"
+		}
+		return m.sides[side].entryKey(i)
+	}, m.tieEntries)
+}
+
+// tieNew offers tie the new blocks that have one key.
+func (m *ledgerMerge) tieNew(within [2]span, key func(side, i int) string, tie func(i, j int) bool) {
+	keyOn := func(side int) func(int) string {
+		return func(i int) string {
+			// What continues a new block is tied along with that, or not at all.
+			if m.sides[side].blocks[i].joined && m.blocks.origin[side][i-1] == none {
+				return ""
+			}
+			return key(side, i)
+		}
+	}
+	pairUp(m.blocks.newItems(first, within[first]), m.blocks.newItems(second, within[second]), keyOn(first), keyOn(second), tie)
+}
+
+// tiePassages ties two equal blocks and those joined to them, if one passage is the start of the other.
+func (m *ledgerMerge) tiePassages(i, j int) bool {
+	if !m.sides[first].standsAlone(i) && !m.haveOneSetting(i, j) {
+		return false
+	}
+	length := 1
+	for ; m.continues(first, i+length) && m.continues(second, j+length); length++ {
+		if m.sides[first].keys[i+length] != m.sides[second].keys[j+length] {
+			return false
+		}
+	}
+	for n := range length {
+		m.blocks.tie(i+n, j+n)
+	}
+	return true
+}
+
+func (m *ledgerMerge) continues(side, i int) bool {
+	return i < len(m.sides[side].blocks) && m.sides[side].blocks[i].joined && m.blocks.isNew(side, i)
+}
+
+// haveOneSetting reports whether two equal blocks say the same thing. They do not in different tables,
+// or after different new text that may be their label.
+func (m *ledgerMerge) haveOneSetting(i, j int) bool {
+	a, b := m.sides[first].blocks[i], m.sides[second].blocks[j]
+	if a.table != none && a.table != i {
+		return b.table != none && m.blocks.twin[first][a.table] == b.table
+	}
+	return !m.followsLabel(first, i) && !m.followsLabel(second, j)
+}
+
+func (m *ledgerMerge) followsLabel(side, i int) bool {
+	l := m.sides[side]
+	if i == 0 || !m.blocks.isNew(side, i-1) || isValue(l.linesOf(i)) {
+		return false
+	}
+	before := l.head(i - 1)
+	return l.head(i).Kind == markdown.Break || before.Bookkeeping == markdown.None && !(before.Entry && !isField(before))
+}
+
+// tieEntries ties two blocks with the same first line, unless they may be two things with one title.
+func (m *ledgerMerge) tieEntries(i, j int) bool {
+	a, b := m.sides[first].linesOf(i), m.sides[second].linesOf(j)
+	if m.hasBase && a[0].Entry && !markdown.InProtocolForm(a[0].Key) &&
+		(isField(&a[0]) && !m.haveOneSetting(i, j) || !onlyInserts(a, b) && !onlyInserts(b, a)) {
+		return false
+	}
+	m.blocks.tie(i, j)
+	return true
+}
+
+// keyAnywhere is the key of a block that appears once even if the sides put it under different headings.
+// A plain item under a subheading or a new heading (a day, a project) is part of that record, and has none.
+func (m *ledgerMerge) keyAnywhere(side, i int) string {
+	l := m.sides[side]
+	head, s := l.head(i), l.blocks[i].section
+	switch {
+	case !l.standsAlone(i) || head.Bookkeeping == markdown.LastUpdated:
+		return ""
+	case !head.Entry:
+		return l.keys[i]
+	case markdown.InProtocolForm(head.Key), l.sections[s].level <= 2 && (!m.hasBase || !m.sections.isNew(side, s)):
+		return head.Key
+	}
+	return ""
+}

@@ -1,0 +1,179 @@
+package gset
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// manner is how a merge by line treats two changes at one place.
+type manner int
+
+const (
+	// strict takes any two different changes as a clash.
+	strict manner = iota
+	// prose keeps two insertions, but not two replacements of one line.
+	prose
+	// transcript keeps everything, even equal lines.
+	transcript
+	// outline keeps everything, but equal lines once.
+	outline
+)
+
+// lines is one version of a text.
+type lines struct {
+	format
+	raw, keys []string
+	// frontMatter counts the opening lines that are merged strictly.
+	frontMatter int
+}
+
+func splitLines(content string, f format, how manner) lines {
+	l := lines{format: f, raw: linediff.Split(content)}
+	key := markdown.Key
+	if how == strict || how == transcript {
+		key = withoutEnding
+	}
+	l.keys = make([]string, len(l.raw))
+	for i, raw := range l.raw {
+		l.keys[i] = key(raw)
+	}
+	if how == prose && strings.HasPrefix(content, "---") {
+		for _, line := range markdown.Parse([]byte(content)).Lines {
+			if line.Kind == markdown.FrontMatter {
+				l.frontMatter++
+			}
+		}
+	}
+	return l
+}
+
+func readLines(data []byte, how manner) lines {
+	content, f := decode(data)
+	return splitLines(content, f, how)
+}
+
+// sharedLines stands in for a missing base. A blank line counts only beside a shared one,
+// or two unrelated texts would be shuffled together paragraph by paragraph.
+func sharedLines(a, b lines) lines {
+	fate := matchMoved(a.keys, b.keys).fate
+	adjoins := func(i, step int) bool {
+		return i+step >= 0 && i+step < len(fate) && a.keys[i+step] != "" && fate[i+step] != none && fate[i+step] == fate[i]+step
+	}
+	shared := lines{format: b.format}
+	for i, j := range fate {
+		if j != none && (a.keys[i] != "" || adjoins(i, -1) || adjoins(i, +1)) {
+			shared.raw, shared.keys = append(shared.raw, b.raw[j]), append(shared.keys, b.keys[j])
+		}
+	}
+	return shared
+}
+
+// lineMerge is a three-way merge by line. Where the sides clash it holds the second's lines.
+type lineMerge struct {
+	*alignment
+	how   manner
+	base  lines
+	sides [2]lines
+	fate  [2][]int
+	clash bool
+}
+
+func mergeLines(base lines, sides [2]lines, how manner) *lineMerge {
+	m := &lineMerge{how: how, base: base, sides: sides}
+	match := matchMoved
+	if how == strict {
+		match = matchInOrder
+	}
+	var origin [2][]int
+	for _, side := range bothSides {
+		found := match(base.keys, sides[side].keys)
+		origin[side], m.fate[side] = found.origin, found.fate
+	}
+	m.alignment = align(len(base.keys), origin)
+	for _, r := range sharedRegions(base.keys, [2][]string{sides[first].keys, sides[second].keys}) {
+		m.settle(r)
+	}
+	if how != strict {
+		m.keepLastCopies(func(side, i int) string { return sides[side].keys[i] })
+	}
+	return m
+}
+
+// settle decides a region that both sides changed.
+func (m *lineMerge) settle(r region) {
+	added := [2][]int{m.newItems(first, r.sides[first]), m.newItems(second, r.sides[second])}
+	a, b := keysAt(m.sides[first].keys, added[first]), keysAt(m.sides[second].keys, added[second])
+	nested := linediff.Embeds(a, b) || linediff.Embeds(b, a)
+	var share, clash bool
+	switch {
+	case m.how == strict || r.sides[first].start < m.sides[first].frontMatter && r.sides[second].start < m.sides[second].frontMatter:
+		share = r.overlaps && slices.Equal(a, b)
+		clash = r.overlaps && !share
+	case m.how == prose:
+		clash = !nested && m.isContested(r) && hasText(a) && hasText(b)
+		share = nested || !clash && isFlatList(a) && isFlatList(b)
+	case m.how == transcript:
+		share = nested && m.isContested(r)
+	default:
+		share = true
+	}
+	if clash {
+		m.favourSecond(r, added[first])
+	}
+	if share {
+		for i, j := range linediff.Match(a, b) {
+			if j != none {
+				m.tie(added[first][i], added[second][j])
+			}
+		}
+	}
+}
+
+// isContested reports whether both sides removed or replaced one line of the region.
+func (m *lineMerge) isContested(r region) bool {
+	for z := r.base.start; z < r.base.end; z++ {
+		if m.base.keys[z] != "" && m.fate[first][z] == none && m.fate[second][z] == none {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *lineMerge) favourSecond(r region, addedByFirst []int) {
+	m.clash = true
+	for _, i := range addedByFirst {
+		m.dropped[first][i] = true
+	}
+	for j := r.sides[second].start; j < r.sides[second].end; j++ {
+		m.dropped[second][j] = false
+	}
+}
+
+func hasText(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return key != "" })
+}
+
+// isFlatList reports whether each line stands alone, so that one of two equal lines can go.
+func isFlatList(keys []string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "- ") })
+}
+
+func (m *lineMerge) format() format {
+	return mergeFormats(m.base.format, m.sides[first].format, m.sides[second].format)
+}
+
+func (m *lineMerge) writeTo(w *writer) {
+	for _, it := range m.weave(m.whole(), nil) {
+		if at := m.indexes(it); at[first] != none && at[second] != none {
+			it = item{first, at[first]}
+			// Equal keys may still differ in trailing spaces or in their ending.
+			if z := m.origin[first][it.index]; z != none && m.sides[first].raw[it.index] == m.base.raw[z] {
+				it = item{second, at[second]}
+			}
+		}
+		w.add(m.sides[it.side].raw[it.index], m.sides[it.side].format)
+	}
+}

@@ -1,0 +1,182 @@
+package gset
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// isLineLog reports whether a file's additions can be put into one file.
+func isLineLog(row profile.Row, name string, v versions) bool {
+	return row.Rule == profile.Log && !isJSON(name) && !v.isBinary()
+}
+
+func (v versions) extends(side int) bool { return bytes.HasPrefix(v.sides[side], v.base) }
+
+// longer returns the side that only continues the other, if both extend the base.
+func (v versions) longer() ([]byte, bool) {
+	for _, side := range bothSides {
+		if v.extends(other(side)) && bytes.HasPrefix(v.sides[side], v.sides[other(side)]) {
+			return v.sides[side], true
+		}
+	}
+	return nil, false
+}
+
+// mergeLog keeps every run of lines that either side inserted, whole.
+func mergeLog(v versions, distinct bool) []byte {
+	baseText, baseFormat := decode(v.base)
+	a, aFormat := decode(v.sides[first])
+	b, bFormat := decode(v.sides[second])
+	// Only what follows the untouched start needs splitting.
+	startA, _ := markdown.CommonLines(baseText, a)
+	startB, _ := markdown.CommonLines(baseText, b)
+	start := min(startA, startB)
+	sides := [2]lines{splitLines(a[start:], aFormat, transcript), splitLines(b[start:], bFormat, transcript)}
+	base := splitLines(baseText[start:], baseFormat, transcript)
+	if v.base == nil {
+		count := commonStart(sides[first].keys, sides[second].keys)
+		base = lines{format: bFormat, raw: sides[second].raw[:count], keys: sides[second].keys[:count]}
+	}
+	merge := mergeLines(base, sides, transcript)
+	if distinct {
+		merge.dropRepeatedRecords()
+	}
+	w := writer{format: merge.format()}
+	w.content.Grow(len(a) + len(b) - start)
+	w.content.WriteString(a[:start])
+	merge.writeTo(&w)
+	return w.bytes()
+}
+
+func commonStart(a, b []string) int {
+	count := 0
+	for count < min(len(a), len(b)) && a[count] == b[count] {
+		count++
+	}
+	return count
+}
+
+// dropRepeatedRecords keeps one of a record that both sides added.
+func (m *lineMerge) dropRepeatedRecords() {
+	record := func(side int) func(int) string {
+		return func(i int) string { return recordKey(m.sides[side].keys[i]) }
+	}
+	all := m.whole()
+	pairUp(m.newItems(first, all[first]), m.newItems(second, all[second]), record(first), record(second), func(_, j int) bool {
+		m.dropped[second][j] = true
+		return true
+	})
+}
+
+func recordKey(line string) string {
+	if record, err := jsondoc.Parse([]byte(line)); err == nil {
+		return record.Canonical()
+	}
+	return strings.TrimSpace(line)
+}
+
+// mergeArchive never mixes two documents. But if one side rewrote the file, which only the owner or a repair can,
+// and the other added to the old text, the addition is carried over.
+func mergeArchive(v versions, carry bool) outcome {
+	for _, side := range bothSides {
+		if v.extends(side) || !v.extends(other(side)) {
+			continue
+		}
+		if carry {
+			return outcome{data: appendTo(v.sides[side], v.base, v.sides[other(side)], false)}
+		}
+		return v.keepBoth(side)
+	}
+	return v.keepBoth(first)
+}
+
+// rebaseLog is Rebase for logs, archives and sealed files.
+func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash bool) {
+	current, written := v.sides[first], v.sides[second]
+	if v.base == nil {
+		if longer, ok := v.longer(); ok {
+			return longer, false
+		}
+		if !isLineLog(row, name, v) {
+			return written, true
+		}
+		return appendLines(current, written, current, row.Distinct), false
+	}
+	switch {
+	case v.extends(second) && row.Rule != profile.Sealed:
+		return appendTo(current, v.base, written, row.Distinct), false
+	case same(current, written):
+		return current, false
+	case row.Rule == profile.Sealed || isJSON(name) || v.isBinary():
+		return written, true
+	}
+	seenKeys, writtenKeys := readLines(v.base, transcript).keys, readLines(written, transcript).keys
+	if len(writtenKeys) > len(seenKeys) && commonStart(seenKeys, writtenKeys) == len(seenKeys) {
+		return appendLines(current, written, v.base, row.Distinct), false
+	}
+	return mergeLog(v, row.Distinct), false
+}
+
+// appendLines appends the lines of written that follow its common start with seen, line endings aside.
+// With no version seen, the caller passes current, and a text that is already there is not added again.
+func appendLines(current, written, seen []byte, distinct bool) []byte {
+	old, next := readLines(seen, transcript), readLines(written, transcript)
+	if linediff.Embeds(next.keys, old.keys) {
+		return current
+	}
+	return appendText(current, strings.Join(next.raw[commonStart(old.keys, next.keys):], ""), distinct)
+}
+
+// appendTo appends to current what written, which extends seen, has after it.
+func appendTo(current, seen, written []byte, distinct bool) []byte {
+	if (versions{sides: [2][]byte{current, written}}).isBinary() || isUndecodable(seen) {
+		return slices.Concat(current, written[len(seen):])
+	}
+	old, _ := decode(seen)
+	next, _ := decode(written)
+	// A few bytes can read as something else once more follow, such as half a BOM.
+	added, _ := strings.CutPrefix(next, old)
+	if unfinished := old[strings.LastIndexByte(old, '\n')+1:]; unfinished != "" {
+		content, f := decode(current)
+		if strings.HasSuffix(content, unfinished) {
+			return extend(current, f.encoding, added)
+		}
+		// The line that this newline ends was ended already.
+		if rest, found := strings.CutPrefix(added, newlineOf(added)); found {
+			added = rest
+		}
+	}
+	return appendText(current, added, distinct)
+}
+
+// appendText starts added on a line of its own.
+func appendText(current []byte, added string, distinct bool) []byte {
+	content, f := decode(current)
+	if distinct {
+		added = withoutRecordsOf(content, added)
+	}
+	if added != "" && content != "" && !strings.HasSuffix(content, "\n") && !strings.HasPrefix(strings.TrimPrefix(added, "\r"), "\n") {
+		added = cmp.Or(f.newline, "\n") + added
+	}
+	return extend(current, f.encoding, added)
+}
+
+func extend(current []byte, encoding markdown.Encoding, added string) []byte {
+	encoded := bytes.TrimPrefix(encoding.Encode(added), encoding.Encode(""))
+	return append(slices.Clip(current), encoded...)
+}
+
+func withoutRecordsOf(content, added string) string {
+	held := map[string]bool{}
+	for line := range strings.Lines(content) {
+		held[recordKey(line)] = true
+	}
+	return strings.Join(slices.DeleteFunc(linediff.Split(added), func(line string) bool { return held[recordKey(line)] }), "")
+}

@@ -1,0 +1,139 @@
+package gset
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/linediff"
+)
+
+// queues holds indexes by key, to be taken in order.
+type queues map[string][]int
+
+func (q queues) add(key string, i int) { q[key] = append(q[key], i) }
+
+func (q queues) peek(key string) int {
+	if waiting := q[key]; len(waiting) > 0 {
+		return waiting[0]
+	}
+	return none
+}
+
+func (q queues) pop(key string) { q[key] = q[key][1:] }
+
+// pairUp offers each item of right the next item of left with its key, and reports to pair, which may refuse.
+// Items whose key is "" take no part.
+func pairUp(left, right []int, leftKey, rightKey func(int) string, pair func(l, r int) bool) {
+	if len(left) == 0 || len(right) == 0 {
+		return
+	}
+	waiting := queues{}
+	for _, l := range left {
+		waiting.add(leftKey(l), l)
+	}
+	delete(waiting, "")
+	for _, r := range right {
+		if key := rightKey(r); waiting.peek(key) != none && pair(waiting.peek(key), r) {
+			waiting.pop(key)
+		}
+	}
+}
+
+// matching relates the items of one side to those of the base, in both directions.
+type matching struct{ origin, fate []int }
+
+func newMatching(baseCount, sideCount int) matching {
+	return matching{origin: nones(sideCount), fate: nones(baseCount)}
+}
+
+// matchInOrder matches the items that kept their order.
+func matchInOrder(base, side []string) matching {
+	fate := linediff.Match(base, side)
+	return matching{origin: invert(fate, len(side)), fate: fate}
+}
+
+// link matches base item z with item i, if both exist and are still free.
+func (m matching) link(z, i int) bool {
+	if z < 0 || i < 0 || z >= len(m.fate) || i >= len(m.origin) || m.fate[z] != none || m.origin[i] != none {
+		return false
+	}
+	m.fate[z], m.origin[i] = i, z
+	return true
+}
+
+// matchRest matches the items that are still free by key, wherever they stand.
+func (m matching) matchRest(baseKey, sideKey func(int) string) {
+	pairUp(unmatched(m.fate, span{0, len(m.fate)}), unmatched(m.origin, span{0, len(m.origin)}), baseKey, sideKey, m.link)
+}
+
+func unmatched(mapping []int, within span) []int {
+	var free []int
+	for i := within.start; i < within.end; i++ {
+		if mapping[i] == none {
+			free = append(free, i)
+		}
+	}
+	return free
+}
+
+func keyAt(keys []string) func(int) string { return func(i int) string { return keys[i] } }
+
+func keysAt(keys []string, indexes []int) []string {
+	picked := make([]string, len(indexes))
+	for n, i := range indexes {
+		picked[n] = keys[i]
+	}
+	return picked
+}
+
+// matchMoved matches lines wherever they now sit. Merges through several remotes put the same passages in
+// different orders, and a passage taken as removed here and added there would be doubled.
+func matchMoved(base, side []string) matching {
+	ordered := matchInOrder(base, side)
+	if !slices.Contains(ordered.fate, none) || !slices.Contains(ordered.origin, none) {
+		return ordered
+	}
+	moved, anyMoved := newMatching(len(base), len(side)), false
+	for z := 0; z < min(len(base), len(side)) && base[z] == side[z]; z++ {
+		moved.link(z, z)
+	}
+	inBase, inSide := uniqueLines(base), uniqueLines(side)
+	for z, key := range base {
+		if i, found := inSide[key]; found && inBase[key] == z && moved.link(z, i) {
+			anyMoved = anyMoved || ordered.fate[z] != i
+		}
+	}
+	if !anyMoved {
+		return ordered
+	}
+	moved.grow(base, side)
+	moved.matchRest(keyAt(base), keyAt(side))
+	return moved
+}
+
+// grow extends each match over the equal lines after it, then over those before it.
+func (m matching) grow(base, side []string) {
+	for z := 1; z < len(base); z++ {
+		if i := m.fate[z-1] + 1; i > 0 && i < len(side) && base[z] == side[i] {
+			m.link(z, i)
+		}
+	}
+	for z := len(base) - 2; z >= 0; z-- {
+		if i := m.fate[z+1] - 1; i >= 0 && base[z] == side[i] {
+			m.link(z, i)
+		}
+	}
+}
+
+// uniqueLines maps each line that is not blank to its index, or to none if it is repeated.
+func uniqueLines(keys []string) map[string]int {
+	index := make(map[string]int, len(keys))
+	for i, key := range keys {
+		if _, repeated := index[key]; repeated {
+			index[key] = none
+		} else if strings.TrimSpace(key) != "" {
+			index[key] = i
+		}
+	}
+	return index
+}

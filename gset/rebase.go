@@ -1,0 +1,38 @@
+package gset
+
+import "github.com/relic-sync/relic-sync/internal/profile"
+
+// Rebase carries a write over to a version that its writer had not seen: merge(seen, current, written).
+// A nil version is a missing file. It serves late writes, rescue, accept, undo, edit and import.
+// What written added at the end of a log or archive is appended to current, exactly once, even if current has
+// equal lines. What written removed or replaced is removed or replaced, under every rule: judging is the caller's job.
+// If the two clash, result favours written and clash is set, so that the caller can keep current as a copy.
+func Rebase(row profile.Row, path string, seen, current, written []byte) (result []byte, clash bool) {
+	v := versions{seen, [2][]byte{current, written}}
+	switch {
+	case same(seen, written):
+		return current, false
+	case same(seen, current) || current == nil:
+		return written, false
+	case written == nil:
+		return nil, true
+	case row.Rule == profile.Log || row.Rule == profile.Archive || row.Rule == profile.Sealed:
+		return rebaseLog(row, path, v)
+	}
+	if data, ok := v.shortcut(row, nil); ok {
+		return data, false
+	}
+	switch {
+	case row.Rule == profile.State || row.Rule == profile.Records:
+		if !isValidJSON(written) {
+			return written, true
+		}
+		merged := mergeJSON(row.Fields, v)
+		return merged.data, merged.copy != nil
+	case v.isUndecodable(), row.Rule == profile.Identity && compareCores(v, row.Core, nil).rival:
+		return written, true
+	case row.Rule == profile.Ledger:
+		return rebaseLedger(v)
+	}
+	return mergeDocument(path, v)
+}

@@ -1,0 +1,67 @@
+package gset
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// format is how a file spells its text. Its newline is "" if it has not shown one yet.
+type format struct {
+	encoding markdown.Encoding
+	newline  string
+}
+
+func decode(data []byte) (string, format) {
+	content, encoding := markdown.Decode(data)
+	return content, format{encoding, newlineOf(content)}
+}
+
+func newlineOf(content string) string {
+	switch end := strings.IndexByte(content, '\n'); {
+	case end < 0:
+		return ""
+	case end > 0 && content[end-1] == '\r':
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// mergeFormats follows a side that converted the file.
+func mergeFormats(base, a, b format) format {
+	return format{
+		encoding: changed(base.encoding, a.encoding, b.encoding),
+		newline:  cmp.Or(changed(base.newline, a.newline, b.newline), a.newline, b.newline),
+	}
+}
+
+func withoutEnding(raw string) string { return markdown.WithEnding(raw, "") }
+
+// writer joins lines from several files into one, never gluing two together.
+type writer struct {
+	format
+	content strings.Builder
+	midLine bool
+}
+
+// add writes a line, converting its ending only if it comes from a file with other endings.
+func (w *writer) add(raw string, from format) {
+	newline := cmp.Or(w.newline, "\n")
+	if w.midLine {
+		w.content.WriteString(newline)
+	}
+	w.midLine = !strings.HasSuffix(raw, "\n")
+	if !w.midLine && from.newline != newline {
+		raw = markdown.WithEnding(raw, newline)
+	}
+	w.content.WriteString(raw)
+}
+
+func (w *writer) addLines(lines []markdown.Line, from format) {
+	for i := range lines {
+		w.add(lines[i].Raw, from)
+	}
+}
+
+func (w *writer) bytes() []byte { return w.encoding.Encode(w.content.String()) }

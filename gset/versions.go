@@ -1,0 +1,84 @@
+package gset
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// The two sides of a merge, as indexes. In a rebase, first is the current version and second the written one.
+const (
+	first  = 0
+	second = 1
+)
+
+var bothSides = [...]int{first, second}
+
+func other(side int) int { return 1 - side }
+
+// versions is one file before and after each side changed it. Only base may be nil, for no common version.
+type versions struct {
+	base  []byte
+	sides [2][]byte
+}
+
+// outcome is a merged file, and the version to keep as a copy if the two could not be made one.
+type outcome struct {
+	data, copy []byte
+}
+
+// keepBoth gives the name to one side and makes a copy of the other.
+func (v versions) keepBoth(winner int) outcome {
+	return outcome{v.sides[winner], v.sides[other(winner)]}
+}
+
+// trivial settles a file that only one side changed, or that both changed alike.
+func (v versions) trivial() ([]byte, bool) {
+	switch {
+	case same(v.sides[first], v.base):
+		return v.sides[second], true
+	case same(v.sides[second], v.base), same(v.sides[first], v.sides[second]):
+		return v.sides[first], true
+	}
+	return nil, false
+}
+
+func (v versions) isBinary() bool { return isBinary(v.sides[first]) || isBinary(v.sides[second]) }
+
+// isUndecodable reports whether a side is damaged UTF-16, whose lines cannot be told apart.
+func (v versions) isUndecodable() bool {
+	return isUndecodable(v.sides[first]) || isUndecodable(v.sides[second])
+}
+
+func isBinary(data []byte) bool { return markdown.IsBinary(data) || isUndecodable(data) }
+
+func isUndecodable(data []byte) bool {
+	if !markdown.IsUTF16(data) {
+		return false
+	}
+	_, encoding := markdown.Decode(data)
+	return encoding == markdown.Plain
+}
+
+// same tells a missing file from an empty one.
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+// changed returns the value that differs from base; if both do, preferred.
+func changed[T comparable](base, preferred, fallback T) T {
+	if preferred == base {
+		return fallback
+	}
+	return preferred
+}
+
+func isMarkdown(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdx", ".mdown", ".mkd":
+		return true
+	}
+	return false
+}
+
+func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }

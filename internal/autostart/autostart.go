@@ -41,7 +41,7 @@ type Installation struct {
 	Brain      string `json:"brain"`
 	// Environment is what the service gets on top of the OS's own variables.
 	Environment map[string]string `json:"environment"`
-	// Withheld names the variables that were left out because they hold credentials.
+	// Withheld names the variables that were left out because they may hold credentials.
 	Withheld []string `json:"withheld,omitempty"`
 }
 

@@ -15,7 +15,13 @@ var (
 	pathVariables = []string{
 		"PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO",
 	}
-	proxyVariables = []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"}
+	// These are carried unless they look like an address with a login in it.
+	plainVariables = []string{
+		"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "NO_PROXY", "no_proxy",
+		"GIT_SSH", "GIT_SSH_VARIANT",
+	}
+	// These are never carried: a command line can hold a password in any shape.
+	secretVariables = []string{"RELIC_SYNC_TOKEN", "GIT_SSH_COMMAND"}
 )
 
 // carriedEnvironment always pins the home, since the OS's idea of the user's data folder may not be the terminal's.
@@ -26,10 +32,12 @@ func carriedEnvironment(home string) (carried map[string]string, withheld []stri
 			carried[name] = anchored(name, value)
 		}
 	}
-	for _, name := range proxyVariables {
-		if value := os.Getenv(name); strings.ContainsAny(value, "@?") {
+	for _, name := range slices.Concat(plainVariables, secretVariables) {
+		switch value := os.Getenv(name); {
+		case value == "":
+		case strings.ContainsAny(value, "@?") || slices.Contains(secretVariables, name):
 			withheld = append(withheld, name)
-		} else if value != "" {
+		default:
 			carried[name] = value
 		}
 	}

@@ -15,7 +15,7 @@ func TestOnlyHarmlessVariablesAreCarried(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("variable names ignore case on Windows")
 	}
-	for _, name := range slices.Concat(pathVariables, proxyVariables) {
+	for _, name := range slices.Concat(pathVariables, plainVariables, secretVariables) {
 		t.Setenv(name, "")
 	}
 	work := t.TempDir()
@@ -34,7 +34,7 @@ func TestOnlyHarmlessVariablesAreCarried(t *testing.T) {
 		"SSL_CERT_FILE":   filepath.Join(work, "ca.pem"),
 		"http_proxy":      "http://proxy.example:3128",
 	}, carried)
-	require.Equal(t, []string{"HTTPS_PROXY"}, withheld)
+	require.Equal(t, []string{"HTTPS_PROXY", "RELIC_SYNC_TOKEN"}, withheld)
 }
 
 func TestGoRunBinariesAreRecognised(t *testing.T) {

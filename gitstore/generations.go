@@ -1,0 +1,99 @@
+package gitstore
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/disk"
+)
+
+const (
+	generationsFile = "relic-generations"
+	// generationBand is how many generations lie between milestones, and so about how many commits a new process
+	// reads to place one.
+	generationBand = 32
+	maxRecent      = 2048
+	milestoneSize  = len(brain.ID{}) + 4
+)
+
+// generations caches generation numbers: 1 for a root commit, else one more than that of its highest parent.
+// They follow from the ids alone, so they hold in any repository, and prove nothing about what this one stores.
+type generations struct {
+	dir disk.Dir
+
+	mu sync.Mutex
+	// milestones are the commits with a child in a later band: no walk gets out of a band without meeting one.
+	// Only they are saved.
+	milestones map[brain.ID]uint32
+	unsaved    bool
+	recent     map[brain.ID]uint32
+}
+
+// get returns 0 if the generation is not known.
+func (g *generations) get(id brain.ID) uint32 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.milestones == nil {
+		data, _ := disk.ReadFile(g.dir, generationsFile) // it can be rebuilt
+		g.milestones, g.recent = parseMilestones(data), map[brain.ID]uint32{}
+	}
+	return max(g.milestones[id], g.recent[id])
+}
+
+// place records the generation of a commit whose parents have theirs.
+func (g *generations) place(id brain.ID, parents []*graphNode) uint32 {
+	generation := uint32(1)
+	for _, parent := range parents {
+		generation = max(generation, parent.generation+1)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, parent := range parents {
+		if parent.generation/generationBand < generation/generationBand && g.milestones[parent.id] == 0 {
+			g.milestones[parent.id], g.unsaved = parent.generation, true
+		}
+	}
+	if len(g.recent) >= maxRecent {
+		clear(g.recent)
+	}
+	g.recent[id] = generation
+	return generation
+}
+
+// save is for the repository's writer.
+func (g *generations) save() {
+	if data := g.takeUnsaved(); data != nil {
+		_ = disk.WriteCache(g.dir, generationsFile, data, 0o600) // without it, the next start is only slower
+	}
+}
+
+func (g *generations) takeUnsaved() []byte {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.unsaved {
+		return nil
+	}
+	g.unsaved = false
+	data := make([]byte, 0, len(g.milestones)*milestoneSize+crc32.Size)
+	for _, id := range slices.SortedFunc(maps.Keys(g.milestones), brain.ID.Compare) {
+		data = binary.BigEndian.AppendUint32(append(data, id[:]...), g.milestones[id])
+	}
+	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+}
+
+// parseMilestones finds none in a file that a power cut has torn.
+func parseMilestones(data []byte) map[brain.ID]uint32 {
+	milestones := make(map[brain.ID]uint32, len(data)/milestoneSize)
+	end := len(data) - crc32.Size
+	if end < 0 || end%milestoneSize != 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		return milestones
+	}
+	for record := range slices.Chunk(data[:end], milestoneSize) {
+		milestones[brain.ID(record)] = binary.BigEndian.Uint32(record[len(brain.ID{}):])
+	}
+	return milestones
+}

@@ -1,0 +1,156 @@
+// Package odb is a git object database: loose objects and packs, read beside other processes and written durably.
+package odb
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// ErrMissing matches the absence of an object.
+var ErrMissing = errors.New("it is missing")
+
+// IsDamage tells a missing or corrupt object from a failure of the disk.
+func IsDamage(err error) bool { return errors.Is(err, ErrMissing) || errors.Is(err, pack.ErrCorrupt) }
+
+// EmptyTree is in every repository, stored or not.
+var EmptyTree = pack.Object{Kind: pack.Tree}.ID()
+
+// DB is a view of a repository's objects: it writes to its store, and reads from its sources in turn.
+// It is safe for concurrent use.
+type DB struct {
+	*store
+	sources []source
+	cache   *pack.Cache
+}
+
+// source calls try with each copy that it has of an object, until one serves.
+type source interface {
+	find(id brain.ID, try func(copyOf) error) error
+}
+
+// copyOf is one copy of an object. Nothing that it returns is checked against the id.
+type copyOf interface {
+	Read(pack.Access) (pack.Object, error)
+	Stream(*pack.Cache, pack.Consumer) error
+	Kind() (pack.Kind, error)
+	Size() (int64, error)
+}
+
+// Open does no I/O.
+func Open(dir gitdir.Dir) *DB {
+	s := &store{dir: dir}
+	return &DB{s, []source{s}, pack.NewCache(1<<20, 0)}
+}
+
+// Bulk returns a view for one long job, with a larger cache of its own.
+func (db *DB) Bulk() *DB { return &DB{db.store, db.sources, pack.NewCache(12<<20, 1)} }
+
+// Or returns a view that reads from other what db lacks.
+func (db *DB) Or(other *DB) *DB {
+	return &DB{db.store, slices.Concat(db.sources, other.sources), db.cache}
+}
+
+func (db *DB) find(id brain.ID, try func(copyOf) error) error {
+	err := ErrMissing
+	for _, source := range db.sources {
+		if !IsDamage(err) {
+			break
+		}
+		if next := source.find(id, try); !errors.Is(next, ErrMissing) {
+			err = next
+		}
+	}
+	if id == EmptyTree && IsDamage(err) {
+		return try(memoryCopy{pack.Object{Kind: pack.Tree}})
+	}
+	if err != nil {
+		return fmt.Errorf("object %s: %w", id, err)
+	}
+	return nil
+}
+
+func ask[T any](db *DB, id brain.ID, question func(copyOf) (T, error)) (answer T, err error) {
+	err = db.find(id, func(c copyOf) (err error) {
+		answer, err = question(c)
+		return err
+	})
+	return answer, err
+}
+
+var errWrongID = pack.Corruptf("its bytes do not match its id")
+
+// Read returns an object of this kind and of at most limit bytes, checked against its id.
+func (db *DB) Read(id brain.ID, kind pack.Kind, limit int64) ([]byte, error) {
+	object, err := db.read(Item{ID: id, Kind: kind}, pack.Access{Cache: db.cache, Limit: limit})
+	return object.Data, err
+}
+
+func (db *DB) read(item Item, access pack.Access) (pack.Object, error) {
+	return ask(db, item.ID, func(c copyOf) (pack.Object, error) {
+		object, err := c.Read(access)
+		if _, inMemory := c.(memoryCopy); err == nil && !inMemory && object.ID() != item.ID {
+			err = errWrongID
+		}
+		if err != nil {
+			return pack.Object{}, err
+		}
+		return object, item.checkKind(object.Kind)
+	})
+}
+
+// streamChecked gives a copy's bytes to use, and checks them against id afterwards.
+func streamChecked(c copyOf, id brain.ID, cache *pack.Cache, use pack.Consumer) error {
+	return c.Stream(cache, func(kind pack.Kind, size int64, data io.Reader) error {
+		sum := pack.NewHash(kind, size)
+		if err := use(kind, size, io.TeeReader(data, sum)); err != nil {
+			return err
+		}
+		if brain.ID(sum.Sum(nil)) != id {
+			return errWrongID
+		}
+		return nil
+	})
+}
+
+// Kind reads only headers, so it does not prove that the object is sound.
+func (db *DB) Kind(id brain.ID) (pack.Kind, error) { return ask(db, id, copyOf.Kind) }
+
+// Size reads only headers, like Kind.
+func (db *DB) Size(id brain.ID) (int64, error) { return ask(db, id, copyOf.Size) }
+
+// IDs lists, sorted, the stored objects whose id starts with a byte from first to last.
+func (db *DB) IDs(first, last byte) ([]brain.ID, error) {
+	loose, err := db.listLoose(first, last)
+	if err != nil {
+		return nil, err
+	}
+	db.repacking.RLock()
+	defer db.repacking.RUnlock()
+	packs, err := db.refresh()
+	if err != nil {
+		return nil, err
+	}
+	return collectIDs(loose, packs.files, first, last)
+}
+
+func collectIDs(loose []looseFile, packs []*packFile, first, last byte) ([]brain.ID, error) {
+	var ids []brain.ID
+	for _, file := range loose {
+		ids = append(ids, file.id)
+	}
+	for _, file := range packs {
+		more, err := file.index.IDs(first, last)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, more...)
+	}
+	slices.SortFunc(ids, brain.ID.Compare)
+	return slices.Compact(ids), nil
+}

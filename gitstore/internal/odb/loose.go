@@ -1,0 +1,198 @@
+package odb
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/disk"
+)
+
+const (
+	// MaxLoose is the most objects that one write leaves loose; more go into a pack.
+	MaxLoose = 48
+	// maxLooseBytes bounds what is held in memory in order to write it loose.
+	maxLooseBytes = 8 << 20
+	diskBlock     = 4096
+)
+
+func looseName(id brain.ID) string {
+	digits := id.String()
+	return objectsDir + "/" + digits[:2] + "/" + digits[2:]
+}
+
+// looseCopy is the file that an object has if it is loose.
+type looseCopy struct {
+	dir disk.Dir
+	id  brain.ID
+}
+
+// open calls use with the stream positioned after the object's header.
+func (c looseCopy) open(use func(pack.Kind, int64, *pack.Inflater) error) error {
+	file, err := c.dir.Open(looseName(c.id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrMissing
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	z := pack.NewInflater(file, nil)
+	defer z.Release()
+	if err := z.Start(); err != nil {
+		return err
+	}
+	kind, size, err := readLooseHeader(z)
+	if err != nil {
+		return err
+	}
+	return use(kind, size, z)
+}
+
+func readLooseHeader(r io.Reader) (pack.Kind, int64, error) {
+	var header [28]byte
+	for n := range header {
+		if _, err := io.ReadFull(r, header[n:n+1]); err != nil {
+			return 0, 0, err
+		}
+		if header[n] != 0 {
+			continue
+		}
+		name, digits, _ := strings.Cut(string(header[:n]), " ")
+		kind, known := pack.ParseKind(name)
+		if size, err := strconv.ParseUint(digits, 10, 62); known && err == nil {
+			return kind, int64(size), nil
+		}
+		break
+	}
+	return 0, 0, pack.Corruptf("its header is unreadable")
+}
+
+func (c looseCopy) header() (kind pack.Kind, size int64, err error) {
+	err = c.open(func(k pack.Kind, n int64, _ *pack.Inflater) error {
+		kind, size = k, n
+		return nil
+	})
+	return kind, size, err
+}
+
+func (c looseCopy) Kind() (pack.Kind, error) {
+	kind, _, err := c.header()
+	return kind, err
+}
+
+func (c looseCopy) Size() (int64, error) {
+	_, size, err := c.header()
+	return size, err
+}
+
+func (c looseCopy) Stream(_ *pack.Cache, use pack.Consumer) error {
+	return c.open(func(kind pack.Kind, size int64, z *pack.Inflater) error { return z.Consume(kind, size, use) })
+}
+
+func (c looseCopy) Read(access pack.Access) (object pack.Object, err error) {
+	err = c.open(func(kind pack.Kind, size int64, z *pack.Inflater) error {
+		if err := pack.CheckSize(size, access.Limit); err != nil {
+			return err
+		}
+		object.Kind = kind
+		object.Data, err = z.Rest(size)
+		return err
+	})
+	return object, err
+}
+
+// Loose is an object to write to a file of its own.
+type Loose struct {
+	ID brain.ID
+	pack.Object
+}
+
+// WriteLoose stores objects durably, in two rounds of syncs; the files named by also are synced in the first.
+// It never trusts a file that is there already, which may be torn or about to be pruned.
+func (s *store) WriteLoose(objects []Loose, also ...string) error {
+	temps := make([]string, 0, len(objects)+len(also))
+	renamed := 0
+	defer func() { s.dir.Discard(temps[renamed:]...) }()
+	for _, object := range objects {
+		deflated := pack.Deflate(pack.Fast, pack.Header(object.Kind, int64(len(object.Data))), object.Data)
+		temp, err := s.dir.WriteTemp(objectsDir, deflated)
+		if err != nil {
+			return err
+		}
+		temps = append(temps, temp)
+		s.slack.Add(-footprint(int64(len(deflated))))
+	}
+	if err := s.dir.Sync(append(temps, also...)...); err != nil {
+		return err
+	}
+	folders, ids := []string{objectsDir}, make([]brain.ID, len(objects))
+	for i, object := range objects {
+		if err := s.placeLoose(temps[i], object); err != nil {
+			return err
+		}
+		renamed++
+		folders, ids[i] = append(folders, path.Dir(looseName(object.ID))), object.ID
+	}
+	if err := s.syncPlaces(folders); err != nil {
+		return err
+	}
+	s.durable.Store(&ids)
+	return nil
+}
+
+func (s *store) syncPlaces(names []string) error {
+	slices.Sort(names)
+	return s.dir.SyncExisting(slices.Compact(names)...)
+}
+
+func (s *store) placeLoose(temp string, object Loose) error {
+	name := looseName(object.ID)
+	err := s.dir.InFolder(path.Dir(name), func() error { return s.dir.Rename(temp, name) })
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	// Windows does not replace the read-only files that git makes.
+	if streamChecked(looseCopy{s.dir, object.ID}, object.ID, nil, drain) != nil {
+		return err
+	}
+	s.dir.Discard(temp)
+	return nil
+}
+
+// footprint is the disk space that a file takes.
+func footprint(size int64) int64 { return (size/diskBlock + 1) * diskBlock }
+
+type looseFile struct {
+	id   brain.ID
+	size int64
+}
+
+func (s *store) listLoose(first, last byte) ([]looseFile, error) {
+	folders, err := s.dir.List(objectsDir)
+	if err != nil {
+		return nil, err
+	}
+	var files []looseFile
+	for _, folder := range folders {
+		n, err := strconv.ParseUint(folder.Name, 16, 8)
+		if err != nil || len(folder.Name) != 2 || byte(n) < first || byte(n) > last {
+			continue
+		}
+		entries, err := s.dir.List(objectsDir + "/" + folder.Name)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if id, err := brain.ParseID(folder.Name + entry.Name); err == nil {
+				files = append(files, looseFile{id, entry.Size})
+			}
+		}
+	}
+	return files, nil
+}

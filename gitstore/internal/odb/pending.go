@@ -1,0 +1,149 @@
+package odb
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/disk"
+)
+
+// Pending is a pack that is being written under a temp name.
+type Pending struct {
+	*pack.Writer
+	store *store
+	file  disk.File
+	temps []string // the pack's, then the index's
+	name  string   // known once it is sealed
+}
+
+// NewPack starts a pack. The caller ends with Abandon, also after Commit.
+func (s *store) NewPack() (*Pending, error) {
+	p := &Pending{store: s, temps: []string{gitdir.TempName(packDir)}}
+	err := s.dir.InFolder(packDir, func() (err error) {
+		p.file, err = s.dir.NewFile(p.temps[0])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.Writer = pack.NewWriter(p.file)
+	return p, nil
+}
+
+// Abandon removes whatever Commit has not put in place.
+func (p *Pending) Abandon() {
+	_ = p.file.Close() // its contents are synced, or no longer matter
+	p.store.dir.Discard(p.temps...)
+}
+
+// Commit puts the pack in place durably, and syncs the files named by also.
+func (p *Pending) Commit(also ...string) error {
+	if err := p.seal(also); err != nil {
+		return err
+	}
+	return p.install()
+}
+
+func (p *Pending) seal(also []string) error {
+	checksum, err := p.Seal(p.file)
+	if err != nil {
+		return err
+	}
+	p.name = packDir + "/pack-" + checksum.String()
+	p.temps = append(p.temps, gitdir.TempName(packDir))
+	index, err := p.store.dir.NewFile(p.temps[1])
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(pack.WriteIndex(index, p.Entries(), checksum), index.Close()); err != nil {
+		return err
+	}
+	return p.store.dir.Sync(append(also[:len(also):len(also)], p.temps...)...)
+}
+
+func (p *Pending) install() error {
+	s := p.store
+	// Readers know a pack by its index, so that comes last.
+	for i, extension := range []string{".pack", ".idx"} {
+		if err := s.dir.Rename(p.temps[i], p.name+extension); err != nil {
+			return err
+		}
+	}
+	p.temps = nil
+	if err := s.dir.Sync(packDir, objectsDir); err != nil {
+		return err
+	}
+	s.slack.Store(0)
+	packs, err := s.refresh()
+	for _, file := range packs.all() {
+		if file.name == p.name {
+			file.durable.Store(true)
+		}
+	}
+	return err
+}
+
+// Receive durably stores the pack that source yields. A small one is unpacked.
+func (db *DB) Receive(ctx context.Context, source io.Reader, limits pack.Limits, progress brain.Progress) error {
+	pending, err := db.NewPack()
+	if err != nil {
+		return err
+	}
+	defer pending.Abandon()
+	cache := db.Bulk().cache
+	receiver := pack.Receiver{
+		Writer: pending.Writer, File: pending.file, Limits: limits, Cache: cache, Progress: progress,
+		Outside: func(id brain.ID) (pack.Object, bool) {
+			object, err := db.read(Item{ID: id}, pack.Access{Cache: cache, Limit: maxInMemory})
+			return object, err == nil
+		},
+	}
+	reader, err := receiver.Receive(ctx, source)
+	entries := pending.Entries()
+	if err != nil || len(entries) == 0 {
+		return err
+	}
+	if len(entries) > MaxLoose || receiver.Unpacked > maxLooseBytes {
+		return pending.Commit()
+	}
+	objects := make([]Loose, len(entries))
+	for i, entry := range entries {
+		objects[i].ID = entry.ID
+		if objects[i].Object, err = reader.Read(entry.Offset, pack.Access{Cache: cache, Limit: maxInMemory}); err != nil {
+			return err
+		}
+	}
+	return db.WriteLoose(objects)
+}
+
+// AdoptUnindexed stores the sound packs of other whose index is lost or unreadable.
+func (db *DB) AdoptUnindexed(ctx context.Context, other *DB, limits pack.Limits) error {
+	entries, err := other.dir.List(packDir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		base, isPack := strings.CutSuffix(packDir+"/"+entry.Name, ".pack")
+		if !isPack || other.indexIsSound(base+".idx") {
+			continue
+		}
+		file, err := other.dir.Open(base + ".pack")
+		if err != nil {
+			continue
+		}
+		if err := errors.Join(db.Receive(ctx, file, limits, nil), file.Close()); err != nil && !IsDamage(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *store) indexIsSound(name string) bool {
+	index, err := disk.ReadFile(s.dir, name)
+	return err == nil && pack.EndsInChecksum(index)
+}

@@ -1,0 +1,167 @@
+package odb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+const (
+	// Loose objects may take an eighth of the space of the packs, within these bounds.
+	minLooseSpace = 512 << 10
+	maxLooseSpace = 16 << 20
+	maxPacks      = 12
+	// A pack is merged unless it has growth times the objects of all that is smaller.
+	growth = 3
+	// maxBatch bounds the objects of one merge, and so its memory.
+	maxBatch = 200_000
+)
+
+// Batch is a set of loose objects and packs that are due to become one pack.
+type Batch struct {
+	// IDs is sorted.
+	IDs   []brain.ID
+	loose []looseFile
+	packs []*packFile
+}
+
+// DueBatch returns nil if packing is not due. It looks at the disk only if enough was written since it last did.
+func (db *DB) DueBatch() (*Batch, error) {
+	if db.slack.Load() > 0 {
+		return nil, nil
+	}
+	loose, err := db.listLoose(0, 255)
+	if err != nil {
+		return nil, err
+	}
+	packs, err := db.refresh()
+	if err != nil {
+		return nil, err
+	}
+	var packed, used int64
+	for _, file := range packs.files {
+		packed += file.size
+	}
+	for _, file := range loose {
+		used += footprint(file.size)
+	}
+	slack := min(max(packed/8, minLooseSpace), maxLooseSpace) - used
+	batch := &Batch{loose: loose[:min(len(loose), maxBatch)]}
+	if slack <= 0 || len(packs.files) > maxPacks {
+		batch.packs = db.packsToMerge(packs.files, len(batch.loose))
+	}
+	if slack > 0 && len(batch.packs) < 2 {
+		db.slack.Store(slack)
+		return nil, nil
+	}
+	batch.IDs, err = collectIDs(batch.loose, batch.packs, 0, 255)
+	return batch, err
+}
+
+// packsToMerge picks the smallest packs, so that the sizes of what remains grow geometrically.
+func (s *store) packsToMerge(packs []*packFile, objects int) []*packFile {
+	packs = slices.DeleteFunc(slices.Clone(packs), func(p *packFile) bool {
+		return s.dir.Exists(p.name+".keep") || s.dir.Exists(p.name+".promisor") || s.dir.Exists(p.name+".mtimes")
+	})
+	take := 0
+	for i, file := range packs {
+		count := file.index.Count()
+		if objects+count > maxBatch {
+			break
+		}
+		if count < growth*objects {
+			take = i + 1
+		}
+		objects += count
+	}
+	return packs[:take]
+}
+
+// Repack writes the batch's items as one pack, syncs it, reads it back, and only then removes what it replaces.
+// What it cannot read stays where it is.
+func (db *DB) Repack(ctx context.Context, batch *Batch, items []Item) error {
+	pending, err := db.NewPack()
+	if err != nil {
+		return err
+	}
+	defer pending.Abandon()
+	e := &exporter{Copy: Copy{Items: items, SkipDamaged: true}, source: db, writer: pending.Writer, effort: pack.Small}
+	if err := eachLineage(ctx, items, 1, e.writeLineage); err != nil {
+		return err
+	}
+	if len(pending.Entries()) > 0 {
+		if err := pending.commitVerified(ctx, db.cache); err != nil {
+			return err
+		}
+	}
+	return db.retire(batch, pending)
+}
+
+func (p *Pending) commitVerified(ctx context.Context, cache *pack.Cache) error {
+	written := slices.Clone(p.Entries())
+	if err := p.seal(nil); err != nil {
+		return err
+	}
+	file, err := p.store.openPack(p.temps[0], p.temps[1])
+	if err != nil {
+		return err
+	}
+	for _, entry := range written {
+		if err = errors.Join(ctx.Err(), file.verify(entry.ID, cache)); err != nil {
+			break
+		}
+	}
+	file.close()
+	if err != nil {
+		return fmt.Errorf("reading back a new pack: %w", err)
+	}
+	return p.install()
+}
+
+func (p *packFile) verify(id brain.ID, cache *pack.Cache) error {
+	return p.find(id, func(c copyOf) error { return streamChecked(c, id, cache, drain) })
+}
+
+// retire removes the files of the batch whose objects are all in the sealed pack.
+func (s *store) retire(batch *Batch, sealed *Pending) error {
+	s.repacking.Lock()
+	defer s.repacking.Unlock()
+	entries := sealed.Entries()
+	left := func(id brain.ID) bool {
+		_, found := slices.BinarySearchFunc(entries, id, func(e pack.Entry, id brain.ID) int { return e.ID.Compare(id) })
+		return !found
+	}
+	var names []string
+	for _, file := range batch.packs {
+		if ids, err := file.index.IDs(0, 255); err == nil && file.name != sealed.name && !slices.ContainsFunc(ids, left) {
+			// git refuses a multi-pack index that names a missing pack.
+			names = append(names, packDir+"/multi-pack-index", file.name+".pack", file.name+".idx", file.name+".bitmap", file.name+".rev")
+		}
+	}
+	var folders []string
+	for _, file := range batch.loose {
+		if name := looseName(file.id); !left(file.id) {
+			names, folders = append(names, name), append(folders, path.Dir(name))
+		}
+	}
+	for _, name := range names {
+		if err := s.dir.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	s.dir.Discard(slices.Compact(folders)...) // those that are empty now
+	if _, err := s.refresh(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(batch.IDs, left) {
+		s.slack.Store(minLooseSpace)
+		return pack.Corruptf("%d objects are unreadable, and were left as they are", len(batch.IDs)-len(entries))
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package odb
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// Past these sizes, staged objects go to a pack. Trees get more room: they are read again, and often superseded.
+const (
+	blobRoom = 2 << 20
+	treeRoom = 8 << 20
+	// stagedOverhead counts against the room for each object.
+	stagedOverhead = 256
+)
+
+// Stage holds new objects, which its view can read, until it is known which of them to store.
+// One goroutine drives it, though Put and reads may come from many.
+type Stage struct {
+	// View reads the staged objects and the stored ones.
+	View *DB
+
+	mu    sync.RWMutex
+	draft *draft
+}
+
+// draft is what was staged since the last Store or Discard.
+type draft struct {
+	memory map[brain.ID]pack.Object
+	held   int
+	spill  *Pending
+	// spilled gives offsets in spill.
+	spilled map[brain.ID]int64
+}
+
+// NewStage makes an empty stage over db.
+func NewStage(db *DB) *Stage {
+	s := &Stage{}
+	s.View = &DB{db.store, append([]source{s}, db.sources...), db.cache}
+	return s
+}
+
+// Put stages an object. It hashes and compresses outside the lock.
+func (s *Stage) Put(object pack.Object) (brain.ID, error) {
+	id := object.ID()
+	d, err := s.admit(id, object)
+	if d == nil {
+		return id, err
+	}
+	offset, err := d.spill.Add(id, object, pack.Fast)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(d.memory, id)
+	if err != nil {
+		return brain.ID{}, err
+	}
+	d.spilled[id] = offset
+	return id, nil
+}
+
+// admit holds the object in memory, and returns the draft if the caller must now move it to the spill.
+func (s *Stage) admit(id brain.ID, object pack.Object) (_ *draft, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draft == nil {
+		s.draft = &draft{memory: map[brain.ID]pack.Object{}, spilled: map[brain.ID]int64{}}
+	}
+	d, room, weight := s.draft, treeRoom, cap(object.Data)+stagedOverhead
+	if d.has(id) {
+		return nil, nil
+	}
+	if object.Kind == pack.Blob {
+		room = blobRoom
+	}
+	fits := d.held+weight <= room || len(d.memory) == 0 && d.spill == nil
+	if !fits && d.spill == nil {
+		if d.spill, err = s.View.NewPack(); err != nil {
+			return nil, err
+		}
+	}
+	d.memory[id] = object
+	if fits {
+		d.held += weight
+		return nil, nil
+	}
+	return d, nil
+}
+
+func (d *draft) has(id brain.ID) bool {
+	_, found := d.memory[id]
+	return found || d.spilled[id] != 0
+}
+
+// Has reports whether an object is staged.
+func (s *Stage) Has(id brain.ID) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.draft != nil && s.draft.has(id)
+}
+
+func (s *Stage) find(id brain.ID, try func(copyOf) error) error {
+	s.mu.RLock()
+	d := s.draft
+	if d == nil || !d.has(id) {
+		s.mu.RUnlock()
+		return ErrMissing
+	}
+	object, offset := d.memory[id], d.spilled[id]
+	s.mu.RUnlock()
+	if offset == 0 {
+		return try(memoryCopy{object})
+	}
+	err := d.spill.Flush()
+	if err == nil {
+		err = try(packedCopy{reader: &pack.Reader{File: d.spill.file}, offset: offset})
+	}
+	if err != nil && !s.Has(id) {
+		return ErrMissing // the spill was closed meanwhile
+	}
+	return err
+}
+
+// Store durably stores the items, which are staged, and syncs the files named by also.
+func (s *Stage) Store(items []Item, also ...string) error {
+	s.mu.RLock()
+	d := s.draft
+	s.mu.RUnlock()
+	held := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return d.spilled[item.ID] != 0 })
+	if d.spill == nil || len(items) <= MaxLoose || len(items)-len(held) != len(d.spilled) {
+		return s.View.Import(context.Background(), s.View, Copy{Items: items}, also...)
+	}
+	if err := s.View.exportTo(context.Background(), d.spill.Writer, Copy{Items: held}); err != nil {
+		return err
+	}
+	return d.spill.Commit(also...)
+}
+
+// Discard forgets all that is staged.
+func (s *Stage) Discard() {
+	s.mu.Lock()
+	d := s.draft
+	s.draft = nil
+	s.mu.Unlock()
+	if d != nil && d.spill != nil {
+		d.spill.Abandon()
+	}
+}
+
+type memoryCopy struct{ object pack.Object }
+
+func (c memoryCopy) Kind() (pack.Kind, error) { return c.object.Kind, nil }
+func (c memoryCopy) Size() (int64, error)     { return int64(len(c.object.Data)), nil }
+
+func (c memoryCopy) Read(access pack.Access) (pack.Object, error) {
+	return c.object, pack.CheckSize(int64(len(c.object.Data)), access.Limit)
+}
+
+func (c memoryCopy) Stream(_ *pack.Cache, use pack.Consumer) error {
+	return use(c.object.Kind, int64(len(c.object.Data)), bytes.NewReader(c.object.Data))
+}

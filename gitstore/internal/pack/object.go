@@ -1,0 +1,90 @@
+// Package pack reads and writes git's pack, index and delta formats, in bounded memory.
+package pack
+
+import (
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"hash"
+	"strconv"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// Kind is an object's type, numbered as in a pack.
+type Kind uint8
+
+// The kinds of object.
+const (
+	Commit Kind = 1
+	Tree   Kind = 2
+	Blob   Kind = 3
+	Tag    Kind = 4
+
+	offsetDelta Kind = 6
+	idDelta     Kind = 7
+)
+
+var kindNames = [8]string{Commit: "commit", Tree: "tree", Blob: "blob", Tag: "tag"}
+
+func (k Kind) String() string { return kindNames[k&7] }
+
+func (k Kind) isDelta() bool { return k == offsetDelta || k == idDelta }
+
+// ParseKind is the inverse of String.
+func ParseKind(name string) (Kind, bool) {
+	for kind := Commit; kind <= Tag; kind++ {
+		if kind.String() == name {
+			return kind, true
+		}
+	}
+	return 0, false
+}
+
+var (
+	// ErrCorrupt matches bytes that break git's formats, as opposed to a failure to read them.
+	ErrCorrupt = errors.New("corrupt data")
+	// ErrTooLarge matches a refusal to go past a limit.
+	ErrTooLarge = errors.New("over the limit")
+)
+
+// Corruptf makes an error that matches ErrCorrupt.
+func Corruptf(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...))
+}
+
+// CheckSize refuses an object of more than limit bytes.
+func CheckSize(size, limit int64) error {
+	if size > limit {
+		return fmt.Errorf("an object of %d bytes is %w of %d MiB", size, ErrTooLarge, limit>>20)
+	}
+	return nil
+}
+
+// Object is a whole object. Nobody modifies its bytes.
+type Object struct {
+	Kind Kind
+	Data []byte
+	// Deflated is Data as a zlib stream, if that came for free.
+	Deflated []byte
+}
+
+// ID computes the object's id.
+func (o Object) ID() brain.ID {
+	sum := NewHash(o.Kind, int64(len(o.Data)))
+	sum.Write(o.Data)
+	return brain.ID(sum.Sum(nil))
+}
+
+// Header is what precedes an object's bytes in its hash and in a loose file.
+func Header(kind Kind, size int64) []byte {
+	header := append(append(make([]byte, 0, 32), kind.String()...), ' ')
+	return append(strconv.AppendInt(header, size, 10), 0)
+}
+
+// NewHash returns a hash that gives the id once it has been fed the object's bytes.
+func NewHash(kind Kind, size int64) hash.Hash {
+	sum := sha1.New()
+	sum.Write(Header(kind, size))
+	return sum
+}

@@ -1,0 +1,151 @@
+package pack
+
+import (
+	"bufio"
+	"crypto/sha1"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// Writer appends entries to a pack. It is safe for concurrent use. After a failure it takes nothing more.
+type Writer struct {
+	mu      sync.Mutex
+	out     entrySink
+	entries []Entry
+}
+
+// entrySink tracks the position in a pack, and the CRC of the entry being written.
+type entrySink struct {
+	buffer *bufio.Writer
+	offset int64
+	crc    uint32
+	failed error
+}
+
+func (s *entrySink) Write(p []byte) (n int, err error) {
+	if s.failed == nil {
+		n, s.failed = s.buffer.Write(p)
+		s.offset += int64(n)
+		s.crc = crc32.Update(s.crc, crc32.IEEETable, p)
+	}
+	return n, s.failed
+}
+
+// NewWriter starts a pack in a file, for Seal to finish once the number of entries is known.
+func NewWriter(file io.Writer) *Writer { return newWriter(file, 0) }
+
+func newWriter(w io.Writer, count int) *Writer {
+	writer := &Writer{out: entrySink{buffer: bufio.NewWriterSize(w, 64<<10)}}
+	_, _ = writer.out.Write(packHeader(count)) // it fits in the buffer
+	return writer
+}
+
+// WriteStream writes to w a whole pack of the count entries that fill adds.
+func WriteStream(w io.Writer, count int, fill func(*Writer) error) error {
+	sum := sha1.New()
+	writer := newWriter(io.MultiWriter(w, sum), count)
+	if err := fill(writer); err != nil {
+		return err
+	}
+	if err := writer.Flush(); err != nil {
+		return err
+	}
+	_, err := w.Write(sum.Sum(nil))
+	return err
+}
+
+// Add appends a whole object and returns its offset. It compresses outside the lock.
+func (w *Writer) Add(id brain.ID, object Object, effort Effort) (int64, error) {
+	if object.Deflated == nil {
+		object.Deflated = Deflate(effort, nil, object.Data)
+	}
+	return w.addDeflated(id, entryHeader{kind: object.Kind, size: int64(len(object.Data))}, 0, object.Deflated)
+}
+
+// AddDelta appends a delta on the entry at base and returns its offset.
+func (w *Writer) AddDelta(id brain.ID, base int64, delta []byte, effort Effort) (int64, error) {
+	return w.addDeflated(id, entryHeader{kind: offsetDelta, size: int64(len(delta))}, base, Deflate(effort, nil, delta))
+}
+
+// AddStream appends an object that is too large to hold in memory.
+func (w *Writer) AddStream(id brain.ID, kind Kind, size int64, data io.Reader) error {
+	_, err := w.add(id, entryHeader{kind: kind, size: size}, 0, func() error {
+		return deflateTo(&w.out, Fast, func(z io.Writer) error {
+			_, err := io.Copy(z, data)
+			return err
+		})
+	})
+	return err
+}
+
+func (w *Writer) addDeflated(id brain.ID, header entryHeader, base int64, deflated []byte) (int64, error) {
+	return w.add(id, header, base, func() error {
+		_, err := w.out.Write(deflated)
+		return err
+	})
+}
+
+func (w *Writer) add(id brain.ID, header entryHeader, base int64, writeBody func() error) (int64, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	offset := w.out.offset
+	header.distance, w.out.crc = offset-base, 0
+	if _, err := w.out.Write(header.encode()); err != nil {
+		return 0, err
+	}
+	if w.out.failed = writeBody(); w.out.failed != nil {
+		return 0, w.out.failed
+	}
+	w.entries = append(w.entries, Entry{id, w.out.crc, offset})
+	return offset, nil
+}
+
+// Flush makes what was added readable from the file.
+func (w *Writer) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.out.failed == nil {
+		w.out.failed = w.out.buffer.Flush()
+	}
+	return w.out.failed
+}
+
+// Entries lists what was added. The slice is the writer's own.
+func (w *Writer) Entries() []Entry {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.entries
+}
+
+// File is the file that a pack is written to.
+type File interface {
+	io.ReaderAt
+	io.WriterAt
+}
+
+// Seal finishes the pack that NewWriter started in file, and returns its checksum.
+func (w *Writer) Seal(file File) (brain.ID, error) {
+	if err := w.Flush(); err != nil {
+		return brain.ID{}, err
+	}
+	if _, err := file.WriteAt(packHeader(len(w.entries)), 0); err != nil {
+		return brain.ID{}, err
+	}
+	sum := sha1.New()
+	if _, err := io.CopyN(sum, io.NewSectionReader(file, 0, w.out.offset), w.out.offset); err != nil {
+		return brain.ID{}, err
+	}
+	checksum := brain.ID(sum.Sum(nil))
+	_, err := file.WriteAt(checksum[:], w.out.offset)
+	return checksum, err
+}
+
+// Size is the number of bytes so far.
+func (w *Writer) Size() int64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.out.offset
+}

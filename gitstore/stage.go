@@ -1,0 +1,109 @@
+package gitstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+// ReadBlob checks the bytes against id, and refuses a blob over brain.MaxFileSize.
+func (r *Repo) ReadBlob(id brain.ID) ([]byte, error) {
+	if id.IsZero() {
+		return nil, nil
+	}
+	data, err := r.objects.Read(id, pack.Blob, brain.MaxFileSize)
+	if errors.Is(err, pack.ErrTooLarge) {
+		// Damage can spoil the size that an object claims.
+		if spoiled := r.objects.CheckOne(odb.Item{ID: id, Kind: pack.Blob}); odb.IsDamage(spoiled) {
+			err = spoiled
+		}
+	}
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return slices.Clip(data), nil
+}
+
+// BlobSize returns the size of a blob without reading it; 0 for the zero ID.
+func (r *Repo) BlobSize(id brain.ID) (int64, error) {
+	if id.IsZero() {
+		return 0, nil
+	}
+	size, err := r.objects.Size(id)
+	return size, damaged(err)
+}
+
+// PutBlob stages a file's contents, which the caller must not modify afterwards.
+func (r *Repo) PutBlob(data []byte) (brain.ID, error) {
+	if data == nil {
+		data = []byte{}
+	}
+	return r.put(pack.Blob, data)
+}
+
+func (r *Repo) put(kind pack.Kind, data []byte) (brain.ID, error) {
+	id, err := r.stage.Put(pack.Object{Kind: kind, Data: data})
+	if err != nil {
+		return brain.ID{}, fmt.Errorf("cannot write to the repository %s: %w", r.path, err)
+	}
+	return id, nil
+}
+
+// Flush durably stores the staged objects that these commits reach, and forgets the rest, as Discard does.
+// If it fails, it forgets them all.
+func (r *Repo) Flush(commits ...brain.ID) error {
+	defer r.Discard()
+	items, err := r.stagedItems(commits)
+	if err != nil || len(items) == 0 {
+		return damaged(err)
+	}
+	values, err := r.prepare(commits)
+	if err == nil {
+		err = r.stage.Store(items, values...)
+	}
+	if err != nil {
+		r.discardPrepared()
+		return fmt.Errorf("cannot write to the repository %s: %w", r.path, err)
+	}
+	return nil
+}
+
+// stagedItems lists the staged objects that tips reach, and checks that whatever else those newly refer to is stored.
+func (r *Repo) stagedItems(tips []brain.ID) ([]odb.Item, error) {
+	walk := newObjectWalk(context.Background(), r.objects)
+	var borrowed []odb.Item
+	walk.wanted = func(item odb.Item) bool {
+		staged := r.stage.Has(item.ID)
+		if !staged {
+			borrowed = append(borrowed, item)
+		}
+		return staged
+	}
+	var commits []*graphNode
+	graph, listed := r.newGraph(context.Background(), r.objects), map[brain.ID]bool{{}: true}
+	for todo := slices.Clone(tips); len(todo) > 0; todo = todo[1:] {
+		if id := todo[0]; !listed[id] {
+			listed[id] = true
+			node, err := graph.load(id)
+			if err != nil {
+				return nil, err
+			}
+			if r.stage.Has(id) {
+				commits, todo = append(commits, node), append(todo, node.parents...)
+			}
+		}
+	}
+	slices.Reverse(commits)
+	if err := walk.addCommits(graph, commits); err != nil {
+		return nil, err
+	}
+	return walk.items, r.stored.Present(borrowed)
+}
+
+// Discard forgets the staged objects.
+func (r *Repo) Discard() { r.stage.Discard() }

@@ -44,10 +44,14 @@ func readOuter(repo *Repo, id brain.ID) (outerCommit, error) {
 	if len(commit.Parents) > 0 {
 		outer.parent = commit.Parents[0]
 	}
-	err = repo.Tree(commit.Tree).Walk("", func(path string, file brain.File) error {
-		if path == sealedFile {
-			outer.sealed = file.ID
-		} else if !boilerplate.MatchString(path) {
+	files := repo.Tree(commit.Tree)
+	sealed, err := files.File(sealedFile)
+	if err != nil {
+		return outerCommit{}, err
+	}
+	outer.sealed = sealed.ID
+	err = files.Walk("", func(path string, _ brain.File) error {
+		if path != sealedFile && !boilerplate.MatchString(path) {
 			return errPlainRemote
 		}
 		return nil

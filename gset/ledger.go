@@ -3,6 +3,7 @@ package gset
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/markdown"
 )
@@ -11,7 +12,7 @@ import (
 type ledgerMerge struct {
 	base             *ledger
 	sides            [2]*ledger
-	hasBase          bool
+	hasBase, flat    bool
 	lineages         [2]lineage
 	sections, blocks *alignment
 }
@@ -56,19 +57,17 @@ func withoutStrandedLine(v versions) []byte {
 	seen, f := decode(v.base)
 	current, _ := decode(v.sides[first])
 	written, _ := decode(v.sides[second])
-	start, _ := markdown.CommonLines(seen, written)
-	lastKey := func(content string) string {
-		return markdown.Key(content[bytes.LastIndexByte([]byte(content), '\n')+1:])
-	}
-	finished := markdown.Split(written[start:])
-	if start == len(seen) || len(finished) == 0 || finished[0].Key == lastKey(seen) || lastKey(current) == lastKey(seen) {
+	half := unfinishedLine(seen)
+	start := len(seen) - len(half)
+	whole, _, _ := strings.Cut(written[min(start, len(written)):], "\n")
+	if half == "" || half == unfinishedLine(current) || markdown.Key(whole) == markdown.Key(half) {
 		return v.base
 	}
 	return f.encoding.Encode(seen[:start])
 }
 
 func alignLedgers(v versions, flat bool) *ledgerMerge {
-	m := &ledgerMerge{base: readLedger(v.base, flat), hasBase: v.base != nil}
+	m := &ledgerMerge{base: readLedger(v.base, flat), hasBase: v.base != nil, flat: flat}
 	for _, side := range bothSides {
 		m.sides[side] = readLedger(v.sides[side], flat)
 		m.lineages[side] = traceLedger(m.base, m.sides[side])
@@ -140,7 +139,7 @@ func (m *ledgerMerge) keepHeadings(side int) {
 		if slices.Contains(m.blocks.dropped[side][sec.body.start:sec.body.end], false) {
 			dropped[s] = false
 		}
-		if !dropped[s] && m.sections.twin[side][s] == none && !l.isTitle(sec.parent) {
+		if !dropped[s] && m.sections.twin[side][s] == none && !l.sections[sec.parent].isTitle {
 			dropped[sec.parent] = false
 		}
 	}

@@ -32,6 +32,7 @@ type block struct {
 type section struct {
 	heading, parent int
 	level           uint8
+	isTitle         bool
 	body            span
 	// path tells headings with the same text apart by those above them.
 	path string
@@ -111,20 +112,16 @@ func (l *ledger) nameSections() {
 		for sec.parent = s - 1; l.sections[sec.parent].level >= sec.level; {
 			sec.parent = l.sections[sec.parent].parent
 		}
-		if s > 1 && l.isTitle(s) {
+		if sec.isTitle = sec.level == 1 && l.headingKey(s) == l.headingKey(1); sec.isTitle && s > 1 {
 			copies++
 		}
 		above := strconv.Itoa(copies)
-		if sec.parent > 0 && !l.isTitle(sec.parent) {
+		if sec.parent > 0 && !l.sections[sec.parent].isTitle {
 			above = l.sections[sec.parent].path
 		}
 		sum := sha256.Sum256([]byte(above + "\n" + l.keys[sec.heading]))
 		sec.path = string(sum[:])
 	}
-}
-
-func (l *ledger) isTitle(s int) bool {
-	return l.sections[s].level == 1 && l.headingKey(s) == l.headingKey(1)
 }
 
 func (l *ledger) headingKey(s int) string {
@@ -170,7 +167,7 @@ func (l *ledger) headKey(i int) string {
 	}
 }
 
-// textKeys lists the lines of some blocks for comparison, without blank lines and the values of bookkeeping.
+// textKeys lists lines for comparison, without blank and bookkeeping lines.
 func textKeys(lines []markdown.Line) []string {
 	keys := make([]string, 0, len(lines))
 	for i := range lines {

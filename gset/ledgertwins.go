@@ -81,6 +81,10 @@ func (m *ledgerMerge) continues(side, i int) bool {
 // or after different new text that may be their label.
 func (m *ledgerMerge) haveOneSetting(i, j int) bool {
 	a, b := m.sides[first].blocks[i], m.sides[second].blocks[j]
+	if m.flat {
+		// With no sections to go by, only the same place will do.
+		return i == 0 && j == 0 || i > 0 && j > 0 && m.blocks.twin[first][i-1] == j-1
+	}
 	if a.table != none && a.table != i {
 		return b.table != none && m.blocks.twin[first][a.table] == b.table
 	}
@@ -93,17 +97,17 @@ func (m *ledgerMerge) followsLabel(side, i int) bool {
 		return false
 	}
 	before := l.head(i - 1)
-	return l.head(i).Kind == markdown.Break || before.Bookkeeping == markdown.None && !(before.Entry && !isField(before))
+	return l.head(i).Kind == markdown.Break || before.Bookkeeping == markdown.None && (!before.Entry || isField(before))
 }
 
 // tieEntries ties two blocks with the same first line, unless they may be two things with one title.
+// Either way block i has had its turn, so that a long one is not read again and again.
 func (m *ledgerMerge) tieEntries(i, j int) bool {
 	a, b := m.sides[first].linesOf(i), m.sides[second].linesOf(j)
-	if m.hasBase && a[0].Entry && !markdown.InProtocolForm(a[0].Key) &&
-		(isField(&a[0]) && !m.haveOneSetting(i, j) || !onlyInserts(a, b) && !onlyInserts(b, a)) {
-		return false
+	isPlain := m.hasBase && a[0].Entry && !markdown.InProtocolForm(a[0].Key)
+	if !isPlain || (!isField(&a[0]) || m.haveOneSetting(i, j)) && (onlyInserts(a, b) || onlyInserts(b, a)) {
+		m.blocks.tie(i, j)
 	}
-	m.blocks.tie(i, j)
 	return true
 }
 

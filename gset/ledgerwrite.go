@@ -11,7 +11,7 @@ import (
 
 func (m *ledgerMerge) write(f format) []byte {
 	w := writer{format: f}
-	// last is the block just written: its index on each side, if it is there. Before the first, both are just past none.
+	// last is the block just written: its index on each side that has it.
 	last, started := [2]int{none, none}, false
 	for _, it := range m.order() {
 		at := m.blocks.indexes(it)

@@ -34,10 +34,11 @@ func mergeLog(v versions, distinct bool) []byte {
 	baseText, baseFormat := decode(v.base)
 	a, aFormat := decode(v.sides[first])
 	b, bFormat := decode(v.sides[second])
-	// Only what follows the untouched start needs splitting.
-	startA, _ := markdown.CommonLines(baseText, a)
-	startB, _ := markdown.CommonLines(baseText, b)
-	start := min(startA, startB)
+	// If both sides only appended, only that needs splitting. Otherwise a cut could fall inside a passage that moved.
+	start := len(baseText) - len(unfinishedLine(baseText))
+	if !strings.HasPrefix(a, baseText) || !strings.HasPrefix(b, baseText) {
+		start = 0
+	}
 	sides := [2]lines{splitLines(a[start:], aFormat, transcript), splitLines(b[start:], bFormat, transcript)}
 	base := splitLines(baseText[start:], baseFormat, transcript)
 	if v.base == nil {
@@ -136,21 +137,21 @@ func appendLines(current, written, seen []byte, distinct bool) []byte {
 
 // appendTo appends to current what written, which extends seen, has after it.
 func appendTo(current, seen, written []byte, distinct bool) []byte {
-	if (versions{sides: [2][]byte{current, written}}).isBinary() || isUndecodable(seen) {
+	if isBinary(current) || isBinary(written) || isUndecodable(seen) {
 		return slices.Concat(current, written[len(seen):])
 	}
 	old, _ := decode(seen)
 	next, _ := decode(written)
 	// A few bytes can read as something else once more follow, such as half a BOM.
 	added, _ := strings.CutPrefix(next, old)
-	if unfinished := old[strings.LastIndexByte(old, '\n')+1:]; unfinished != "" {
+	if unfinished := unfinishedLine(old); unfinished != "" {
 		content, f := decode(current)
-		if strings.HasSuffix(content, unfinished) {
+		if unfinishedLine(content) == unfinished {
 			return extend(current, f.encoding, added)
 		}
 		// The line that this newline ends was ended already.
-		if rest, found := strings.CutPrefix(added, newlineOf(added)); found {
-			added = rest
+		if strings.HasSuffix(content, "\n") {
+			added = strings.TrimPrefix(added, newlineOf(added))
 		}
 	}
 	return appendText(current, added, distinct)

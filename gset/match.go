@@ -94,9 +94,6 @@ func matchMoved(base, side []string) matching {
 		return ordered
 	}
 	moved, anyMoved := newMatching(len(base), len(side)), false
-	for z := 0; z < min(len(base), len(side)) && base[z] == side[z]; z++ {
-		moved.link(z, z)
-	}
 	inBase, inSide := uniqueLines(base), uniqueLines(side)
 	for z, key := range base {
 		if i, found := inSide[key]; found && inBase[key] == z && moved.link(z, i) {
@@ -106,21 +103,41 @@ func matchMoved(base, side []string) matching {
 	if !anyMoved {
 		return ordered
 	}
-	moved.grow(base, side)
+	moved.growEndings(base, side)
+	for z := len(base) - 2; z >= 0; z-- {
+		moved.grow(base, side, z, -1)
+	}
+	for z := 1; z < len(base); z++ {
+		moved.grow(base, side, z, +1)
+	}
 	moved.matchRest(keyAt(base), keyAt(side))
 	return moved
 }
 
-// grow extends each match over the equal lines after it, then over those before it.
-func (m matching) grow(base, side []string) {
-	for z := 1; z < len(base); z++ {
-		if i := m.fate[z-1] + 1; i > 0 && i < len(side) && base[z] == side[i] {
-			m.link(z, i)
+// grow matches base line z if it continues its neighbour's match in the direction of step.
+func (m matching) grow(base, side []string, z, step int) {
+	if i := m.fate[z-step] + step; m.fate[z-step] != none && i >= 0 && i < len(side) && base[z] == side[i] {
+		m.link(z, i)
+	}
+}
+
+// growEndings extends each matched line to the end of its passage, and no further, so that passages stay whole.
+// Among repeated lines that end is not marked, but the base ends with a passage and so shows what one looks like.
+func (m matching) growEndings(base, side []string) {
+	final, repeats := base[len(base)-1], 0
+	for z := len(base) - 1; z >= 0 && m.fate[z] == none; z-- {
+		if base[z] == final {
+			repeats++
 		}
 	}
-	for z := len(base) - 2; z >= 0; z-- {
-		if i := m.fate[z+1] - 1; i >= 0 && base[z] == side[i] {
-			m.link(z, i)
+	grown, seen := 0, 0
+	for z := 1; z < len(base); z++ {
+		if m.fate[z] != none {
+			grown, seen = z, 0
+		} else if base[z] == final && seen < repeats {
+			for seen++; grown < z; grown++ {
+				m.grow(base, side, grown+1, +1)
+			}
 		}
 	}
 }

@@ -126,12 +126,8 @@ func (m *jsonMerge) counter(base, a, b *jsondoc.Value) *jsondoc.Value {
 	if start == nil {
 		start = new(big.Rat)
 	}
-	switch {
-	case !m.hasBase:
-		// Nothing says how many runs the two have in common.
-		return choose(x.Cmp(y) > 0, a, b)
-	case x.Cmp(start) < 0 && y.Cmp(start) < 0:
-		// Two resets are not two decrements.
+	// With no base nothing says how many runs the two have in common, and two resets are not two decrements.
+	if !m.hasBase || x.Cmp(start) < 0 && y.Cmp(start) < 0 {
 		return choose(x.Cmp(y) > 0, a, b)
 	}
 	return jsondoc.NewNumber(x.Sub(x.Add(x, y), start))

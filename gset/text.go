@@ -36,6 +36,9 @@ func mergeFormats(base, a, b format) format {
 	}
 }
 
+// unfinishedLine returns what follows the last newline.
+func unfinishedLine(content string) string { return content[strings.LastIndexByte(content, '\n')+1:] }
+
 func withoutEnding(raw string) string { return markdown.WithEnding(raw, "") }
 
 // writer joins lines from several files into one, never gluing two together.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
 )
 
 // MaxDepth is how deeply arrays and objects may nest.
@@ -25,7 +27,8 @@ func (e *SyntaxError) Error() string {
 // Parse reads one JSON value, in UTF-8 or, with a BOM, UTF-16. Of two equal keys the last counts, as it does for
 // other readers. Its error is a *SyntaxError.
 func Parse(data []byte) (*Value, error) {
-	text, _ := decode(data)
+	decoded, _ := markdown.Decode(data)
+	text := []byte(decoded)
 	// The tokenizer's offsets for errors are unreliable; the validator's are exact.
 	if !json.Valid(text) {
 		return nil, diagnose(text)

@@ -1,11 +1,9 @@
 package jsondoc
 
 import (
-	"bytes"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
+	"github.com/relic-sync/relic-sync/internal/markdown"
 )
 
 // maxIndent keeps an odd first line from inflating a whole document.
@@ -19,39 +17,21 @@ type Style struct {
 	Spaced       bool
 	CRLF         bool
 	FinalNewline bool
-
-	bom   string
-	utf16 encoding.Encoding
+	Encoding     markdown.Encoding
 }
 
 // StyleOf returns the layout and encoding of a document.
 func StyleOf(data []byte) Style {
-	text, style := decode(data)
-	style.CRLF = bytes.Contains(text, []byte("\r\n"))
-	style.FinalNewline = bytes.HasSuffix(text, []byte("\n"))
-	if _, rest, found := bytes.Cut(bytes.TrimSpace(text), []byte("\n")); found {
-		rest = bytes.TrimLeft(rest, "\r\n")
-		style.Indent = string(rest[:min(len(rest)-len(bytes.TrimLeft(rest, " \t")), maxIndent)])
+	text, encoding := markdown.Decode(data)
+	style := Style{Encoding: encoding}
+	style.CRLF = strings.Contains(text, "\r\n")
+	style.FinalNewline = strings.HasSuffix(text, "\n")
+	if _, rest, found := strings.Cut(strings.TrimSpace(text), "\n"); found {
+		rest = strings.TrimLeft(rest, "\r\n")
+		style.Indent = rest[:min(len(rest)-len(strings.TrimLeft(rest, " \t")), maxIndent)]
 	}
-	style.Spaced = style.Indent != "" || bytes.Contains(text, []byte(`": `)) || bytes.Contains(text, []byte(`", `))
+	style.Spaced = style.Indent != "" || strings.Contains(text, `": `) || strings.Contains(text, `", `)
 	return style
-}
-
-// decode returns data as UTF-8 with no BOM, and a Style that knows the encoding.
-func decode(data []byte) ([]byte, Style) {
-	for _, style := range []Style{
-		{bom: "\xef\xbb\xbf"},
-		{bom: "\xff\xfe", utf16: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		{bom: "\xfe\xff", utf16: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-	} {
-		if text, found := bytes.CutPrefix(data, []byte(style.bom)); found {
-			if style.utf16 != nil {
-				text, _ = style.utf16.NewDecoder().Bytes(text) // It replaces what it cannot read, and never fails.
-			}
-			return text, style
-		}
-	}
-	return data, Style{}
 }
 
 // Encode writes v as a document in the given style.
@@ -60,10 +40,7 @@ func (v *Value) Encode(style Style) []byte {
 	if style.FinalNewline {
 		text = append(text, style.newline()...)
 	}
-	if style.utf16 != nil {
-		text, _ = style.utf16.NewEncoder().Bytes(text) // As in decode.
-	}
-	return append([]byte(style.bom), text...)
+	return style.Encoding.Encode(string(text))
 }
 
 func (s Style) newline() string {

@@ -76,6 +76,17 @@ func ArchivedVersion(name string, id ID) string {
 	return path.Join(ArchiveDir, "raw", id.Short(), name)
 }
 
+// ArchivedVersionOf returns the path that name is an ArchivedVersion of.
+func ArchivedVersionOf(name string) (original string, ok bool) {
+	rest, archived := strings.CutPrefix(name, ArchiveDir+"/raw/")
+	digits, original, nested := strings.Cut(rest, "/")
+	return original, archived && nested && isShortID(digits)
+}
+
+func isShortID(text string) bool {
+	return len(text) == 7 && strings.Trim(text, "0123456789abcdef") == ""
+}
+
 // KeptCopy names a second document kept beside a log or archive: 2026-04.1a2b3c4.raw.md.
 func KeptCopy(name string, id ID) string { return tagged(name, id.Short()) }
 
@@ -100,7 +111,7 @@ func untagged(name, prefix string) (string, bool) {
 	head, tail := splitFirstPart(name)
 	rest, found := strings.CutPrefix(tail, "."+prefix)
 	digits, _, _ := strings.Cut(rest, ".")
-	if !found || len(digits) != 7 || strings.Trim(digits, "0123456789abcdef") != "" {
+	if !found || !isShortID(digits) {
 		return "", false
 	}
 	return head + rest[len(digits):], true

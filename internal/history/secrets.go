@@ -1,0 +1,119 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/secrets"
+)
+
+// Secret is where a credential is. It never has the value.
+type Secret struct {
+	Path string `json:"path"`
+	secrets.Finding
+}
+
+func (s Secret) String() string { return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind) }
+
+// AddedSecrets lists the credentials that a change adds, less those with an allowed fingerprint.
+func (h History) AddedSecrets(change brain.Change, allowed []string) ([]Secret, error) {
+	if !change.New.Exists() || change.New.ID == change.Old.ID {
+		return nil, nil
+	}
+	old, err := h.ReadBlob(change.Old.ID)
+	if err != nil {
+		return nil, err
+	}
+	next, err := h.ReadBlob(change.New.ID)
+	if err != nil {
+		return nil, err
+	}
+	var found []Secret
+	for _, finding := range secrets.Added(old, next) {
+		if !slices.Contains(allowed, finding.Fingerprint) {
+			found = append(found, Secret{change.Path, finding})
+		}
+	}
+	return found, nil
+}
+
+// HeldSecrets lists the credentials that keep files off the branch, by path.
+func (h History) HeldSecrets(at Position, allowed []string) ([]Secret, error) {
+	var all []Secret
+	for _, path := range slices.Sorted(maps.Keys(at.Held)) {
+		hold := at.Held[path]
+		found, err := h.AddedSecrets(brain.Change{Path: path, Old: hold.Base, New: hold.Version}, allowed)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// OutgoingSecrets lists, once each, the credentials that pushing head would give to a remote that has tip.
+func (h History) OutgoingSecrets(ctx context.Context, head, tip brain.ID, allowed []string, progress brain.Progress) ([]Secret, error) {
+	divergence, err := h.Compare(head, tip)
+	if err != nil {
+		return nil, err
+	}
+	var all []Secret
+	known := slices.Clone(allowed)
+	for done, id := range divergence.Ours {
+		progress.Report("Checking the history for credentials", done, len(divergence.Ours))
+		changes, err := h.authoredChanges(id)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			found, err := h.AddedSecrets(change, known)
+			if err != nil {
+				return nil, err
+			}
+			for _, secret := range found {
+				all, known = append(all, secret), append(known, secret.Fingerprint)
+			}
+		}
+	}
+	return all, nil
+}
+
+// authoredChanges leaves out our own merges, which only rearrange their parents' text, and files too large to read.
+func (h History) authoredChanges(id brain.ID) ([]brain.Change, error) {
+	commit, err := h.ReadCommit(id)
+	if err != nil || len(commit.Parents) > 1 && ParseMessage(commit.Message).Rules > 0 {
+		return nil, err
+	}
+	changes, err := h.Changes(commit)
+	if err != nil {
+		return nil, err
+	}
+	var readable []brain.Change
+	for _, change := range changes {
+		if change.Old, err = h.Readable(change.Old); err != nil {
+			return nil, err
+		}
+		if change.New, err = h.Readable(change.New); err != nil {
+			return nil, err
+		}
+		readable = append(readable, change)
+	}
+	return readable, nil
+}
+
+// Readable returns file, or no file if it is over the size limit, as one that stock git committed may be.
+func (h History) Readable(file brain.File) (brain.File, error) {
+	if !file.Exists() {
+		return file, nil
+	}
+	if size, err := h.BlobSize(file.ID); err != nil || size > brain.MaxFileSize {
+		return brain.File{}, err
+	}
+	return file, nil
+}

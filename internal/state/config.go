@@ -1,0 +1,124 @@
+package state
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+const (
+	configName = "config.toml"
+	// formatVersion covers the whole state folder, the private refs of its repository included.
+	formatVersion = 1
+)
+
+// Config is this machine's settings for one brain.
+type Config struct {
+	Format int    `toml:"format"`
+	Brain  string `toml:"brain"`
+	// MovedFrom is where the brain was before, which an installed service may still name.
+	MovedFrom     string `toml:"moved_from,omitempty"`
+	Machine       string `toml:"machine" comment:"This laptop's name in the history."`
+	Notifications bool   `toml:"notifications" comment:"Desktop notifications. Restart the service after a change."`
+	// Adopted is set once there is a commit. From then on a missing history is damage, not a fresh start.
+	Adopted bool `toml:"adopted"`
+	// AllowedSecrets holds the fingerprints of credentials that the owner lets through.
+	AllowedSecrets []string `toml:"allowed_secrets,omitempty"`
+	Remotes        []Remote `toml:"remote,omitempty"`
+}
+
+// Remote is a configured remote. Its URL holds no credential.
+type Remote struct {
+	Name string `toml:"name"`
+	URL  string `toml:"url"`
+	// Key names the file, in the state folder, with the remote's age identity.
+	Key string `toml:"key,omitempty"`
+}
+
+// Encrypted reports whether the remote is given ciphertext only.
+func (r Remote) Encrypted() bool { return r.Key != "" }
+
+// Remote finds a remote by name.
+func (c Config) Remote(name string) (Remote, bool) {
+	for _, remote := range c.Remotes {
+		if remote.Name == name {
+			return remote, true
+		}
+	}
+	return Remote{}, false
+}
+
+// HasPlainRemote reports whether any remote can read what it is sent.
+func (c Config) HasPlainRemote() bool {
+	return slices.ContainsFunc(c.Remotes, func(remote Remote) bool { return !remote.Encrypted() })
+}
+
+var remoteName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,39}$`)
+
+// CheckRemoteName refuses a name that could not be part of a file name or a ref.
+func CheckRemoteName(name string) error {
+	if !remoteName.MatchString(name) {
+		return fmt.Errorf("%q cannot name a remote; use up to 40 letters, digits, - and _, such as origin or usb", name)
+	}
+	return nil
+}
+
+// ConfigPath is the path of config.toml.
+func (s Store) ConfigPath() string { return filepath.Join(s.Path, configName) }
+
+// Config reads config.toml.
+func (s Store) Config() (Config, error) {
+	data, err := s.Read(configName)
+	if err != nil {
+		return Config{}, fmt.Errorf("cannot read %s: %w", s.ConfigPath(), err)
+	}
+	config, err := parseConfig(data)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", s.ConfigPath(), err)
+	}
+	return config, nil
+}
+
+func parseConfig(data []byte) (Config, error) {
+	config := Config{Notifications: true}
+	err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&config)
+	if config.Format > formatVersion {
+		return config, fmt.Errorf("it has format %d, from a newer relic-sync; upgrade this one", config.Format)
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return config, fmt.Errorf("line %d: there is no setting %q; correct or remove it", line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return config, fmt.Errorf("line %d: %w; correct that line", line, err)
+	}
+	if err != nil {
+		return config, fmt.Errorf("%w; correct the file", err)
+	}
+	if config.Format == 0 || config.Brain == "" {
+		return config, fmt.Errorf("it lacks its format or its brain; put back the lines format = %d and brain = 'FOLDER'", formatVersion)
+	}
+	for _, remote := range config.Remotes {
+		if err := CheckRemoteName(remote.Name); err != nil {
+			return config, err
+		}
+	}
+	return config, nil
+}
+
+// SaveConfig durably writes config.toml. Only the holder of the lock calls it.
+func (s Store) SaveConfig(config Config) error {
+	config.Format = formatVersion
+	data, err := toml.Marshal(config)
+	if err != nil {
+		return err
+	}
+	return s.Write(configName, data)
+}

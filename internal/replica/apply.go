@@ -1,0 +1,104 @@
+package replica
+
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/folder"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// pendingChanges lists what the folder lacks.
+func (r *Replica) pendingChanges() ([]brain.Change, error) {
+	wanted, err := r.history.Wanted(r.at)
+	if err != nil || wanted == r.at.Folder {
+		return nil, err
+	}
+	return r.history.Diff(r.at.Folder, wanted)
+}
+
+// apply writes what the folder lacks, and returns the paths that had changed and were left alone.
+func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale []string, err error) {
+	pending, err := r.pendingChanges()
+	if err != nil {
+		return nil, err
+	}
+	if !r.now().Before(r.retryAt) {
+		r.unwritten = nil
+	}
+	request := folder.ApplyRequest{Force: force, Blobs: r.history, Progress: progress}
+	if len(r.unsettled) == 0 {
+		request.Keep = r.rules.Load().Folders()
+	}
+	done, changes, resting := brain.Edits{}, map[string]brain.Change{}, map[string]brain.Change{}
+	for _, change := range pending {
+		_, unsettled := r.unsettled[change.Path]
+		switch {
+		case change.Path == brain.RulesPath:
+			done[change.Path] = change.New
+		case r.unwritten[change.Path] == change:
+			resting[change.Path] = change
+		case !unsettled:
+			request.Changes, changes[change.Path] = append(request.Changes, change), change
+		}
+	}
+	applied, err := r.folder.Apply(request)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range applied.Done {
+		done[path] = changes[path].New
+		r.watchingSlots = r.watchingSlots || changes[path].Old.Exists()
+	}
+	r.setProblems(r.board.unapplied, func(path string) bool { _, found := resting[path]; return !found }, applied.Problems)
+	if len(resting) == 0 {
+		r.retryAt = r.now().Add(unwrittenRetry)
+	}
+	for _, problem := range applied.Problems {
+		resting[problem.Path] = changes[problem.Path]
+	}
+	r.unwritten = resting
+	return applied.Stale, r.noteInFolder(done)
+}
+
+const (
+	// replacedVersions and replacedPaths bound what is remembered for telling a stale copy from an edit.
+	replacedVersions = 5
+	replacedPaths    = 500
+)
+
+// rememberReplaced notes the versions that a sync takes from under an agent that may still have them in mind.
+func (r *Replica) rememberReplaced(changes []brain.Change) {
+	rules := r.rules.Load()
+	r.board.with(func() {
+		replaced := r.board.notes.BeforeSync
+		for _, change := range changes {
+			rule := rules.Row(change.Path).Rule
+			if rule != profile.Identity && rule != profile.Curated && rule != profile.Open || change.Path == brain.RulesPath {
+				continue
+			}
+			earlier, known := replaced[change.Path]
+			if !change.Old.Exists() || !change.New.Exists() {
+				delete(replaced, change.Path)
+			} else if known || len(replaced) < replacedPaths || rule != profile.Open {
+				replaced[change.Path] = slices.Concat([]brain.ID{change.Old.ID}, earlier[:min(len(earlier), replacedVersions-1)])
+			}
+		}
+	})
+	r.board.save()
+}
+
+// forgetReplaced is for paths that were written here since.
+func (r *Replica) forgetReplaced(changes []brain.Change) {
+	forgot := false
+	r.board.with(func() {
+		for _, change := range changes {
+			_, known := r.board.notes.BeforeSync[change.Path]
+			forgot = forgot || known
+			delete(r.board.notes.BeforeSync, change.Path)
+		}
+	})
+	if forgot {
+		r.board.save()
+	}
+}

@@ -1,0 +1,135 @@
+package replica
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/amend"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/folder"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"golang.org/x/text/unicode/norm"
+)
+
+// scan lists how the folder differs, at these roots, from what it is known to hold.
+func (r *Replica) scan(roots []string, progress brain.Progress) ([]brain.Change, []brain.Problem, error) {
+	return r.folder.Scan(folder.ScanRequest{
+		Known: r.history.Tree(r.at.Folder), Roots: roots, Ignored: r.ignored, Blobs: r.history, Progress: progress,
+	})
+}
+
+// capture judges what was written at these roots, which include every unsettled path, and commits what it accepts.
+func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) error {
+	if len(roots) == 0 {
+		return nil
+	}
+	changes, problems, err := r.scan(roots, progress)
+	if err != nil {
+		return err
+	}
+	r.setProblems(r.board.unscanned, below(roots), problems)
+	cases, err := r.conclude(writesIn(changes), pace, &r.unsettled)
+	if len(r.unsettled) == 0 {
+		defer func() { r.recent = nil }()
+	}
+	if err != nil || len(cases) == 0 {
+		return err
+	}
+	draft := draftOf(cases)
+	for _, c := range cases {
+		draft.found = append(draft.found, brain.Change{Path: c.Path, Old: c.Seen, New: c.Written})
+	}
+	if err := r.commit(draft); err != nil {
+		return err
+	}
+	r.forgetReplaced(draft.found)
+	return nil
+}
+
+func writesIn(changes []brain.Change) []write {
+	writes := make([]write, len(changes))
+	for i, change := range changes {
+		writes[i] = write{amend.Write{Path: change.Path, Seen: change.Old, Written: change.New}, change.Path, change.Old}
+	}
+	return writes
+}
+
+// below returns a test for lying at or below one of the roots.
+func below(roots []string) func(string) bool {
+	set := make(map[string]bool, len(roots))
+	for _, root := range roots {
+		set[norm.NFC.String(root)] = true
+	}
+	return func(name string) bool {
+		for name = norm.NFC.String(name); !set[name] && strings.Contains(name, "/"); {
+			name = path.Dir(name)
+		}
+		return set[name] || set[""]
+	}
+}
+
+// draftOf gathers what the verdicts ask for.
+func draftOf(cases []judged) draft {
+	d := draft{edits: brain.Edits{}, verdicts: map[string]judged{}}
+	for _, c := range cases {
+		if c.verdict.Result != c.current {
+			d.edits[c.Path] = c.verdict.Result
+		}
+		d.verdicts[c.Path] = c
+		if c.verdict.Rejected {
+			d.rejections = append(d.rejections, history.NewRejection(c.verdict, c.Seen, c.Written))
+		}
+	}
+	for _, c := range cases {
+		maps.Copy(d.edits, c.verdict.Copies)
+	}
+	return d
+}
+
+// absorbLateWrites merges in what reached a file after it was swapped out, oldest first.
+func (r *Replica) absorbLateWrites(pace pace) error {
+	for pass := 0; r.watchingSlots; pass++ {
+		late, slots, err := r.folder.LateWrites(r.at.Absorbed, r.history)
+		if err != nil {
+			return err
+		}
+		r.watchingSlots = len(slots) > 0
+		absorbed := map[string]brain.ID{}
+		for _, slot := range slots {
+			if id, found := r.at.Absorbed[slot]; found {
+				absorbed[slot] = id
+			}
+		}
+		writes := r.oldestPerPath(late)
+		cases, err := r.conclude(writes, pace, &r.unsettledLate)
+		if err != nil || len(cases) == 0 && len(absorbed) == len(r.at.Absorbed) {
+			return err
+		}
+		draft := draftOf(cases)
+		draft.absorbed = absorbed
+		for _, c := range cases {
+			absorbed[c.key] = c.Written.ID
+		}
+		if err := r.commit(draft); err != nil {
+			return err
+		}
+		if len(cases) == 0 || len(late) == len(writes) || pass > len(slots) {
+			break
+		}
+	}
+	return nil
+}
+
+func (r *Replica) oldestPerPath(late []folder.LateWrite) []write {
+	byPath := map[string]write{}
+	for _, l := range slices.Backward(late) {
+		seen := l.Seen
+		if id, found := r.at.Absorbed[l.Slot]; found {
+			seen.ID = id
+		}
+		byPath[l.Path] = write{amend.Write{Path: l.Path, Seen: seen, Written: l.Written}, l.Slot, l.Seen}
+	}
+	return slices.SortedFunc(maps.Values(byPath), func(a, b write) int { return strings.Compare(a.Path, b.Path) })
+}

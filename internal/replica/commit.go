@@ -1,0 +1,166 @@
+package replica
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/amend"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// draft is one step from a position to the next, before held changes are set apart.
+type draft struct {
+	// edits change what the folder should hold.
+	edits brain.Edits
+	// found is what the folder was found to hold.
+	found      []brain.Change
+	verdicts   map[string]judged
+	rejections []history.Rejection
+	// absorbed replaces the position's, unless it is nil.
+	absorbed map[string]brain.ID
+	// subject is set when the edits were not judged: for the first commit, and for the owner's.
+	subject string
+	// Other laptops do not judge the approved paths, nor any path of a change by the owner.
+	byOwner  bool
+	approved map[string]bool
+	// released are held paths whose edits go to the branch.
+	released []string
+}
+
+// commit takes the step, durably, and tells of it.
+func (r *Replica) commit(d draft) error {
+	next := r.at
+	wanted, err := r.history.Wanted(r.at)
+	if err != nil {
+		return err
+	}
+	if err := amend.AvoidCollisions(r.history.Tree(wanted), d.edits); err != nil {
+		return err
+	}
+	if err := r.setHoldsApart(&d, &next); err != nil {
+		return err
+	}
+	message, err := r.stageCommit(d, &next)
+	if err != nil {
+		return err
+	}
+	keep, err := r.stageRecords(d, &next)
+	if err != nil {
+		return err
+	}
+	// A write that a power cut takes back after its commit would look like a violation, so it is synced too.
+	synced := make(chan error, 1)
+	go func() { synced <- r.folder.Sync(d.found) }()
+	err = r.flush(next, keep)
+	if err = errors.Join(err, <-synced); err != nil {
+		return err
+	}
+	committed := next.Head != r.at.Head
+	if err := r.save(next, keep...); err != nil {
+		return err
+	}
+	r.announceRejections(d.rejections)
+	if committed {
+		r.announceCommit(d, message)
+	}
+	return nil
+}
+
+// flush stores the objects early, beside the sync of the folder, where save has no more to stage.
+func (r *Replica) flush(next history.Position, keep []brain.ID) error {
+	if !next.InStep() {
+		return nil
+	}
+	return r.history.Flush(append(history.Present(next.Head, next.Rejections), keep...)...)
+}
+
+// stageCommit stages the branch's next commit, if the edits change its tree.
+func (r *Replica) stageCommit(d draft, next *history.Position) (message history.Message, err error) {
+	if next.Tree, err = r.history.EditTree(r.at.Tree, d.edits); err != nil || next.Tree == r.at.Tree {
+		return message, err
+	}
+	if message, err = r.describe(d, next.Tree); err != nil {
+		return message, err
+	}
+	message.Machine, message.Replica, message.Rules = r.board.settings().Machine, r.store.ID, profile.RulesVersion
+	next.Head, err = r.history.PutCommit(gitstore.Commit{
+		Tree: next.Tree, Parents: history.Present(r.at.Head), Author: message.Machine, Time: r.now(), Message: message.String(),
+	})
+	return message, err
+}
+
+// stageRecords stages all of next but the branch, and returns the commits to store that it does not reach.
+func (r *Replica) stageRecords(d draft, next *history.Position) (keep []brain.ID, err error) {
+	if next.Rejections, err = r.stageRejections(d.rejections); err != nil {
+		return nil, err
+	}
+	found := make(brain.Edits, len(d.found)+1)
+	for _, change := range d.found {
+		found[change.Path] = change.New
+	}
+	if rules, changed := d.edits[brain.RulesPath]; changed {
+		found[brain.RulesPath] = rules
+	}
+	if r.at.Folder == r.at.Tree && maps.Equal(found, d.edits) {
+		next.Folder = next.Tree
+	} else if next.Folder, err = r.history.EditTree(r.at.Folder, found); err != nil {
+		return nil, err
+	}
+	if d.absorbed == nil {
+		return nil, nil
+	}
+	next.Absorbed = d.absorbed
+	// The next late write to the same file is compared with this one.
+	versions := brain.Edits{}
+	for _, c := range d.verdicts {
+		versions[c.Written.ID.String()] = c.Written
+	}
+	tree, err := r.history.EditTree(brain.ID{}, versions)
+	if err != nil || tree.IsZero() {
+		return nil, err
+	}
+	id, err := r.history.PutCommit(gitstore.Commit{Tree: tree, Author: history.Author, Time: r.now(), Message: "Keep late writes\n"})
+	return []brain.ID{id}, err
+}
+
+func (r *Replica) stageRejections(rejections []history.Rejection) (brain.ID, error) {
+	if len(rejections) == 0 {
+		return r.at.Rejections, nil
+	}
+	for i := range rejections {
+		rejections[i].Time = r.now()
+	}
+	return r.history.PutRejections(r.at.Rejections, rejections)
+}
+
+func (r *Replica) announceCommit(d draft, message history.Message) {
+	r.events.send(Event{Kind: Committed, Text: r.at.Head.Short() + " " + message.Subject})
+	var notes, conflicts []Event
+	for _, path := range slices.Sorted(maps.Keys(d.verdicts)) {
+		verdict := d.verdicts[path].verdict
+		if !verdict.Rejected && verdict.Note != "" {
+			notes = append(notes, Event{Kind: Note, Text: path + ": " + verdict.Note})
+		}
+		for _, name := range slices.Sorted(maps.Keys(verdict.Copies)) {
+			conflicts = appendConflict(conflicts, name)
+		}
+	}
+	r.events.sendAll(notes)
+	r.events.sendAll(conflicts)
+}
+
+// appendConflict adds an event if name is where the losing side of a clash was kept.
+func appendConflict(events []Event, name string) []Event {
+	original, found := brain.ConflictCopyOf(name)
+	if !found {
+		original, found = brain.ArchivedVersionOf(name)
+	}
+	if !found {
+		return events
+	}
+	return append(events, Event{Kind: Conflict, Text: original + " was changed in two ways at once; the other version is " + name})
+}

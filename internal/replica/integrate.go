@@ -1,0 +1,88 @@
+package replica
+
+import (
+	"fmt"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/reconcile"
+)
+
+// integrate merges a remote's tip and writes the result to the folder. joining is set if the owner has just
+// chosen between the two identities, so that the loser is no rejection.
+func (r *Replica) integrate(remote string, tip brain.ID, joining bool, progress brain.Progress) error {
+	if !r.at.Head.IsZero() {
+		if err := r.takeWrites(nil, patient, progress); err != nil {
+			return err
+		}
+	}
+	outcome, err := reconcile.Unite(r.history, r.rules.Load(), r.at.Head, tip, progress)
+	if err != nil {
+		return err
+	}
+	if outcome.Head != r.at.Head {
+		if !joining {
+			outcome.Refused = append(outcome.Refused, outcome.Overruled...)
+		}
+		if err := r.takeOutcome(remote, outcome); err != nil {
+			return err
+		}
+	}
+	return r.settleFolder(patient, progress)
+}
+
+func (r *Replica) takeOutcome(remote string, outcome reconcile.Outcome) (err error) {
+	before, next := r.at, r.at
+	next.Head = outcome.Head
+	if next.Tree, err = r.history.TreeOf(next.Head); err != nil {
+		return err
+	}
+	changes, err := r.history.Diff(before.Tree, next.Tree)
+	if err != nil {
+		return err
+	}
+	for i := range outcome.Refused {
+		outcome.Refused[i].Remote = remote
+	}
+	if next.Rejections, err = r.stageRejections(outcome.Refused); err != nil {
+		return err
+	}
+	if err := r.save(next); err != nil {
+		return err
+	}
+	r.board.with(func() { r.board.notes.NewerRules = max(r.board.notes.NewerRules, outcome.NewerRules) })
+	r.rememberReplaced(changes)
+	if err := r.announceArrivals(remote, outcome.Arrived); err != nil {
+		return err
+	}
+	r.announceRejections(outcome.Refused)
+	var conflicts []Event
+	for _, change := range changes {
+		if !change.Old.Exists() && !before.Head.IsZero() {
+			conflicts = appendConflict(conflicts, change.Path)
+		}
+	}
+	r.events.sendAll(conflicts)
+	return nil
+}
+
+// arrivalsShown is how many incoming commits get a line each.
+const arrivalsShown = 10
+
+func (r *Replica) announceArrivals(remote string, arrived []brain.ID) error {
+	if len(arrived) > arrivalsShown {
+		r.events.send(Event{Kind: Received, Text: fmt.Sprintf("%d commits from %s", len(arrived), remote)})
+		return nil
+	}
+	for _, id := range arrived {
+		commit, err := r.history.ReadCommit(id)
+		if err != nil {
+			return err
+		}
+		if len(commit.Parents) < 2 {
+			subject := history.ParseMessage(commit.Message).Subject
+			r.events.send(Event{Kind: Received, Text: fmt.Sprintf("%s %s (by %s, from %s)", id.Short(), subject, commit.Author, remote)})
+		}
+	}
+	return nil
+}

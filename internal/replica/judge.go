@@ -1,0 +1,161 @@
+package replica
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/amend"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/validate"
+)
+
+// write is a change found in the folder, or in a file that a swap displaced.
+type write struct {
+	amend.Write
+	// key is the path, or the displaced file's slot.
+	key string
+	// origin is the version that the file had when it was last ours: Seen, unless earlier late writes were merged.
+	origin brain.File
+}
+
+// judged is a write with its verdict.
+type judged struct {
+	write
+	// current is the version that the folder should have held, and proposed what the write makes of it.
+	current, proposed brain.File
+	verdict           validate.Verdict
+}
+
+// judge gives a verdict on each of the writes, which are sorted by path, taken as one change.
+func (r *Replica) judge(writes []write) ([]judged, error) {
+	wanted, err := r.history.Wanted(r.at)
+	if err != nil {
+		return nil, err
+	}
+	past := r.past(r.history.Tree(wanted))
+	cases := make([]judged, len(writes))
+	clashes := make([]brain.Edits, len(writes))
+	var changes []brain.Change
+	for i, write := range writes {
+		c := &cases[i]
+		c.write = write
+		if c.current, err = past.Before.File(write.Path); err != nil {
+			return nil, err
+		}
+		if c.proposed, clashes[i], err = r.propose(write, c.current, past); err != nil {
+			return nil, err
+		}
+		if c.proposed != c.current {
+			changes = append(changes, brain.Change{Path: write.Path, Old: c.current, New: c.proposed})
+		}
+	}
+	verdicts, err := validate.Judge(r.rules.Load(), r.history, past.Before, changes, past)
+	if err != nil {
+		return nil, err
+	}
+	for i := range cases {
+		c := &cases[i]
+		if c.proposed == c.current {
+			c.verdict = validate.Verdict{Path: c.Path, Result: c.current}
+			continue
+		}
+		c.verdict, verdicts = verdicts[0], verdicts[1:]
+		if !c.verdict.Rejected && clashes[i] != nil {
+			maps.Copy(clashes[i], c.verdict.Copies)
+			c.verdict.Copies = clashes[i]
+		}
+	}
+	return cases, nil
+}
+
+// propose returns what a write means for the current version, which its writer may not have seen.
+func (r *Replica) propose(write write, current brain.File, past history.Past) (brain.File, brain.Edits, error) {
+	if write.Seen == current || write.Written == current || !current.Exists() {
+		return write.Written, nil, nil
+	}
+	refused, err := r.wasRefused(write.Path, write.origin)
+	if err != nil {
+		return current, nil, err
+	}
+	if write.Written.Exists() && (refused || !write.Seen.Exists()) {
+		if whole, found, err := r.wholeVersion(write, current, past, refused); found || err != nil {
+			return whole, nil, err
+		}
+	}
+	result, copies, err := amend.Rebase(r.rules.Load(), r.history, write.Write, current)
+	if errors.Is(err, gitstore.ErrDamaged) {
+		// What was seen may have been in no commit, and git gc may have dropped it. The guard copes without it.
+		if _, seenErr := r.history.ReadBlob(write.Seen.ID); seenErr != nil {
+			return write.Written, nil, nil
+		}
+	}
+	return result, copies, err
+}
+
+// wholeVersion recognises a write that is no change to what was seen, but a version of the file in its own right:
+// that of a slow editor whose half-written file was put back, or a file found in a folder that is being rebuilt.
+func (r *Replica) wholeVersion(write write, current brain.File, past history.Past, refused bool) (brain.File, bool, error) {
+	var contents [2][]byte
+	for i, file := range []brain.File{current, write.Written} {
+		var err error
+		if contents[i], err = r.history.ReadBlob(file.ID); err != nil {
+			return current, false, err
+		}
+	}
+	if bytes.HasPrefix(contents[0], contents[1]) {
+		return current, true, nil
+	}
+	if !refused {
+		for version, err := range past.Versions(write.Path) {
+			if err != nil || version == write.Written.ID {
+				return current, true, err
+			}
+		}
+	}
+	change := brain.Change{Path: write.Path, Old: current, New: write.Written}
+	verdicts, err := validate.Judge(r.rules.Load(), r.history, past.Before, []brain.Change{change}, past)
+	if err != nil {
+		return current, false, err
+	}
+	return write.Written, !verdicts[0].Rejected && (refused || verdicts[0].OnlyAdds), nil
+}
+
+// refusalsRemembered is how far back in the rejection log a put-back can still be racing with its writer.
+const refusalsRemembered = 100
+
+func (r *Replica) wasRefused(path string, version brain.File) (bool, error) {
+	if !version.Exists() {
+		return false, nil
+	}
+	rejections, err := r.history.RecentRejections(r.at.Rejections, time.Time{}, refusalsRemembered)
+	index := slices.IndexFunc(rejections, func(rejection history.Rejection) bool {
+		return rejection.Path == path && rejection.Remote == ""
+	})
+	return index >= 0 && rejections[index].Refused == version, err
+}
+
+// past is what the guard may know about a change that is made here and now.
+func (r *Replica) past(before brain.Tree) history.Past {
+	if r.recent == nil {
+		r.recent = r.history.Recent(r.at.Head)
+	}
+	recent, now := r.recent, r.now()
+	past := history.Past{Recent: recent, Before: before, Now: now, Replaced: r.board.notes.BeforeSync}
+	past.Scratch = func(path string) (bool, error) {
+		if hold, held := r.at.Held[path]; held && !hold.Base.Exists() {
+			return now.Sub(hold.Since) < history.ScratchAge, nil
+		}
+		return recent.IsScratch(path, r.store.ID, now)
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.at.Held)) {
+		if brain.Within(path, brain.ArchiveDir) && now.Sub(r.at.Held[path].Since) < history.ArchiveWindow {
+			past.HeldArchives = append(past.HeldArchives, path)
+		}
+	}
+	return past
+}

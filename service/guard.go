@@ -1,0 +1,94 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/watcher"
+)
+
+const (
+	// failureRetry is how often a missing folder, a full disk or damage is looked at again.
+	failureRetry = 5 * time.Second
+	// eventMaxWait leaves the replica time to let an edit settle and still commit it within 2 s.
+	eventMaxWait = 500 * time.Millisecond
+)
+
+// guard deals with what happens in the folder. It never talks to a remote.
+func (s *session) guard(ctx context.Context) {
+	failure := complaint{replica: s.replica}
+	failure.note(s.replica.Load())
+	for ctx.Err() == nil {
+		watching, stop := context.WithCancel(ctx)
+		w := watcher.Watch(watching, s.store.Brain, watcher.Options{Ignored: s.replica.Unwatched, MaxWait: eventMaxWait})
+		if s.watcher.Swap(w) == nil {
+			s.replica.Announce(replica.Note, "watching "+s.store.Brain)
+		}
+		s.follow(ctx, w, &failure)
+		stop()
+	}
+}
+
+// follow returns when the watches must be made anew: for other ignore patterns, or for a folder that is back.
+func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *complaint) {
+	polling := ""
+	for batch := (watcher.Batch{Rescan: true}); ; {
+		if batch.Rescan {
+			batch.Paths = []string{""}
+		}
+		err := s.replica.Notice(batch.Paths)
+		recovered := failure.note(err)
+		if recovered || batch.Woke {
+			s.remotes.each(func(remote *remoteLoop) { remote.poll.raise() })
+		}
+		if recovered {
+			s.replica.Announce(replica.Note, "guarding again")
+			return
+		}
+		if now := w.Polling(); now != polling && now != "" {
+			s.replica.Announce(replica.Warning, now)
+		}
+		if polling = w.Polling(); batch.Rescan && err == nil {
+			s.replica.Rest()
+			s.untidy.raise()
+		}
+		var more bool
+		if batch, more = s.await(ctx, w, err != nil); !more {
+			return
+		}
+	}
+}
+
+// await returns the next batch, or an empty one when something falls due.
+func (s *session) await(ctx context.Context, w *watcher.Watcher, failing bool) (batch watcher.Batch, more bool) {
+	var due time.Time
+	if failing {
+		due = time.Now().Add(failureRetry)
+	}
+	for {
+		if !failing {
+			if next := s.replica.NextDue(); due.IsZero() || !next.IsZero() && next.Before(due) {
+				due = next
+			}
+		}
+		var timer <-chan time.Time
+		if !due.IsZero() {
+			timer = time.After(time.Until(due))
+		}
+		select {
+		case batch, more = <-w.Batches():
+			return batch, more
+		case <-timer:
+			return batch, true
+		case <-s.worked:
+			if failing {
+				return batch, true
+			}
+		case <-s.rulesChanged:
+			return batch, false
+		case <-ctx.Done():
+			return batch, false
+		}
+	}
+}

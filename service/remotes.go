@@ -1,0 +1,157 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/folder"
+	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/watcher"
+)
+
+const (
+	pollInterval = 15 * time.Second
+	// burstGap is the least time between two pushes to a network remote.
+	burstGap = time.Second
+	// meshJitter keeps laptops that share several remotes from merging each other's merges in step for ever.
+	meshJitter   = 30 * time.Millisecond
+	firstBackoff = time.Second
+	maxBackoff   = 5 * time.Minute
+	// alarmAfter is how long a remote may fail before the owner is notified.
+	alarmAfter = time.Hour
+)
+
+// remotes is the set of running remote loops.
+type remotes struct {
+	changed signal
+	mu      sync.Mutex
+	loops   map[state.Remote]*remoteLoop
+}
+
+func (r *remotes) each(visit func(*remoteLoop)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, loop := range r.loops {
+		visit(loop)
+	}
+}
+
+// remoteLoop keeps the replica in step with one remote, so that a stalled one delays no other.
+type remoteLoop struct {
+	*session
+	name string
+	stop context.CancelFunc
+	// advanced says that there are commits to send, and poll that the remote is worth a look now.
+	advanced, poll signal
+	alarmed        bool
+}
+
+// syncRemotes keeps one loop running for each configured remote.
+func (s *session) syncRemotes(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	for {
+		configured := s.replica.Config().Remotes
+		s.remotes.mu.Lock()
+		old := s.remotes.loops
+		s.remotes.loops = map[state.Remote]*remoteLoop{}
+		for _, remote := range configured {
+			loop := old[remote]
+			if loop == nil {
+				loopCtx, stop := context.WithCancel(ctx)
+				loop = &remoteLoop{session: s, name: remote.Name, stop: stop, advanced: newSignal(), poll: newSignal()}
+				running.Go(func() { loop.run(loopCtx) })
+			} else {
+				loop.poll.raise() // It may have new credentials.
+			}
+			s.remotes.loops[remote] = loop
+		}
+		s.remotes.mu.Unlock()
+		for remote, loop := range old {
+			if !slices.Contains(configured, remote) {
+				loop.stop()
+			}
+		}
+		select {
+		case <-s.remotes.changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (l *remoteLoop) run(ctx context.Context) {
+	var events <-chan watcher.Batch
+	if dir := l.replica.WatchDir(l.name); dir != "" {
+		isLock := func(path string) bool { return strings.HasSuffix(path, ".lock") }
+		events = watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Millisecond, Ignored: isLock}).Batches()
+	}
+	failure := complaint{replica: l.replica}
+	timer := time.NewTimer(0)
+	failures := 0
+	for {
+		advanced := l.advanced
+		if failures > 0 && events == nil {
+			advanced = nil // New commits are no reason to cut a back-off short.
+		}
+		intent := replica.Poll
+		select {
+		case <-ctx.Done():
+			return
+		case <-advanced:
+			intent = replica.Send
+		case <-l.poll:
+		case <-events:
+		case <-timer.C:
+		}
+		if len(l.replica.Config().Remotes) > 1 {
+			_ = control.Sleep(ctx, rand.N(meshJitter))
+		}
+		err := l.replica.Exchange(ctx, l.name, intent, nil)
+		if ctx.Err() != nil {
+			return
+		}
+		l.worked.raise()
+		if errors.Is(err, folder.ErrAway) {
+			timer.Reset(jitter(pollInterval)) // The guard tells of it.
+			continue
+		}
+		if failure.note(err) {
+			l.replica.Announce(replica.Note, "remote "+l.name+" works again")
+		}
+		l.alarm(err)
+		if err != nil {
+			timer.Reset(backoff(failures))
+			failures++
+		} else if intent == replica.Poll || failures > 0 {
+			timer.Reset(jitter(pollInterval))
+			failures = 0
+		} else if events == nil {
+			_ = control.Sleep(ctx, burstGap)
+		}
+	}
+}
+
+func (l *remoteLoop) alarm(err error) {
+	since := l.replica.Notes().Remotes[l.name].FailingSince
+	overdue := err != nil && !since.IsZero() && time.Since(since) >= alarmAfter
+	if overdue && !l.alarmed {
+		l.notify("Your brain has not synced for an hour", replica.NewEvent(replica.Problem, err.Error()).Text)
+	}
+	l.alarmed = overdue
+}
+
+// backoff is the wait after this many earlier failures in a row.
+func backoff(failures int) time.Duration {
+	return jitter(min(firstBackoff<<min(failures, 16), maxBackoff))
+}
+
+// jitter takes up to a fifth off.
+func jitter(wait time.Duration) time.Duration { return wait - rand.N(wait/5) }

@@ -1,0 +1,77 @@
+// Package service is the long-running loop: it watches a brain, guards and commits it, keeps it in step with its
+// remotes, and does the work of the other commands while it runs.
+package service
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/state"
+)
+
+// Options configure Run.
+type Options struct {
+	// Brain is the brain folder. One that is not set up is adopted, and an empty or missing one gets a starter brain.
+	Brain string
+	// Output gets a line, for people to read, for each commit, rejection and problem. It may be nil.
+	Output io.Writer
+}
+
+// Run serves the brain until ctx ends, and then returns nil. It fails only if it cannot start: being offline,
+// a full disk or a missing folder is reported, and waited out.
+func Run(ctx context.Context, options Options) error {
+	store, err := findBrain(options.Brain)
+	if err != nil {
+		return err
+	}
+	printer := newPrinter(options.Output)
+	defer printer.close()
+	for {
+		unlock, err := awaitLock(ctx, store)
+		if unlock == nil {
+			return err
+		}
+		next, err := runSession(ctx, store, printer)
+		unlock()
+		if err != nil || ctx.Err() != nil {
+			return err
+		}
+		store.Brain = next.brain
+		select {
+		case <-next.resume:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func findBrain(path string) (state.Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return state.Store{}, err
+	}
+	home, err := state.DefaultHome()
+	if err != nil {
+		return state.Store{}, err
+	}
+	if store, moved := home.MovedFrom(path); moved {
+		return store, nil
+	}
+	return home.FindOrCreate(path)
+}
+
+// awaitLock waits for a command to finish, but not for another service. It returns nil and nil if ctx ends.
+func awaitLock(ctx context.Context, store state.Store) (unlock func(), err error) {
+	for ctx.Err() == nil {
+		if unlock, err := store.TryLock(); unlock != nil || err != nil {
+			return unlock, err
+		}
+		if _, running := control.Ask(store); running {
+			return nil, fmt.Errorf("relic-sync is already running for %s; see: relic-sync status", store.Brain)
+		}
+		_ = control.Sleep(ctx, control.LockPoll)
+	}
+	return nil, nil
+}

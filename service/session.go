@@ -1,0 +1,180 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/notify"
+	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/version"
+	"github.com/relic-sync/relic-sync/watcher"
+)
+
+const (
+	// stopTimeout is how long a stop waits for a disk that does not answer. Being cut off loses nothing.
+	stopTimeout = 10 * time.Second
+	// tidyDelay keeps packing out of a burst of work.
+	tidyDelay = 2 * time.Second
+)
+
+// signal wakes a goroutine. Several raised while it is busy count as one.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// restart is a command's request that the service give up the lock until resume is closed.
+type restart struct {
+	brain  string
+	resume <-chan struct{}
+}
+
+// session is the service for as long as it holds the lock.
+type session struct {
+	store    state.Store
+	replica  *replica.Replica
+	notifier *notify.Notifier
+	watcher  atomic.Pointer[watcher.Watcher]
+	remotes  remotes
+	// worked tells the guard that another goroutine may have left it something to do.
+	worked, rulesChanged, untidy signal
+}
+
+func runSession(ctx context.Context, store state.Store, printer *printer) (restart, error) {
+	r, closeReplica, err := control.OpenReplica(store)
+	if err != nil {
+		return restart{}, err
+	}
+	s := &session{store: store, replica: r, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), untidy: newSignal()}
+	defer s.notifier.Close()
+	s.remotes.changed = newSignal()
+	r.Subscribe(printer.print)
+	r.Subscribe(s.react)
+	if !r.Config().Adopted {
+		if err := r.Init(ctx, replica.Setup{}, nil); err != nil {
+			return restart{}, errors.Join(err, closeReplica(), store.RemoveIfUnused())
+		}
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var next atomic.Pointer[restart]
+	serve, err := control.Server{Store: store, Replica: r, Report: s.report, Served: s.worked.raise,
+		Restart: func(brain string, resume <-chan struct{}) {
+			next.CompareAndSwap(nil, &restart{brain, resume})
+			stop()
+		},
+	}.Listen()
+	if err != nil {
+		return restart{}, errors.Join(err, closeReplica())
+	}
+	if runAll(ctx, serve, s.guard, s.syncRemotes, s.tidy) {
+		err = closeReplica()
+	} else if next.Load() != nil {
+		err = errors.New("stopped, because a disk does not answer; start relic-sync again")
+	}
+	next.CompareAndSwap(nil, &restart{})
+	return *next.Load(), err
+}
+
+// runAll runs the loops until ctx ends, and reports whether they all stopped in time.
+func runAll(ctx context.Context, loops ...func(context.Context)) bool {
+	var running sync.WaitGroup
+	for _, loop := range loops {
+		running.Go(func() { loop(ctx) })
+	}
+	<-ctx.Done()
+	stopped := make(chan struct{})
+	go func() {
+		running.Wait()
+		close(stopped)
+	}()
+	select {
+	case <-stopped:
+		return true
+	case <-time.After(stopTimeout):
+		return false
+	}
+}
+
+func (s *session) react(event replica.Event) {
+	switch event.Kind {
+	case replica.Advanced:
+		s.remotes.each(func(remote *remoteLoop) { remote.advanced.raise() })
+		s.untidy.raise()
+	case replica.RulesChanged:
+		s.rulesChanged.raise()
+	case replica.RemotesChanged:
+		s.remotes.changed.raise()
+	case replica.Rejected:
+		s.notify("A change to your brain was put back", event.Text)
+	case replica.Conflict:
+		s.notify("Two versions of a file were kept", event.Text)
+	case replica.Held:
+		s.notify("A file is not syncing", event.Text)
+	}
+}
+
+func (s *session) notify(title, body string) {
+	if s.replica.Config().Notifications {
+		s.notifier.Notify(title, body)
+	}
+}
+
+func (s *session) report() control.Live {
+	live := control.Live{Version: version.String(), Brain: s.store.Brain, Notes: s.replica.Notes()}
+	if w := s.watcher.Load(); w != nil {
+		live.Watching, live.Polling = true, w.Polling()
+	}
+	return live
+}
+
+// tidy packs after work, and hands the memory that the work took back to the system.
+func (s *session) tidy(ctx context.Context) {
+	failure := complaint{replica: s.replica, prefix: "the history could not be packed: "}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.untidy:
+		}
+		if control.Sleep(ctx, tidyDelay) != nil {
+			return
+		}
+		if err := s.replica.Pack(ctx); ctx.Err() == nil {
+			failure.note(err)
+		}
+		debug.FreeOSMemory()
+	}
+}
+
+// complaint announces a failure that repeats only once.
+type complaint struct {
+	replica *replica.Replica
+	prefix  string
+	last    string
+}
+
+// note reports whether this ends a run of failures.
+func (c *complaint) note(err error) (recovered bool) {
+	if err == nil {
+		recovered, c.last = c.last != "", ""
+		return recovered
+	}
+	if err.Error() != c.last {
+		c.last = err.Error()
+		c.replica.Announce(replica.Problem, c.prefix+c.last)
+	}
+	return false
+}

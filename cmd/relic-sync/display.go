@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/schollz/progressbar/v3"
+)
+
+const (
+	// quickWork is over before anyone wants to know how far it is.
+	quickWork = 400 * time.Millisecond
+	// progressLineGap spaces the lines that stand in for a bar where there is no terminal.
+	progressLineGap = 2 * time.Second
+)
+
+// display prints events as results, and progress beside them on stderr.
+type display struct {
+	app *app
+
+	mu sync.Mutex
+	// quietUntil is when progress may next be shown.
+	quietUntil time.Time
+	step       string
+	bar        *progressbar.ProgressBar
+}
+
+func (a *app) newDisplay() *display { return &display{app: a, quietUntil: time.Now().Add(quickWork)} }
+
+func (d *display) observer() control.Observer {
+	return control.Observer{Event: d.event, Progress: d.progress}
+}
+
+func (d *display) event(event replica.Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.clear()
+	switch event.Kind {
+	case replica.Warning, replica.Problem:
+		fmt.Fprintln(d.app.errOut, event)
+	case replica.Rejected, replica.Held, replica.Conflict:
+		fmt.Fprintln(d.app.out, d.app.paint(yellow, event.String()))
+	default:
+		fmt.Fprintln(d.app.out, event)
+	}
+}
+
+func (d *display) progress(step string, done, total int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if time.Now().Before(d.quietUntil) {
+		return
+	}
+	if !isTerminal(d.app.errOut) {
+		d.quietUntil = time.Now().Add(progressLineGap)
+		if total > 0 {
+			step += fmt.Sprintf(": %d of %d", done, total)
+		}
+		fmt.Fprintln(d.app.errOut, step)
+		return
+	}
+	d.quietUntil = time.Now().Add(50 * time.Millisecond)
+	if total == 0 {
+		total = -1 // A spinner.
+	}
+	if d.bar == nil || step != d.step {
+		d.clear()
+		d.step = step
+		d.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(d.app.errOut), progressbar.OptionSetDescription(step),
+			progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0))
+	} else if total > 0 && total != d.bar.GetMax() {
+		d.bar.ChangeMax(total)
+	}
+	_ = d.bar.Set(done)
+}
+
+func (d *display) clear() {
+	if d.bar != nil {
+		_ = d.bar.Clear()
+		d.bar = nil
+	}
+}
+
+func (d *display) close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.clear()
+}

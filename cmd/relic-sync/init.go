@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newInitCommand) }
+
+func newInitCommand(a *app) *cobra.Command {
+	var setup replica.Setup
+	var url string
+	var flags connectionFlags
+	profiles := strings.Join(profile.Names(), ", ")
+	command := &cobra.Command{
+		Use:     "init [FOLDER]",
+		GroupID: groupSetup,
+		Short:   "Adopt a brain folder, join a remote, and sync once",
+		Long: `Adopt a brain folder, join a remote, and sync once. It is safe to repeat.
+
+An empty folder is filled from the remote, or gets a starter brain. If both have a brain, the two are united.
+A remote is an SSH or HTTPS git address, or a path on a USB stick or NAS, which is made if its parent exists.`,
+		Example: `  relic-sync init ~/relic/brain
+  relic-sync init ~/relic/brain --remote git@github.com:you/brain.git
+  relic-sync init ~/relic/brain --remote /media/usb/brain.git --encrypt`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if setup.Profile != "" && !slices.Contains(profile.Names(), setup.Profile) {
+				return usagef("there is no profile %q; choose from %s", setup.Profile, profiles)
+			}
+			if url == "" && flags != (connectionFlags{soul: flags.soul}) {
+				return usagef("--encrypt, --key-file, --token-file and --allow-secrets go with --remote")
+			}
+			if url != "" {
+				connection, err := a.connection("origin", url, flags)
+				if err != nil {
+					return err
+				}
+				setup.Remote = &connection
+			}
+			return a.initBrain(command, args, setup)
+		},
+	}
+	command.Flags().StringVar(&url, "remote", "", "the `address` of a remote to sync with")
+	command.Flags().StringVar(&setup.Machine, "machine", "", "this laptop's `name` in the history (default: its host name)")
+	command.Flags().StringVar(&setup.Profile, "profile", "", "the `kind` of brain: "+profiles+" (default: detected)")
+	_ = command.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profile.Names(), cobra.ShellCompDirectiveNoFileComp))
+	flags.addTo(command)
+	return command
+}
+
+func (a *app) initBrain(command *cobra.Command, args []string, setup replica.Setup) error {
+	path, err := a.brainFolder(args)
+	if err != nil {
+		return err
+	}
+	home, err := state.DefaultHome()
+	if err != nil {
+		return err
+	}
+	store, err := home.FindOrCreate(path)
+	if err != nil {
+		return err
+	}
+	attempt := func() error { return a.do(command.Context(), store, control.Request{Op: control.Init, Setup: setup}) }
+	if setup.Remote == nil {
+		err = attempt()
+	} else {
+		err = a.join(command.Context(), setup.Remote, attempt)
+	}
+	if err != nil {
+		return errors.Join(err, store.RemoveIfUnused())
+	}
+	fmt.Fprintln(a.out, plain.Line(store.Brain), "is set up.")
+	if _, running := control.Ask(store); !running {
+		fmt.Fprintln(a.out, "To guard it from now on, and at every login: relic-sync service install")
+	}
+	return nil
+}

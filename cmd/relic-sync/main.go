@@ -1,0 +1,65 @@
+// Command relic-sync guards an AI agent's brain folder, keeps its history, and syncs it between laptops.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/spf13/cobra"
+)
+
+// The exit codes.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// errReported makes a command exit 1 when it has already said why.
+var errReported = errors.New("failed")
+
+// usageError is a fault in the command line that only the command itself can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// neverExitsTwo is the annotation of a command whose callers read exit code 2 as something else.
+const neverExitsTwo = "never exits 2"
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once, which loses nothing either.
+	context.AfterFunc(ctx, stop)
+	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
+	root := newRootCommand(a)
+	started := false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; nothing is lost, and the next run finishes what was begun")
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(a.errOut, "relic-sync:", plain.Text(history.Advise(err).Error()))
+	}
+	if _, misused := errors.AsType[usageError](err); started && !misused || command.Annotations[neverExitsTwo] != "" {
+		return exitFailed
+	}
+	fmt.Fprintf(a.errOut, "See: %s --help\n", command.CommandPath())
+	return exitUsage
+}

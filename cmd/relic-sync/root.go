@@ -1,0 +1,54 @@
+package main
+
+import (
+	"github.com/relic-sync/relic-sync/internal/version"
+	"github.com/spf13/cobra"
+)
+
+// The headings under which help lists the commands.
+const (
+	groupEveryday = "everyday"
+	groupHistory  = "history"
+	groupOwner    = "owner"
+	groupSetup    = "setup"
+)
+
+var commands []func(*app) *cobra.Command
+
+func register(constructors ...func(*app) *cobra.Command) {
+	commands = append(commands, constructors...)
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "relic-sync",
+		Short: "Guard an AI agent's brain folder, keep its history, and sync it between laptops",
+		Example: `  relic-sync run ./brain
+  relic-sync init ~/relic/brain --remote git@github.com:you/brain.git
+  relic-sync status`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	root.PersistentFlags().StringVar(&a.brain, "brain", "",
+		"the brain `folder` (default: $RELIC_SYNC_BRAIN, the brain you are in, or the only one)")
+	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "do not ask before overruling the guard")
+	_ = root.MarkPersistentFlagDirname("brain")
+	root.AddGroup(
+		&cobra.Group{ID: groupEveryday, Title: "Every day:"},
+		&cobra.Group{ID: groupHistory, Title: "Looking back:"},
+		&cobra.Group{ID: groupOwner, Title: "Changing the brain as its owner:"},
+		&cobra.Group{ID: groupSetup, Title: "Setting up:"},
+	)
+	for _, build := range commands {
+		root.AddCommand(build(a))
+	}
+	return root
+}
+
+// needsSubcommand is the RunE of a command that only groups others.
+func needsSubcommand(command *cobra.Command, _ []string) error {
+	return usagef("%s needs a subcommand", command.CommandPath())
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+
+	"github.com/relic-sync/relic-sync/internal/autostart"
+	"github.com/relic-sync/relic-sync/service"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newRunCommand) }
+
+func newRunCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "run [FOLDER]",
+		GroupID: groupEveryday,
+		Short:   "Guard, commit and sync the brain until stopped",
+		Long: `Guard, commit and sync the brain until stopped with Ctrl-C, printing a line for each commit and rejection.
+
+A folder that is not set up is adopted first; an empty or missing one gets a starter brain.
+"relic-sync service install" runs this in the background at every login.`,
+		Example: "  relic-sync run ./brain",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			path, err := a.brainFolder(args)
+			if err != nil {
+				return err
+			}
+			return autostart.Run(command.Context(), func(ctx context.Context) error {
+				return service.Run(ctx, service.Options{Brain: path, Output: a.out})
+			})
+		},
+	}
+}

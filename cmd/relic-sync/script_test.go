@@ -1,0 +1,89 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"relic-sync": main})
+}
+
+// scriptCommands are the commands that scripts have beside testscript's own.
+var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
+	// append FILE LINE...
+	"append": func(ts *testscript.TestScript, _ bool, args []string) {
+		file, err := os.OpenFile(ts.MkAbs(args[0]), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+		ts.Check(err)
+		_, err = file.WriteString(strings.Join(args[1:], "\n") + "\n")
+		ts.Check(err)
+		ts.Check(file.Close())
+	},
+	// replace FILE OLD NEW
+	"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+		text := ts.ReadFile(args[0])
+		if !strings.Contains(text, args[1]) {
+			ts.Fatalf("%s lacks %q", args[0], args[1])
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
+	},
+	// capture NAME PATTERN sets a variable to the first group of the pattern in the last stdout.
+	"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+		match := regexp.MustCompile("(?m)" + args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+		if match == nil {
+			ts.Fatalf("stdout has no match for %q", args[1])
+		}
+		ts.Setenv(args[0], match[1])
+	},
+	// await FILE PATTERN waits for a running service to make the file match.
+	"await": func(ts *testscript.TestScript, _ bool, args []string) {
+		eventually(ts, args, func() string {
+			data, _ := os.ReadFile(ts.MkAbs(args[0]))
+			return string(data)
+		}, args[1])
+	},
+	// poll PATTERN ARG... runs relic-sync until its output matches.
+	"poll": func(ts *testscript.TestScript, _ bool, args []string) {
+		eventually(ts, args, func() string {
+			_ = ts.Exec("relic-sync", args[1:]...)
+			return ts.ReadFile("stdout")
+		}, args[0])
+	},
+}
+
+func eventually(ts *testscript.TestScript, args []string, read func() string, pattern string) {
+	want := regexp.MustCompile("(?m)" + pattern)
+	for deadline := time.Now().Add(time.Minute); !want.MatchString(read()); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("gave up waiting for %q", args)
+		}
+	}
+}
+
+// scriptParams gives each script a home of its own. Brains in different folders are laptops of their own.
+func scriptParams(dir string) testscript.Params {
+	return testscript.Params{
+		Dir:  dir,
+		Cmds: scriptCommands,
+		Setup: func(env *testscript.Env) error {
+			home := filepath.Join(env.WorkDir, "home")
+			env.Setenv("HOME", home)
+			env.Setenv("USERPROFILE", home)
+			env.Setenv("RELIC_SYNC_HOME", filepath.Join(home, "state"))
+			env.Setenv("TZ", "UTC")
+			// The race detector otherwise sleeps for a second at each exit.
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return os.Mkdir(home, 0o700)
+		},
+	}
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams("testdata/script"))
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+func isTerminal(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// canAsk reports whether a person is there to answer.
+func (a *app) canAsk() bool { return isTerminal(a.in) && isTerminal(a.errOut) }
+
+// ask returns the line that the person types.
+func (a *app) ask(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(a.errOut, question+" ")
+	answer := make(chan string, 1)
+	go func() {
+		// Byte by byte, so that nothing meant for an editor or the next question is read ahead.
+		var line []byte
+		for next := make([]byte, 1); ; line = append(line, next[0]) {
+			if n, _ := a.in.Read(next); n == 0 || next[0] == '\n' {
+				break
+			}
+		}
+		answer <- strings.TrimSpace(string(line))
+	}()
+	select {
+	case line := <-answer:
+		return line, nil
+	case <-ctx.Done():
+		fmt.Fprintln(a.errOut)
+		return "", ctx.Err()
+	}
+}
+
+var errDeclined = errors.New("nothing was changed")
+
+// confirm fails unless --yes was given or a person agrees. The caller has shown what will be done.
+func (a *app) confirm(ctx context.Context, question string) error {
+	if a.yes {
+		return nil
+	}
+	if !a.canAsk() {
+		return fmt.Errorf("%w, because there is no terminal to ask on; add --yes to go ahead", errDeclined)
+	}
+	answer, err := a.ask(ctx, question+" [y/N]")
+	if answer = strings.ToLower(answer); err == nil && answer != "y" && answer != "yes" {
+		return errDeclined
+	}
+	return err
+}
+
+// colour is an ANSI style.
+type colour string
+
+const (
+	bold   colour = "1"
+	dim    colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+	cyan   colour = "36"
+)
+
+// paint colours text if the output is a terminal that wants it.
+func (a *app) paint(style colour, text string) string {
+	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(a.out) || !understandsColour(a.out) {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// printJSON writes one document. Lists must not be nil, so that an empty one is [].
+func printJSON[T any](out io.Writer, document T) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}

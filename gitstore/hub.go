@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
@@ -35,7 +36,7 @@ func openHub(system disk.System, path string) (*hub, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s is not there; connect its disk, or add the remote again if it has moved", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+		return nil, fmt.Errorf("cannot open %s: %w", path, withCure(err))
 	}
 	head, err := disk.ReadFile(dir, "HEAD")
 	if errors.Is(err, fs.ErrNotExist) {
@@ -51,9 +52,22 @@ func openHub(system disk.System, path string) (*hub, error) {
 	}
 	if err != nil {
 		dir.Close()
-		return nil, fmt.Errorf("cannot use the repository %s: %w", path, err)
+		return nil, fmt.Errorf("cannot use the repository %s: %w", path, withCure(err))
 	}
 	return h, nil
+}
+
+// withCure explains what commonly goes wrong with a remote's folder.
+func withCure(err error) error {
+	switch {
+	case errors.Is(err, refs.ErrUnreadable):
+		return fmt.Errorf("%s; delete that file, and a sync will set it again", err.Error())
+	case errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS):
+		return fmt.Errorf("%w; check that this user may read and write there", err)
+	case errors.Is(err, syscall.ENOSPC):
+		return fmt.Errorf("%w; make room on that disk", err)
+	}
+	return err
 }
 
 func (h *hub) close() {
@@ -149,7 +163,7 @@ func (h *hub) checkPushable() error {
 
 // pointHead makes a plain git clone check the branch out.
 func (h *hub) pointHead() error {
-	if h.head == h.branch || h.head == "" || h.hasWorkTree() {
+	if h.head == h.branch || h.hasWorkTree() {
 		return nil
 	}
 	file, err := h.dir.WriteTemp(".", []byte("ref: "+h.branch+"\n"))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -55,16 +56,19 @@ func (r *Repo) objectsBeyond(ctx context.Context, db *odb.DB, tips, have []brain
 	graph := r.newGraph(ctx, db)
 	commits, err := graph.beyond(tips, have)
 	if err != nil {
+		maps.DeleteFunc(walk.replaced, func(_ uint32, id brain.ID) bool { return walk.seen[id] != 0 })
 		return objectList{}, err
 	}
 	walk := newObjectWalk(ctx, db)
 	err = walk.addCommits(graph, commits)
+	maps.DeleteFunc(walk.replaced, func(_ uint32, id brain.ID) bool { return walk.seen[id] != 0 })
 	return objectList{walk.items, walk.replaced}, err
 }
 
 // objectList is the outcome of an objectWalk.
 type objectList struct {
-	items    []odb.Item
+	items []odb.Item
+	// replaced names only objects that have reaches and items does not list.
 	replaced map[uint32]brain.ID
 }
 

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
-	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
 )
@@ -35,7 +34,7 @@ func newPathLink(system disk.System, path string) *pathLink {
 
 func (l *pathLink) create() error {
 	if err := createHub(l.system, l.path); err != nil {
-		return fmt.Errorf("cannot make a repository in %s: %w", l.path, err)
+		return fmt.Errorf("cannot make a repository in %s: %w", l.path, withCure(err))
 	}
 	return nil
 }
@@ -68,7 +67,8 @@ func (l *pathLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, 
 	source := h.objects.Or(local.stored).Bulk()
 	list, err := local.objectsBeyond(ctx, source, []brain.ID{h.tip}, local.known(complete))
 	if err == nil && len(list.items) > 0 {
-		err = local.stored.Import(ctx, source, odb.Copy{Items: list.items, Limits: &limitTransfer, Step: "Receiving", Progress: progress})
+		job := odb.Copy{Items: list.items, Limits: &limitTransfer, Step: "Receiving", Progress: progress}
+		err = local.withPrepared([]brain.ID{h.tip}, func(values []string) error { return local.stored.Import(ctx, source, job, values...) })
 	}
 	if odb.IsDamage(err) {
 		if file, err := h.dir.NewFile(incompleteFile); err == nil {
@@ -76,7 +76,7 @@ func (l *pathLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, 
 		}
 	}
 	if err != nil {
-		return brain.ID{}, fmt.Errorf("cannot fetch from %s: %w", l.path, remoteFault(err))
+		return brain.ID{}, fmt.Errorf("cannot fetch from %s: %w", l.path, withCure(remoteFault(err)))
 	}
 	return h.tip, nil
 }
@@ -94,7 +94,7 @@ func (l *pathLink) push(ctx context.Context, local *Repo, old, next brain.ID, pr
 		return ErrMoved
 	}
 	if err := h.receive(ctx, local, next, progress); err != nil {
-		return fmt.Errorf("cannot push to %s: %w", l.path, damaged(err))
+		return fmt.Errorf("cannot push to %s: %w", l.path, damaged(withCure(err)))
 	}
 	return nil
 }
@@ -125,7 +125,7 @@ func (h *hub) receive(ctx context.Context, local *Repo, next brain.ID, progress 
 
 // mend puts back the objects that the hub has lost, if there is a sign of that. local has all of the hub's history.
 func (h *hub) mend(ctx context.Context, local *Repo) error {
-	if h.tip.IsZero() || !h.dir.Exists(incompleteFile) && h.tipIsSound() {
+	if h.tip.IsZero() || !h.dir.Exists(incompleteFile) && !odb.IsDamage(checkTip(h.objects, h.tip)) {
 		return nil
 	}
 	source := local.stored.Bulk()
@@ -141,14 +141,6 @@ func (h *hub) mend(ctx context.Context, local *Repo) error {
 		h.dir.Discard(incompleteFile)
 	}
 	return err
-}
-
-func (h *hub) tipIsSound() bool {
-	commit, err := readCommit(h.objects, h.tip)
-	if err == nil && !commit.Tree.IsZero() {
-		err = h.objects.CheckOne(odb.Item{ID: commit.Tree, Kind: pack.Tree})
-	}
-	return !odb.IsDamage(err)
 }
 
 // maintain mends and packs the remote. It looks further than the tip only if that has moved.

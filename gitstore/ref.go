@@ -84,45 +84,50 @@ func (r *Repo) markBorn() error {
 	return file.Close()
 }
 
-// prepare writes the values that refs are about to take, and returns their files for Flush to sync with the
-// objects. That saves each SetRef a round.
-func (r *Repo) prepare(commits []brain.ID) (files []string, err error) {
+// withPrepared writes the values that refs are about to take, for store to sync with the commits' objects.
+// That saves each move of a ref a round of syncs.
+func (r *Repo) withPrepared(commits []brain.ID, store func(files []string) error) error {
 	const most = 4
-	r.discardPrepared()
 	var values []refs.Value
+	var files []string
 	for _, id := range commits {
-		if err == nil && len(values) < most && r.stage.Has(id) {
-			var value refs.Value
-			if value, err = r.refs.Prepare(id); err == nil {
-				values, files = append(values, value), append(files, value.File)
-			}
+		if id.IsZero() || len(values) == most {
+			continue
 		}
+		value, err := r.refs.Prepare(id)
+		if err != nil {
+			r.dir.Discard(files...)
+			return err
+		}
+		values, files = append(values, value), append(files, value.File)
 	}
+	if err := store(files); err != nil {
+		r.dir.Discard(files...)
+		return err
+	}
+	r.keepPrepared(values, most)
+	return nil
+}
+
+// keepPrepared adds values to the most recent older ones.
+func (r *Repo) keepPrepared(values []refs.Value, older int) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.prepared = values
-	return files, err
+	unused := r.prepared[:max(0, len(r.prepared)-older)]
+	r.prepared = slices.Concat(r.prepared[len(unused):], values)
+	r.mu.Unlock()
+	for _, value := range unused {
+		r.dir.Discard(value.File)
+	}
 }
 
 func (r *Repo) takePrepared(id brain.ID) (refs.Value, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	at := slices.IndexFunc(r.prepared, func(value refs.Value) bool { return value.ID == id })
-	// While the commit is still staged, its Flush has not finished syncing.
-	if at < 0 || r.stage.Has(id) {
+	if at < 0 {
 		return refs.Value{}, false
 	}
 	value := r.prepared[at]
 	r.prepared = slices.Delete(r.prepared, at, at+1)
 	return value, true
-}
-
-func (r *Repo) discardPrepared() {
-	r.mu.Lock()
-	values := r.prepared
-	r.prepared = nil
-	r.mu.Unlock()
-	for _, value := range values {
-		r.dir.Discard(value.File)
-	}
 }

@@ -144,7 +144,11 @@ func (m *Remote) Push(ctx context.Context, tip brain.ID, progress brain.Progress
 	if err != nil || old == tip {
 		return err
 	}
-	dropped, err := m.repo.newGraph(ctx, m.repo.objects).beyond([]brain.ID{old}, []brain.ID{tip})
+	// The tracking ref will name tip, so that must be stored, not staged.
+	if _, err := readCommit(m.repo.stored, tip); err != nil {
+		return damaged(err)
+	}
+	dropped, err := m.repo.newGraph(ctx, m.repo.stored).beyond([]brain.ID{old}, []brain.ID{tip})
 	if err != nil {
 		return damaged(err)
 	}

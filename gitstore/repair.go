@@ -30,11 +30,7 @@ func (r *Repo) Recover() error {
 	if err := r.refs.SyncAll(); err != nil || tip.IsZero() {
 		return err
 	}
-	commit, err := readCommit(r.stored, tip)
-	if err == nil && !commit.Tree.IsZero() {
-		err = r.stored.CheckOne(odb.Item{ID: commit.Tree, Kind: pack.Tree})
-	}
-	if err != nil {
+	if err := checkTip(r.stored, tip); err != nil {
 		return damaged(err)
 	}
 	r.learnGenerations(tip)
@@ -42,6 +38,15 @@ func (r *Repo) Recover() error {
 		return nil
 	}
 	return r.markBorn()
+}
+
+// checkTip verifies a commit and its root tree.
+func checkTip(db *odb.DB, tip brain.ID) error {
+	commit, err := readCommit(db, tip)
+	if err != nil || commit.Tree.IsZero() {
+		return err
+	}
+	return db.CheckOne(odb.Item{ID: commit.Tree, Kind: pack.Tree})
 }
 
 // Verify reads every object that a ref reaches and checks it against its id.

@@ -128,7 +128,7 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 // Close forgets what is staged, and closes the repository and its remotes.
 func (r *Repo) Close() error {
 	r.Discard()
-	r.discardPrepared()
+	r.keepPrepared(nil, 0)
 	r.mu.Lock()
 	links := r.links
 	r.links = map[io.Closer]bool{}

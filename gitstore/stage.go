@@ -2,7 +2,6 @@ package gitstore
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,12 +16,6 @@ func (r *Repo) ReadBlob(id brain.ID) ([]byte, error) {
 		return nil, nil
 	}
 	data, err := r.objects.Read(id, pack.Blob, brain.MaxFileSize)
-	if errors.Is(err, pack.ErrTooLarge) {
-		// Damage can spoil the size that an object claims.
-		if spoiled := r.objects.CheckOne(odb.Item{ID: id, Kind: pack.Blob}); odb.IsDamage(spoiled) {
-			err = spoiled
-		}
-	}
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -62,12 +55,8 @@ func (r *Repo) Flush(commits ...brain.ID) error {
 	if err != nil || len(items) == 0 {
 		return damaged(err)
 	}
-	values, err := r.prepare(commits)
-	if err == nil {
-		err = r.stage.Store(items, values...)
-	}
+	err = r.withPrepared(commits, func(values []string) error { return r.stage.Store(items, values...) })
 	if err != nil {
-		r.discardPrepared()
 		return fmt.Errorf("cannot write to the repository %s: %w", r.path, err)
 	}
 	return nil

@@ -24,12 +24,25 @@ var limitTransfer = pack.Limits{Objects: 4_000_000, ObjectSize: 4 << 30, Packed:
 
 // writePack streams a self-contained pack of what tip has beyond have. It ignores the haves that are unknown here.
 func (r *Repo) writePack(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, progress brain.Progress) error {
+	return r.export(ctx, w, tip, have, false, progress)
+}
+
+// writeThinPack is writePack with changed files as deltas on the versions that have reaches.
+func (r *Repo) writeThinPack(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, progress brain.Progress) error {
+	return r.export(ctx, w, tip, have, true, progress)
+}
+
+func (r *Repo) export(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, thin bool, progress brain.Progress) error {
 	db := r.objects.Bulk()
 	list, err := r.objectsBeyond(ctx, db, []brain.ID{tip}, r.known(have))
-	if err == nil {
-		err = db.Export(ctx, w, odb.Copy{Items: list.items, Step: "Sending", Progress: progress})
+	if err != nil {
+		return damaged(err)
 	}
-	return damaged(err)
+	job := odb.Copy{Items: list.items, Step: "Sending", Progress: progress}
+	if thin {
+		job.Thin = list.replaced
+	}
+	return damaged(db.Export(ctx, w, job))
 }
 
 func (r *Repo) known(commits []brain.ID) []brain.ID {

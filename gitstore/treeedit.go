@@ -116,7 +116,11 @@ func (r *Repo) putFolder(entries []treeEntry) (brain.ID, error) {
 	if err := pack.CheckSize(int64(len(data)), limitParsed); err != nil {
 		return brain.ID{}, fmt.Errorf("a folder has too many files; spread them over subfolders: %w", err)
 	}
-	return r.put(pack.Tree, data)
+	id, err := r.put(pack.Tree, data)
+	if err == nil {
+		r.folders.Put(id, folder{entries: entries, sound: true}, folderWeight(data, entries))
+	}
+	return id, err
 }
 
 var errTooDeep = fmt.Errorf("it lies more than %d folders deep", brain.MaxDepth)

@@ -144,9 +144,13 @@ func (r *Repo) folder(id brain.ID) (folder, error) {
 	if !ok {
 		return folder{}, damaged(errMalformedTree(id))
 	}
-	const entryWeight = 40
-	r.folders.Put(id, parsed, len(data)+entryWeight*(cap(parsed.entries)+len(parsed.dropped)))
+	r.folders.Put(id, parsed, folderWeight(data, parsed.entries))
 	return parsed, nil
+}
+
+func folderWeight(object []byte, entries []treeEntry) int {
+	const entryWeight = 40
+	return len(object) + entryWeight*cap(entries)
 }
 
 func parseFolder(data []byte) (f folder, ok bool) {

@@ -88,6 +88,12 @@ var errWrongID = pack.Corruptf("its bytes do not match its id")
 // Read returns an object of this kind and of at most limit bytes, checked against its id.
 func (db *DB) Read(id brain.ID, kind pack.Kind, limit int64) ([]byte, error) {
 	object, err := db.read(Item{ID: id, Kind: kind}, pack.Access{Cache: db.cache, Limit: limit})
+	if errors.Is(err, pack.ErrTooLarge) {
+		// Damage can spoil the size that an object claims.
+		if spoiled := db.CheckOne(Item{ID: id, Kind: kind}); IsDamage(spoiled) {
+			return nil, spoiled
+		}
+	}
 	return object.Data, err
 }
 

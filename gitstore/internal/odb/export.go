@@ -18,11 +18,15 @@ const (
 	largeObject = 4 << 20
 	// fanOut is how many versions at each level of deltas lie between two of the next level.
 	fanOut = 16
+	// About one version in thinRun is sent whole, or a series of thin packs would make a chain with no end.
+	thinRun = 64
 )
 
 // Copy says how to copy items out of a database.
 type Copy struct {
 	Items []Item
+	// Thin names, by lineage, versions that the receiver has and that are not among the items, to build deltas on.
+	Thin map[uint32]brain.ID
 	// Limits, if set, bound what is read.
 	Limits *pack.Limits
 	// SkipDamaged leaves out what is missing or corrupt instead of failing.
@@ -31,7 +35,7 @@ type Copy struct {
 	Progress    brain.Progress
 }
 
-// exporter writes items to a pack. A delta's base is always another of the items, so nothing else can leak.
+// exporter writes items to a pack. It makes every delta afresh, on a base that the job names, so nothing else can leak.
 type exporter struct {
 	Copy
 	source      *DB
@@ -41,7 +45,7 @@ type exporter struct {
 	done, bytes atomic.Int64
 }
 
-// Export writes the items to w as a pack that needs no other.
+// Export writes the items to w as a pack.
 func (db *DB) Export(ctx context.Context, w io.Writer, job Copy) error {
 	return pack.WriteStream(w, len(job.Items), func(writer *pack.Writer) error {
 		return db.exportTo(ctx, writer, job)
@@ -128,7 +132,7 @@ func (e *exporter) writeLineage(ctx context.Context, versions []Item) error {
 			return err
 		}
 		err := e.write(item, &bases, limit)
-		if errors.Is(err, errOverMemory) && limit < maxInMemory && len(versions) > 1 {
+		if errors.Is(err, errOverMemory) && limit < maxInMemory {
 			e.large.Lock()
 			defer e.large.Unlock()
 			limit = maxInMemory
@@ -154,14 +158,15 @@ func (e *exporter) write(item Item, bases *ladder, limit int64) error {
 	} else if err != nil {
 		return err
 	}
-	var delta []byte
-	base, version := bases.rungs[bases.level()], rung{data: object.Data}
-	if bases.count > 0 {
-		delta = pack.MakeDelta(base.data, object.Data, len(object.Data)*2/3)
-	}
-	if delta != nil {
+	version := rung{data: object.Data}
+	base := bases.rungs[bases.level()]
+	delta := worthwhileDelta(base.data, object.Data)
+	switch {
+	case delta != nil:
 		version.offset, err = e.writer.AddDelta(item.ID, base.offset, delta, e.effort)
-	} else {
+	case bases.count == 0:
+		version.offset, err = e.writeNewest(item, object, limit)
+	default:
 		version.offset, err = e.writer.Add(item.ID, object, e.effort)
 	}
 	if err != nil {
@@ -169,6 +174,23 @@ func (e *exporter) write(item Item, bases *ladder, limit int64) error {
 	}
 	bases.add(version, delta == nil)
 	return e.count(int64(len(object.Data)), version.offset)
+}
+
+func worthwhileDelta(base, target []byte) []byte {
+	if len(base) == 0 {
+		return nil
+	}
+	return pack.MakeDelta(base, target, len(target)*2/3)
+}
+
+func (e *exporter) writeNewest(item Item, object pack.Object, limit int64) (int64, error) {
+	if id, thin := e.Thin[item.Lineage]; thin && item.ID[0]%thinRun != 0 {
+		base, _ := e.source.read(Item{ID: id, Kind: item.Kind}, pack.Access{Cache: e.source.cache, Limit: limit}) // else whole
+		if delta := worthwhileDelta(base.Data, object.Data); delta != nil {
+			return e.writer.AddThin(item.ID, id, delta, e.effort)
+		}
+	}
+	return e.writer.Add(item.ID, object, e.effort)
 }
 
 func (e *exporter) count(size, packed int64) error {

@@ -98,19 +98,22 @@ func (db *DB) Receive(ctx context.Context, source io.Reader, limits pack.Limits,
 	cache := db.Bulk().cache
 	receiver := pack.Receiver{
 		Writer: pending.Writer, File: pending.file, Limits: limits, Cache: cache, Progress: progress,
-		Outside: func(id brain.ID) (pack.Object, bool) {
+		Outside: func(id brain.ID) (pack.Object, bool, error) {
 			object, err := db.read(Item{ID: id}, pack.Access{Cache: cache, Limit: maxInMemory})
-			return object, err == nil
+			if IsDamage(err) {
+				return pack.Object{}, false, nil
+			}
+			return object, true, err
 		},
 	}
 	reader, err := receiver.Receive(ctx, source)
-	entries := pending.Entries()
-	if err != nil || len(entries) == 0 {
+	if err != nil || receiver.Sent == 0 {
 		return err
 	}
-	if len(entries) > MaxLoose || receiver.Unpacked > maxLooseBytes {
-		return pending.Commit()
+	if receiver.Sent > MaxLoose || receiver.Unpacked > maxLooseBytes {
+		return pending.commitDistinct(&receiver)
 	}
+	entries := pending.Entries()[:receiver.Sent]
 	objects := make([]Loose, len(entries))
 	for i, entry := range entries {
 		objects[i].ID = entry.ID
@@ -119,6 +122,21 @@ func (db *DB) Receive(ctx context.Context, source io.Reader, limits pack.Limits,
 		}
 	}
 	return db.WriteLoose(objects)
+}
+
+func (p *Pending) commitDistinct(receiver *pack.Receiver) error {
+	if !receiver.HasDuplicates() {
+		return p.Commit()
+	}
+	distinct, err := p.store.NewPack()
+	if err != nil {
+		return err
+	}
+	defer distinct.Abandon()
+	if err := receiver.CopyDistinct(distinct.Writer); err != nil {
+		return err
+	}
+	return distinct.Commit()
 }
 
 // AdoptUnindexed stores the sound packs of other whose index is lost or unreadable.

@@ -31,8 +31,9 @@ type Stage struct {
 // draft is what was staged since the last Store or Discard.
 type draft struct {
 	memory map[brain.ID]pack.Object
-	held   int
-	spill  *Pending
+	// blobs and others are the weights in memory.
+	blobs, others int
+	spill         *Pending
 	// spilled gives offsets in spill.
 	spilled map[brain.ID]int64
 }
@@ -69,14 +70,15 @@ func (s *Stage) admit(id brain.ID, object pack.Object) (_ *draft, err error) {
 	if s.draft == nil {
 		s.draft = &draft{memory: map[brain.ID]pack.Object{}, spilled: map[brain.ID]int64{}}
 	}
-	d, room, weight := s.draft, treeRoom, cap(object.Data)+stagedOverhead
+	d := s.draft
 	if d.has(id) {
 		return nil, nil
 	}
+	held, room, weight := &d.others, treeRoom, len(object.Data)+stagedOverhead
 	if object.Kind == pack.Blob {
-		room = blobRoom
+		held, room = &d.blobs, blobRoom
 	}
-	fits := d.held+weight <= room || len(d.memory) == 0 && d.spill == nil
+	fits := *held+weight <= room || *held == 0
 	if !fits && d.spill == nil {
 		if d.spill, err = s.View.NewPack(); err != nil {
 			return nil, err
@@ -84,7 +86,7 @@ func (s *Stage) admit(id brain.ID, object pack.Object) (_ *draft, err error) {
 	}
 	d.memory[id] = object
 	if fits {
-		d.held += weight
+		*held += weight
 		return nil, nil
 	}
 	return d, nil

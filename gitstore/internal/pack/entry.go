@@ -74,7 +74,9 @@ func (h entryHeader) encode() []byte {
 		out[0] |= 0x80
 		out = binary.AppendUvarint(out, uint64(h.size>>4))
 	}
-	if h.kind != offsetDelta {
+	if h.kind == idDelta {
+		return append(out, h.base[:]...)
+	} else if h.kind != offsetDelta {
 		return out
 	}
 	var digits [10]byte

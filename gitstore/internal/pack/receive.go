@@ -45,17 +45,24 @@ type Receiver struct {
 	Limits Limits
 	Cache  *Cache
 	// Outside supplies a base that a thin pack left out.
-	Outside  func(brain.ID) (Object, bool)
+	Outside  func(brain.ID) (base Object, found bool, err error)
 	Progress brain.Progress
-	// Unpacked counts the bytes of the objects received.
+	// Unpacked counts the bytes of the objects received, and Sent their entries, which precede those from Outside.
 	Unpacked int64
+	Sent     int
 
 	// The deltas whose base has no id yet, as positions in the writer's entries.
 	onOffset map[int64][]int
 	onID     map[brain.ID][]int
 	bases    map[brain.ID]int64
 	waiting  int
+	// resolved lists the entries so that each comes after its base.
+	resolved []resolution
+	reader   *Reader
 }
+
+// resolution has the positions of an entry and of its base, which is its own if it is whole.
+type resolution struct{ entry, base int }
 
 // Receive reads up to the pack's checksum, without waiting for more, and returns a reader of the copy.
 func (r *Receiver) Receive(ctx context.Context, source io.Reader) (*Reader, error) {
@@ -63,8 +70,9 @@ func (r *Receiver) Receive(ctx context.Context, source io.Reader) (*Reader, erro
 	if err := r.copy(ctx, source); err != nil {
 		return nil, err
 	}
-	reader := &Reader{File: r.File, Find: func(id brain.ID) (int64, error) { return r.bases[id], nil }}
-	return reader, r.resolve(ctx, reader)
+	r.Sent = len(r.Writer.entries)
+	r.reader = &Reader{File: r.File, Find: func(id brain.ID) (int64, error) { return r.bases[id], nil }}
+	return r.reader, r.resolve(ctx)
 }
 
 func (r *Receiver) copy(ctx context.Context, source io.Reader) error {
@@ -167,69 +175,4 @@ func (r *Receiver) count(size int64) error {
 	}
 	r.Unpacked += size
 	return r.Limits.CheckTotal(0, r.Unpacked)
-}
-
-func (r *Receiver) resolve(ctx context.Context, reader *Reader) error {
-	if err := r.Writer.Flush(); err != nil {
-		return err
-	}
-	for _, entry := range r.Writer.entries {
-		if entry.ID.IsZero() {
-			continue
-		}
-		if err := r.resolveOn(ctx, reader, entry); err != nil {
-			return err
-		}
-	}
-	for id := range r.onID {
-		object, found := r.Outside(id)
-		if !found {
-			continue
-		}
-		offset, err := r.Writer.Add(id, object, Fast)
-		if err == nil {
-			err = r.Writer.Flush()
-		}
-		if err == nil {
-			err = r.resolveOn(ctx, reader, Entry{ID: id, Offset: offset})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if r.waiting > 0 {
-		return Corruptf("the pack lacks the bases of %d deltas", r.waiting)
-	}
-	return nil
-}
-
-// resolveOn builds all that rests on base, depth first, so that each delta's own base is likely to be cached.
-func (r *Receiver) resolveOn(ctx context.Context, reader *Reader, base Entry) error {
-	for todo := r.takeDeltas(nil, base); len(todo) > 0; r.waiting-- {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		entry := &r.Writer.entries[todo[len(todo)-1]]
-		object, err := reader.Read(entry.Offset, Access{Cache: r.Cache, Limit: r.Limits.ObjectSize})
-		if err != nil {
-			return err
-		}
-		if err := r.count(int64(len(object.Data))); err != nil {
-			return err
-		}
-		entry.ID = object.ID()
-		todo = r.takeDeltas(todo[:len(todo)-1], *entry)
-	}
-	return nil
-}
-
-func (r *Receiver) takeDeltas(todo []int, base Entry) []int {
-	if deltas, found := r.onID[base.ID]; found {
-		r.bases[base.ID] = base.Offset
-		todo = append(todo, deltas...)
-		delete(r.onID, base.ID)
-	}
-	todo = append(todo, r.onOffset[base.Offset]...)
-	delete(r.onOffset, base.Offset)
-	return todo
 }

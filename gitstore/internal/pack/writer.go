@@ -70,6 +70,11 @@ func (w *Writer) AddDelta(id brain.ID, base int64, delta []byte, effort Effort) 
 	return w.addDeflated(id, entryHeader{kind: offsetDelta, size: int64(len(delta))}, base, Deflate(effort, nil, delta))
 }
 
+// AddThin appends a delta on an object that is not in the pack, and returns its offset.
+func (w *Writer) AddThin(id, base brain.ID, delta []byte, effort Effort) (int64, error) {
+	return w.addDeflated(id, entryHeader{kind: idDelta, size: int64(len(delta)), base: base}, 0, Deflate(effort, nil, delta))
+}
+
 // AddStream appends an object that is too large to hold in memory.
 func (w *Writer) AddStream(id brain.ID, kind Kind, size int64, data io.Reader) error {
 	_, err := w.add(id, entryHeader{kind: kind, size: size}, 0, func() error {

@@ -56,7 +56,6 @@ func (r *Repo) objectsBeyond(ctx context.Context, db *odb.DB, tips, have []brain
 	graph := r.newGraph(ctx, db)
 	commits, err := graph.beyond(tips, have)
 	if err != nil {
-		maps.DeleteFunc(walk.replaced, func(_ uint32, id brain.ID) bool { return walk.seen[id] != 0 })
 		return objectList{}, err
 	}
 	walk := newObjectWalk(ctx, db)

@@ -43,6 +43,8 @@ type apply struct {
 	*finder
 	owner    *Folder
 	unsynced nameSet
+	// occupied has the names in the way that turned out not to be empty folders.
+	occupied nameSet
 	// leftovers are the files in staging to remove at the end.
 	leftovers []string
 	// movedPerms has the permission bits of the removed files, for those that turn up under a new path.
@@ -77,7 +79,7 @@ func (f *Folder) Apply(request ApplyRequest) (Applied, error) {
 	defer v.Close()
 	a := &apply{
 		ApplyRequest: request, finder: newFinder(v, f.cache), owner: f,
-		unsynced: nameSet{}, movedPerms: map[brain.ID]fs.FileMode{},
+		unsynced: nameSet{}, occupied: nameSet{}, movedPerms: map[brain.ID]fs.FileMode{},
 	}
 	var removals, writes []task
 	for _, change := range request.Changes {

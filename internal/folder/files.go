@@ -129,6 +129,20 @@ func removeEmpty(dir disk.Dir, name string, deep bool) error {
 	return dir.Remove(name)
 }
 
+// prune removes the folders that removing these files has emptied, deepest first.
+func prune(dir disk.Dir, removed, keep []string) {
+	folders := nameSet{top: true}
+	for _, name := range removed {
+		folders.addWithFolders(parentOf(name))
+	}
+	occupied := map[string]bool{top: true}
+	for _, name := range slices.Backward(folders.sorted()) {
+		if occupied[name] || slices.Contains(keep, name) || disk.IgnoreMissing(removeEmpty(dir, name, false)) != nil {
+			occupied[parentOf(name)] = true
+		}
+	}
+}
+
 // nameSet gathers names on disk.
 type nameSet map[string]bool
 

@@ -71,8 +71,7 @@ func (s *slot) watch(dir disk.Dir, expected brain.ID, displacedAt, now time.Time
 	if err == nil && s.holds == expected && now.Sub(s.quietSince) >= quietPeriod && !dir.InUse(name) {
 		// A writer may have written and closed since the first look.
 		if data, err = s.refresh(dir, expected, displacedAt, now); err == nil && now.Sub(s.quietSince) >= quietPeriod {
-			err = dir.Remove(name)
-			s.finishUnless(err)
+			s.finishUnless(dir.Remove(name))
 			return nil, false
 		}
 	}

@@ -3,6 +3,8 @@ package folder
 import (
 	"errors"
 	"io/fs"
+	"slices"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/disk"
 )
@@ -29,15 +31,19 @@ func (a *apply) carryOut(t *task, s *slot) error {
 	} else {
 		t.err = a.putNew(t)
 	}
-	if t.done = t.err == nil; !t.done || !t.New.Exists() {
-		return nil
+	if t.done = t.err == nil; t.done && t.New.Exists() {
+		a.remember(t, started)
 	}
+	return nil
+}
+
+// remember spares the next scan from reading what we have just written.
+func (a *apply) remember(t *task, started time.Time) {
 	if info, err := a.Lstat(t.at.name); err == nil && info.Inode == t.staged.Inode {
 		// Our own rename has just moved the change time, but any write since would show in the modification time.
 		steady := info.Size == t.staged.Size && info.ModTime == t.staged.ModTime && isPast(info.ModTime, started)
 		a.cache.record(t.Path, info, t.New.ID, t.New.ID, steady)
 	}
-	return nil
 }
 
 // displace looks once more, since staging takes a while. What slips in after that is caught in the displaced file.
@@ -83,6 +89,23 @@ func (a *apply) vanished(t *task) error {
 
 // putNew gives a staged file a name that is free.
 func (a *apply) putNew(t *task) error {
+	err := a.moveIn(t)
+	if errors.Is(err, fs.ErrNotExist) { // a folder has gone since we saw it
+		a.finder = newFinder(a.volume, a.cache)
+		err = a.moveIn(t)
+	}
+	if !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// Something raced with us, or this very batch has written a twin.
+	if at, _ := a.find(t.Path); at.twin != "" {
+		return twinError(at.twin)
+	}
+	return errStale
+}
+
+// moveIn leaves no new folder behind if it fails.
+func (a *apply) moveIn(t *task) error {
 	var made []string
 	err := a.makeFolder(parentOf(t.Path), &made)
 	if err == nil {
@@ -92,22 +115,11 @@ func (a *apply) putNew(t *task) error {
 	if err == nil {
 		err = a.RenameNew(staged(t.slot, newSuffix), t.at.name)
 	}
-	if err == nil {
-		return nil
-	}
-	for i := len(made) - 1; i >= 0; i-- {
-		_ = removeEmpty(a, a.folders[made[i]].name, false)
-		delete(a.folders, made[i])
-	}
-	if errors.Is(err, fs.ErrExist) {
-		// A file raced in, or this very batch has written a twin.
-		if at, _ := a.find(t.Path); at.twin != "" {
-			return twinError(at.twin)
+	if err != nil {
+		for _, path := range slices.Backward(made) {
+			_ = removeEmpty(a, a.folders[path].name, false)
+			delete(a.folders, path)
 		}
-		return errStale
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return errStale
 	}
 	return err
 }

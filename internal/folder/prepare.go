@@ -41,7 +41,8 @@ func (a *apply) clearEmptyFolder(t *task) (err error) {
 	} else if !t.at.isFolder() {
 		return nil
 	}
-	if slices.Contains(a.Keep, inTheWay) || removeEmpty(a, inTheWay, true) != nil {
+	if a.occupied[inTheWay] || slices.Contains(a.Keep, inTheWay) || removeEmpty(a, inTheWay, true) != nil {
+		a.occupied[inTheWay] = true
 		return refusal
 	}
 	a.finder = newFinder(a.volume, a.cache)
@@ -54,11 +55,13 @@ func (a *apply) clearEmptyFolder(t *task) (err error) {
 // prepare checks the file that is there and stages the new one. It runs on several goroutines.
 func (a *apply) prepare(t *task) error {
 	if t.at.isFile() {
-		id, err := a.identify(t)
-		if err != nil {
+		switch id, err := a.identify(t); {
+		case errors.Is(err, fs.ErrNotExist) && a.Force[t.Path]:
+			t.at, t.done = place{name: t.at.name}, !t.New.Exists()
+		case isGone(err):
+			return errStale
+		case err != nil:
 			return err
-		}
-		switch {
 		case a.version(id, t.at.info.Mode, t.New) == t.New:
 			t.done = true
 			return nil
@@ -83,9 +86,6 @@ func (a *apply) identify(t *task) (brain.ID, error) {
 		}
 	}
 	data, info, err := read(a, t.at.name)
-	if isGone(err) {
-		err = errStale
-	}
 	t.at.info = info
 	return brain.BlobID(data), err
 }

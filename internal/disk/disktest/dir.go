@@ -169,7 +169,7 @@ func (d *dir) Link(from, to string) error {
 		if to.node() != nil {
 			return syscall.EEXIST
 		}
-		d.process.disk.link(to, from.node())
+		d.process.disk.hardLink(from, to)
 		return nil
 	})
 }

@@ -81,6 +81,11 @@ func (d *Disk) put(at place, n *node) step {
 
 func (d *Disk) link(at place, n *node) { d.pending = append(d.pending, edit{d.put(at, n)}) }
 
+// hardLink names both slots in its edit, so that no later change to from can reach the disk before it.
+func (d *Disk) hardLink(from, to place) {
+	d.pending = append(d.pending, edit{{from.slot, from.folder.entries[from.key]}, d.put(to, from.node())})
+}
+
 func (d *Disk) create(at place, mode fs.FileMode) (*node, error) {
 	if at.node() != nil {
 		return nil, syscall.EEXIST

@@ -1,11 +1,8 @@
 package replica
 
 import (
-	"slices"
-
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/folder"
-	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
 // pendingChanges lists what the folder lacks.
@@ -59,46 +56,4 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 	}
 	r.unwritten = resting
 	return applied.Stale, r.noteInFolder(done)
-}
-
-const (
-	// replacedVersions and replacedPaths bound what is remembered for telling a stale copy from an edit.
-	replacedVersions = 5
-	replacedPaths    = 500
-)
-
-// rememberReplaced notes the versions that a sync takes from under an agent that may still have them in mind.
-func (r *Replica) rememberReplaced(changes []brain.Change) {
-	rules := r.rules.Load()
-	r.board.with(func() {
-		replaced := r.board.notes.BeforeSync
-		for _, change := range changes {
-			rule := rules.Row(change.Path).Rule
-			if rule != profile.Identity && rule != profile.Curated && rule != profile.Open || change.Path == brain.RulesPath {
-				continue
-			}
-			earlier, known := replaced[change.Path]
-			if !change.Old.Exists() || !change.New.Exists() {
-				delete(replaced, change.Path)
-			} else if known || len(replaced) < replacedPaths || rule != profile.Open {
-				replaced[change.Path] = slices.Concat([]brain.ID{change.Old.ID}, earlier[:min(len(earlier), replacedVersions-1)])
-			}
-		}
-	})
-	r.board.save()
-}
-
-// forgetReplaced is for paths that were written here since.
-func (r *Replica) forgetReplaced(changes []brain.Change) {
-	forgot := false
-	r.board.with(func() {
-		for _, change := range changes {
-			_, known := r.board.notes.BeforeSync[change.Path]
-			forgot = forgot || known
-			delete(r.board.notes.BeforeSync, change.Path)
-		}
-	})
-	if forgot {
-		r.board.save()
-	}
 }

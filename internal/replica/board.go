@@ -27,7 +27,11 @@ type board struct {
 func (b *board) open(store state.Store, config state.Config) {
 	b.store, b.config, b.saved = store, config, store.Notes()
 	b.links, b.unscanned, b.unapplied = map[string]*link{}, map[string]string{}, map[string]string{}
-	b.notes = state.Notes{NewerRules: b.saved.NewerRules, Remotes: map[string]state.RemoteNotes{}, BeforeSync: map[string][]brain.ID{}}
+	b.notes = state.Notes{
+		NewerRules: b.saved.NewerRules,
+		Remotes:    map[string]state.RemoteNotes{}, BeforeSync: map[string][]brain.ID{}, Clashes: map[string]string{},
+	}
+	maps.Copy(b.notes.Clashes, b.saved.Clashes)
 	maps.Copy(b.notes.Remotes, b.saved.Remotes)
 	maps.Copy(b.notes.BeforeSync, b.saved.BeforeSync)
 }
@@ -74,12 +78,9 @@ func (b *board) currentHead() (head brain.ID) {
 
 // snapshot needs b.mu held.
 func (b *board) snapshot() state.Notes {
-	notes := state.Notes{NewerRules: b.notes.NewerRules}
-	if len(b.notes.Remotes) > 0 {
-		notes.Remotes = maps.Clone(b.notes.Remotes)
-	}
-	if len(b.notes.BeforeSync) > 0 {
-		notes.BeforeSync = maps.Clone(b.notes.BeforeSync)
+	notes := state.Notes{
+		NewerRules: b.notes.NewerRules,
+		Remotes:    copyOrNil(b.notes.Remotes), BeforeSync: copyOrNil(b.notes.BeforeSync), Clashes: copyOrNil(b.notes.Clashes),
 	}
 	if b.failure != "" {
 		notes.Problems = append(notes.Problems, brain.Problem{Path: b.store.Brain, Message: b.failure})
@@ -90,6 +91,14 @@ func (b *board) snapshot() state.Notes {
 		notes.Problems = append(notes.Problems, brain.Problem{Path: path, Message: problems[path]})
 	}
 	return notes
+}
+
+// copyOrNil makes an empty map equal to one that was read from disk.
+func copyOrNil[V string | state.RemoteNotes | []brain.ID](m map[string]V) map[string]V {
+	if len(m) == 0 {
+		return nil
+	}
+	return maps.Clone(m)
 }
 
 // save writes the notes if they changed. They can be found out again, so a failure only leaves them unsaved.

@@ -14,9 +14,9 @@ import (
 )
 
 // scan lists how the folder differs, at these roots, from what it is known to hold.
-func (r *Replica) scan(roots []string, progress brain.Progress) ([]brain.Change, []brain.Problem, error) {
+func (r *Replica) scan(roots []string, blobs brain.Blobs, progress brain.Progress) ([]brain.Change, []brain.Problem, error) {
 	return r.folder.Scan(folder.ScanRequest{
-		Known: r.history.Tree(r.at.Folder), Roots: roots, Ignored: r.ignored, Blobs: r.history, Progress: progress,
+		Known: r.history.Tree(r.at.Folder), Roots: roots, Ignored: r.ignored, Blobs: blobs, Progress: progress,
 	})
 }
 
@@ -25,7 +25,7 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 	if len(roots) == 0 {
 		return nil
 	}
-	changes, problems, err := r.scan(roots, progress)
+	changes, problems, err := r.scan(roots, r.history, progress)
 	if err != nil {
 		return err
 	}
@@ -41,11 +41,8 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 	for _, c := range cases {
 		draft.found = append(draft.found, brain.Change{Path: c.Path, Old: c.Seen, New: c.Written})
 	}
-	if err := r.commit(draft); err != nil {
-		return err
-	}
-	r.forgetReplaced(draft.found)
-	return nil
+	r.noteWritten(draft.found)
+	return r.commit(draft)
 }
 
 func writesIn(changes []brain.Change) []write {

@@ -139,28 +139,15 @@ func (r *Replica) stageRejections(rejections []history.Rejection) (brain.ID, err
 
 func (r *Replica) announceCommit(d draft, message history.Message) {
 	r.events.send(Event{Kind: Committed, Text: r.at.Head.Short() + " " + message.Subject})
-	var notes, conflicts []Event
+	var notes []Event
+	var copies []string
 	for _, path := range slices.Sorted(maps.Keys(d.verdicts)) {
 		verdict := d.verdicts[path].verdict
 		if !verdict.Rejected && verdict.Note != "" {
 			notes = append(notes, Event{Kind: Note, Text: path + ": " + verdict.Note})
 		}
-		for _, name := range slices.Sorted(maps.Keys(verdict.Copies)) {
-			conflicts = appendConflict(conflicts, name)
-		}
+		copies = append(copies, slices.Sorted(maps.Keys(verdict.Copies))...)
 	}
 	r.events.sendAll(notes)
-	r.events.sendAll(conflicts)
-}
-
-// appendConflict adds an event if name is where the losing side of a clash was kept.
-func appendConflict(events []Event, name string) []Event {
-	original, found := brain.ConflictCopyOf(name)
-	if !found {
-		original, found = brain.ArchivedVersionOf(name)
-	}
-	if !found {
-		return events
-	}
-	return append(events, Event{Kind: Conflict, Text: original + " was changed in two ways at once; the other version is " + name})
+	r.announceConflicts(copies)
 }

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
@@ -56,13 +57,14 @@ func (r *Replica) takeOutcome(remote string, outcome reconcile.Outcome) (err err
 		return err
 	}
 	r.announceRejections(outcome.Refused)
-	var conflicts []Event
+	var added []string
 	for _, change := range changes {
-		if !change.Old.Exists() && !before.Head.IsZero() {
-			conflicts = appendConflict(conflicts, change.Path)
+		chosen := slices.ContainsFunc(outcome.Overruled, func(o history.Rejection) bool { return slices.Contains(o.Copies, change.Path) })
+		if !change.Old.Exists() && !before.Head.IsZero() && !chosen {
+			added = append(added, change.Path)
 		}
 	}
-	r.events.sendAll(conflicts)
+	r.announceConflicts(added)
 	return nil
 }
 

@@ -46,7 +46,7 @@ func (r *Replica) amend(amendment amend.Amendment) error {
 	if err != nil {
 		return err
 	}
-	r.forgetReplaced(changes)
+	r.noteWritten(changes)
 	return r.commit(draft{edits: edits, subject: amendment.Subject, byOwner: true})
 }
 

@@ -46,7 +46,7 @@ func (p *Preview) Close() error {
 
 // Folder judges the folder as it is.
 func (p *Preview) Folder() ([]Forecast, []brain.Problem, error) {
-	changes, problems, err := p.scan()
+	changes, problems, err := p.scan(p.replica.history)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,8 +54,18 @@ func (p *Preview) Folder() ([]Forecast, []brain.Problem, error) {
 	return forecasts, problems, err
 }
 
-func (p *Preview) scan() ([]brain.Change, []brain.Problem, error) {
-	changes, problems, err := p.replica.scan(wholeBrain, nil)
+// Unsaved lists what differs in the folder since it was last captured.
+func (p *Preview) Unsaved() ([]brain.Change, []brain.Problem, error) {
+	return p.scan(idsOnly{p.replica.history})
+}
+
+// idsOnly keeps nothing that it is given.
+type idsOnly struct{ brain.Blobs }
+
+func (idsOnly) PutBlob(data []byte) (brain.ID, error) { return brain.BlobID(data), nil }
+
+func (p *Preview) scan(blobs brain.Blobs) ([]brain.Change, []brain.Problem, error) {
+	changes, problems, err := p.replica.scan(wholeBrain, blobs, nil)
 	if errors.Is(err, folder.ErrAway) {
 		err = Away(p.replica.store)
 	}
@@ -71,7 +81,7 @@ func (p *Preview) Write(path string, data []byte) (forecast Forecast, judged boo
 		return forecast, false, err
 	}
 	// An archive that is written but not yet committed may be what makes this write legal.
-	changes, _, err := r.scan([]string{brain.ArchiveDir}, nil)
+	changes, _, err := r.scan([]string{brain.ArchiveDir}, r.history, nil)
 	if err != nil {
 		return forecast, false, err
 	}

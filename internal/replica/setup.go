@@ -130,7 +130,7 @@ func (r *Replica) firstCommit(rules *profile.Rules, remote remoteBrain, progress
 	if err := r.folder.Mark(); err != nil {
 		return err
 	}
-	found, problems, err := r.scan(wholeBrain, progress)
+	found, problems, err := r.scan(wholeBrain, r.history, progress)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ type Notes struct {
 	NewerRules int `json:"newer_rules,omitempty"`
 	// BeforeSync holds, by path, the versions that syncs replaced since the last write here, newest first.
 	BeforeSync map[string][]brain.ID `json:"before_sync,omitempty"`
+	// Clashes has, by identity file, the archived version that lost a clash, until the file is written here again.
+	Clashes map[string]string `json:"clashes,omitempty"`
 }
 
 // RemoteNotes is how syncing with one remote last went.

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/status"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newStatusCommand) }
+
+func newStatusCommand(a *app) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "status",
+		GroupID: groupEveryday,
+		Short:   "Show whether the brain is guarded and in sync, and what needs attention",
+		Example: "  relic-sync status\n  relic-sync status --json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			store, err := a.store()
+			if err != nil {
+				return err
+			}
+			now := time.Now()
+			report, err := status.Gather(store, now)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(a.out, report)
+			}
+			a.printStatus(report, now)
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, for programs")
+	return command
+}
+
+// statusLine is one line of a section; "" is no colour.
+type statusLine struct {
+	style colour
+	text  string
+}
+
+func (a *app) printStatus(report status.Report, now time.Time) {
+	history := fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())
+	if report.Head.IsZero() {
+		history = "cannot be read"
+	}
+	a.printSection("Brain", []statusLine{{"", fmt.Sprintf("%s (%s profile, on %s)", report.Brain, report.Profile, report.Machine)}})
+	a.printSection("Service", serviceLines(report))
+	a.printSection("History", []statusLine{{"", history}})
+	a.printSection("Remotes", remoteLines(report.Remotes, now))
+	a.printSection("Guarded", lines(report.CoreFields, func(field status.CoreField) statusLine {
+		if field.Value == "" {
+			return statusLine{dim, fmt.Sprintf("%s, %s: none found; guarded once it is filled in", field.Path, field.Field)}
+		}
+		return statusLine{"", fmt.Sprintf("%s, %s: %s", field.Path, field.Field, plain.Cut(field.Value, 60))}
+	}))
+	a.printSection("Memory", lines(report.Ledgers, func(ledger status.Ledger) statusLine {
+		return statusLine{"", fmt.Sprintf("%s: %s, %s, about %d tokens", ledger.Path,
+			plain.Count(ledger.Entries, "entry", "entries"), plain.Count(ledger.Lines, "line", "lines"), ledger.Tokens)}
+	}))
+	a.printSection("Rejected", rejectionLines(report.Rejected, now))
+	a.printSection("Conflicts", lines(report.Conflicts, func(conflict status.Conflict) statusLine {
+		return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
+			conflict.Path, conflict.Copy, conflict.Copy)}
+	}))
+	var problems []statusLine
+	for _, problem := range report.Problems {
+		if problem.Path != report.Brain {
+			problem.Message = problem.Path + ": " + problem.Message
+		}
+		problems = append(problems, statusLine{red, problem.Message})
+	}
+	a.printSection("Problems", problems)
+	a.printSection("Advice", lines(report.Advice, func(advice string) statusLine { return statusLine{yellow, advice} }))
+}
+
+func lines[T any](items []T, line func(T) statusLine) []statusLine {
+	var all []statusLine
+	for _, item := range items {
+		all = append(all, line(item))
+	}
+	return all
+}
+
+func (a *app) printSection(title string, section []statusLine) {
+	const shown = 20
+	if rest := len(section) - shown; rest > 0 {
+		section = append(section[:shown], statusLine{dim, fmt.Sprintf("and %d more; see: relic-sync status --json", rest)})
+	}
+	for _, line := range section {
+		text := plain.Line(line.text)
+		if line.style != "" {
+			text = a.paint(line.style, text)
+		}
+		fmt.Fprintf(a.out, "%-10s %s\n", title, text)
+		title = ""
+	}
+}
+
+func serviceLines(report status.Report) []statusLine {
+	if report.Running {
+		return []statusLine{{green, "running"}}
+	}
+	cure := "relic-sync service install"
+	if report.Installed {
+		cure = "relic-sync service start"
+	}
+	section := []statusLine{{yellow, "not running, so nothing guards the brain right now; start it with: " + cure}}
+	if report.Unsaved > 0 {
+		section = append(section, statusLine{yellow, plain.Count(report.Unsaved, "changed file is", "changed files are") +
+			" not in the history yet; run: relic-sync sync"})
+	}
+	return section
+}
+
+func remoteLines(remotes []status.Remote, now time.Time) []statusLine {
+	if len(remotes) == 0 {
+		return []statusLine{{dim, "none, so the brain is on this laptop only; add one with: relic-sync remote add NAME ADDRESS"}}
+	}
+	var section []statusLine
+	for _, remote := range remotes {
+		where, synced := remote.URL, "never synced"
+		if remote.Encrypted {
+			where += ", encrypted"
+		}
+		if remote.LastSync != nil {
+			synced = "last synced " + ago(*remote.LastSync, now)
+		}
+		line := statusLine{green, "in sync"}
+		if remote.Ahead > 0 {
+			line = statusLine{yellow, plain.Count(remote.Ahead, "commit", "commits") + " to push"}
+		} else if remote.Error != "" {
+			line = statusLine{yellow, "nothing to push"}
+		}
+		line.text = fmt.Sprintf("%s (%s): %s, %s", remote.Name, where, line.text, synced)
+		if section = append(section, line); remote.Error != "" {
+			section = append(section, statusLine{red, "  " + remote.Error})
+		}
+	}
+	return section
+}
+
+func rejectionLines(rejections []status.Rejection, now time.Time) []statusLine {
+	if len(rejections) == 0 {
+		return []statusLine{{"", "nothing in the last 7 days"}}
+	}
+	return append(lines(rejections, func(rejection status.Rejection) statusLine {
+		return statusLine{yellow, fmt.Sprintf("%s %s, %s: %s", rejection.ID, ago(rejection.Time, now), rejection.Path, rejection.Reason)}
+	}), statusLine{dim, "see all with: relic-sync rejected"})
+}
+
+func ago(then, now time.Time) string {
+	switch age := now.Sub(then); {
+	case age < -time.Minute || age >= 48*time.Hour:
+		return "on " + then.Local().Format("2006-01-02 15:04")
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return plain.Count(int(age.Minutes()), "minute", "minutes") + " ago"
+	default:
+		return plain.Count(int(age.Hours()), "hour", "hours") + " ago"
+	}
+}

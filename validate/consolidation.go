@@ -97,7 +97,6 @@ func (j *judge) mergeLateEntries(w write) bool {
 		return false
 	}
 	merged, _ := gset.Rebase(w.row, w.Path, copied, w.old, w.next)
-	merged = markdown.Recount(merged)
 	found := j.check(w.with(merged))
 	if !found.legal() || found.archived == 0 {
 		return false

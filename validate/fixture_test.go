@@ -47,6 +47,11 @@ func edit(text, from, to string) string {
 	return strings.Replace(text, from, to, 1)
 }
 
+func upTo(text, mark string) string {
+	before, _, _ := strings.Cut(text, mark)
+	return before
+}
+
 func windows(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
 
 func utf16(text string) string { return string(markdown.UTF16LE.Encode(text)) }

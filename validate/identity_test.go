@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,7 +36,7 @@ func TestIdentityKeepsItsCore(t *testing.T) {
 		edit(soul, "Juniper", "Holly\n\n## Formerly\nJuniper"): "name",
 		edit(soul, "Juniper", "<!--\nJuniper\n-->"):            "name",
 		edit(soul, "> Tell the truth.\n", ""):                  "mission",
-		soul[:strings.Index(soul, "Calm")]:                     "drops 8 of the file's 11 lines",
+		upTo(soul, "Calm"):                                     "drops 8 of the file's 11 lines",
 		soulTemplate:                                           "template",
 		"":                                                     "emptied",
 		gone:                                                   "deleted",
@@ -50,7 +49,7 @@ func TestIdentityMayShrinkOnceArchived(t *testing.T) {
 	b := identity(t, soul)
 	b.accepts("ARCHIVE/soul.md", soul)
 	b.refuses("SOUL.md", edit(soul, "Juniper", "Holly"))
-	b.accepts("SOUL.md", soul[:strings.Index(soul, "Calm")])
+	b.accepts("SOUL.md", upTo(soul, "Calm"))
 }
 
 func TestOnlyThePreferredNameIsCoreForAUser(t *testing.T) {

@@ -77,5 +77,5 @@ func countMarkers(data []byte) (all, outsideCode int) {
 // repeatsItself reports whether next is old with a whole copy of old appended.
 func repeatsItself(old, next []byte) bool {
 	added, extends := bytes.CutPrefix(next, old)
-	return extends && len(added) >= len(old) && bytes.Contains(added, old) && markdown.Parse(old).EntryCount() > 1
+	return extends && len(added) >= len(old) && bytes.Contains(added, old) && markdown.Parse(next).RepeatedEntries() > 1
 }

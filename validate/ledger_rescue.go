@@ -60,7 +60,8 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 		}
 		data := j.read(id)
 		seen := markdown.Parse(data)
-		if _, lacks := firstNotKept(realLines(seen, r.template), r.next.Lines); lacks || !r.hasRealEntry(seen) {
+		guarded := realLines(seen, r.template)
+		if _, lacks := firstNotKept(guarded, r.next.Lines); lacks || !r.hasMemories(guarded) {
 			continue
 		}
 		written, hasNews := r.withoutRewordings(seen)
@@ -68,18 +69,18 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 			return true
 		}
 		merged, _ := gset.Rebase(w.row, w.Path, data, w.old, written)
-		return j.rescueAs(w, markdown.Recount(merged), "it was written from an out-of-date copy; what it added was kept")
+		return j.rescueAs(w, merged, "it was written from an out-of-date copy; what it added was kept")
 	}
 	return false
 }
 
-func (r ledgerRescue) hasRealEntry(doc *markdown.Document) bool {
-	for i := range doc.Lines {
-		if doc.Lines[i].Entry && !doc.IsPlaceholder(i, r.template) {
-			return true
-		}
+// hasMemories tells a version that a writer could have worked from apart from a skeleton, which any write extends.
+// In a ledger of paragraphs, which has no entries, prose counts.
+func (r ledgerRescue) hasMemories(guarded []markdown.Line) bool {
+	if r.old.EntryCount() == 0 {
+		return len(withoutLayout(guarded)) > 0
 	}
-	return false
+	return slices.ContainsFunc(guarded, func(line markdown.Line) bool { return line.Entry })
 }
 
 // addition is what a line of a stale write is to the version that its writer saw.

@@ -62,7 +62,7 @@ func TestLedgerIsPutBackByteForByte(t *testing.T) {
 		"reordered":           {memory, edit(memory, coffee+trains, trains+coffee), "reordered"},
 		"a heading renamed":   {memory, edit(memory, "### Desk", "### Den"), "heading"},
 		"one of two twins":    {memory + "ok\nok\n", memory + "ok\n", `"ok"`},
-		"read in part":        {memory, memory[:strings.Index(memory, "## Choices")] + "[12 more lines]\n", "old lines"},
+		"read in part":        {memory, upTo(memory, "## Choices") + "[12 more lines]\n", "old lines"},
 		"conflict markers":    {memory, memory + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n", "conflict"},
 		"markers in UTF-16":   {memory, utf16(memory + "<<<<<<< HEAD\n"), "conflict"},
 		"an open fence":       {memory, memory + "```\n<<<<<<< HEAD\n", "conflict"},
@@ -156,6 +156,13 @@ func TestWriteFromAStaleLedger(t *testing.T) {
 		b.save("MEMORY.md", memory+mine)
 		assert.Contains(t, b.text("MEMORY.md"), theirs)
 		assert.Contains(t, b.text("MEMORY.md"), mine)
+	})
+	t.Run("works for a ledger of paragraphs", func(t *testing.T) {
+		first, theirs, mine := "# Memory\n\n### Monday\nFrost at dawn.\n", "\n### Day 2\nPruned the pears.\n", "\n### Day 3\nBought twine.\n"
+		b := ledger(t, first)
+		b.accepts("MEMORY.md", first+theirs)
+		b.save("MEMORY.md", first+mine)
+		assert.Equal(t, first+theirs+mine, b.text("MEMORY.md"))
 	})
 	t.Run("is not one if that version had no entry", func(t *testing.T) {
 		b := ledger(t, "# Memory\n")

@@ -154,19 +154,8 @@ func (d *Document) Tokens() int {
 // firstWideRune starts the CJK blocks; emoji come later still.
 const firstWideRune = 0x2e80
 
-// ConflictMarkers returns the indexes of git's "<<<<<<<" and ">>>>>>>" lines outside code fences.
-// A lone "=======" is not one: it also underlines headings.
-func (d *Document) ConflictMarkers() []int {
-	var found []int
-	for i := range d.Lines {
-		if line := &d.Lines[i]; !line.InCode && IsConflictMarker(line.Key) {
-			found = append(found, i)
-		}
-	}
-	return found
-}
-
 // IsConflictMarker reports whether a line with this key opens or closes a git conflict.
+// A lone "=======" does not count: it also underlines headings.
 func IsConflictMarker(key string) bool {
 	return (strings.HasPrefix(key, "<<<<<<<") || strings.HasPrefix(key, ">>>>>>>")) && (len(key) == 7 || key[7] == ' ')
 }

@@ -87,7 +87,7 @@ func FuzzParse(f *testing.F) {
 		require.Equal(t, string(recounted), string(Recount(recounted)))
 		require.Len(t, AddedEntries(nil, data), doc.EntryCount())
 		require.LessOrEqual(t, len(AddedEntries(other, data)), doc.EntryCount())
-		require.Equal(t, IsRewording(string(data), string(other)), IsRewording(string(other), string(data)))
+		require.Equal(t, isRewording(string(data), string(other)), isRewording(string(other), string(data)))
 	})
 }
 

@@ -66,6 +66,17 @@ func (d *Document) EntryCount() int {
 	return count
 }
 
+// RepeatedEntries counts the entries whose first line an earlier one has too, as after a file was appended to itself.
+func (d *Document) RepeatedEntries() int {
+	distinct := map[string]bool{}
+	for i := range d.Lines {
+		if d.Lines[i].Entry {
+			distinct[d.Lines[i].Key] = true
+		}
+	}
+	return d.EntryCount() - len(distinct)
+}
+
 // AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.
 func AddedEntries(old, next []byte) []Entry {
 	oldText, _ := Decode(old)

@@ -19,6 +19,8 @@ const (
 type Rewordings struct {
 	wordings []wording
 	budget   int
+	// lastHit is where a search starts, since a search-and-replace rewords lines in order.
+	lastHit int
 }
 
 type wording struct {
@@ -44,15 +46,13 @@ func (r *Rewordings) Has(key string) bool {
 	}
 	line := wordingOf(key)
 	for i := 0; i < len(r.wordings) && r.budget > 0; i++ {
-		if r.alike(&line, &r.wordings[i]) {
+		if at := (r.lastHit + i) % len(r.wordings); r.alike(&line, &r.wordings[at]) {
+			r.lastHit = at
 			return true
 		}
 	}
 	return false
 }
-
-// IsRewording reports whether two lines are 70% alike, tags aside.
-func IsRewording(a, b string) bool { return NewRewordings([]string{a}).Has(b) }
 
 func wordingOf(key string) wording {
 	entry, _ := ParseEntry(key)

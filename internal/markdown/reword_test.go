@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestIsRewording(t *testing.T) {
+func isRewording(a, b string) bool { return NewRewordings([]string{a}).Has(b) }
+
+func TestRewordings(t *testing.T) {
 	long := strings.Repeat("the quick brown fox jumps. ", 40)
 	for want, pairs := range map[bool][][2]string{
 		true: {
@@ -26,7 +28,7 @@ func TestIsRewording(t *testing.T) {
 		},
 	} {
 		for _, pair := range pairs {
-			assert.Equal(t, want, IsRewording(pair[0], pair[1]), pair)
+			assert.Equal(t, want, isRewording(pair[0], pair[1]), pair)
 		}
 	}
 }

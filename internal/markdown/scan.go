@@ -176,7 +176,7 @@ func listMarker(text string) int {
 
 func isBreak(text string) bool {
 	mark := text[:1]
-	return strings.Contains("-*_", mark) && text[len(text)-1] == text[0] &&
+	return (mark == "-" || mark == "*" || mark == "_") && text[len(text)-1] == text[0] &&
 		strings.Trim(text, mark+" ") == "" && strings.Count(text, mark) >= 3
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/kardianos/service"
@@ -13,8 +14,6 @@ import (
 // verbatim is a template that prints the arguments as they are. We render the whole definition and pass it as the
 // only argument, because the library's own templates neither start at login nor escape paths.
 const verbatim = "{{range Arguments}}{{.}}{{end}}"
-
-const runInstead = "have your own start-up script, or a terminal, run: relic-sync run"
 
 // native is a systemd unit, LaunchAgent or Windows service, managed through kardianos/service.
 type native struct{ Installation }
@@ -53,23 +52,26 @@ func (n native) control(action func(service.Service) error) error {
 }
 
 func (n native) check() error {
-	switch n.Kind {
-	case SystemdUnit:
-		return checkSystemd()
-	case LaunchAgent:
+	if n.Kind == LaunchAgent {
 		return checkXML(n.Installation)
-	default:
-		return nil
 	}
+	return n.reach()
 }
 
-func checkSystemd() error {
-	if service.Platform() != "linux-systemd" {
-		return errors.New("this machine does not run systemd, so nothing here can start a user's service at login; " + runInstead)
+func hasSystemd() bool { return service.Platform() == "linux-systemd" }
+
+// reach fails if the unit's systemd cannot be asked, which the library takes for "not running".
+func (n native) reach() error {
+	if n.Kind != SystemdUnit {
+		return nil
+	}
+	if !hasSystemd() {
+		return errors.New("this machine does not run systemd, so nothing here can start a user's service at login; " +
+			"have your own start-up script, or a terminal, run: relic-sync run")
 	}
 	if err := runTool("systemctl", "--user", "show", "--property=Version"); err != nil {
-		return fmt.Errorf("your user's systemd does not answer (%w); log in as this user, not through su or sudo, or %s",
-			err, runInstead)
+		return fmt.Errorf("your user's systemd does not answer (%w); log in as this user, not through su or sudo. "+
+			"This needs no systemd: relic-sync run", err)
 	}
 	return nil
 }
@@ -77,19 +79,20 @@ func checkSystemd() error {
 func (n native) install() error { return n.control(service.Service.Install) }
 
 func (n native) uninstall() error {
-	if !n.exists() {
-		if n.Kind == SystemdUnit {
-			_ = n.stop() // A unit whose file was deleted by hand runs on.
+	if n.Kind != SystemdUnit || hasSystemd() {
+		if err := n.stop(); err != nil {
+			return err
 		}
+		if n.exists() {
+			return n.control(service.Service.Uninstall)
+		}
+	}
+	if n.Kind != SystemdUnit {
 		return nil
 	}
-	if n.Kind == SystemdUnit && checkSystemd() != nil {
-		return removeFile(n.Definition)
-	}
-	if err := n.stop(); err != nil {
-		return err
-	}
-	return n.control(service.Service.Uninstall)
+	// What is left of a unit that was deleted by hand, or whose systemd is gone.
+	link := filepath.Join(filepath.Dir(n.Definition), "default.target.wants", filepath.Base(n.Definition))
+	return errors.Join(removeFile(link), removeFile(n.Definition))
 }
 
 func (n native) exists() bool {
@@ -115,6 +118,9 @@ func (n native) running() bool {
 }
 
 func (n native) start() error {
+	if err := n.reach(); err != nil {
+		return err
+	}
 	// systemd calls a unit that is waiting to restart "running", and takes a second start well.
 	if n.Kind != SystemdUnit && n.running() {
 		return nil
@@ -126,10 +132,10 @@ func (n native) start() error {
 }
 
 func (n native) stop() error {
-	if n.Kind == SystemdUnit && n.exists() {
-		return n.control(service.Service.Stop)
+	if err := n.reach(); err != nil {
+		return err
 	}
-	// The others call it an error to stop what is stopped.
+	// The OS may call it an error to stop what is stopped.
 	if err := n.control(service.Service.Stop); err != nil && n.running() {
 		return err
 	}

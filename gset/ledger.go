@@ -169,7 +169,7 @@ func (m *ledgerMerge) order() []item {
 
 // cling ranks the rest of a paragraph or table before other new text, which would cut it off.
 func (m *ledgerMerge) cling(it item) int {
-	if b := m.sides[it.side].blocks[it.index]; b.joined || b.table != none && b.table != it.index {
+	if m.sides[it.side].clings(it.index) {
 		return 1
 	}
 	return 0

@@ -127,6 +127,8 @@ func TestLedgerFreeForm(t *testing.T) {
 	runLedgers(t, []mergeCase{
 		{name: "paragraphs stay whole",
 			base: "Old.\n", earlier: "Old.\n\nChecked.\nOne.\n", later: "Old.\n\nChecked.\nTwo.\n", want: "Old.\n\nChecked.\nOne.\n\nChecked.\nTwo.\n"},
+		{name: "even before an old one that opens alike",
+			base: "Ran:\nold\n", earlier: "Ran:\na\n\nRan:\nold\n", later: "Ran:\nb\n\nRan:\nold\n", want: "Ran:\na\n\nRan:\nb\n\nRan:\nold\n"},
 		{name: "the same paragraph appears once",
 			base: tea, earlier: tea + rope + "\nSame.\nText.\n", later: tea + sails + "\nSame.\nText.\n", want: tea + rope + sails + "\nSame.\nText.\n"},
 		{name: "equal text after different labels stays",

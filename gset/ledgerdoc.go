@@ -11,6 +11,7 @@ import (
 // ledger is one version of a ledger, cut into sections and blocks.
 type ledger struct {
 	format
+	size     int
 	lines    []markdown.Line
 	blocks   []block
 	keys     []string // of each block
@@ -41,7 +42,7 @@ type section struct {
 // readLedger with flat set makes every line a block, and finds no sections.
 func readLedger(data []byte, flat bool) *ledger {
 	doc := markdown.Parse(data)
-	l := &ledger{format: format{encoding: doc.Encoding}, lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
+	l := &ledger{format: format{encoding: doc.Encoding}, size: len(data), lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
 	if len(doc.Lines) > 0 {
 		l.newline = newlineOf(doc.Lines[0].Raw)
 	}
@@ -144,6 +145,12 @@ func (l *ledger) linesOf(i int) []markdown.Line {
 }
 
 func (l *ledger) head(i int) *markdown.Line { return &l.lines[l.blocks[i].lines.start] }
+
+// clings reports whether block i continues a paragraph or a table.
+func (l *ledger) clings(i int) bool {
+	b := l.blocks[i]
+	return b.joined || b.table != none && b.table != i
+}
 
 // gapBefore returns the blank lines before block i; i may be one past the last block.
 func (l *ledger) gapBefore(i int) []markdown.Line {

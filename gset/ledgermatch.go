@@ -28,11 +28,12 @@ func traceLedger(base, side *ledger) lineage {
 }
 
 func (t lineage) traceBody(was, now span) {
-	for z, i := range linediff.Match(t.base.keys[was.start:was.end], t.side.keys[now.start:now.end]) {
+	for z, i := range matchMoved(t.base.keys[was.start:was.end], t.side.keys[now.start:now.end]).fate {
 		if i != none {
 			t.blocks.link(was.start+z, now.start+i)
 		}
 	}
+	t.reuniteOpenings(was, now)
 	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), keyAt(t.base.keys), keyAt(t.side.keys), t.blocks.link)
 	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), t.base.headKey, t.side.headKey, func(z, i int) bool {
 		kind := t.base.head(z).Kind
@@ -40,6 +41,20 @@ func (t lineage) traceBody(was, now span) {
 		hasName := kind != markdown.Fence && kind != markdown.Comment
 		return (hasName || t.base.head(z).Kind == t.side.head(i).Kind && sharesEnd(t.base.linesOf(z), t.side.linesOf(i))) && t.blocks.link(z, i)
 	})
+}
+
+// reuniteOpenings corrects a match that gave the opening of an old paragraph or table to a new one that opens alike.
+func (t lineage) reuniteOpenings(was, now span) {
+	for z := was.end - 2; z >= was.start; z-- {
+		i := t.blocks.fate[z+1] - 1
+		if !t.base.clings(z+1) || !now.has(i) || t.blocks.origin[i] != none || t.base.keys[z] != t.side.keys[i] {
+			continue
+		}
+		if wrong := t.blocks.fate[z]; wrong != none {
+			t.blocks.fate[z], t.blocks.origin[wrong] = none, none
+		}
+		t.blocks.link(z, i)
+	}
 }
 
 // sharesEnd reports whether two fences or comments have the same first or last line of content.

@@ -11,6 +11,7 @@ import (
 
 func (m *ledgerMerge) write(f format) []byte {
 	w := writer{format: f}
+	w.content.Grow(max(m.sides[first].size+m.sides[second].size-m.base.size, 0))
 	// last is the block just written: its index on each side that has it.
 	last, started := [2]int{none, none}, false
 	for _, it := range m.order() {
@@ -34,7 +35,7 @@ func (m *ledgerMerge) write(f format) []byte {
 func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) (side, i int) {
 	adjoin := func(side int) bool { return next[side] == last[side]+1 && (last[side] != none || !started) }
 	switch {
-	case adjoin(first) && !(adjoin(second) && m.onlySecondRespaced(next)):
+	case adjoin(first) && (!adjoin(second) || !m.onlySecondRespaced(next)):
 		return first, next[first]
 	case adjoin(second):
 		return second, next[second]
@@ -48,11 +49,11 @@ func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) (side, i int) 
 	alike := upper.head(before.index).Kind == kind
 	inList := alike && (kind == markdown.Item || kind == markdown.Numbered)
 	switch {
-	case before.index == len(upper.blocks)-1 && len(upper.gapBefore(before.index+1)) > 0 && m.cling(after) == 0:
+	case before.index == len(upper.blocks)-1 && len(upper.gapBefore(before.index+1)) > 0 && !lower.clings(after.index):
 		return before.side, before.index + 1
 	case inList && (after.index == 0 || lower.head(after.index-1).Kind != kind):
 		return none, none
-	case len(lower.gapBefore(after.index)) > 0 || alike && kind != markdown.Heading:
+	case len(lower.gapBefore(after.index)) > 0 || inList || lower.clings(after.index) || alike && isValue(lower.linesOf(after.index)):
 		return after.side, after.index
 	}
 	return before.side, before.index + 1

@@ -97,6 +97,9 @@ func TestAdditionsSurviveAnyEdit(t *testing.T) {
 		a, b := edit(), edit()
 		for _, path := range []string{"MEMORY.md", "SESSIONS/a.md", "ARCHIVE/a.md", "SOUL.md", "a.md", "a.txt"} {
 			requireAdditionsSurvive(t, path, strings.Join(start, ""), a, b)
+			if path != "SOUL.md" {
+				requireAdditionsSurvive(t, path, missing, tea+a, tabs+b)
+			}
 		}
 	})
 }
@@ -209,9 +212,12 @@ func TestReplicasKeepEverythingExactlyOnce(t *testing.T) {
 				}
 			}
 			write(memory, rapid.SampledFrom([]string{"", "## A\n", "## B\n"}).Draw(t, "place"), entry(mark)+"  - sure\n")
-			write(memory, "", rapid.SampledFrom([]string{"line " + mark + "\n", "\n### " + mark + "\nFish.\n"}).Draw(t, "text"))
+			write(memory, "", rapid.SampledFrom([]string{
+				"line " + mark + "\n", "\n### " + mark + "\nFish.\n", "\nNoted " + mark + "\nChecked.\n", "\nRan:\n" + mark + "\n",
+			}).Draw(t, "text"))
 			write(session, "", fmt.Sprintf(passage, mark))
 			write(soul, "- first\n", "- cares "+mark+"\n")
+			write(soul, "", "\n### "+mark+"\n\nKind.\n")
 			tips[replica] = h.add(commit{now, h[tips[replica]].ancestors})
 		}
 		final := h[h.pull(t, h.pull(t, tips[0], tips[1]), tips[2])].files

@@ -139,17 +139,18 @@ func TestLinksAndPipesAreMovedAsideAndNeverWrittenThrough(t *testing.T) {
 func TestOnePathsProblemDoesNotStopTheOthers(t *testing.T) {
 	r := newRig(t, disktest.Linux, files{"read-only/a": "a", "read-only/b": "b", "folder/x.tmp": "x", "file": "f"})
 	r.must(r.disk.Chmod("/brain/read-only", 0o555))
+	r.must(r.disk.Mount("/brain/mounted", disktest.Linux))
 	want := r.files()
 	changes := r.changes(files{
 		"read-only/a": "2", "read-only/b": gone, "read-only/new": "n", "folder": "f", "file/x": "x", "fine": "ok",
-		"../out": "x", ".git/config": "x", markerPath: "x",
+		"../out": "x", ".git/config": "x", markerPath: "x", "mounted/x": "x",
 	})
 	applied, err := r.tryApply(append(changes, brain.Change{Path: "no-blob", New: brain.File{ID: brain.ID{1}}}))
 	r.must(err)
 	r.expectMessages(files{
 		"read-only/a": "permission", "read-only/b": "permission", "read-only/new": "permission", "no-blob": "doctor",
 		"folder": "a folder is in the way", "file/x": "a file is in the way",
-		"../out": "leads out", ".git/config": "reserved", markerPath: "reserved",
+		"../out": "leads out", ".git/config": "reserved", markerPath: "reserved", "mounted/x": "another disk",
 	}, messages(applied.Problems))
 	want["fine"] = "ok"
 	assert.Equal(t, want, r.files())

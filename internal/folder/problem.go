@@ -71,6 +71,8 @@ func problem(path, action string, err error) brain.Problem {
 		next = "check its permissions and those of its folder"
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		next = "free some space; it will be tried again"
+	case errors.Is(err, syscall.EXDEV):
+		next = "another disk is mounted inside the brain; keep the whole brain on one"
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err // its path may be one in staging

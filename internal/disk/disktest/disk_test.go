@@ -14,8 +14,8 @@ import (
 
 type files = map[string]string
 
-func open(t *testing.T, system disk.System, path string) disk.Dir {
-	dir, err := disk.MakeDir(system, path, 0o755)
+func open(t *testing.T, system disk.System) disk.Dir {
+	dir, err := system.OpenDir("/")
 	require.NoError(t, err)
 	return dir
 }
@@ -32,7 +32,7 @@ func TestPowerCutKeepsOnlyWhatWasSynced(t *testing.T) {
 		{[]string{"d/f", "d", "."}, files{"d/f": "text"}},
 	} {
 		d := New(Options{})
-		dir := open(t, d, "/")
+		dir := open(t, d)
 		require.NoError(t, dir.Mkdir("d", 0o755))
 		require.NoError(t, disk.WriteCache(dir, "d/f", []byte("text"), 0o644))
 		require.NoError(t, dir.Sync(c.synced...))
@@ -45,7 +45,7 @@ func TestPowerCutKeepsOnlyWhatWasSynced(t *testing.T) {
 func TestPartialPowerCutIsSeededAndKeepsRenamesWhole(t *testing.T) {
 	d := New(Options{})
 	require.NoError(t, d.WriteFile("/a/moved", "m"))
-	dir := open(t, d, "/")
+	dir := open(t, d)
 	require.NoError(t, disk.MkdirAll(dir, "b", 0o755))
 	require.NoError(t, dir.Rename("a/moved", "b/moved"))
 	require.NoError(t, dir.Remove("a"))
@@ -67,7 +67,7 @@ func TestPartialPowerCutIsSeededAndKeepsRenamesWhole(t *testing.T) {
 func TestMountsLosePowerSeparatelyAndTheUsersWritesSurvive(t *testing.T) {
 	d := New(Options{})
 	require.NoError(t, d.Mount("/a", MacOS))
-	dir := open(t, d, "/")
+	dir := open(t, d)
 	for _, name := range []string{"a/lost", "a/log", "kept"} {
 		require.NoError(t, disk.WriteCache(dir, name, []byte("x"), 0o644))
 	}
@@ -80,7 +80,7 @@ func TestMountsLosePowerSeparatelyAndTheUsersWritesSurvive(t *testing.T) {
 func TestHookFailsAndKills(t *testing.T) {
 	d := New(Options{})
 	process := d.Process(nil)
-	dir, other := open(t, process, "/"), open(t, d, "/")
+	dir, other := open(t, process), open(t, d)
 	file, err := dir.Create("f", 0o644)
 	require.NoError(t, err)
 
@@ -130,7 +130,7 @@ func TestProcessesObeyPermissions(t *testing.T) {
 	require.NoError(t, d.WriteFile("/d/f", "x"))
 	require.NoError(t, d.Chmod("/d/f", 0))
 	require.NoError(t, d.Chmod("/d", 0o555))
-	dir := open(t, d, "/")
+	dir := open(t, d)
 	_, err := dir.Open("d/f")
 	assert.ErrorIs(t, err, fs.ErrPermission)
 	assert.ErrorIs(t, dir.Remove("d/f"), fs.ErrPermission)

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/amend"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/diary"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/owner"
+	"github.com/relic-sync/relic-sync/internal/plain"
+)
+
+// A preview should fit on a screen or two.
+const (
+	previewedFiles = 40
+	previewedDiffs = 8
+	previewedLines = 40
+	previewedWidth = 300
+)
+
+// amend makes a change as the owner: it saves unsaved work, plans, shows what would happen, asks, and commits.
+// A plan that fails with owner.Nothing has its reason printed, and counts as done.
+func (a *app) amend(ctx context.Context, question string, plan func(*history.View) (amend.Amendment, error)) error {
+	view, err := a.freshView(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	amendment, err := plan(view)
+	if err == nil {
+		err = a.preview(view, amendment)
+	}
+	if nothing, ok := errors.AsType[owner.Nothing](err); ok {
+		fmt.Fprintln(a.out, "Nothing to do:", plain.Text(nothing.Error()))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := a.confirm(ctx, question); err != nil {
+		return err
+	}
+	return a.change(ctx, view, control.Request{Op: control.Amend, Amendment: amendment})
+}
+
+// freshView has the writer take in what is in the folder, and then opens the history. The caller closes it.
+func (a *app) freshView(ctx context.Context) (*history.View, error) {
+	store, err := a.store()
+	if err != nil {
+		return nil, err
+	}
+	if err := a.do(ctx, store, control.Request{Op: control.Capture}); err != nil {
+		return nil, err
+	}
+	return history.OpenView(store)
+}
+
+// change sends the request, and says so if its result will not reach the other laptops by itself.
+func (a *app) change(ctx context.Context, view *history.View, request control.Request) error {
+	if err := a.do(ctx, view.Store, request); err != nil {
+		return err
+	}
+	if _, running := control.Ask(view.Store); !running && len(view.Config.Remotes) > 0 {
+		fmt.Fprintln(a.out, "The next `relic-sync sync` takes this to your other laptops.")
+	}
+	return nil
+}
+
+func (a *app) preview(view *history.View, amendment amend.Amendment) error {
+	changes, err := effects(view, amendment)
+	if err != nil {
+		return err
+	}
+	if len(changes) == 0 {
+		return owner.Nothing("the brain is already that way.")
+	}
+	fmt.Fprintln(a.out, a.paint(bold, plain.Line(amendment.Subject)))
+	diffs := 0
+	for _, change := range changes[:min(len(changes), previewedFiles)] {
+		fmt.Fprintln(a.out, " ", effect(change))
+		if change.Old.Exists() && change.New.Exists() && diffs < previewedDiffs {
+			diffs++
+			if err := a.previewLines(view, change); err != nil {
+				return err
+			}
+		}
+	}
+	if rest := len(changes) - previewedFiles; rest > 0 {
+		fmt.Fprintln(a.out, "  and", plain.Count(rest, "more file", "more files"))
+	}
+	return nil
+}
+
+// effects lists what the writer would do with the amendment now.
+func effects(view *history.View, amendment amend.Amendment) ([]brain.Change, error) {
+	edits, err := amendment.Resolve(view.Rules, view.Repo, view.Files())
+	if err != nil {
+		return nil, err
+	}
+	if err := amend.AvoidCollisions(view.Files(), edits); err != nil {
+		return nil, err
+	}
+	var changes []brain.Change
+	for _, path := range slices.Sorted(maps.Keys(edits)) {
+		old, err := view.Files().File(path)
+		if err != nil {
+			return nil, err
+		}
+		if old != edits[path] {
+			changes = append(changes, brain.Change{Path: path, Old: old, New: edits[path]})
+		}
+	}
+	return changes, nil
+}
+
+func effect(change brain.Change) string {
+	name := diary.Name(change.Path)
+	original, isCopy := brain.ConflictCopyOf(change.Path)
+	switch {
+	case !change.New.Exists():
+		return "remove " + name
+	case change.Old.Exists():
+		return "change " + name
+	case isCopy:
+		return "add    " + name + " (another version of " + diary.Name(original) + ")"
+	}
+	return "add    " + name
+}
+
+func (a *app) previewLines(view *history.View, change brain.Change) error {
+	lines, err := diffLines(view, change)
+	if err != nil {
+		return err
+	}
+	shown, added, removed := 0, 0, 0
+	for line := range lines {
+		switch shown++; {
+		case shown <= previewedLines:
+			fmt.Fprintln(a.out, "   ", a.paintDiff(plain.Cut(line, previewedWidth)))
+		case line[0] == '+':
+			added++
+		case line[0] == '-':
+			removed++
+		}
+	}
+	if added+removed > 0 {
+		fmt.Fprintf(a.out, "    and further down, %s added and %d removed\n", plain.Count(added, "line", "lines"), removed)
+	}
+	return nil
+}

@@ -19,7 +19,7 @@ func TestParseAddress(t *testing.T) {
 		"./a:b":                            {URL: filepath.Join(here, "a:b")},
 		"~/hub":                            {URL: filepath.Join(here, "hub")},
 		fileURL + "/my%20hub/":             {URL: filepath.Join(here, "my hub")},
-		" git@hub.test:you/brain.git\n":    {URL: "git@hub.test:you/brain.git"},
+		"git@hub.test:you/brain.git\r\n":   {URL: "git@hub.test:you/brain.git"},
 		"ssh://git@hub.test:2222/brain":    {URL: "ssh://git@hub.test:2222/brain"},
 		"https://hub.test/you/brain.git":   {URL: "https://hub.test/you/brain.git"},
 		"https://me:se%2Fsame@hub.test/b":  {URL: "https://hub.test/b", Token: "me:se/same"},

@@ -126,7 +126,7 @@ func (l *encryptedLink) push(ctx context.Context, local *Repo, old, next brain.I
 	// The parts stay staged until the remote has them, so that failed pushes do not pile up in the copy.
 	defer chain.repo.Discard()
 	writer := &chainWriter{chain: chain, partSize: l.partSize, next: part{parent: head, tip: next}}
-	if err := local.writePack(ctx, writer, next, nonZero(old), progress); err != nil {
+	if err := local.writeThinPack(ctx, writer, next, nonZero(old), progress); err != nil {
 		return err
 	}
 	nextHead, err := writer.finish()

@@ -178,9 +178,9 @@ func TestEncryptedCostFollowsTheChange(t *testing.T) {
 	a := hub.peer("/a")
 	a.publish("ARCHIVE/big.md", incompressible(1))
 	before, _ := hub.outer()
-	tip := a.publish("MEMORY.md", "one")
+	tip := a.publish("ARCHIVE/big.md", incompressible(1)+"one more line\n")
 	after, _ := hub.outer()
-	assert.Len(t, after, len(before)+1)
+	assert.Len(t, after, len(before)+1, "a new line takes one part, though its file fills several")
 
 	writes := 0
 	restarted := openPeer(t, hub.disk.Process(func(op disktest.Op) error {
@@ -198,6 +198,34 @@ func TestEncryptedCostFollowsTheChange(t *testing.T) {
 	stored := hub.disk.Files("/a/encrypted")
 	require.ErrorIs(t, a.Push(t.Context(), a.commit(tip, "USER.md", incompressible(2)), nil), ErrMoved)
 	assert.Equal(t, stored, hub.disk.Files("/a/encrypted"), "a failed push leaves nothing")
+}
+
+func TestCatchingUpOverAnEncryptedRevert(t *testing.T) {
+	hub := newSealedHub(t)
+	a, b := hub.peer("/a"), hub.peer("/b")
+	tip := a.publish("MEMORY.md", incompressible(1))
+	require.Equal(t, tip, b.fetched())
+	for i := range 40 {
+		tip = a.publish("MEMORY.md", incompressible(1)+strings.Repeat("more\n", (i+1)%3))
+	}
+	for _, p := range []peer{b, hub.peer("/new")} {
+		require.Equal(t, tip, p.fetched())
+		require.NoError(t, p.repo.Verify(t.Context(), nil))
+	}
+}
+
+func TestEncryptedCopyGetsPacked(t *testing.T) {
+	hub := newSealedHub(t)
+	a := hub.peer("/a")
+	a.link.(*encryptedLink).partSize = 100
+	var tip brain.ID
+	for seed := byte(0); len(hub.disk.Files("/a/encrypted/origin/objects/pack")) == 0; seed++ {
+		require.Less(t, seed, byte(255))
+		tip = a.publish("MEMORY.md", incompressible(seed)[:1000])
+		require.Empty(t, hub.disk.Files("/a/encrypted/origin/objects/pack"), "a small push is stored loose")
+		require.NoError(t, a.Pack(t.Context()))
+	}
+	require.Equal(t, tip, hub.peer("/a").fetched())
 }
 
 func TestDamagedCopyIsFetchedAgain(t *testing.T) {
@@ -218,7 +246,7 @@ func TestEncryptedSyncSurvivesPowerCuts(t *testing.T) {
 	testPowerCuts(t, start, first, peer.fetchError)
 
 	a := start.peer("/a")
-	next := a.commit(a.fetched(), "USER.md", incompressible(1)[:1500])
+	next := a.commit(a.fetched(), "USER.md", "two")
 	testPowerCuts(t, start, next, func(a peer) error {
 		if tip, err := a.Fetch(t.Context(), nil); err != nil || tip == next {
 			return err

@@ -49,7 +49,10 @@ func isFetched(local *Repo, tip brain.ID, complete []brain.ID) bool {
 }
 
 func (l networkLink) push(ctx context.Context, local *Repo, old, next brain.ID, progress brain.Progress) error {
-	err := l.client.Push(ctx, old, next, func(w io.Writer) error {
+	err := l.client.Push(ctx, old, next, func(w io.Writer, thin bool) error {
+		if thin {
+			return local.writeThinPack(ctx, w, next, nonZero(old), progress)
+		}
 		return local.writePack(ctx, w, next, nonZero(old), progress)
 	})
 	if errors.Is(err, transport.ErrMoved) {

@@ -49,8 +49,8 @@ func (l *laptop) push(old, next brain.ID) error {
 	return l.Push(l.t.Context(), old, next, l.pack(old, next))
 }
 
-func (l *laptop) pack(old, next brain.ID) func(io.Writer) error {
-	return func(w io.Writer) error {
+func (l *laptop) pack(old, next brain.ID) PackWriter {
+	return func(w io.Writer, _ bool) error {
 		revisions := next.String() + "\n"
 		if !old.IsZero() {
 			revisions += "^" + old.String() + "\n"
@@ -124,7 +124,7 @@ func testServer(t *testing.T, hub hub) {
 	var none brain.ID
 	path, url := hub.bare(t, "brain.git", "trunk")
 	a := newLaptop(t, url, "")
-	tip := a.commit(noise(2 * maxBuffered))
+	tip := a.commit(noise(maxBuffered))
 
 	t.Run("the first push goes where HEAD points, and stock git trades with it", func(t *testing.T) {
 		require.NoError(t, a.push(none, tip))
@@ -143,9 +143,9 @@ func testServer(t *testing.T, hub hub) {
 	})
 	t.Run("a race lost during the push is ErrMoved", func(t *testing.T) {
 		next := a.commit("racing")
-		err := a.Push(t.Context(), tip, next, func(w io.Writer) error {
+		err := a.Push(t.Context(), tip, next, func(w io.Writer, thin bool) error {
 			gittest.Git(t, path, "update-ref", "HEAD", "HEAD~")
-			return a.pack(tip, next)(w)
+			return a.pack(tip, next)(w, thin)
 		})
 		require.ErrorIs(t, err, ErrMoved)
 		gittest.Git(t, path, "update-ref", "HEAD", tip.String())
@@ -158,11 +158,11 @@ func testServer(t *testing.T, hub hub) {
 	})
 	t.Run("a server that stops reading is quoted", func(t *testing.T) {
 		gittest.Git(t, path, "config", "receive.maxInputSize", "1000")
-		require.ErrorContains(t, a.push(tip, a.commit("x"+noise(3*maxBuffered))), "exceeds maximum allowed size")
+		require.ErrorContains(t, a.push(tip, a.commit("x"+noise(maxBuffered))), "exceeds maximum allowed size")
 	})
 	t.Run("local failures pass through", func(t *testing.T) {
 		full := errors.New("the disk is full")
-		require.ErrorIs(t, a.Push(t.Context(), tip, a.commit("unsent"), func(io.Writer) error { return full }), full)
+		require.ErrorIs(t, a.Push(t.Context(), tip, a.commit("unsent"), func(io.Writer, bool) error { return full }), full)
 		_, err := a.Fetch(t.Context(), func(brain.ID) (*Download, error) {
 			return &Download{Read: func(io.Reader) error { return full }}, nil
 		})

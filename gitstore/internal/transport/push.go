@@ -17,9 +17,13 @@ import (
 
 var errRefused = errors.New("the server refused the push")
 
+// PackWriter writes the pack of a push, and may be asked to more than once.
+// With thin, the server takes deltas on objects that it already has.
+type PackWriter func(w io.Writer, thin bool) error
+
 // Push moves the remote's default branch from old to next, or fails with ErrMoved if it is not at old.
-// The caller sees to it that next descends from old. writePack may be called more than once.
-func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack func(io.Writer) error) error {
+// The caller sees to it that next descends from old.
+func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack PackWriter) error {
 	branch, err := c.branchToPush(ctx, old)
 	if err != nil {
 		return err
@@ -53,7 +57,7 @@ func (c *Client) branchToPush(ctx context.Context, old brain.ID) (string, error)
 	return c.branch, nil
 }
 
-func (c *Client) upload(s *session, command *packp.Command, writePack func(io.Writer) error) error {
+func (c *Client) upload(s *session, command *packp.Command, writePack PackWriter) error {
 	listing, err := c.readListing(s)
 	if err != nil {
 		return err
@@ -71,7 +75,7 @@ func (c *Client) upload(s *session, command *packp.Command, writePack func(io.Wr
 		if err := request.Encode(w); err != nil {
 			return err
 		}
-		return writePack(w)
+		return writePack(w, !listing.Capabilities.Supports("no-thin"))
 	})
 	// A server that stopped reading may have said why.
 	if sendErr != nil && !errors.Is(sendErr, errCutOff) {

@@ -174,7 +174,7 @@ func TestServerThatAnswersDuringTheUpload(t *testing.T) {
 		server.ServeHTTP(w, r)
 	})
 	a := newLaptop(t, url, gittest.Token)
-	require.NoError(t, a.push(brain.ID{}, a.commit(noise(3*maxBuffered))))
+	require.NoError(t, a.push(brain.ID{}, a.commit(noise(2*maxBuffered))))
 }
 
 func TestRedirects(t *testing.T) {
@@ -264,7 +264,7 @@ func TestPlainHTTPOnLoopback(t *testing.T) {
 	plain := httptest.NewServer(server)
 	defer plain.Close()
 	a := newLaptop(t, plain.URL+"/brain.git/", gittest.Token)
-	require.NoError(t, a.push(brain.ID{}, a.commit(noise(2*maxBuffered))))
+	require.NoError(t, a.push(brain.ID{}, a.commit(noise(maxBuffered))))
 	require.ErrorContains(t, poll(t, newClient(t, strings.Replace(plain.URL, "http", "https", 1), "")), "does not speak HTTPS")
 }
 

@@ -33,7 +33,7 @@ func (t lineage) traceBody(was, now span) {
 			t.blocks.link(was.start+z, now.start+i)
 		}
 	}
-	t.reuniteOpenings(was, now)
+	t.reunite(was, now)
 	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), keyAt(t.base.keys), keyAt(t.side.keys), t.blocks.link)
 	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), t.base.headKey, t.side.headKey, func(z, i int) bool {
 		kind := t.base.head(z).Kind
@@ -43,17 +43,23 @@ func (t lineage) traceBody(was, now span) {
 	})
 }
 
-// reuniteOpenings corrects a match that gave the opening of an old paragraph or table to a new one that opens alike.
-func (t lineage) reuniteOpenings(was, now span) {
-	for z := was.end - 2; z >= was.start; z-- {
-		i := t.blocks.fate[z+1] - 1
-		if !t.base.clings(z+1) || !now.has(i) || t.blocks.origin[i] != none || t.base.keys[z] != t.side.keys[i] {
-			continue
+// reunite corrects a match that took a line of an old paragraph or table for the equal line of another.
+func (t lineage) reunite(was, now span) {
+	follow := func(z, step int) {
+		i := t.blocks.fate[z-step] + step
+		if t.blocks.fate[z-step] != none && now.has(i) && t.base.keys[z] == t.side.keys[i] {
+			t.blocks.relink(z, i)
 		}
-		if wrong := t.blocks.fate[z]; wrong != none {
-			t.blocks.fate[z], t.blocks.origin[wrong] = none, none
+	}
+	for z := was.end - 1; z > was.start; z-- {
+		if t.base.clings(z) {
+			follow(z-1, -1)
 		}
-		t.blocks.link(z, i)
+	}
+	for z := was.start + 1; z < was.end; z++ {
+		if t.base.clings(z) {
+			follow(z, +1)
+		}
 	}
 }
 

@@ -61,6 +61,18 @@ func (m matching) link(z, i int) bool {
 	return true
 }
 
+// relink matches base item z with item i, and their former partners with each other.
+func (m matching) relink(z, i int) {
+	formerZ, formerI := m.origin[i], m.fate[z]
+	if formerZ != none {
+		m.fate[formerZ] = formerI
+	}
+	if formerI != none {
+		m.origin[formerI] = formerZ
+	}
+	m.fate[z], m.origin[i] = i, z
+}
+
 // matchRest matches the items that are still free by key, wherever they stand.
 func (m matching) matchRest(baseKey, sideKey func(int) string) {
 	pairUp(unmatched(m.fate, span{0, len(m.fate)}), unmatched(m.origin, span{0, len(m.origin)}), baseKey, sideKey, m.link)

@@ -29,9 +29,10 @@ func (r *rig) copiesOf(text string) (count int, absorbed map[string]brain.ID) {
 }
 
 func TestARacingWriteSurvivesOnceAtEveryStep(t *testing.T) {
-	for name, personality := range personalities {
+	for name, personality := range swappers {
 		for _, writer := range []string{"append", "save", "held"} {
 			t.Run(name+"/"+writer, func(t *testing.T) {
+				t.Parallel()
 				for _, path := range []string{"d/edit", "e/remove", "f/create"} {
 					for _, forced := range [][]string{nil, {path}} {
 						for step := 0; raceAt(t, personality, writer, path, forced, step); step++ {

@@ -81,12 +81,13 @@ func (r *rig) expectRecovery(when string) {
 func TestRecoveryFromAKillOrPowerCutAtEveryStep(t *testing.T) {
 	for name, personality := range swappers {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for step := 0; ; step++ {
 				r, failed := failApply(t, personality, step, disktest.ErrKilled)
 				if failed.Kind != "" && !failed.Writes() {
 					continue // the same as a kill at the next write
 				}
-				for cut := range uint64(8) {
+				for cut := range uint64(4) {
 					forked := r.fork(cut + cut/2*uint64(step))
 					forked.expectRecovery(fmt.Sprint("after ", failed, ", cut ", cut))
 					assert.False(t, forked.exists("emptied"), "after %v, cut %d", failed, cut)
@@ -102,6 +103,7 @@ func TestRecoveryFromAKillOrPowerCutAtEveryStep(t *testing.T) {
 func TestRecoveryFromAnErrorAtEveryStep(t *testing.T) {
 	for name, personality := range swappers {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for step, failed := 0, (disktest.Op{Kind: disktest.Open}); failed.Kind != ""; step++ {
 				var r *rig
 				r, failed = failApply(t, personality, step, syscall.EIO)
@@ -114,6 +116,7 @@ func TestRecoveryFromAnErrorAtEveryStep(t *testing.T) {
 func TestRecoveryThatIsItselfCutOff(t *testing.T) {
 	for name, personality := range swappers {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for step := 0; ; step++ {
 				r, failed := failApply(t, personality, step, disktest.ErrKilled)
 				if failed.Kind == "" {

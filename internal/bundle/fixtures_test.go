@@ -111,7 +111,9 @@ func imported(t testing.TB, local, incoming texts) (texts, []Tally) {
 	tree, blobs := stored(local)
 	im, err := NewImport(sourceOf(t, incoming), tree, blobs, rulesOf(t, profile.Relic))
 	require.NoError(t, err)
-	edits, tallies, err := im.Unite(nil, false)
+	edits, err := im.Unite(nil, false)
 	require.NoError(t, err)
-	return local.with(contents(t, edits, im.Blobs)), tallies
+	tallies, err := im.Tallies(edits)
+	require.NoError(t, err)
+	return local.with(contents(t, edits, im.blobs)), tallies
 }

@@ -1,10 +1,12 @@
 package bundle
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
 )
 
 // A category is one of Relic's seven kinds of memory, or none of them.
@@ -70,20 +72,54 @@ type Tally struct {
 	Items, New int
 }
 
-// tally lists all seven categories, even the empty ones, and then any other files.
-func tally(incoming brain.MapTree, edits brain.Edits) []Tally {
+// Tallies lists all seven categories, even the empty ones, and then any other files.
+func (im *Import) Tallies(edits brain.Edits) ([]Tally, error) {
 	tallies := make([]Tally, len(categoryNames))
 	for c, name := range categoryNames {
 		tallies[c].Category = name
 	}
-	for name := range incoming {
+	for name := range im.incoming {
 		tallies[categoryOf(name)].Items++
 	}
 	for name := range edits {
 		tallies[categoryOf(name)].New++
 	}
 	if tallies[otherFiles].Items == 0 {
-		return tallies[:otherFiles]
+		tallies = tallies[:otherFiles]
 	}
-	return tallies
+	if im.Converted {
+		tallies[memoryCategory].Items = im.facts
+	}
+	return tallies, im.countMemories(&tallies[memoryCategory], cmp.Or(edits[memoryFile], im.local[memoryFile]))
+}
+
+// countMemories counts entries in place of files, where the import's ledger has any.
+func (im *Import) countMemories(t *Tally, merged brain.File) error {
+	var versions [3][]byte
+	for i, file := range []brain.File{im.local[memoryFile], im.incoming[memoryFile], merged} {
+		var err error
+		if versions[i], err = im.blobs.ReadBlob(file.ID); err != nil {
+			return err
+		}
+	}
+	local, incoming, result := versions[0], versions[1], versions[2]
+	if entries := len(markdown.AddedEntries(nil, incoming)); entries > 0 {
+		t.New = len(markdown.AddedEntries(local, result))
+		if !im.Converted {
+			t.Items = entries
+		}
+	}
+	return nil
+}
+
+// Notable lists the brain's files that edits change, and the copies that they make of versions that clash.
+func (im *Import) Notable(edits brain.Edits) (changed, copies []string) {
+	for _, name := range sortedPaths(brain.MapTree(edits)) {
+		if im.local[name].Exists() {
+			changed = append(changed, name)
+		} else if !im.incoming[name].Exists() {
+			copies = append(copies, name)
+		}
+	}
+	return changed, copies
 }

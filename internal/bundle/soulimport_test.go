@@ -35,7 +35,7 @@ func TestASoulBundleBecomesRelicFiles(t *testing.T) {
 		assert.Equal(t, text, got["ARCHIVE/raw/soul-"+sourceOf(t, finchBundle).Digest()[:7]+"/"+name])
 	}
 	assert.Equal(t, []Tally{
-		{"SOUL.md", 1, 1}, {"USER.md", 0, 0}, {"MEMORY.md", 1, 1}, {"SKILLS/", 1, 1}, {"PROJECTS/", 1, 1}, {"SESSIONS/", 1, 1}, {"ARCHIVE/", 7, 7},
+		{"SOUL.md", 1, 1}, {"USER.md", 0, 0}, {"MEMORY.md", 2, 1}, {"SKILLS/", 1, 1}, {"PROJECTS/", 1, 1}, {"SESSIONS/", 1, 1}, {"ARCHIVE/", 7, 7},
 	}, tallies)
 
 	again, _ := imported(t, got, finchBundle)
@@ -56,9 +56,9 @@ func TestASoulBrainTakesABundleAsItIs(t *testing.T) {
 	tree, blobs := stored(nil)
 	im, err := NewImport(sourceOf(t, finchBundle), tree, blobs, rulesOf(t, profile.Soul))
 	require.NoError(t, err)
-	edits, _, err := im.Unite(nil, false)
+	edits, err := im.Unite(nil, false)
 	require.NoError(t, err)
-	assert.Equal(t, finchBundle, contents(t, edits, im.Blobs))
+	assert.Equal(t, finchBundle, contents(t, edits, im.blobs))
 }
 
 func TestABrokenBundleIsRefused(t *testing.T) {
@@ -87,7 +87,7 @@ func FuzzSoulJSON(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for name, text := range contents(t, im.incoming, im.Blobs) {
+		for name, text := range contents(t, im.incoming, im.blobs) {
 			require.NoError(t, brain.CheckPath(name))
 			if name == memoryFile {
 				require.Contains(t, text, ferry)

@@ -5,20 +5,22 @@ import (
 	"maps"
 
 	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/reconcile"
 )
 
 // Import is a source made ready for one brain.
 type Import struct {
-	// Blobs has the contents of both, and of the edits that Unite returns.
-	Blobs *Workspace
 	// Converted is set if a soul/1 bundle became Relic files.
 	Converted bool
 
 	rules           *profile.Rules
+	blobs           *Workspace
 	local, incoming brain.MapTree
+	// facts counts those of a converted bundle.
+	facts int
 }
 
 // NewImport checks and, if need be, converts source for the brain in tree.
@@ -27,11 +29,11 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 	if err != nil {
 		return nil, err
 	}
-	im := &Import{Blobs: NewWorkspace(blobs, source), rules: rules, local: local, incoming: maps.Clone(source.Files)}
+	im := &Import{blobs: NewWorkspace(blobs, source), rules: rules, local: local, incoming: maps.Clone(source.Files)}
 	if !isSoul(source.Files) {
 		return im, nil
 	}
-	soul, err := readSoul(source.Files, im.Blobs)
+	soul, err := readSoul(source.Files, im.blobs)
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,75 +43,94 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 		return nil, fmt.Errorf("a soul/1 bundle goes into a relic or soul brain, and this one is %s; "+
 			"to sync the bundle on its own, run `relic-sync init` in its folder", rules.Profile())
 	}
-	im.Converted = true
-	im.incoming, err = soul.toRelic(source, local, im.Blobs)
+	im.Converted, im.facts = true, len(soul.facts)
+	im.incoming, err = soul.toRelic(source, local, im.blobs)
 	return im, err
 }
 
-// Trees returns the brain's files and those that the import brings.
-func (im *Import) Trees() (local, incoming brain.Tree) { return im.local, im.incoming }
+// Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.
+func (im *Import) Differences() ([]reconcile.Difference, error) {
+	reader := func(tree brain.Tree) reconcile.Reader {
+		return func(path string) ([]byte, error) { return readFile(tree, im.blobs, path) }
+	}
+	return reconcile.Differences(im.rules, reader(im.local), reader(im.incoming))
+}
 
-// Unite returns the edits to the brain, and what they bring in each category. In a clash the brain's file keeps its name.
-// Of the identity files in settled one version stays whole, the import's if takeIncoming is set, and the other is archived.
-func (im *Import) Unite(settled []string, takeIncoming bool) (brain.Edits, []Tally, error) {
-	local, incoming := maps.Clone(im.local), maps.Clone(im.incoming)
-	for name, file := range incoming {
+// Unite returns the edits to the brain. In a clash the brain's file keeps its name.
+// Of a file with differences one version stays whole, the import's if takeIncoming is set, and the other is archived.
+func (im *Import) Unite(differences []reconcile.Difference, takeIncoming bool) (brain.Edits, error) {
+	local, merged := maps.Clone(im.local), maps.Clone(im.incoming)
+	for name, file := range merged {
 		// Many zip tools drop the executable bit.
 		if local[name].ID == file.ID {
-			incoming[name] = local[name]
+			merged[name] = local[name]
 		}
 	}
-	for _, name := range settled {
-		winner, loser := local[name], incoming[name]
-		if takeIncoming {
-			winner, loser = loser, winner
-		}
-		local[name], incoming[name] = winner, winner
-		incoming[brain.ArchivedVersion(name, loser.ID)] = loser
+	winner, loser := local, merged
+	if takeIncoming {
+		winner, loser = loser, winner
 	}
-	merge, err := gset.MergeTrees(im.rules, im.Blobs, unrelated(incoming), unrelated(local))
+	overruled, err := reconcile.Overrule(differences, winner, loser)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	maps.Copy(incoming, merge)
+	maps.Copy(loser, overruled)
+	merge, err := gset.MergeTrees(im.rules, im.blobs, unrelated(merged), unrelated(local))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(merged, merge)
+	return im.editsTo(merged), nil
+}
+
+func (im *Import) editsTo(merged brain.MapTree) brain.Edits {
 	edits := brain.Edits{}
-	for name, file := range incoming {
+	for name, own := range im.local {
+		if !merged[name].Exists() {
+			edits[name] = brain.File{}
+		}
+		// Of two archives the merge leaves the name to the earlier side, which is the import.
+		if theirs := im.incoming[name]; theirs.Exists() && merged[name] == theirs && merged[brain.KeptCopy(name, own.ID)] == own {
+			delete(merged, brain.KeptCopy(name, own.ID))
+			merged[name], merged[brain.KeptCopy(name, theirs.ID)] = own, theirs
+		}
+	}
+	for name, file := range merged {
 		if file != im.local[name] {
 			edits[name] = file
 		}
 	}
-	tallies := tally(im.incoming, edits)
-	if im.incoming[memoryFile].Exists() {
-		err = im.countMemories(&tallies[memoryCategory], incoming[memoryFile])
-	}
-	return edits, tallies, err
+	return edits
 }
 
-// unrelated makes a side that has no history in common with the other.
-func unrelated(files brain.MapTree) gset.Side {
-	side := gset.Side{Tree: files}
-	for _, name := range sortedPaths(files) {
-		side.Changes = append(side.Changes, brain.Change{Path: name, New: files[name]})
-	}
-	return side
-}
-
-// countMemories counts entries in place of files, where the ledger has any.
-func (im *Import) countMemories(t *Tally, merged brain.File) error {
-	var versions [3][]byte
-	for i, file := range []brain.File{im.local[memoryFile], im.incoming[memoryFile], merged} {
-		var err error
-		if versions[i], err = im.Blobs.ReadBlob(file.ID); err != nil {
+// Amendments turns edits into the owner's changes, each with about limit bytes of new contents at most.
+// A file that makes way for a folder goes in the same change as all that follows it.
+func (im *Import) Amendments(edits brain.Edits, limit int, apply func(amendment amend.Amendment, last bool) error) error {
+	var amendment amend.Amendment
+	var removals []amend.Write
+	size, sent := 0, map[brain.ID]bool{}
+	for _, name := range sortedPaths(brain.MapTree(edits)) {
+		write := amend.Write{Path: name, Seen: im.local[name], Written: edits[name]}
+		if !write.Written.Exists() {
+			removals = append(removals, write)
+			continue
+		}
+		data, err := im.blobs.ReadBlob(write.Written.ID)
+		if err != nil {
 			return err
 		}
+		if size > 0 && size+len(data) > limit && len(removals) == 0 {
+			if err := apply(amendment, false); err != nil {
+				return err
+			}
+			amendment, size, sent = amend.Amendment{}, 0, map[brain.ID]bool{}
+		}
+		if !sent[write.Written.ID] {
+			sent[write.Written.ID], size = true, size+len(data)
+			amendment.Contents = append(amendment.Contents, data)
+		}
+		amendment.Writes = append(amendment.Writes, write)
 	}
-	local, incoming, result := versions[0], versions[1], versions[2]
-	var notBrought []byte
-	if im.Converted {
-		notBrought = local // A converted ledger is the brain's own with the facts added.
-	}
-	if items := len(markdown.AddedEntries(notBrought, incoming)); items > 0 {
-		t.Items, t.New = items, len(markdown.AddedEntries(local, result))
-	}
-	return nil
+	amendment.Writes = append(amendment.Writes, removals...)
+	return apply(amendment, true)
 }

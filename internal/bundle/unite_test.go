@@ -1,12 +1,14 @@
 package bundle
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
@@ -25,6 +27,7 @@ func TestUniteKeepsBothSidesAndIsIdempotent(t *testing.T) {
 
 	assert.Contains(t, got["MEMORY.md"], ferry)
 	assert.Contains(t, got["MEMORY.md"], oats)
+	assert.Equal(t, finch["ARCHIVE/2025-12.raw.md"], got["ARCHIVE/2025-12.raw.md"])
 	assert.Equal(t, finch["SKILLS/tax/sum.sh"], got["SKILLS/tax/sum.sh"])
 	assert.Equal(t, "#!/bin/bash\n", got[brain.ConflictCopy("SKILLS/tax/sum.sh", brain.BlobID([]byte("#!/bin/bash\n")))])
 	assert.Equal(t, []Tally{
@@ -52,8 +55,37 @@ func TestASettledIdentityIsArchived(t *testing.T) {
 		tree, blobs := stored(finch)
 		im, err := NewImport(sourceOf(t, texts{"SOUL.md": theirs}), tree, blobs, rulesOf(t, profile.Relic))
 		require.NoError(t, err)
-		edits, _, err := im.Unite([]string{"SOUL.md"}, takeIncoming)
+		differences, err := im.Differences()
 		require.NoError(t, err)
-		assert.Equal(t, want, contents(t, edits, im.Blobs))
+		edits, err := im.Unite(differences, takeIncoming)
+		require.NoError(t, err)
+		assert.Equal(t, want, contents(t, edits, im.blobs))
 	}
+}
+
+func TestAFileAgainstAFolderKeepsBoth(t *testing.T) {
+	got, _ := imported(t, texts{"PROJECTS/a": "mine", "PROJECTS/b/c": "also mine"}, texts{"PROJECTS/a/c": "theirs", "PROJECTS/b": "also theirs"})
+	assert.Equal(t, texts{
+		"PROJECTS/a": "", "PROJECTS/a/c": "theirs", brain.ConflictCopy("PROJECTS/a", brain.BlobID([]byte("mine"))): "mine",
+		"PROJECTS/b/c": "also mine", brain.ConflictCopy("PROJECTS/b", brain.BlobID([]byte("also theirs"))): "also theirs",
+	}, got)
+}
+
+func TestALargeImportComesInParts(t *testing.T) {
+	tree, blobs := stored(nil)
+	rules := rulesOf(t, profile.Relic)
+	im, err := NewImport(sourceOf(t, finch), tree, blobs, rules)
+	require.NoError(t, err)
+	edits, err := im.Unite(nil, false)
+	require.NoError(t, err)
+
+	var lasts []bool
+	require.NoError(t, im.Amendments(edits, len(ledger), func(amendment amend.Amendment, last bool) error {
+		lasts = append(lasts, last)
+		made, err := amendment.Resolve(rules, blobs, tree)
+		maps.Copy(tree, made)
+		return err
+	}))
+	assert.Equal(t, []bool{false, false, false, true}, lasts)
+	assert.Equal(t, finch, contents(t, tree, blobs))
 }

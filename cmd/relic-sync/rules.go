@@ -1,0 +1,158 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/relic-sync/relic-sync/internal/amend"
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newRulesCommand) }
+
+func newRulesCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "rules [PATH...]",
+		GroupID: groupOwner,
+		Short:   "Show which rule guards what",
+		Long:    "Show the brain's rules, of which the first that matches wins, or the rule of each PATH, which need not exist.",
+		Example: `  relic-sync rules
+  relic-sync rules SESSIONS/2026-04/today.md
+  relic-sync rules edit`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(_ *cobra.Command, args []string) error {
+			view, err := a.view()
+			if err != nil {
+				return err
+			}
+			defer view.Close()
+			for _, warning := range view.Rules.Warnings() {
+				fmt.Fprintln(a.errOut, "Passed over:", plain.Line(warning))
+			}
+			if len(args) == 0 {
+				return a.printRules(view.Rules)
+			}
+			return a.printRulesOf(view, args)
+		},
+	}
+	command.AddCommand(&cobra.Command{
+		Use:   "edit",
+		Short: "Change the profile, overrides and ignore patterns, on every laptop",
+		Long: `Change the profile, overrides and ignore patterns in your editor ($VISUAL or $EDITOR).
+The result is checked, shown, and committed as your change, so it holds on every laptop.`,
+		Example: "  EDITOR=nano relic-sync rules edit",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return a.editRules(command.Context()) },
+	})
+	return command
+}
+
+func (a *app) printRules(rules *profile.Rules) error {
+	fmt.Fprintf(a.out, "Profile: %s. The first pattern that matches wins.\n\n", rules.Profile())
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	overrides := len(rules.Overrides())
+	for i, row := range rules.Rows() {
+		summary := describeRow(row)
+		if i < overrides {
+			summary += " (your override)"
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\n", plain.Line(row.Pattern), row.Rule, summary)
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	defaults, owners := rules.IgnorePatterns()
+	fmt.Fprintln(a.out, "\nIgnored:", strings.Join(defaults, " "))
+	if len(owners) > 0 {
+		fmt.Fprintln(a.out, "Ignored by you:", plain.Line(strings.Join(owners, " ")))
+	}
+	fmt.Fprintln(a.out, "To change these: relic-sync rules edit")
+	return nil
+}
+
+func describeRow(row profile.Row) string {
+	fixed := row.Fields.Fixed
+	for _, field := range row.Core {
+		fixed = append(fixed, string(field))
+	}
+	switch {
+	case row.Pinned:
+		return "any edit, but no move or deletion"
+	case len(fixed) > 0:
+		return row.Rule.Summary() + " (fixed: " + strings.Join(fixed, ", ") + ")"
+	}
+	return row.Rule.Summary()
+}
+
+func (a *app) printRulesOf(view *history.View, typed []string) error {
+	isFile := func(path string) bool {
+		file, _ := view.Files().File(path)
+		return file.Exists()
+	}
+	isDir := func(path string) bool {
+		found, _ := view.Files().IsDir(path)
+		return found
+	}
+	for _, argument := range typed {
+		path, err := brainPath(view.Store, argument, func(path string) bool { return isFile(path) || isDir(path) })
+		if err != nil {
+			return err
+		}
+		if path == "" {
+			return a.printRules(view.Rules)
+		}
+		if isDir(path) || strings.HasSuffix(argument, "/") {
+			path += "/*"
+		}
+		if view.Rules.Ignored(path) && !isFile(path) {
+			fmt.Fprintf(a.out, "%s: ignored, so neither guarded nor synced\n", plain.Line(path))
+			continue
+		}
+		row := view.Rules.Row(path)
+		fmt.Fprintf(a.out, "%s: %s, by the pattern %s: %s\n", plain.Line(path), row.Rule, plain.Line(row.Pattern), describeRow(row))
+	}
+	return nil
+}
+
+func (a *app) editRules(ctx context.Context) error {
+	seen, text, err := a.currentRules()
+	if err != nil {
+		return err
+	}
+	return a.runEditor("rules.toml", text, func(edited []byte) error {
+		if bytes.Equal(edited, text) {
+			fmt.Fprintln(a.out, "Nothing to do: the rules are as they were.")
+			return nil
+		}
+		if _, err := profile.Parse(edited); err != nil {
+			return fmt.Errorf("%w\nThe rules were not changed", err)
+		}
+		return a.amend(ctx, "Change the rules on every laptop?", func(*history.View) (amend.Amendment, error) {
+			amendment := amend.Amendment{Subject: "Change the rules"}
+			amendment.Writes = []amend.Write{{Path: brain.RulesPath, Seen: seen, Written: amendment.Content(edited, false)}}
+			return amendment, nil
+		})
+	})
+}
+
+// currentRules returns rules.toml, or what it would say if the brain has none.
+func (a *app) currentRules() (brain.File, []byte, error) {
+	view, err := a.view()
+	if err != nil {
+		return brain.File{}, nil, err
+	}
+	defer view.Close()
+	file, err := view.Files().File(brain.RulesPath)
+	if err != nil || !file.Exists() {
+		return file, view.Rules.Encode(), err
+	}
+	text, err := view.Repo.ReadBlob(file.ID)
+	return file, text, err
+}

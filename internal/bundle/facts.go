@@ -48,7 +48,7 @@ func (p page) statements(headItems bool) (texts []string) {
 			continue
 		}
 		text := p.statement(block)
-		if text == "" {
+		if text == "" || isAside(text) {
 			continue
 		}
 		if heading != "" && (headItems || block.Kind != markdown.Item) && !markdown.InProtocolForm(first.Key) {
@@ -83,6 +83,13 @@ func (p page) statement(block markdown.Block) string {
 		}
 	}
 	return oneLine(strings.Join(parts, " "))
+}
+
+// isAside recognises advice on filling the file in, which is written *(like this)*.
+func isAside(text string) bool {
+	inner := []rune(strings.Trim(text, "*_"))
+	emphasised := strings.IndexAny(text, "*_") == 0
+	return emphasised && len(inner) > 0 && strings.ContainsRune("(（", inner[0]) && strings.ContainsRune(")）", inner[len(inner)-1])
 }
 
 // leadingDate returns the YYYY-MM-DD that text starts with, or "".

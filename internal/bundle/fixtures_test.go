@@ -34,7 +34,7 @@ var (
 	finch = texts{
 		".relic-version":            "1.3.2\n",
 		"SOUL.md":                   "<!-- fill me in -->\n\n# Soul\n\n## Name\n\nFinch\n\n## Core Mission\n\n> Keep the accounts straight.\n",
-		"USER.md":                   "# User\n\n## Preferred Name\n\nIla\n\n## Pets\n\n- Two goats\n- Time zone: _(optional)_\n",
+		"USER.md":                   "# User\n\n## Preferred Name\n\nIla\n\n*（add more below）*\n\n## Pets\n\n- Two goats\n- Time zone: _(optional)_\n",
 		"MEMORY.md":                 ledger,
 		"SKILLS/README.md":          "One folder a skill.\n",
 		"SKILLS/tax/FORMS.md":       "Form 7.\n",

@@ -197,7 +197,7 @@ func createHub(system disk.System, path string) error {
 	if err != nil {
 		return err
 	}
-	return layOut(shared)
+	return layOut(system, path, shared)
 }
 
 // isOccupant reports whether a folder with this entry is already a repository, or somebody's files.
@@ -220,7 +220,7 @@ func makeHubFolder(system disk.System, path string) (disk.Dir, error) {
 		parent.Mode = gitdir.Private
 	}
 	parent.Mode &^= 0o007
-	if err := errors.Join(parent.MakeFolder(filepath.Base(path)), parent.Sync(".")); err != nil {
+	if err := parent.MakeFolder(filepath.Base(path)); err != nil {
 		return nil, err
 	}
 	return system.OpenDir(path)

@@ -99,6 +99,14 @@ func (l *pathLink) push(ctx context.Context, local *Repo, old, next brain.ID, pr
 	return nil
 }
 
+// syncBranch finishes a push that moved the branch and was then interrupted.
+func (l *pathLink) syncBranch() {
+	if h, err := l.open(); err == nil {
+		defer h.close()
+		_ = h.refs.Sync(h.branch) // a read-only remote must still be fetched from
+	}
+}
+
 // receive copies what next has beyond the hub's tip, and then moves the branch.
 func (h *hub) receive(ctx context.Context, local *Repo, next brain.ID, progress brain.Progress) error {
 	if err := h.mend(ctx, local); err != nil {
@@ -113,7 +121,11 @@ func (h *hub) receive(ctx context.Context, local *Repo, next brain.ID, progress 
 	if err != nil {
 		return err
 	}
-	if err := h.objects.Import(ctx, source, odb.Copy{Items: list.items, Step: "Sending", Progress: progress}, value.File); err != nil {
+	unsynced := []string{value.File}
+	if h.tip.IsZero() {
+		unsynced = append(unsynced, ".") // its maker may have died before HEAD was durable
+	}
+	if err := h.objects.Import(ctx, source, odb.Copy{Items: list.items, Step: "Sending", Progress: progress}, unsynced...); err != nil {
 		h.dir.Discard(value.File)
 		return err
 	}

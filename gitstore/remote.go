@@ -91,6 +91,9 @@ func (m *Remote) Fetch(ctx context.Context, progress brain.Progress) (brain.ID, 
 		m.refusal = nil
 		return tip, nil
 	}
+	if m.folder != nil && slices.Contains(complete, tip) {
+		m.folder.syncBranch()
+	}
 	if m.config.Key == "" {
 		if m.refusal = refuseEncrypted(m.repo, tip); m.refusal != nil {
 			return brain.ID{}, m.refusal

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"sync"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
@@ -61,18 +62,18 @@ func Init(system disk.System, path string) (*Repo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make the repository %s: %w", path, err)
 	}
-	if err := layOut(gitdir.Dir{Dir: dir, Mode: gitdir.Private}); err != nil {
+	if err := layOut(system, path, gitdir.Dir{Dir: dir, Mode: gitdir.Private}); err != nil {
 		return nil, fmt.Errorf("cannot make the repository %s: %w", path, errors.Join(err, dir.Close()))
 	}
 	return newRepo(system, path, dir), nil
 }
 
 // layOut writes HEAD last, so a folder that has one is a whole repository.
-func layOut(dir gitdir.Dir) error {
+func layOut(system disk.System, path string, dir gitdir.Dir) error {
 	if head, _ := disk.ReadFile(dir, "HEAD"); string(head) == headText && dir.Exists("objects") && dir.Exists("refs") {
 		return dir.Sync(".")
 	}
-	if err := errors.Join(dir.MakeFolder("objects/pack"), dir.MakeFolder("refs/heads")); err != nil {
+	if err := errors.Join(syncParent(system, path), dir.MakeFolder("objects/pack"), dir.MakeFolder("refs/heads")); err != nil {
 		return err
 	}
 	config, err := dir.WriteTemp(".", []byte(configText))
@@ -95,6 +96,19 @@ func layOut(dir gitdir.Dir) error {
 		}
 	}
 	return nil
+}
+
+// syncParent makes a folder's own name durable, whoever made it.
+func syncParent(system disk.System, path string) error {
+	parent, err := system.OpenDir(filepath.Dir(path))
+	if err == nil {
+		defer parent.Close()
+		err = parent.Sync(".")
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return nil // then it was not we who made it
+	}
+	return err
 }
 
 // Open opens an existing repository and writes nothing.

@@ -1,0 +1,192 @@
+package pack
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"encoding/binary"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+)
+
+func noise(seed byte, size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
+	return data
+}
+
+func TestDeltasOfSmallEditsAreSmall(t *testing.T) {
+	a, b, c := noise(1, 300_000), noise(2, 300_000), []byte("a new line\n")
+	for name, target := range map[string][]byte{
+		"append":         slices.Concat(a, b, c),
+		"cut":            a,
+		"both ends":      slices.Concat(c, a, b, c),
+		"swapped halves": slices.Concat(b, c, a),
+	} {
+		delta := MakeDelta(slices.Concat(a, b), target, 100)
+		built, err := applyDelta(slices.Concat(a, b), delta, maxDeltaSize)
+		require.NoError(t, err, name)
+		assert.True(t, bytes.Equal(target, built), name)
+	}
+	assert.Nil(t, MakeDelta(a, b, len(b)/2))
+}
+
+func FuzzDelta(f *testing.F) {
+	f.Add([]byte(strings.Repeat("one two three four five\n", 9)), []byte("x"+strings.Repeat("one two three four five\n", 5)+"y"))
+	f.Add([]byte("abc"), []byte("\x03\x03\x91\x01\x02\x01x"))
+	f.Fuzz(func(t *testing.T, base, other []byte) {
+		built, err := applyDelta(base, MakeDelta(base, other, 1<<30), maxDeltaSize)
+		require.NoError(t, err)
+		assert.Equal(t, string(other), string(built))
+		built, _ = applyDelta(base, other, 1<<16)
+		assert.LessOrEqual(t, len(built), 1<<16)
+	})
+}
+
+func TestIndexFindsEveryEntry(t *testing.T) {
+	var entries []Entry
+	for n := range 3000 {
+		// Two first bytes make buckets longer than one window; the offsets pass 4 GiB.
+		id := brain.ID(sha1.Sum(binary.AppendUvarint(nil, uint64(n))))
+		id[0], id[19] = byte(n%2*255), 0
+		entries = append(entries, Entry{ID: id, Offset: headerSize + int64(n)<<21})
+	}
+	var file bytes.Buffer
+	require.NoError(t, WriteIndex(&file, entries, brain.ID{}))
+	assert.True(t, EndsInChecksum(file.Bytes()))
+	index, err := OpenIndex(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	require.NoError(t, err)
+	for _, entry := range entries {
+		for _, want := range []int64{entry.Offset, 0} {
+			offset, err := index.Find(entry.ID)
+			require.NoError(t, err)
+			require.Equal(t, want, offset)
+			entry.ID[19]++
+		}
+	}
+	_, err = OpenIndex(bytes.NewReader(file.Bytes()), 2000)
+	require.ErrorIs(t, err, ErrCorrupt)
+}
+
+type memoryFile struct{ bytes.Buffer }
+
+func (f *memoryFile) ReadAt(p []byte, offset int64) (int, error) {
+	return bytes.NewReader(f.Bytes()).ReadAt(p, offset)
+}
+
+var (
+	testLimits = Limits{Objects: 100, ObjectSize: 1 << 16, Unpacked: 1 << 20, Packed: 1 << 20}
+	older      = Object{Kind: Blob, Data: noise(1, 300)}
+	newer      = Object{Kind: Blob, Data: noise(1, 320)}
+)
+
+// receive takes a pack in a repository that has older.
+func receive(t *testing.T, data []byte, limits Limits) (*Receiver, error) {
+	file := &memoryFile{}
+	r := &Receiver{
+		Writer: NewWriter(file), File: file, Limits: limits, Cache: NewCache(1<<20, 0),
+		Outside: func(id brain.ID) (Object, bool, error) { return older, id == older.ID(), nil },
+	}
+	_, err := r.Receive(t.Context(), bytes.NewReader(data))
+	return r, err
+}
+
+// revertPack has newer as a delta on older, and older as a delta on newer.
+func revertPack(tb testing.TB) []byte {
+	var data bytes.Buffer
+	require.NoError(tb, WriteStream(&data, 2, func(w *Writer) error {
+		if _, err := w.AddThin(older.ID(), newer.ID(), MakeDelta(newer.Data, older.Data, 99), Fast); err != nil {
+			return err
+		}
+		_, err := w.AddThin(newer.ID(), older.ID(), MakeDelta(older.Data, newer.Data, 99), Fast)
+		return err
+	}))
+	return data.Bytes()
+}
+
+func TestCircleOfDeltasIsUntangled(t *testing.T) {
+	r, err := receive(t, revertPack(t), testLimits)
+	require.NoError(t, err)
+	require.True(t, r.HasDuplicates())
+	file := &memoryFile{}
+	w := NewWriter(file)
+	require.NoError(t, r.CopyDistinct(w))
+	require.NoError(t, w.Flush())
+	require.Len(t, w.Entries(), 2)
+	for i, want := range []Object{older, newer} {
+		got, err := (&Reader{File: file}).Read(w.Entries()[i].Offset, Access{Cache: NewCache(0, 0), Limit: 999})
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for want, tighten := range map[string]func(*Limits){
+		"2 objects":         func(l *Limits) { l.Objects = 1 },
+		"object of 320":     func(l *Limits) { l.ObjectSize = 319 },
+		"its unpacked size": func(l *Limits) { l.Unpacked = 600 },
+		"its packed size":   func(l *Limits) { l.Packed = 50 },
+	} {
+		limits := testLimits
+		tighten(&limits)
+		_, err := receive(t, revertPack(t), limits)
+		require.ErrorIs(t, err, ErrTooLarge)
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestEveryCutAndFlipIsRefused(t *testing.T) {
+	data := revertPack(t)
+	for at := range data {
+		_, err := receive(t, data[:at], testLimits)
+		require.ErrorIs(t, err, ErrCorrupt)
+		flipped := slices.Clone(data)
+		flipped[at] ^= 0x10
+		_, err = receive(t, flipped, testLimits)
+		require.Error(t, err)
+	}
+}
+
+func FuzzReceive(f *testing.F) {
+	data := revertPack(f)
+	f.Add(data[:len(data)-sha1.Size])
+	f.Fuzz(func(t *testing.T, body []byte) {
+		sum := sha1.Sum(body)
+		r, err := receive(t, slices.Concat(body, sum[:]), testLimits)
+		if err != nil {
+			return
+		}
+		for _, entry := range r.Writer.Entries() {
+			object, err := r.reader.Read(entry.Offset, Access{Cache: NewCache(0, 0), Limit: testLimits.ObjectSize})
+			require.NoError(t, err)
+			assert.Equal(t, entry.ID, object.ID())
+		}
+		require.NoError(t, r.CopyDistinct(NewWriter(io.Discard)))
+	})
+}
+
+func FuzzIndex(f *testing.F) {
+	var file bytes.Buffer
+	require.NoError(f, WriteIndex(&file, []Entry{{ID: brain.ID{1}, Offset: 1 << 40}}, brain.ID{}))
+	f.Add(file.Bytes())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		index, err := OpenIndex(bytes.NewReader(data), int64(len(data)))
+		if err != nil {
+			return
+		}
+		ids, err := index.IDs(0, 255)
+		require.NoError(t, err)
+		for _, id := range ids {
+			if _, err := index.Find(id); err != nil {
+				require.ErrorIs(t, err, ErrCorrupt)
+			}
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -83,7 +84,9 @@ func parseFacts(text string) ([]fact, error) {
 			return nil, fmt.Errorf(`record %d has no "fact" text; %s`, i+1, shape)
 		}
 		if text := textOf(said); text != "" {
-			facts = append(facts, fact{Fact: text, Date: leadingDate(textOf(item.Get("date")))})
+			// A date in another form is kept as typed, since 01/02 could be either day.
+			date := textOf(item.Get("date"))
+			facts = append(facts, fact{Fact: text, Date: cmp.Or(leadingDate(date), date)})
 		}
 	}
 	return facts, nil

@@ -45,6 +45,15 @@ func TestASoulBundleBecomesRelicFiles(t *testing.T) {
 	assert.Contains(t, later["MEMORY.md"], "medium\n- Sells wax [Imported-Finch] | Importance: medium\n\n## Agent Registry")
 }
 
+func TestOddDatesAndAccentedNamesAreKept(t *testing.T) {
+	got, _ := imported(t, texts{}, finchBundle.with(texts{
+		"manifest.json": `{"format": "soul/1", "name": "Zoe\u0308"}`,
+		"profile.json":  `[{"fact": "Swarm", "date": "01/02/2026"}]`,
+	}))
+	assert.Contains(t, got["MEMORY.md"], "- 01/02/2026 Swarm [Imported-Zo\u00eb]")
+	assert.Contains(t, got, "SESSIONS/2026-01/2026-01-02.Zo\u00eb.md")
+}
+
 func TestABrainsOwnBundleDoublesNothing(t *testing.T) {
 	bundle, _ := soulOf(t, finch, profile.Relic, SoulLevel)
 	got, _ := imported(t, finch, bundle)

@@ -3,10 +3,12 @@ package bundle
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/reconcile"
 )
@@ -30,6 +32,9 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 		return nil, err
 	}
 	im := &Import{blobs: NewWorkspace(blobs, source), rules: rules, local: local, incoming: maps.Clone(source.Files)}
+	if err := im.checkJSON(); err != nil {
+		return nil, err
+	}
 	if !isSoul(source.Files) {
 		return im, nil
 	}
@@ -46,6 +51,20 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 	im.Converted, im.facts = true, len(soul.facts)
 	im.incoming, err = soul.toRelic(source, local, im.blobs)
 	return im, err
+}
+
+// checkJSON stands in for the guard, which does not judge the owner's changes.
+func (im *Import) checkJSON() error {
+	for _, name := range slices.Concat(im.rules.Paths(profile.State), im.rules.Paths(profile.Records)) {
+		data, err := readFile(im.incoming, im.blobs, name)
+		if err == nil && data != nil {
+			_, err = jsondoc.Parse(data)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.

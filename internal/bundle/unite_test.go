@@ -89,3 +89,9 @@ func TestALargeImportComesInParts(t *testing.T) {
 	assert.Equal(t, []bool{false, false, false, true}, lasts)
 	assert.Equal(t, finch, contents(t, tree, blobs))
 }
+
+func TestBrokenStateIsRefused(t *testing.T) {
+	tree, blobs := stored(nil)
+	_, err := NewImport(sourceOf(t, texts{"SOUL.md": "", "STATEFILE.json": "{\n,"}), tree, blobs, rulesOf(t, profile.ACRS))
+	assert.ErrorContains(t, err, "STATEFILE.json: line 2")
+}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
@@ -37,7 +35,7 @@ func (a *app) amend(ctx context.Context, question string, plan func(*history.Vie
 		err = a.preview(view, amendment)
 	}
 	if nothing, ok := errors.AsType[owner.Nothing](err); ok {
-		fmt.Fprintln(a.out, "Nothing to do:", plain.Text(nothing.Error()))
+		a.printNothing(nothing)
 		return nil
 	}
 	if err != nil {
@@ -47,6 +45,10 @@ func (a *app) amend(ctx context.Context, question string, plan func(*history.Vie
 		return err
 	}
 	return a.change(ctx, view, control.Request{Op: control.Amend, Amendment: amendment})
+}
+
+func (a *app) printNothing(why owner.Nothing) {
+	fmt.Fprintln(a.out, "Nothing to do:", plain.Text(why.Error()))
 }
 
 // freshView has the writer take in what is in the folder, and then opens the history. The caller closes it.
@@ -73,7 +75,7 @@ func (a *app) change(ctx context.Context, view *history.View, request control.Re
 }
 
 func (a *app) preview(view *history.View, amendment amend.Amendment) error {
-	changes, err := effects(view, amendment)
+	changes, err := owner.Effects(view, amendment)
 	if err != nil {
 		return err
 	}
@@ -95,28 +97,6 @@ func (a *app) preview(view *history.View, amendment amend.Amendment) error {
 		fmt.Fprintln(a.out, "  and", plain.Count(rest, "more file", "more files"))
 	}
 	return nil
-}
-
-// effects lists what the writer would do with the amendment now.
-func effects(view *history.View, amendment amend.Amendment) ([]brain.Change, error) {
-	edits, err := amendment.Resolve(view.Rules, view.Repo, view.Files())
-	if err != nil {
-		return nil, err
-	}
-	if err := amend.AvoidCollisions(view.Files(), edits); err != nil {
-		return nil, err
-	}
-	var changes []brain.Change
-	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		old, err := view.Files().File(path)
-		if err != nil {
-			return nil, err
-		}
-		if old != edits[path] {
-			changes = append(changes, brain.Change{Path: path, Old: old, New: edits[path]})
-		}
-	}
-	return changes, nil
 }
 
 func effect(change brain.Change) string {
@@ -153,4 +133,12 @@ func (a *app) previewLines(view *history.View, change brain.Change) error {
 		fmt.Fprintf(a.out, "    and further down, %s added and %d removed\n", plain.Count(added, "line", "lines"), removed)
 	}
 	return nil
+}
+
+// withNotes prints what a plan says of the files that it leaves alone.
+func (a *app) withNotes(amendment amend.Amendment, notes []string, err error) (amend.Amendment, error) {
+	for _, note := range notes[:min(len(notes), previewedFiles)] {
+		fmt.Fprintln(a.out, a.paint(yellow, plain.Line(note)))
+	}
+	return amendment, err
 }

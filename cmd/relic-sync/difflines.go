@@ -32,9 +32,9 @@ func (a *app) printDiff(out io.Writer, view *history.View, change brain.Change, 
 	}
 	side := func(mark, label string, file brain.File) string {
 		if !file.Exists() {
-			label += ": no such file"
+			label += " (no such file)"
 		}
-		return a.paint(bold, fmt.Sprintf("%s %s\t(%s)", mark, diary.Name(change.Path), label))
+		return a.paint(bold, mark+" "+label)
 	}
 	fmt.Fprintf(out, "%s\n%s\n", side("---", before, change.Old), side("+++", after, change.New))
 	for line := range lines {

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/diary"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/when"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newShowCommand) }
+
+func newShowCommand(a *app) *cobra.Command {
+	var at string
+	command := &cobra.Command{
+		Use:     "show PATH",
+		GroupID: groupHistory,
+		Short:   "Print a file as it is or was, or list a folder",
+		Long: `Print a file from the history, or list the files of a folder.
+
+Into a pipe or a file go the exact bytes. On a terminal, credentials are masked and control characters escaped.`,
+		Example:           "  relic-sync show MEMORY.md --at yesterday\n  relic-sync show SOUL.md --at 1a2b3c4 > old-soul.md",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completePaths,
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.read(func(out io.Writer, view *history.View) error { return a.show(out, view, args[0], at) })
+		},
+	}
+	a.addWhenFlag(command, &at, "at", "as it was at `WHEN`")
+	return command
+}
+
+func (a *app) show(out io.Writer, view *history.View, typed, at string) error {
+	path, err := knownPath(view, typed)
+	if err != nil {
+		return err
+	}
+	then := when.State{Tree: view.Current}
+	if at != "" {
+		if then, err = when.Resolve(view, at, time.Now()); err != nil {
+			return err
+		}
+	}
+	tree := view.Repo.Tree(then.Tree)
+	switch found, err := diary.Has(tree, path); {
+	case err != nil:
+		return err
+	case !found && at == "":
+		return removedPath(view, path)
+	case !found:
+		return diary.NotThen(path, then.Label)
+	}
+	return tree.Walk(path, func(name string, file brain.File) (err error) {
+		if name == path {
+			return a.printFile(out, view, name, file)
+		}
+		if name != brain.RulesPath {
+			_, err = fmt.Fprintln(out, plain.Line(name))
+		}
+		return err
+	})
+}
+
+func (a *app) printFile(out io.Writer, view *history.View, path string, file brain.File) error {
+	data, err := view.Repo.ReadBlob(file.ID)
+	if err != nil {
+		return err
+	}
+	if isTerminal(a.out) {
+		if markdown.IsBinary(data) {
+			return fmt.Errorf("%s is not text; send it to a file with >", path)
+		}
+		text, _ := markdown.Decode(data)
+		data = []byte(plain.Text(text))
+	}
+	_, err = out.Write(data)
+	return err
+}

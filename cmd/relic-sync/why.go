@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/diary"
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newWhyCommand) }
+
+func newWhyCommand(a *app) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "why TEXT",
+		GroupID: groupHistory,
+		Short:   "Find when, where and from whom a memory was learned",
+		Long: `Find the memories that have all these words, whether still in the brain, archived or removed.
+
+For each it says when it was added, on which laptop, by which host, and in which commit, so that undo can take it back.`,
+		Example:           "  relic-sync why green tea\n  relic-sync why 威士忌",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(_ *cobra.Command, args []string) error {
+			words := strings.TrimSpace(strings.Join(args, " "))
+			if words == "" {
+				return usagef("give a word or two of the memory")
+			}
+			return a.read(func(out io.Writer, view *history.View) error {
+				memories, err := diary.Why(view, words)
+				switch {
+				case err != nil:
+					return err
+				case asJSON:
+					return printJSON(out, memories)
+				case len(memories) == 0:
+					return fmt.Errorf("no memory has or ever had %q; try fewer words, or see what was refused with: relic-sync rejected", words)
+				}
+				for i, memory := range memories {
+					if i > 0 {
+						fmt.Fprintln(out)
+					}
+					a.printMemory(out, memory)
+				}
+				return nil
+			})
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func (a *app) printMemory(out io.Writer, memory diary.Memory) {
+	const longest = 500
+	fmt.Fprintln(out, a.paint(bold, plain.Cut(memory.Text, longest)))
+	added, host := memory.Added, ""
+	if memory.Host != "" {
+		host = " by " + memory.Host
+	}
+	switch {
+	case added == nil:
+		fmt.Fprintf(out, "  written%s, but in no commit yet; see: relic-sync secrets list\n", host)
+	case len(added.Parents) == 0:
+		fmt.Fprintf(out, "  written%s before the history began, %s\n", host, a.step(added))
+	default:
+		fmt.Fprintf(out, "  added%s to %s %s\n", host, diary.Name(added.Path), a.step(added))
+	}
+	if removed := memory.Removed; removed != nil {
+		fmt.Fprintf(out, "  removed from %s %s\n", diary.Name(removed.Path), a.step(removed))
+	}
+	if len(memory.Paths) == 0 {
+		fmt.Fprintln(out, "  now only in the history")
+		return
+	}
+	fmt.Fprintln(out, "  now in", plain.Line(strings.Join(memory.Paths, ", ")))
+	if added != nil && len(added.Parents) == 1 && slices.Contains(memory.Paths, added.Path) {
+		fmt.Fprintln(out, a.paint(dim, "  to take that commit back: relic-sync undo "+added.Commit.Short()))
+	}
+}
+
+func (a *app) step(step *diary.Step) string {
+	return fmt.Sprintf("at %s on %s, in commit %s", stamp(step.Time), step.Machine, a.paint(yellow, step.Commit.Short()))
+}

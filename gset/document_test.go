@@ -11,6 +11,9 @@ func TestMarkdownDocuments(t *testing.T) {
 	runMerges(t, "relic", "SKILLS/README.md", brain.ConflictCopy, []mergeCase{
 		{name: "neighbouring lines", base: "a\nb\n", earlier: "A\nb\n", later: "a\nB\n", want: "A\nB\n"},
 		{name: "two insertions at one place", base: "a\nz\n", earlier: "a\nb\nz\n", later: "a\nc\nz\n", want: "a\nb\nc\nz\n"},
+		{name: "an insertion stays in its section", base: "## A\n## Z\n", earlier: "## A\n## New\nn\n## Z\n", later: "## A\na\n## Z\n",
+			want: "## A\na\n## New\nn\n## Z\n"},
+		{name: "a comment in a fence is no heading", base: "a\n", earlier: "a\n```\n# c\n```\n", later: "a\nb\n", want: "a\n```\n# c\n```\nb\n"},
 		{name: "the same insertion", base: "a\nz\n", earlier: "A\nb\nz\n", later: "a\nb\nz\n", want: "A\nb\nz\n"},
 		{name: "one list item from both sides", base: "# L\n", earlier: "# L\n- a\n- c\n", later: "# L\n- b\n- c\n", want: "# L\n- a\n- b\n- c\n"},
 		{name: "an insertion before a replaced line", base: "a\nb\n", earlier: "a\nB\n", later: "a\nx\nb\n", want: "a\nx\nB\n"},

@@ -76,7 +76,7 @@ func (d *Document) isSubLine(i int) bool { return d.Lines[i].Kind == Item && d.L
 func (d *Document) isEmptyField(i int, template Template) bool {
 	key := d.Lines[i].Key
 	text := stripMarkers(key)
-	if isFiller(text) || isPlaceholderValue(text) && (template[key] || i > 0 && endsInColon(d.Lines[i-1].Key)) {
+	if isFiller(text) || isPlaceholderValue(text) && (template[key] || i > 0 && endsInColon(d.Lines[i-1].Key) || d.fillsSection(i)) {
 		return true
 	}
 	label, value, ok := cutField(key)
@@ -84,6 +84,16 @@ func (d *Document) isEmptyField(i int, template Template) bool {
 		return false
 	}
 	return !endsInColon(key) || !d.introduces(i)
+}
+
+// fillsSection reports whether line i is all the text under a heading, and so the value of the field that it names.
+func (d *Document) fillsSection(i int) bool {
+	before := i - 1
+	for before >= 0 && d.Lines[before].Key == "" {
+		before--
+	}
+	next := d.nextText(i)
+	return before >= 0 && d.Lines[before].Kind == Heading && (next == len(d.Lines) || d.Lines[next].Kind == Heading)
 }
 
 func endsInColon(key string) bool {

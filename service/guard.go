@@ -46,10 +46,10 @@ func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *compl
 			s.replica.Announce(replica.Note, "guarding again")
 			return
 		}
-		if now := w.Polling(); now != polling && now != "" {
+		if now := pollingNotice(w); now != polling && now != "" {
 			s.replica.Announce(replica.Warning, now)
 		}
-		if polling = w.Polling(); batch.Rescan && err == nil {
+		if polling = pollingNotice(w); batch.Rescan && err == nil {
 			s.replica.Rest()
 			s.untidy.raise()
 		}

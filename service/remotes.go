@@ -51,6 +51,10 @@ type remoteLoop struct {
 	// advanced says that there are commits to send, and poll that the remote is worth a look now.
 	advanced, poll signal
 	alarmed        bool
+	// watched is where a path remote's branch is, and events what happens there.
+	watched   string
+	events    <-chan watcher.Batch
+	stopWatch context.CancelFunc
 }
 
 // syncRemotes keeps one loop running for each configured remote.
@@ -88,15 +92,11 @@ func (s *session) syncRemotes(ctx context.Context) {
 }
 
 func (l *remoteLoop) run(ctx context.Context) {
-	var events <-chan watcher.Batch
-	if dir := l.replica.WatchDir(l.name); dir != "" {
-		isLock := func(path string) bool { return strings.HasSuffix(path, ".lock") }
-		events = watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Millisecond, Ignored: isLock}).Batches()
-	}
 	failure := complaint{replica: l.replica}
 	timer := time.NewTimer(0)
 	failures := 0
 	for {
+		events := l.watch(ctx)
 		advanced := l.advanced
 		if failures > 0 && events == nil {
 			advanced = nil // New commits are no reason to cut a back-off short.
@@ -137,6 +137,20 @@ func (l *remoteLoop) run(ctx context.Context) {
 			_ = control.Sleep(ctx, burstGap)
 		}
 	}
+}
+
+// watch returns a path remote's events, or nil. Where its branch is may be known only once the disk is plugged in.
+func (l *remoteLoop) watch(ctx context.Context) <-chan watcher.Batch {
+	if dir := l.replica.WatchDir(l.name); dir != l.watched && dir != "" {
+		if l.stopWatch != nil {
+			l.stopWatch()
+			l.poll.raise()
+		}
+		ctx, l.stopWatch = context.WithCancel(ctx)
+		isLock := func(path string) bool { return strings.HasSuffix(path, ".lock") }
+		l.watched, l.events = dir, watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Millisecond, Ignored: isLock}).Batches()
+	}
+	return l.events
 }
 
 func (l *remoteLoop) alarm(err error) {

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/control"
+	"github.com/relic-sync/relic-sync/internal/logfile"
+	"github.com/relic-sync/relic-sync/internal/replica"
 	"github.com/relic-sync/relic-sync/internal/state"
 )
 
@@ -35,6 +38,9 @@ func Run(ctx context.Context, options Options) error {
 			return err
 		}
 		next, err := runSession(ctx, store, printer)
+		if err != nil {
+			logFailure(store, err)
+		}
 		unlock()
 		if err != nil || ctx.Err() != nil {
 			return err
@@ -44,6 +50,14 @@ func Run(ctx context.Context, options Options) error {
 		case <-next.resume:
 		case <-ctx.Done():
 		}
+	}
+}
+
+// logFailure is for service managers that throw standard error away.
+func logFailure(store state.Store, failure error) {
+	if log, err := logfile.Open(store.LogPath()); err == nil {
+		defer log.Close()
+		fmt.Fprintln(log, replica.NewEvent(replica.Problem, failure.Error()).Stamped(time.Now().Format(time.DateTime)))
 	}
 }
 

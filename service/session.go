@@ -135,9 +135,16 @@ func (s *session) notify(title, body string) {
 func (s *session) report() control.Live {
 	live := control.Live{Version: version.String(), Brain: s.store.Brain, Notes: s.replica.Notes()}
 	if w := s.watcher.Load(); w != nil {
-		live.Watching, live.Polling = true, w.Polling()
+		live.Watching, live.Polling = true, pollingNotice(w)
 	}
 	return live
+}
+
+func pollingNotice(w *watcher.Watcher) string {
+	if why := w.Polling(); why != "" {
+		return "changes are noticed a few seconds late: the folder is polled because " + why
+	}
+	return ""
 }
 
 // tidy packs after work, and hands the memory that the work took back to the system.

@@ -45,8 +45,8 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 	}
 	for _, path := range applied.Done {
 		done[path] = changes[path].New
-		r.watchingSlots = r.watchingSlots || changes[path].Old.Exists()
 	}
+	r.watchingSlots = r.watchingSlots || len(request.Changes) > 0
 	r.setProblems(r.board.unapplied, func(path string) bool { _, found := resting[path]; return !found }, applied.Problems)
 	if len(resting) == 0 {
 		r.retryAt = r.now().Add(unwrittenRetry)

@@ -26,6 +26,11 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 		return nil
 	}
 	changes, problems, err := r.scan(roots, r.history, progress)
+	// A file that fails to be read once may be where a deleted one has moved to.
+	isDeletion := func(change brain.Change) bool { return !change.New.Exists() }
+	if err == nil && len(problems) > 0 && slices.ContainsFunc(changes, isDeletion) {
+		changes, problems, err = r.scan(roots, r.history, progress)
+	}
 	if err != nil {
 		return err
 	}

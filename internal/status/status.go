@@ -103,7 +103,10 @@ func Gather(store state.Store, now time.Time) (Report, error) {
 		err = nil
 	}
 	for _, problem := range notes.Problems {
-		report.addProblem(problem.Path, problem.Message)
+		// Whether the folder is away has just been seen afresh.
+		if problem.Message != replica.Away(store).Error() {
+			report.addProblem(problem.Path, problem.Message)
+		}
 	}
 	slices.SortStableFunc(report.Problems, func(a, b brain.Problem) int { return cmp.Compare(a.Path, b.Path) })
 	return report, err

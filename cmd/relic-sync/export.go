@@ -178,7 +178,7 @@ func refuseSecrets(files brain.MapTree, blobs brain.Blobs) error {
 		fmt.Fprintf(&places, "\n  %s, line %d: %s", plain.Line(secret.Path), secret.Line, secret.Kind)
 	}
 	return fmt.Errorf("nothing was exported, because it would hold %s:%s\n"+
-		"Remove each with `relic-sync secrets redact` or `relic-sync edit FILE`, or add --allow-secrets",
+		"Remove each with `relic-sync edit FILE` (or `relic-sync secrets redact`, if it is held), or add --allow-secrets",
 		plain.Count(len(found), "credential", "credentials"), places.String())
 }
 

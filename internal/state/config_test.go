@@ -1,0 +1,44 @@
+package state
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The text is what every later version must go on reading.
+func TestConfigFormat1(t *testing.T) {
+	config, err := parseConfig([]byte("\ufeff" + `format = 1
+brain = '/home/ida/brain'
+moved_from = '/home/ida/old'
+machine = 'desk'
+notifications = false
+adopted = true
+allowed_secrets = ['0a1b']
+
+[[remote]]
+name = 'usb'
+url = '/media/usb/brain.git'
+key = 'keys/0a1b.txt'
+`))
+	require.NoError(t, err)
+	assert.Equal(t, Config{
+		Format: 1, Brain: "/home/ida/brain", MovedFrom: "/home/ida/old", Machine: "desk", Adopted: true, AllowedSecrets: []string{"0a1b"},
+		Remotes: []Remote{{Name: "usb", URL: "/media/usb/brain.git", Key: "keys/0a1b.txt"}},
+	}, config)
+}
+
+func TestBadConfigSaysWhere(t *testing.T) {
+	const start = "format = 1\nbrain = '/b'\n"
+	for text, want := range map[string]string{
+		start + "notification = false\n":      `line 3: there is no setting "notification"`,
+		start + "machine = desk\n":            "line 3",
+		start + "[[remote]]\nname = '../x'\n": "cannot name a remote",
+		"format = 2\nnew = true\n":            "upgrade",
+		"":                                    "lacks its format",
+	} {
+		_, err := parseConfig([]byte(text))
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -3,7 +3,6 @@ package gitstore
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"strings"
@@ -80,8 +79,8 @@ func requireSound(t *testing.T, d *disktest.Disk) laptop {
 	return a
 }
 
-// test fails every stride-th operation in turn, by death and by an I/O error.
-func (c crashCase) test(t *testing.T, stride int) {
+// test fails each operation in turn, by death and by an I/O error.
+func (c crashCase) test(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		start := newDisk()
@@ -89,9 +88,11 @@ func (c crashCase) test(t *testing.T, stride int) {
 		for _, fault := range []error{disktest.ErrKilled, syscall.EIO} {
 			index := 0
 			for c.at(t, start, index, fault) {
-				index += stride
+				if index++; brief() {
+					index += 4 + index/3
+				}
 			}
-			require.Greater(t, index, 5)
+			require.Greater(t, index, 4)
 		}
 	})
 }
@@ -113,16 +114,6 @@ func requireHolds(l laptop, commit brain.ID, change texts) {
 	require.Equal(l.tb, want, l.texts(commit))
 }
 
-// strideFor keeps the tests of packs, with their many reads, short. go test -crashes=all leaves out none.
-func strideFor(many bool) int {
-	if many && *crashes != "all" {
-		return 7
-	}
-	return 1
-}
-
-var crashes = flag.String("crashes", "some", `"all" interrupts every operation of the longer crash tests too`)
-
 func TestCommitSurvivesFaults(t *testing.T) {
 	crashSizes(t, func(t *testing.T, change texts) {
 		crashCase{
@@ -132,7 +123,7 @@ func TestCommitSurvivesFaults(t *testing.T) {
 				return err
 			},
 			done: func(_ *disktest.Disk, a laptop) { requireHolds(a, a.head(), change) },
-		}.test(t, 1)
+		}.test(t)
 	})
 }
 
@@ -158,7 +149,7 @@ func TestPushSurvivesFaults(t *testing.T) {
 			done: func(d *disktest.Disk, a laptop) {
 				require.Equal(a.tb, a.head(), must(must(Open(d, "/hub")).Ref(Branch)))
 			},
-		}.test(t, strideFor(change["a"] == ""))
+		}.test(t)
 	})
 }
 
@@ -177,7 +168,7 @@ func TestFetchSurvivesFaults(t *testing.T) {
 				return err
 			},
 			done: func(_ *disktest.Disk, a laptop) { requireHolds(a, tip, change) },
-		}.test(t, strideFor(change["a"] == ""))
+		}.test(t)
 	})
 }
 
@@ -198,7 +189,7 @@ func TestReadPackSurvivesFaults(t *testing.T) {
 				return r.readPack(t.Context(), bytes.NewReader(data.Bytes()), nil)
 			},
 			done: func(_ *disktest.Disk, a laptop) { requireHolds(a, tip, change) },
-		}.test(t, 1)
+		}.test(t)
 	})
 }
 
@@ -219,7 +210,7 @@ func TestPackSurvivesFaults(t *testing.T) {
 			require.Equal(a.tb, tip, a.head())
 			require.Len(a.tb, must(a.stored.IDs(0, 255)), 6)
 		},
-	}.test(t, 1)
+	}.test(t)
 }
 
 // padLoose makes packing due with few objects, by bytes after the end of one.

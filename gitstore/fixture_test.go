@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +18,12 @@ import (
 	"github.com/relic-sync/relic-sync/internal/disk/disktest"
 	"github.com/relic-sync/relic-sync/internal/gittest"
 )
+
+// brief is for the race detector too, which makes work on one goroutine ten times slower and learns nothing from it.
+func brief() bool {
+	info, _ := debug.ReadBuildInfo()
+	return testing.Short() || info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
 
 // texts maps paths to contents; "" removes a path.
 type texts map[string]string

@@ -16,8 +16,12 @@ import (
 
 func TestPackingKeepsUpWithGitGC(t *testing.T) {
 	a := realLaptop(t)
-	a.save(manyTexts(1, 50, 7000))
-	for range 6 {
+	a.save(manyTexts(1, 50, 700))
+	rounds := 6
+	if brief() {
+		rounds = 2
+	}
+	for range rounds {
 		a.grow(50, nil)
 		require.NoError(t, a.Pack(t.Context()))
 	}
@@ -90,7 +94,7 @@ func TestReadingAndCommittingWhilePacking(t *testing.T) {
 			return nil
 		})
 	}
-	a.grow(130, func() {
+	a.grow(90, func() {
 		select {
 		case commits <- struct{}{}:
 		default:

@@ -216,8 +216,8 @@ func TestHeldBytesNeverReachARemote(t *testing.T) {
 }
 
 func TestOversizedBlobDoesNotBlockSyncing(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it copies a file of 50 MiB")
+	if brief() {
+		t.Skip("it copies a file of 50 MiB, which is too slow for -short and -race")
 	}
 	a, work := realLaptop(t), t.TempDir()
 	gittest.Git(t, work, "init", "-q", "-b", "main")

@@ -127,12 +127,13 @@ func (l *ladder) add(version rung, whole bool) {
 func (e *exporter) writeLineage(ctx context.Context, versions []Item) error {
 	var bases ladder
 	limit := int64(largeObject)
+	mayBeDelta := len(versions) > 1 || !e.Thin[versions[0].Lineage].IsZero()
 	for _, item := range versions {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		err := e.write(item, &bases, limit)
-		if errors.Is(err, errOverMemory) && limit < maxInMemory {
+		if errors.Is(err, errOverMemory) && limit < maxInMemory && mayBeDelta {
 			e.large.Lock()
 			defer e.large.Unlock()
 			limit = maxInMemory

@@ -8,6 +8,7 @@ import (
 	"hash/adler32"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/zlib"
 )
@@ -21,19 +22,35 @@ const (
 	Small
 )
 
-var deflaters = [...]sync.Pool{
-	Fast:  {New: func() any { return newDeflater(zlib.BestSpeed) }},
-	Small: {New: func() any { return newDeflater(6) }},
-}
+var (
+	levels    = [...]int{Fast: zlib.BestSpeed, Small: 6}
+	deflaters [len(levels)]sync.Pool
+	// spare outlasts the collections that empty the pools, so that no commit waits for a megabyte of new tables.
+	spare atomic.Pointer[zlib.Writer]
+)
 
-func newDeflater(level int) *zlib.Writer {
-	writer, _ := zlib.NewWriterLevel(nil, level) // fails only for an unknown level
+func takeDeflater(effort Effort) *zlib.Writer {
+	if effort == Fast {
+		if writer := spare.Swap(nil); writer != nil {
+			return writer
+		}
+	}
+	writer, pooled := deflaters[effort].Get().(*zlib.Writer)
+	if !pooled {
+		writer, _ = zlib.NewWriterLevel(nil, levels[effort]) // fails only for an unknown level
+	}
 	return writer
 }
 
+func releaseDeflater(effort Effort, writer *zlib.Writer) {
+	if effort != Fast || !spare.CompareAndSwap(nil, writer) {
+		deflaters[effort].Put(writer)
+	}
+}
+
 func deflateTo(w io.Writer, effort Effort, write func(io.Writer) error) error {
-	writer := deflaters[effort].Get().(*zlib.Writer)
-	defer deflaters[effort].Put(writer)
+	writer := takeDeflater(effort)
+	defer releaseDeflater(effort, writer)
 	defer writer.Reset(nil)
 	writer.Reset(w)
 	if err := write(writer); err != nil {

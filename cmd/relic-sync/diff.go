@@ -79,7 +79,7 @@ func (a *app) diff(out io.Writer, view *history.View, args []string, at, commit 
 	}
 	for _, change := range compared.changes {
 		name := diary.Name(change.Path)
-		if err := a.printDiff(out, view, change, name+"\t("+compared.before+")", name+"\t("+compared.after+")"); err != nil {
+		if err := a.printDiff(out, view, change, name+"\t"+compared.before, name+"\t"+compared.after); err != nil {
 			return err
 		}
 	}

@@ -140,7 +140,7 @@ func (a *app) explainRejection(out io.Writer, view *history.View, rejection hist
 	fmt.Fprintln(out)
 	name := plain.Line(rejection.Path)
 	change := brain.Change{Path: rejection.Path, Old: rejection.Before, New: rejection.Refused}
-	return a.printDiff(out, view, change, name+"\t(before)", name+"\t(refused)")
+	return a.printDiff(out, view, change, name+"\tbefore", name+"\trefused")
 }
 
 // findRejections returns the rejection whose id starts with each of the prefixes.

@@ -65,7 +65,7 @@ func (a *app) printMemory(out io.Writer, memory diary.Memory) {
 	switch {
 	case added == nil:
 		fmt.Fprintf(out, "  written%s, but in no commit yet; see: relic-sync secrets list\n", host)
-	case len(added.Parents) == 0:
+	case added.First:
 		fmt.Fprintf(out, "  written%s before the history began, %s\n", host, a.step(added))
 	default:
 		fmt.Fprintf(out, "  added%s to %s %s\n", host, diary.Name(added.Path), a.step(added))
@@ -78,7 +78,7 @@ func (a *app) printMemory(out io.Writer, memory diary.Memory) {
 		return
 	}
 	fmt.Fprintln(out, "  now in", plain.Line(strings.Join(memory.Paths, ", ")))
-	if added != nil && len(added.Parents) == 1 && slices.Contains(memory.Paths, added.Path) {
+	if added != nil && !added.First && slices.Contains(memory.Paths, added.Path) {
 		fmt.Fprintln(out, a.paint(dim, "  to take that commit back: relic-sync undo "+added.Commit.Short()))
 	}
 }

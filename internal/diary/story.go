@@ -25,6 +25,7 @@ func Story(view *history.View, event Event) ([]string, error) {
 	}
 	var story, files []string
 	for _, change := range event.Changes {
+		told := len(story)
 		if rule := view.Rules.Row(change.Path).Rule; (rule == profile.Ledger || rule == profile.Curated) && len(story) < toldLines {
 			memories, err := memoryLines(view, change)
 			if err != nil {
@@ -32,7 +33,7 @@ func Story(view *history.View, event Event) ([]string, error) {
 			}
 			story = append(story, memories...)
 		}
-		if name := Name(change.Path); len(files) > toldLines || !strings.Contains(event.Summary, name) {
+		if len(story) == told && !strings.Contains(event.Summary, Name(change.Path)) {
 			files = append(files, fileLine(event, change))
 		}
 	}

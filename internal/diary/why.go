@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
@@ -29,25 +30,23 @@ type Memory struct {
 
 // Step is a commit's change to one file.
 type Step struct {
-	Event
-	Path string `json:"path"`
+	Commit  brain.ID  `json:"commit"`
+	Time    time.Time `json:"time"`
+	Machine string    `json:"machine"`
+	Path    string    `json:"path"`
+	// First is set for a first commit, which took the brain as it was.
+	First bool `json:"first,omitempty"`
 	// order counts from the oldest.
 	order int
 }
 
 // Why finds the memories that have all the words, in any case, oldest first.
 func Why(view *history.View, words string) ([]Memory, error) {
-	s := search{view: view, words: strings.Fields(fold(words)), matches: map[brain.ID][]string{}, memories: map[string]*trace{}}
-	runs, err := s.runs()
-	if err != nil {
+	s := newSearch(view, words)
+	if err := s.readHistory(); err != nil {
 		return nil, err
 	}
-	for _, run := range runs {
-		if err := s.bisect(run); err != nil {
-			return nil, err
-		}
-	}
-	err = view.Files().Walk("", func(path string, file brain.File) error {
+	err := view.Files().Walk("", func(path string, file brain.File) error {
 		if !s.holdsMemories(path) {
 			return nil
 		}
@@ -68,6 +67,18 @@ type search struct {
 	// matches has the keys of the matching lines of each version that was read, sorted.
 	matches  map[brain.ID][]string
 	memories map[string]*trace
+}
+
+func newSearch(view *history.View, words string) *search {
+	return &search{view: view, words: strings.Fields(fold(words)), matches: map[brain.ID][]string{}, memories: map[string]*trace{}}
+}
+
+func (s *search) readHistory() error {
+	runs, err := s.runs()
+	for i := 0; i < len(runs) && err == nil; i++ {
+		err = s.bisect(runs[i])
+	}
+	return err
 }
 
 type trace struct {
@@ -95,7 +106,7 @@ type edit struct {
 }
 
 // runs cuts the history of the memory files into runs of edits, oldest first, each building on the one before.
-// All but a run's first edit only add, so a run whose two ends have the same matches need not be read.
+// The edits of a longer run only add, so one whose two ends have the same matches need not be read.
 func (s *search) runs() ([][]edit, error) {
 	all, err := s.view.Repo.Compare(s.view.Head, brain.ID{})
 	if err != nil {
@@ -120,8 +131,8 @@ func (s *search) runs() ([][]edit, error) {
 			if !s.holdsMemories(change.Path) {
 				continue
 			}
-			next := edit{&Step{event, change.Path, order}, change.Old, change.New}
-			adds, err := s.onlyAdds(next)
+			next := edit{&Step{id, event.Time, event.Machine, change.Path, len(event.Parents) == 0, order}, change.Old, change.New}
+			adds, err := s.onlyAdds(event, next)
 			if err != nil {
 				return nil, err
 			}
@@ -140,9 +151,9 @@ func (s *search) runs() ([][]edit, error) {
 }
 
 // onlyAdds tells, without reading the file, whether the guard will have seen to it that no line was lost.
-func (s *search) onlyAdds(e edit) (bool, error) {
+func (s *search) onlyAdds(event Event, e edit) (bool, error) {
 	rule := s.view.Rules.Row(e.Path).Rule
-	if rule != profile.Ledger && rule != profile.Log && rule != profile.Archive || e.Message.Machine == "" || e.ByOwner {
+	if rule != profile.Ledger && rule != profile.Log && rule != profile.Archive || event.Message.Machine == "" || event.ByOwner {
 		return false, nil
 	}
 	before, err := s.view.Repo.BlobSize(e.old.ID)

@@ -15,7 +15,7 @@ import (
 // Restore gives the files at or below the paths ("" is the whole brain) their contents of then.
 // Files made since are removed only if exact is set. The rules stay as they are.
 func Restore(view *history.View, paths []string, then when.State, exact bool) (amend.Amendment, error) {
-	amendment := amend.Amendment{Subject: "Restore " + names(titles(paths)) + " as of " + then.Label}
+	amendment := amend.Amendment{Subject: "Restore " + title(paths...) + " as of " + then.Label}
 	if err := checkExisted(view, paths, then, exact); err != nil {
 		return amendment, err
 	}
@@ -37,11 +37,11 @@ func Restore(view *history.View, paths []string, then when.State, exact bool) (a
 	return amendment, nil
 }
 
-func titles(paths []string) []string {
+func title(paths ...string) string {
 	if slices.Contains(paths, "") {
-		return []string{"the brain"}
+		return "the brain"
 	}
-	return paths
+	return names(paths)
 }
 
 func checkExisted(view *history.View, paths []string, then when.State, exact bool) error {
@@ -71,7 +71,7 @@ func withContent(view *history.View, amendment *amend.Amendment, then when.State
 // also the making of a file. The notes say which paths it leaves alone, and why.
 func RestorePrevious(view *history.View, paths []string, exact bool) (amendment amend.Amendment, notes []string, err error) {
 	r := reversal{view: view}
-	r.Subject = "Restore " + names(titles(paths)) + " as before the last change"
+	r.Subject = "Restore " + title(paths...) + " as before the last change"
 	changes := map[string]brain.Change{}
 	for _, path := range paths {
 		last, err := r.lastChanges(path, exact)
@@ -113,8 +113,11 @@ func (r *reversal) lastChanges(path string, exact bool) ([]brain.Change, error) 
 	}
 	undone, err := r.wasPutBack(path, last)
 	if undone {
-		r.notes = append(r.notes, fmt.Sprintf("The last change to %s was rejected, and the guard has put it back already. "+
-			"To go further back, choose a version from relic-sync log and give it with --at.", titles([]string{path})[0]))
+		note := "The last change to " + title(path) + " was rejected, and the guard has put it back already."
+		if len(last.Parents) == 1 && last.Message.Repairs.IsZero() {
+			note += " To go back one change more, add: --at " + last.Commit.Short() + "~1"
+		}
+		r.notes = append(r.notes, note)
 	}
 	if err != nil || undone {
 		return nil, err
@@ -123,8 +126,8 @@ func (r *reversal) lastChanges(path string, exact bool) ([]brain.Change, error) 
 		return change.Path == brain.RulesPath || !change.Old.Exists() && (!exact || len(last.Parents) == 0)
 	})
 	if len(changes) == 0 {
-		return nil, fmt.Errorf("the last change to %s made new files only, so there is no earlier version to bring back; "+
-			"see relic-sync log, and remove a file with relic-sync rm", titles([]string{path})[0])
+		return nil, fmt.Errorf("there is no earlier version of %s to bring back, since its last change only added files; "+
+			"choose a time with --at, or remove a file with relic-sync rm", title(path))
 	}
 	return changes, nil
 }

@@ -146,6 +146,9 @@ func (r *reversal) takeBack(change brain.Change) error {
 	case change.New.Exists() && !current.Exists():
 		r.notes = append(r.notes, change.Path+" has been moved or removed since, and stays so.")
 		return nil
+	case !written.Exists() && change.Path == brain.RulesPath:
+		r.notes = append(r.notes, "The rules stay, since a brain needs some; change them with relic-sync rules edit.")
+		return nil
 	case !written.Exists() && current != change.New && rule == profile.Log:
 		// Only the lines that began the log go.
 		written = r.Content(nil, change.New.Executable)

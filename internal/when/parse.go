@@ -17,8 +17,10 @@ type Span struct{ Start, End time.Time }
 var (
 	datePattern     = regexp.MustCompile(`^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:t| |$)`)
 	quantityPattern = regexp.MustCompile(`^(\d{1,5}|an? )\s*([a-z]+)[, ]*`)
-	clockLayouts    = []string{"15:04:05", "15:04", "3:04pm", "3:04 pm", "3pm", "3 pm"}
-	zoneLayouts     = []string{"Z07:00", "Z0700", " Z07:00", " Z0700"}
+	// idPattern keeps a commit such as 12d345d from being read as a number of days.
+	idPattern    = regexp.MustCompile(`^[0-9a-f]{5,}$`)
+	clockLayouts = []string{"15:04:05", "15:04", "3:04pm", "3:04 pm", "3pm", "3 pm"}
+	zoneLayouts  = []string{"Z07:00", "Z0700", " Z07:00", " Z0700"}
 )
 
 // Parse reads a date, a time or a distance from now, in now's time zone unless the text has its own.
@@ -27,7 +29,7 @@ func Parse(text string, now time.Time) (span Span, ok bool) {
 	if text == "now" {
 		return Span{now, now}, true
 	}
-	if then, ok := Ago(text, now); ok {
+	if then, ok := Ago(text, now); ok && !idPattern.MatchString(text) {
 		return Span{then, then}, true
 	}
 	day, clock, dated := cutDay(text, now)

@@ -19,26 +19,36 @@ const contextLines = 3
 // page is a file's lines, to be shown one at a time.
 type page struct {
 	lines []string
-	// hidden has the lines of private keys, which cannot be told from other text one by one.
-	hidden map[int]string
+	// hidden has the credential on each line that has one.
+	hidden map[int]secrets.Finding
 }
 
 func newPage(data []byte) page {
 	text, _ := markdown.Decode(data)
-	p := page{lines: linediff.Split(text), hidden: map[int]string{}}
+	p := page{lines: linediff.Split(text), hidden: map[int]secrets.Finding{}}
 	for _, finding := range secrets.Find(data) {
-		for line := finding.Line; finding.LastLine > finding.Line && line <= finding.LastLine; line++ {
-			p.hidden[line-1] = "[" + finding.Kind + ", hidden]"
+		for line := finding.Line; line <= finding.LastLine; line++ {
+			if other := p.hidden[line-1]; other.LastLine == other.Line {
+				p.hidden[line-1] = finding
+			}
 		}
 	}
 	return p
 }
 
 func (p page) shown(i int) string {
-	if mask, found := p.hidden[i]; found {
-		return mask
+	finding, found := p.hidden[i]
+	mark := "[" + finding.Kind + " hidden]"
+	if finding.LastLine > finding.Line {
+		// One by one, the lines of a private key cannot be told from other text.
+		return mark
 	}
-	return plain.Text(strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r"))
+	text := plain.Text(strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r"))
+	if found {
+		// A masked credential looks just like a redacted one.
+		text += "  " + mark
+	}
+	return text
 }
 
 // Diff yields the lines of a unified diff, without the two that name the files. Each starts with @, +, -, \ or a space.

@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/reconcile"
 	"github.com/relic-sync/relic-sync/internal/replica"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -93,8 +94,7 @@ func (a *app) join(ctx context.Context, connection *replica.Connection, attempt 
 		var answerErr error
 		switch {
 		case errors.Is(err, replica.ErrOtherSoul) && connection.Soul == "":
-			difference, _, _ := strings.Cut(err.Error(), "\nNothing was changed")
-			fmt.Fprintln(a.errOut, plain.Text(difference))
+			fmt.Fprintln(a.errOut, plain.Text(strings.TrimSuffix(err.Error(), reconcile.HowToChoose)))
 			connection.Soul, answerErr = a.askSide(ctx)
 		case errors.Is(err, replica.ErrPublic):
 			fmt.Fprintln(a.errOut, "WARNING:", plain.Text(err.Error()))

@@ -166,12 +166,9 @@ func (a *app) planImport(ctx context.Context, plan *bundle.Import, side replica.
 }
 
 func (a *app) chooseSoul(ctx context.Context, differences []reconcile.Difference) (replica.Side, error) {
-	table := "this brain (local) and the import (remote) are not the same AI or the same owner:"
-	for _, d := range differences {
-		table += fmt.Sprintf("\n  %s, %s\n    local:  %s\n    remote: %s", plain.Line(d.Path), d.Field, plain.Line(d.Ours), plain.Line(d.Theirs))
-	}
+	table := "this brain (local) and the import (remote) are not the same AI or the same owner:" + reconcile.Table(differences)
 	if !a.canAsk() {
-		return "", fmt.Errorf("%s\nNothing was changed. Choose with --soul local or --soul remote; the other version is archived", table)
+		return "", errors.New(table + reconcile.HowToChoose)
 	}
 	fmt.Fprintln(a.errOut, table)
 	return a.askSide(ctx)

@@ -5,13 +5,17 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
 )
 
 const importVerb = "Import "
 
 // Subject is that of the commit that finishes an import. Its digest is a receipt: a merge alone could not tell
 // the lines that the owner has since removed from lines that are new.
-func (s *Source) Subject(name string) string { return importVerb + name + s.receipt() }
+func (s *Source) Subject(name string) string {
+	// A subject that is too long loses its end.
+	return importVerb + plain.Cut(plain.Line(name), 100) + s.receipt()
+}
 
 func (s *Source) receipt() string { return " [" + s.Digest() + "]" }
 

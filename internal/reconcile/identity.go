@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
@@ -20,6 +21,18 @@ type Difference struct {
 	Ours   string `json:"ours"`
 	Theirs string `json:"theirs"`
 }
+
+// Table shows the differences to someone who must choose, starting on a new line.
+func Table(differences []Difference) string {
+	var table strings.Builder
+	for _, d := range differences {
+		fmt.Fprintf(&table, "\n  %s, %s\n    local:  %s\n    remote: %s", plain.Line(d.Path), d.Field, plain.Line(d.Ours), plain.Line(d.Theirs))
+	}
+	return table.String()
+}
+
+// HowToChoose follows a Table where there is nobody to ask.
+const HowToChoose = "\nNothing was changed. Choose with --soul local or --soul remote; the other version is archived"
 
 // Reader returns a brain's file, or nil if it has none at path.
 type Reader func(path string) ([]byte, error)
@@ -84,7 +97,7 @@ func fixedDifferences(path string, row profile.Row, files [2][]byte) []Differenc
 	}
 	var differences []Difference
 	for _, field := range row.Fields.Fixed {
-		if our, their := ours.Get(field), theirs.Get(field); our != nil && their != nil && our.Canonical() != their.Canonical() {
+		if our, their := ours.Get(field), theirs.Get(field); our != nil && their != nil && !jsondoc.Equal(our, their) {
 			differences = append(differences, Difference{path, field, our.Canonical(), their.Canonical()})
 		}
 	}

@@ -52,6 +52,10 @@ func Unite(h history.History, rules *profile.Rules, head, tip brain.ID, progress
 			}
 		}
 	}
+	if len(divergence.Bases) == 0 {
+		// What was repaired before this laptop joined is no news to it.
+		in.outcome.Refused = slices.DeleteFunc(in.outcome.Refused, func(r history.Rejection) bool { return in.repaired[r.Commit] })
+	}
 	if len(divergence.Bases) == 0 && !head.IsZero() {
 		if tip, err = in.keepOurIdentity(head, tip); err != nil {
 			return Outcome{}, err

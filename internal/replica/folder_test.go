@@ -196,8 +196,10 @@ func TestNestedCloneSyncsWithoutItsRepository(t *testing.T) {
 func TestWindowsEncodingsMerge(t *testing.T) {
 	const gbk = "\xcf\xb2\xbb\xb6\xb2\xe8"
 	for name, save := range map[string]func(text string) string{
-		"UTF-16": func(text string) string { return string(markdown.UTF16LE.Encode(strings.ReplaceAll(text, "\n", "\r\n"))) },
-		"GBK":    func(text string) string { return text + entry(gbk) },
+		"UTF-16": func(text string) string {
+			return string(markdown.UTF16LE.Encode(strings.ReplaceAll(text, "\n", "\r\n")))
+		},
+		"GBK": func(text string) string { return text + entry(gbk) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := newLab(t).pair()

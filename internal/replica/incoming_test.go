@@ -32,6 +32,7 @@ func TestEveryLaptopMakesTheSameRepair(t *testing.T) {
 	assert.Equal(t, a.head(), b.head())
 	require.Len(t, b.rejected(), 1)
 	assert.Equal(t, "hub", b.rejected()[0].Remote)
+	assert.Empty(t, l.laptop("c", disktest.Linux, nil).join(hub).rejected(), "an old repair is no news to a new laptop")
 }
 
 func TestBadCommitsInARowEndAtTheStateBeforeThem(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
-	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/reconcile"
 )
@@ -68,11 +67,7 @@ func (r *Replica) recognize(connection Connection, tip brain.ID) (remote remoteB
 	if err != nil || len(remote.differences) == 0 || connection.Soul != "" {
 		return remote, err
 	}
-	var table string
-	for _, d := range remote.differences {
-		table += fmt.Sprintf("\n  %s, %s\n    local:  %s\n    remote: %s", plain.Line(d.Path), d.Field, plain.Line(d.Ours), plain.Line(d.Theirs))
-	}
-	return remote, fmt.Errorf("%w:%s\nNothing was changed. Choose with --soul local or --soul remote; the other version is archived", ErrOtherSoul, table)
+	return remote, fmt.Errorf("%w:%s%s", ErrOtherSoul, reconcile.Table(remote.differences), reconcile.HowToChoose)
 }
 
 // readFolder reads from the disk, because a folder that is not adopted yet has no history to read from.

@@ -52,7 +52,7 @@ func (a *app) connectHost(ctx context.Context, home state.Home, host agenthook.H
 	// A hook needs the same lasting path to this program as a service does.
 	lasting, err := autostart.Plan(home, state.Store{}, false)
 	if err != nil {
-		return fmt.Errorf("cannot connect %s: %w", host.Title, err)
+		return fmt.Errorf("%w; after that, connect %s again", err, host.Name)
 	}
 	// A host that is started from the desktop lacks the shell's variables.
 	stateHome := ""

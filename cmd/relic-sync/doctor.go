@@ -48,7 +48,7 @@ func (a *app) doctor(ctx context.Context, repair bool) error {
 		return errReported
 	}
 	if warnings := report.Count(doctor.Exposure); warnings > 0 {
-		fmt.Fprintf(a.out, "\nNothing stops syncing, but others may be able to read the brain: see the %s above.\n", plain.Count(warnings, "warning", "warnings"))
+		fmt.Fprintf(a.out, "\nNothing stops syncing, but others may be able to read the brain (%s).\n", plain.Count(warnings, "warning", "warnings"))
 	} else {
 		fmt.Fprintln(a.out, "\nNothing stops syncing.")
 	}

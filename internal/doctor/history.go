@@ -38,7 +38,9 @@ func (e *exam) verify(ctx context.Context, progress brain.Progress) error {
 	var files []string
 	if err = view.Repo.Verify(ctx, progress); err == nil {
 		err = view.Files().Walk("", func(path string, _ brain.File) error {
-			files = append(files, path)
+			if path != brain.RulesPath {
+				files = append(files, path)
+			}
 			return nil
 		})
 	}

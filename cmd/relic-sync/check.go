@@ -13,8 +13,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newCheckCommand) }
-
 // checkReport is what `check --json` prints, so its fields are a promise.
 type checkReport struct {
 	Rejected int             `json:"rejected"`

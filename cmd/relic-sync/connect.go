@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newConnectCommand) }
-
 func newConnectCommand(a *app) *cobra.Command {
 	var remove bool
 	command := &cobra.Command{
@@ -50,16 +48,16 @@ after you move the program.`,
 
 func (a *app) connectHost(ctx context.Context, home state.Home, host agenthook.Host) error {
 	// A hook needs the same lasting path to this program as a service does.
-	lasting, err := autostart.Plan(home, state.Store{}, false)
+	binary, err := autostart.LastingBinary()
 	if err != nil {
-		return fmt.Errorf("%w; after that, connect %s again", err, host.Name)
+		return err
 	}
 	// A host that is started from the desktop lacks the shell's variables.
 	stateHome := ""
 	if os.Getenv("RELIC_SYNC_HOME") != "" || os.Getenv("XDG_DATA_HOME") != "" {
 		stateHome = home.Path
 	}
-	changed, err := a.changeSettings(ctx, home, host, host.Command(runtime.GOOS, lasting.Binary, stateHome))
+	changed, err := a.changeSettings(ctx, home, host, host.Command(runtime.GOOS, binary, stateHome))
 	if changed {
 		fmt.Fprintf(a.out, "%s is connected, from its next session on.\n", host.Title)
 	} else if err == nil {

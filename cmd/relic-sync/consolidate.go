@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newConsolidateCommand) }
-
 func newConsolidateCommand(a *app) *cobra.Command {
 	var from string
 	command := &cobra.Command{

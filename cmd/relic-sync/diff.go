@@ -13,8 +13,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newDiffCommand) }
-
 func newDiffCommand(a *app) *cobra.Command {
 	var at, commit string
 	command := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand(a *app) *cobra.Command {
 	var repair bool
 	command := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newEditCommand) }
-
 func newEditCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "edit FILE",

@@ -29,8 +29,6 @@ type exportOptions struct {
 	asSoul, allowSecrets bool
 }
 
-func init() { register(newExportCommand) }
-
 func newExportCommand(a *app) *cobra.Command {
 	var options exportOptions
 	var level, format string

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newHookCommand) }
-
 func newHookCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "hook claude-code|gemini",

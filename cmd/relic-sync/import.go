@@ -31,8 +31,6 @@ type importOptions struct {
 	again    bool
 }
 
-func init() { register(newImportCommand) }
-
 func newImportCommand(a *app) *cobra.Command {
 	var options importOptions
 	command := &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newInitCommand) }
-
 func newInitCommand(a *app) *cobra.Command {
 	var setup replica.Setup
 	var url string

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newKeyCommand) }
-
 func newKeyCommand(a *app) *cobra.Command {
 	const example = "  relic-sync key show > brain.key\n  relic-sync init ~/relic/brain --remote ADDRESS --key-file brain.key   # on the next laptop"
 	command := &cobra.Command{

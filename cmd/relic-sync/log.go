@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newLogCommand) }
-
 func newLogCommand(a *app) *cobra.Command {
 	var since string
 	var limit int

@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newPruneCommand) }
-
 func newPruneCommand(a *app) *cobra.Command {
 	var age string
 	command := &cobra.Command{

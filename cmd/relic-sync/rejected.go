@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newRejectedCommand) }
-
 // listedRejection is a rejection as --json gives it.
 type listedRejection struct {
 	ID      string       `json:"id"`

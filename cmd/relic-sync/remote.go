@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newRemoteCommand) }
-
 func newRemoteCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "remote",

@@ -21,8 +21,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newRestoreCommand) }
-
 func newRestoreCommand(a *app) *cobra.Command {
 	var at string
 	var exact bool

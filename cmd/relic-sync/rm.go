@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newRmCommand) }
-
 func newRmCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "rm PATH...",

@@ -13,10 +13,13 @@ const (
 	groupSetup    = "setup"
 )
 
-var commands []func(*app) *cobra.Command
-
-func register(constructors ...func(*app) *cobra.Command) {
-	commands = append(commands, constructors...)
+var commands = []func(*app) *cobra.Command{
+	newRunCommand, newSyncCommand, newStatusCommand, newCheckCommand,
+	newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand,
+	newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
+	newPruneCommand, newSecretsCommand, newRulesCommand, newExportCommand, newImportCommand,
+	newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand,
+	newDoctorCommand, newVersionCommand,
 }
 
 func newRootCommand(a *app) *cobra.Command {

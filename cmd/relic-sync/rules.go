@@ -15,8 +15,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newRulesCommand) }
-
 func newRulesCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "rules [PATH...]",

@@ -16,8 +16,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newSecretsCommand) }
-
 const nothingHeld = "no credential is held back."
 
 func newSecretsCommand(a *app) *cobra.Command {
@@ -84,7 +82,7 @@ func listSecrets(out io.Writer, view *history.View, typed []string, asJSON bool)
 	}
 	printSecrets(out, held)
 	for _, path := range slices.Sorted(maps.Keys(view.Held)) {
-		if view.Held[path].Waiting {
+		if len(typed) == 0 && !slices.ContainsFunc(held, func(secret history.Secret) bool { return secret.Path == path }) {
 			fmt.Fprintln(out, plain.Line(path), "waits too, since it was changed together with a held file")
 		}
 	}

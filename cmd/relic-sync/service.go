@@ -20,8 +20,6 @@ import (
 // startPatience is how long install and start wait for the service to be watching.
 const startPatience = 15 * time.Second
 
-func init() { register(newServiceCommand) }
-
 func newServiceCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "service", GroupID: groupSetup, Short: "Run in the background, from every login",

@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newShowCommand) }
-
 func newShowCommand(a *app) *cobra.Command {
 	var at string
 	command := &cobra.Command{

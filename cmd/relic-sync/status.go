@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newStatusCommand) }
-
 func newStatusCommand(a *app) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newSyncCommand) }
-
 func newSyncCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "sync",

@@ -8,8 +8,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newUndoCommand) }
-
 func newUndoCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "undo COMMIT",

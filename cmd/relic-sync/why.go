@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newWhyCommand) }
-
 func newWhyCommand(a *app) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{

@@ -67,9 +67,9 @@ func (c Change) write() error {
 
 // writeFile durably replaces the file that path leads to, and keeps its mode. A new file is private.
 func writeFile(path string, data []byte) error {
-	path = RealPath(path)
+	path = state.Resolve(path)
 	if target, err := os.Readlink(path); err == nil {
-		path = RealPath(Locate(filepath.Dir(path), target)) // The link's file is yet to be made.
+		path = state.Resolve(Locate(filepath.Dir(path), target)) // The link's file is yet to be made.
 	}
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {

@@ -94,14 +94,3 @@ func Locate(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
-
-// RealPath follows the links in a path, of which the last part need not exist.
-func RealPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(dir, filepath.Base(path))
-	}
-	return path
-}

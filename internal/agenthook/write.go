@@ -35,7 +35,7 @@ func (h Hook) beforeWrite(e event) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	file = RealPath(file)
+	file = state.Resolve(file)
 	store, found := h.Home.Enclosing(file)
 	if !found {
 		return Answer{}, nil

@@ -75,7 +75,7 @@ func Plan(home state.Home, store state.Store, system bool) (Installation, error)
 	if in.Definition, err = definitionPath(store, in); err != nil {
 		return in, err
 	}
-	in.Binary, err = lastingBinary()
+	in.Binary, err = LastingBinary()
 	return in, err
 }
 

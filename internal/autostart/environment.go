@@ -61,16 +61,16 @@ func anchored(name, value string) string {
 // goRunPath matches the go command's work folder, and the build cache where it keeps what it ran.
 var goRunPath = regexp.MustCompile(`/go-build\d+/b\d+/|/[0-9a-f]{2}/[0-9a-f]{64}-d/`)
 
-// lastingBinary is the path of this program. A link that it was started through is preferred to its target,
+// LastingBinary is the path of this program. A link that it was started through is preferred to its target,
 // since package managers keep the link and replace the target.
-func lastingBinary() (string, error) {
+func LastingBinary() (string, error) {
 	binary, err := os.Executable()
 	if err != nil {
 		return "", fmt.Errorf("cannot tell where this program is: %w", err)
 	}
 	if goRunPath.MatchString(filepath.ToSlash(binary)) {
 		return "", fmt.Errorf("%s was built by `go run` and will be deleted; run `go install ./cmd/relic-sync`, "+
-			"then `relic-sync service install`", binary)
+			"then repeat this command with the installed relic-sync", binary)
 	}
 	return preferLink(os.Args[0], binary), nil
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/agenthook"
+	"github.com/relic-sync/relic-sync/internal/state"
 )
 
 // clouds knows each service's top folder by its name, or by a marker in it.
@@ -25,7 +25,7 @@ var clouds = []struct {
 
 // cloudService names the service that syncs the folder, or is "".
 func cloudService(folder string) string {
-	for dir := range upwards(agenthook.RealPath(folder)) {
+	for dir := range upwards(state.Resolve(folder)) {
 		marked := func(marker string) bool { return exists(filepath.Join(dir, marker)) }
 		for _, cloud := range clouds {
 			if cloud.name != nil && cloud.name.MatchString(filepath.Base(dir)) || slices.ContainsFunc(cloud.markers, marked) {

@@ -73,7 +73,7 @@ func (e *exam) pathProblems() ([]brain.Problem, error) {
 
 func (e *exam) checkWatches() {
 	if e.live.Polling != "" {
-		e.add(Folder, Advice, "changes are noticed late: the folder is polled because "+e.live.Polling, "")
+		e.add(Folder, Advice, e.live.Polling, "")
 		return
 	}
 	text, _ := os.ReadFile(watchLimitFile)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/agenthook"
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/state"
 )
 
 func (e *exam) checkPrivacy() {
@@ -45,7 +45,7 @@ func (e *exam) checkHeld() {
 }
 
 func (e *exam) checkEnclosingRepository() {
-	checkout, found := enclosingCheckout(agenthook.RealPath(e.store.Brain))
+	checkout, found := enclosingCheckout(state.Resolve(e.store.Brain))
 	if !found {
 		return
 	}

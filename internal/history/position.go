@@ -42,8 +42,6 @@ type Hold struct {
 	Version brain.File `json:"version"`
 	// Since is when the hold began; it is zero for a file that was there at the first commit.
 	Since time.Time `json:"since,omitzero"`
-	// Waiting is set if the change has no credential of its own.
-	Waiting bool `json:"waiting,omitempty"`
 }
 
 // InStep reports whether the branch and the rejection log say all there is to say.

@@ -208,24 +208,25 @@ func (r *Replica) RemoveRemote(ctx context.Context, name string) error {
 	if _, configured := r.Config().Remote(name); !configured {
 		return linkErr
 	}
+	// First, since held files may now be released, and an exchange that is under way must not push them.
+	if linkErr == nil {
+		link.removed.Store(true)
+	}
 	r.writer.Lock()
 	r.holdsChanged = true
 	err := r.board.configure(func(config *state.Config) {
 		config.Remotes = slices.DeleteFunc(config.Remotes, func(remote state.Remote) bool { return remote.Name == name })
 	})
 	r.writer.Unlock()
+	r.board.with(func() { delete(r.board.links, name) })
 	if err != nil {
 		return err
 	}
-	r.board.with(func() {
-		delete(r.board.links, name)
-		delete(r.board.notes.Remotes, name)
-	})
+	r.board.with(func() { delete(r.board.notes.Remotes, name) })
 	r.events.send(Event{Kind: RemotesChanged})
 	if err := r.store.SaveToken(name, ""); err != nil || linkErr != nil {
 		return err
 	}
-	link.removed.Store(true)
 	release, err := link.take(ctx)
 	if err != nil {
 		return err

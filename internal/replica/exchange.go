@@ -176,7 +176,7 @@ func (r *Replica) pull(ctx context.Context, link *link, progress brain.Progress)
 
 func (r *Replica) push(ctx context.Context, link *link, progress brain.Progress) error {
 	head := r.board.currentHead()
-	if head == link.merged {
+	if head == link.merged || link.removed.Load() {
 		return nil
 	}
 	// Laptops that use only encrypted remotes hold nothing back, so what came through one is checked here.

@@ -56,7 +56,7 @@ func (r *Replica) setHoldsApart(d *draft, next *history.Position) error {
 			held = len(found) > 0
 		}
 		if held {
-			r.hold(d, next, change, false)
+			r.hold(d, next, change)
 		}
 	}
 	if len(next.Held) == 0 || d.subject != "" {
@@ -65,15 +65,15 @@ func (r *Replica) setHoldsApart(d *draft, next *history.Position) error {
 	// A move or a consolidation whose other half is held would be illegal to the other laptops.
 	dependent, err := r.illegalAlone(d.edits)
 	for _, change := range dependent {
-		r.hold(d, next, change, true)
+		r.hold(d, next, change)
 	}
 	return err
 }
 
-func (r *Replica) hold(d *draft, next *history.Position, change brain.Change, waiting bool) {
+func (r *Replica) hold(d *draft, next *history.Position, change brain.Change) {
 	hold, known := next.Held[change.Path]
 	if !known {
-		hold = history.Hold{Base: change.Old, Waiting: waiting}
+		hold = history.Hold{Base: change.Old}
 		if !r.at.Head.IsZero() {
 			hold.Since = r.now()
 		}
@@ -129,43 +129,57 @@ func (r *Replica) releaseHolds() (err error) {
 		}
 	}
 	r.announceHolds(secrets)
-	d := draft{edits: brain.Edits{}, approved: map[string]bool{}}
-	for _, path := range slices.Sorted(maps.Keys(r.at.Held)) {
-		hold := r.at.Held[path]
-		if hold.Waiting && len(secrets) > 0 || slices.ContainsFunc(secrets, func(s history.Secret) bool { return s.Path == path }) {
-			continue
-		}
-		if err := r.draftRelease(&d, path, hold); err != nil {
+	staying := map[string]bool{}
+	for _, secret := range secrets {
+		staying[secret.Path] = true
+	}
+	for {
+		d, err := r.draftRelease(staying)
+		if err != nil || d.released == nil {
 			return err
 		}
+		illegal, err := r.illegalAlone(d.edits)
+		if err != nil {
+			return err
+		}
+		before := len(staying)
+		for _, change := range illegal {
+			// What is illegal alone may rest on a file that is still held, as a move does on its new name.
+			// With none left, each write was legal when it was made, even if their sum is not.
+			if len(secrets) > 0 {
+				staying[change.Path] = true
+			}
+			d.approved[change.Path] = true
+		}
+		if len(staying) == before {
+			return r.commit(d)
+		}
 	}
-	if d.released == nil {
-		return nil
-	}
-	// Each write was legal when it was made, even if their sum is not.
-	illegal, err := r.illegalAlone(d.edits)
-	if err != nil {
-		return err
-	}
-	for _, change := range illegal {
-		d.approved[change.Path] = true
-	}
-	for path, file := range d.edits {
-		d.approved[path] = d.approved[path] || !file.Exists()
-	}
-	return r.commit(d)
 }
 
-func (r *Replica) draftRelease(d *draft, path string, hold history.Hold) error {
-	current, err := r.history.Tree(r.at.Tree).File(path)
-	if err != nil {
-		return err
+// draftRelease drafts the commit of all held changes but those that are staying.
+func (r *Replica) draftRelease(staying map[string]bool) (draft, error) {
+	d := draft{edits: brain.Edits{}, approved: map[string]bool{}}
+	for _, path := range slices.Sorted(maps.Keys(r.at.Held)) {
+		if staying[path] {
+			continue
+		}
+		current, err := r.history.Tree(r.at.Tree).File(path)
+		if err != nil {
+			return d, err
+		}
+		hold := r.at.Held[path]
+		result, copies, err := amend.Rebase(r.rules.Load(), r.history, amend.Write{Path: path, Seen: hold.Base, Written: hold.Version}, current)
+		if err != nil {
+			return d, err
+		}
+		d.edits[path] = result
+		maps.Copy(d.edits, copies)
+		d.released = append(d.released, path)
+		// No trailer is left to say why a file goes, nor which new file it became.
+		d.byOwner = d.byOwner || current.Exists() && !result.Exists()
 	}
-	result, copies, err := amend.Rebase(r.rules.Load(), r.history, amend.Write{Path: path, Seen: hold.Base, Written: hold.Version}, current)
-	d.edits[path] = result
-	maps.Copy(d.edits, copies)
-	d.released = append(d.released, path)
-	return err
+	return d, nil
 }
 
 // announceHolds tells of each held credential once.

@@ -1,7 +1,9 @@
 package replica_test
 
 import (
+	"context"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -139,5 +141,62 @@ func TestSecretFromAnEncryptedRemoteDoesNotReachAPlainOne(t *testing.T) {
 	b.view(func(view *history.View) { assert.Empty(t, view.Held) })
 	require.ErrorContains(t, a.Sync(t.Context(), nil), "--allow-secrets")
 	assert.Contains(t, a.read(memory), token)
+	requireNoLeak(l)
+}
+
+func TestHeldFileThatMovesIsNotDeletedElsewhere(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	a.append(skill, leak)
+	a.append(memory, leak)
+	a.sync()
+	require.NoError(t, l.disk.Rename(a.path(skill), a.path("SKILLS/moved.md")))
+	a.write("ARCHIVE/new.md", a.read(memory))
+	a.write(memory, "# Memory\n\n## Preferences\n\n"+entry("Has tastes"))
+	a.sync()
+	b.sync()
+	assert.Equal(t, testBrain(), b.files())
+
+	a.replace("SKILLS/moved.md", leak, "")
+	a.replace("ARCHIVE/new.md", leak, "")
+	converge(a, b)
+	assert.Equal(t, testBrain()[skill], b.read("SKILLS/moved.md"))
+	assert.Empty(t, b.read(skill))
+	assert.Empty(t, append(a.rejected(), b.rejected()...))
+	requireNoLeak(l)
+}
+
+// interrupting runs a function whenever a fetch checks whether it should go on.
+type interrupting struct {
+	context.Context
+	interrupt func()
+}
+
+func (c interrupting) Err() error {
+	c.interrupt()
+	return c.Context.Err()
+}
+
+func TestRemoteThatIsBeingRemovedGetsNoReleasedSecret(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	a.append(memory, leak)
+	a.sync()
+	b.append(session, "more\n")
+	b.sync()
+	removed := make(chan error)
+	configured := make(chan struct{})
+	a.Subscribe(func(event replica.Event) {
+		if event.Kind == replica.RemotesChanged {
+			close(configured)
+		}
+	})
+	midFetch := interrupting{t.Context(), sync.OnceFunc(func() {
+		go func() { removed <- a.RemoveRemote(t.Context(), "hub") }()
+		<-configured
+	})}
+	require.NoError(t, a.Exchange(midFetch, "hub", replica.Poll, nil))
+	require.NoError(t, <-removed)
+	require.Contains(t, a.committed(memory), token)
 	requireNoLeak(l)
 }

@@ -152,7 +152,7 @@ func NotSetUp(path string) error {
 
 // Enclosing returns the state of the brain that holds the absolute path.
 func (h Home) Enclosing(path string) (store Store, found bool) {
-	for _, start := range []string{path, resolve(path)} {
+	for _, start := range []string{path, Resolve(path)} {
 		for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if _, err := folder.MarkerID(h.System, dir); err != nil {
 				continue
@@ -196,7 +196,7 @@ func (s Store) RemoveIfUnused() error {
 
 func (h Home) checkPlace(path string) error {
 	const cure = "give the brain a folder of its own, such as ~/relic/brain"
-	if real := resolve(path); real == filepath.Dir(real) {
+	if real := Resolve(path); real == filepath.Dir(real) {
 		return fmt.Errorf("%s is a whole disk, not a brain; %s", path, cure)
 	}
 	if home, err := os.UserHomeDir(); err == nil && Holds(path, home) {

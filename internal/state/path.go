@@ -7,7 +7,7 @@ import (
 
 // Relative returns path as a slash-separated path below root ("" for root itself), links resolved if need be.
 func Relative(root, path string) (relative string, inside bool) {
-	for _, pair := range [][2]string{{root, path}, {resolve(root), resolve(path)}} {
+	for _, pair := range [][2]string{{root, path}, {Resolve(root), Resolve(path)}} {
 		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
 			if relative == "." {
 				return "", true
@@ -24,19 +24,19 @@ func Holds(root, path string) bool {
 	return inside
 }
 
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
+// Resolve follows the links in as much of path as exists.
+func Resolve(path string) string {
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		return real
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
+		return filepath.Join(Resolve(parent), filepath.Base(path))
 	}
 	return path
 }
 
 func samePath(a, b string) bool {
-	if a == b || resolve(a) == resolve(b) {
+	if a == b || Resolve(a) == Resolve(b) {
 		return true
 	}
 	// Two spellings can name one folder on a disk that ignores case.

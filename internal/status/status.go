@@ -216,10 +216,8 @@ func (r *Report) addHeld(view *history.View) error {
 		r.addProblem(secret.Path, fmt.Sprintf("line %d looks like a credential (%s), so the file is not synced; "+
 			"run relic-sync secrets redact, or relic-sync secrets allow", secret.Line, secret.Kind))
 	}
-	for path, hold := range view.Held {
-		if hold.Waiting {
-			r.addProblem(path, "its change is not synced until the file with a credential that it goes with is; see: relic-sync secrets list")
-		}
+	for path := range view.Held {
+		r.addProblem(path, "its change goes with a file that has a credential, and is synced when that is; see: relic-sync secrets list")
 	}
 	return err
 }

@@ -127,13 +127,14 @@ func (l *remoteLoop) run(ctx context.Context) {
 			l.replica.Announce(replica.Note, "remote "+l.name+" works again")
 		}
 		l.alarm(err)
-		if err != nil {
+		switch {
+		case err != nil:
 			timer.Reset(backoff(failures))
 			failures++
-		} else if intent == replica.Poll || failures > 0 {
+		case intent == replica.Poll || failures > 0:
 			timer.Reset(jitter(pollInterval))
 			failures = 0
-		} else if events == nil {
+		case events == nil:
 			_ = control.Sleep(ctx, burstGap)
 		}
 	}

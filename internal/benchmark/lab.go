@@ -46,7 +46,7 @@ func (l *lab) hub(name string) string {
 	return l.path(name)
 }
 
-func run(dir, program string, args ...string) string {
+func run(dir, program string, args ...string) {
 	command := exec.Command(program, args...)
 	command.Dir = dir
 	if program == "git" {
@@ -56,7 +56,6 @@ func run(dir, program string, args ...string) string {
 	if err != nil {
 		check(fmt.Errorf("%s: %w\n%s", command, err, output))
 	}
-	return string(output)
 }
 
 func git(dir string, args ...string) {

@@ -74,7 +74,7 @@ type Rejection struct {
 	Reason string    `json:"reason"`
 }
 
-// Gather makes the report. A damaged history or a missing folder is one of its problems, not a failure.
+// Gather makes the report. An unfinished setup, a damaged history or a missing folder is one of its problems, not a failure.
 func Gather(store state.Store, now time.Time) (Report, error) {
 	config, err := store.Config()
 	if err != nil {
@@ -98,7 +98,7 @@ func Gather(store state.Store, now time.Time) (Report, error) {
 		report.Advice = append(report.Advice, "another laptop runs a newer relic-sync with newer rules; upgrade this one")
 	}
 	err = report.addHistory(store, notes, now)
-	if errors.Is(err, gitstore.ErrDamaged) {
+	if errors.Is(err, gitstore.ErrDamaged) || errors.Is(err, state.ErrNotSetUp) {
 		report.addProblem(store.Brain, history.Advise(err).Error())
 		err = nil
 	}

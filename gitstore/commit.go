@@ -5,9 +5,13 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"strconv"
+	"io"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
@@ -49,48 +53,39 @@ func readCommit(db *odb.DB, id brain.ID) (Commit, error) {
 }
 
 // parseCommit is strict about the tree and the parents, which make the history, and lenient about the rest.
-func parseCommit(data []byte) (commit Commit, ok bool) {
+func parseCommit(data []byte) (Commit, bool) {
 	headers, message, _ := bytes.Cut(data, []byte("\n\n"))
-	commit.Message, commit.Time = string(message), time.Unix(0, 0).UTC()
-	number := 0
-	for line := range strings.SplitSeq(string(headers), "\n") {
-		switch key, value, _ := strings.Cut(line, " "); {
-		case number == 0:
-			if commit.Tree, ok = parseObjectID(value); !ok || key != "tree" {
-				return Commit{}, false
-			}
-		case key == "parent" && number == len(commit.Parents)+1:
-			parent, ok := parseObjectID(value)
-			if !ok {
-				return Commit{}, false
-			}
-			commit.Parents = append(commit.Parents, parent)
-		case key == "author":
-			name, _, _ := strings.Cut(value, "<")
-			commit.Author = strings.TrimSpace(name)
-		case key == "committer":
-			commit.Time = parseTime(value)
-		}
-		number++
+	var encoded plumbing.MemoryObject
+	encoded.SetType(pack.Commit)
+	_, _ = encoded.Write(leadingHeaders(headers)) // memory takes every write
+	var decoded object.Commit
+	if decoded.Decode(&encoded) != nil || decoded.TreeHash.IsZero() || slices.Contains(decoded.ParentHashes, plumbing.ZeroHash) {
+		return Commit{}, false
 	}
-	if commit.Tree == odb.EmptyTree {
-		commit.Tree = brain.ID{}
+	commit := Commit{Author: decoded.Author.Name, Time: commitTime(decoded.Committer.When), Message: string(message)}
+	if tree := brain.ID(decoded.TreeHash); tree != odb.EmptyTree {
+		commit.Tree = tree
+	}
+	for _, parent := range decoded.ParentHashes {
+		commit.Parents = append(commit.Parents, brain.ID(parent))
 	}
 	return commit, true
 }
 
-func parseObjectID(digits string) (brain.ID, bool) {
-	id, err := brain.ParseID(digits)
-	return id, err == nil && !id.IsZero()
+// leadingHeaders stops short of signatures and the like, which go-git gathers in quadratic time.
+func leadingHeaders(headers []byte) []byte {
+	end := 0
+	for line := range bytes.Lines(headers) {
+		key, _, _ := bytes.Cut(line, []byte(" "))
+		if !slices.Contains([]string{"tree", "parent", "author", "committer"}, string(key)) {
+			break
+		}
+		end += len(line)
+	}
+	return headers[:end]
 }
 
-func parseTime(identity string) time.Time {
-	digits, _, _ := strings.Cut(strings.TrimSpace(identity[strings.LastIndexByte(identity, '>')+1:]), " ")
-	seconds, _ := strconv.ParseInt(digits, 10, 64) // 0 if it is no number, the nearest if it is too large
-	return time.Unix(clampSeconds(seconds), 0).UTC()
-}
-
-func clampSeconds(seconds int64) int64 { return min(max(seconds, 0), lastSecond) }
+func commitTime(t time.Time) time.Time { return time.Unix(min(max(t.Unix(), 0), lastSecond), 0).UTC() }
 
 // PutCommit stages c, whose ID it ignores. Equal commits get equal ids on every machine.
 func (r *Repo) PutCommit(c Commit) (brain.ID, error) {
@@ -100,18 +95,36 @@ func (r *Repo) PutCommit(c Commit) (brain.ID, error) {
 			return brain.ID{}, err
 		}
 	}
-	data := fmt.Appendf(nil, "tree %s\n", c.Tree)
-	for _, parent := range c.Parents {
-		if !parent.IsZero() {
-			data = fmt.Appendf(data, "parent %s\n", parent)
-		}
+	data, err := encodeCommit(c)
+	if err != nil {
+		return brain.ID{}, err
 	}
-	identity := fmt.Sprintf("%s <%s> %d +0000", safeAuthor(c.Author), authorAddress, clampSeconds(c.Time.Unix()))
-	data = fmt.Appendf(data, "author %s\ncommitter %[1]s\n\n%s", identity, strings.ReplaceAll(c.Message, "\x00", "\uFFFD"))
 	if err := pack.CheckSize(int64(len(data)), limitParsed); err != nil {
 		return brain.ID{}, fmt.Errorf("the commit's message is too long: %w", err)
 	}
 	return r.put(pack.Commit, data)
+}
+
+func encodeCommit(c Commit) ([]byte, error) {
+	identity := object.Signature{Name: safeAuthor(c.Author), Email: authorAddress, When: commitTime(c.Time)}
+	commit := object.Commit{
+		TreeHash: plumbing.Hash(c.Tree), Author: identity, Committer: identity,
+		Message: strings.ReplaceAll(c.Message, "\x00", "\uFFFD"),
+	}
+	for _, parent := range c.Parents {
+		if !parent.IsZero() {
+			commit.ParentHashes = append(commit.ParentHashes, plumbing.Hash(parent))
+		}
+	}
+	var encoded plumbing.MemoryObject
+	if err := commit.Encode(&encoded); err != nil {
+		return nil, err
+	}
+	reader, err := encoded.Reader()
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(reader)
 }
 
 func safeAuthor(name string) string {

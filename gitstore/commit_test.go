@@ -23,6 +23,23 @@ func TestCommitRoundTrip(t *testing.T) {
 	assert.Equal(t, want.ID, must(a.PutCommit(elsewhere)))
 }
 
+// Laptops agree on a merge by its id, so no release of ours or of go-git may change these bytes.
+func TestCommitBytesAreFixed(t *testing.T) {
+	tree, parent := brain.ID{1}, brain.ID{2}
+	data := must(encodeCommit(Commit{Tree: tree, Parents: []brain.ID{parent}, Author: "Wren", Time: time.Unix(99, 0), Message: "One\n"}))
+	const identity = " Wren <relic-sync@localhost> 99 +0000\n"
+	assert.Equal(t, "tree "+tree.String()+"\nparent "+parent.String()+"\nauthor"+identity+"committer"+identity+"\nOne\n", string(data))
+}
+
+func TestSignaturesAreNotDecoded(t *testing.T) {
+	leading := "tree " + brain.ID{1}.String() + "\nauthor A <a> 1 +0100\ncommitter B <b> 2 -0100\n"
+	headers := leading + "gpgsig x\n y\n z"
+	assert.Equal(t, leading, string(leadingHeaders([]byte(headers))))
+	commit, ok := parseCommit([]byte(headers + "\n\ntext"))
+	require.True(t, ok)
+	assert.Equal(t, Commit{Tree: brain.ID{1}, Author: "A", Time: time.Unix(2, 0).UTC(), Message: "text"}, commit)
+}
+
 func TestOddCommitsPassFsck(t *testing.T) {
 	a := realLaptop(t)
 	var tip brain.ID

@@ -88,13 +88,19 @@ func (c crashCase) test(t *testing.T) {
 		for _, fault := range []error{disktest.ErrKilled, syscall.EIO} {
 			index := 0
 			for c.at(t, start, index, fault) {
-				if index++; brief() {
-					index += 4 + index/3
-				}
+				index = nextFault(index)
 			}
 			require.Greater(t, index, 4)
 		}
 	})
+}
+
+// nextFault is the next operation to fail: each in turn, or a sample in a brief run.
+func nextFault(index int) int {
+	if index++; brief() {
+		index += 4 + index/3
+	}
+	return index
 }
 
 // crashSizes has a change that is stored loose, and one that makes a pack.

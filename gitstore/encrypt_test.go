@@ -258,7 +258,7 @@ func TestEncryptedSyncSurvivesPowerCuts(t *testing.T) {
 // testPowerCuts cuts sync off at each of its writes in turn. Run again, it must bring everyone to want.
 func testPowerCuts(t *testing.T, start sealedHub, want brain.ID, sync func(peer) error) {
 	t.Helper()
-	for step, killed := 0, true; killed; step++ {
+	for step, killed := 0, true; killed; step = nextFault(step) {
 		hub := sealedHub{t, start.disk.Clone(), start.config}
 		process := hub.disk.Process(nil)
 		a, left := openPeer(t, process, "/a", hub.config), step

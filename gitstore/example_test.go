@@ -28,11 +28,11 @@ func Example() {
 	check(repo.Flush(commit))
 	check(repo.SetRef(gitstore.Branch, gitstore.ID{}, commit))
 
-	changes, err := repo.Diff(gitstore.ID{}, tree)
-	check(err)
-	text, err := repo.ReadBlob(changes[0].New.ID)
-	check(err)
-	fmt.Printf("%s: %s", changes[0].Path, text)
+	check(repo.Tree(tree).Walk("", func(path string, file gitstore.File) error {
+		text, err := repo.ReadBlob(file.ID)
+		fmt.Printf("%s: %s", path, text)
+		return err
+	}))
 	// Output: MEMORY.md: - Likes tea
 }
 

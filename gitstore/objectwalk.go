@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
@@ -135,7 +137,7 @@ func (w *objectWalk) addEntries(tree odb.Item, olds []brain.ID, depth int) error
 				before = append(before, id)
 			}
 		}
-		if text = rest; entry.mode != modeSubmodule && !slices.Contains(before, entry.id) {
+		if text = rest; entry.mode != filemode.Submodule && !slices.Contains(before, entry.id) {
 			err = w.add(w.item(tree.Lineage, entry), before, depth+1)
 		}
 	}
@@ -188,7 +190,7 @@ func (c *treeCursor) seek(want treeEntry, encoded string) (brain.ID, bool) {
 			return brain.ID{}, false
 		}
 		if *c = treeCursor(rest); order == 0 {
-			return entry.id, entry.mode != modeSubmodule && entry.isFolder() == want.isFolder()
+			return entry.id, entry.mode != filemode.Submodule && entry.isFolder() == want.isFolder()
 		}
 	}
 }

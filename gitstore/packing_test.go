@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,6 +57,18 @@ func TestPackLeavesWhatItCannotRead(t *testing.T) {
 	require.ErrorIs(t, a.Pack(t.Context()), ErrDamaged)
 	assert.FileExists(t, torn)
 	assert.NoFileExists(t, loosePath(a.path, a.head()))
+}
+
+func TestObjectPrunedWhilePackingIsNotDamage(t *testing.T) {
+	a := memoryLaptop(t)
+	unreachable := must(stageCommit(a.Repo, texts{"lost": "1"}))
+	require.NoError(t, a.Flush(unreachable))
+	a.grow(50, nil)
+	batch := must(a.stored.DueBatch())
+	items := must(a.classify(t.Context(), a.stored, batch.IDs))
+	require.NoError(t, a.dir.Remove(filepath.ToSlash(loosePath(".", unreachable))))
+	require.NoError(t, a.stored.Repack(t.Context(), batch, items))
+	a.verify()
 }
 
 func TestCancelledPackChangesNothing(t *testing.T) {

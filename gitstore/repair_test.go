@@ -44,7 +44,7 @@ func TestDiskFailureIsNotDamage(t *testing.T) {
 	a := initLaptop(t, d, "/a")
 	a.save(manyTexts(1, 50, 10))
 	a.save(texts{"a": "1"})
-	for at := 0; ; at++ {
+	for at := 0; ; at = nextFault(at) {
 		process := d.Process(disktest.At(at, func(disktest.Op) error { return syscall.EIO }))
 		repo, err := Open(process, "/a")
 		if err == nil {

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"github.com/relic-sync/relic-sync/internal/brain"
 )
 
 // Tree reads the tree with this id lazily (zero is the empty tree). Tree, Diff and EditTree all see a cleaned
 // view: names are NFC, and symbolic links, submodules, empty folders, duplicates, names that brain.CheckName
-// refuses, folders deeper than brain.MaxDepth and entries that git fsck --strict would refuse are left out.
+// refuses, folders deeper than brain.MaxDepth and entries without an id are left out.
 // Walks stop with an error past brain.MaxFiles (a small tree can name billions of files).
 func (r *Repo) Tree(id brain.ID) brain.Tree { return storedTree{r, id} }
 
@@ -22,7 +24,7 @@ type storedTree struct {
 
 // lookUp returns the zero entry for a path that is not there, and the number of parts in the path.
 func (t storedTree) lookUp(path string) (entry treeEntry, depth int, err error) {
-	entry = treeEntry{id: t.root, mode: modeFolder}
+	entry = treeEntry{id: t.root, mode: filemode.Dir}
 	if path == "" {
 		return entry, 0, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
@@ -48,7 +49,7 @@ func checkEdit(path string, file brain.File) error {
 		return errTooDeep
 	}
 	for name := range strings.SplitSeq(path, "/") {
-		if err := checkEntry(treeEntry{name, file.ID, modeFile}); err != nil {
+		if err := checkEntry(treeEntry{name, file.ID, filemode.Regular}); err != nil {
 			return err
 		}
 	}
@@ -87,9 +88,9 @@ func (r *Repo) editFolder(id brain.ID, edits []treeEdit) (brain.ID, error) {
 func (r *Repo) editEntry(entry treeEntry, edits []treeEdit) (treeEntry, []treeEdit, error) {
 	for ; len(edits) > 0 && edits[0].path == entry.name; edits = edits[1:] {
 		if file := edits[0].file; file.Exists() || !entry.isFolder() {
-			entry.id, entry.mode = file.ID, modeFile
+			entry.id, entry.mode = file.ID, filemode.Regular
 			if file.Executable {
-				entry.mode = modeExecutable
+				entry.mode = filemode.Executable
 			}
 		}
 	}
@@ -102,7 +103,7 @@ func (r *Repo) editEntry(entry treeEntry, edits []treeEdit) (treeEntry, []treeEd
 	}
 	subtree, err := r.editFolder(entry.subtree(), edits[:below])
 	if entry.isFolder() || !subtree.IsZero() {
-		entry.id, entry.mode = subtree, modeFolder
+		entry.id, entry.mode = subtree, filemode.Dir
 	}
 	return entry, edits[below:], err
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
@@ -15,43 +16,33 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 )
 
-type treeMode uint32
-
-const (
-	modeFolder     treeMode = 0o040000
-	modeFile       treeMode = 0o100644
-	modeExecutable treeMode = 0o100755
-	modeLink       treeMode = 0o120000
-	modeSubmodule  treeMode = 0o160000
-)
-
 // canonicalMode reads a mode as git does.
-func canonicalMode(mode uint32) treeMode {
-	switch kind := treeMode(mode & 0o170000); {
-	case kind == modeFolder || kind == modeLink:
+func canonicalMode(mode uint32) filemode.FileMode {
+	switch kind := filemode.FileMode(mode & 0o170000); {
+	case kind == filemode.Dir || kind == filemode.Symlink:
 		return kind
 	case kind != 0o100000:
-		return modeSubmodule
+		return filemode.Submodule
 	case mode&0o100 != 0:
-		return modeExecutable
+		return filemode.Executable
 	}
-	return modeFile
+	return filemode.Regular
 }
 
 type treeEntry struct {
 	name string
 	id   brain.ID
-	mode treeMode
+	mode filemode.FileMode
 }
 
-func (e treeEntry) isFolder() bool { return e.mode == modeFolder }
+func (e treeEntry) isFolder() bool { return e.mode == filemode.Dir }
 
 // file is the zero File unless e is one.
 func (e treeEntry) file() brain.File {
 	if e.isFolder() {
 		return brain.File{}
 	}
-	return brain.File{ID: e.id, Executable: e.mode == modeExecutable}
+	return brain.File{ID: e.id, Executable: e.mode == filemode.Executable}
 }
 
 // subtree is the zero ID unless e is a folder.
@@ -193,9 +184,9 @@ func (f *folder) dropDuplicates() {
 
 func checkEntry(entry treeEntry) error {
 	switch {
-	case entry.mode == modeLink:
+	case entry.mode == filemode.Symlink:
 		return errors.New("it is a symbolic link")
-	case entry.mode == modeSubmodule:
+	case entry.mode == filemode.Submodule:
 		return errors.New("it is a git submodule")
 	case entry.id.IsZero():
 		return errors.New("it has no contents")

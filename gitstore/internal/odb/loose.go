@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
@@ -64,8 +66,8 @@ func readLooseHeader(r io.Reader) (pack.Kind, int64, error) {
 			continue
 		}
 		name, digits, _ := strings.Cut(string(header[:n]), " ")
-		kind, known := pack.ParseKind(name)
-		if size, err := strconv.ParseUint(digits, 10, 62); known && err == nil {
+		kind, _ := plumbing.ParseObjectType(name)
+		if size, err := strconv.ParseUint(digits, 10, 62); err == nil && kind.Valid() && !kind.IsDelta() {
 			return kind, int64(size), nil
 		}
 		break

@@ -69,9 +69,16 @@ func (s *store) packsToMerge(packs []*packFile, objects int) []*packFile {
 	packs = slices.DeleteFunc(slices.Clone(packs), func(p *packFile) bool {
 		return s.dir.Exists(p.name+".keep") || s.dir.Exists(p.name+".promisor") || s.dir.Exists(p.name+".mtimes")
 	})
-	take := 0
+	counts := make([]int, len(packs))
 	for i, file := range packs {
-		count := file.index.Count()
+		counts[i] = file.index.Count()
+	}
+	return packs[:howManyToMerge(counts, objects)]
+}
+
+// howManyToMerge takes the packs' object counts in rising order.
+func howManyToMerge(counts []int, objects int) (take int) {
+	for i, count := range counts {
 		if objects+count > maxBatch {
 			break
 		}
@@ -80,7 +87,7 @@ func (s *store) packsToMerge(packs []*packFile, objects int) []*packFile {
 		}
 		objects += count
 	}
-	return packs[:take]
+	return take
 }
 
 // Repack writes the batch's items as one pack, syncs it, reads it back, and only then removes what it replaces.
@@ -159,9 +166,15 @@ func (s *store) retire(batch *Batch, sealed *Pending) error {
 	if _, err := s.refresh(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(batch.IDs, left) {
+	if slices.ContainsFunc(batch.IDs, left) && s.stillHolds(batch, sealed) {
 		s.slack.Store(minLooseSpace)
 		return pack.Corruptf("%d objects are unreadable, and were left as they are", len(batch.IDs)-len(entries))
 	}
 	return nil
+}
+
+// stillHolds reports whether a file of a retired batch remains. If none does, git gc pruned what could not be read.
+func (s *store) stillHolds(batch *Batch, sealed *Pending) bool {
+	return slices.ContainsFunc(batch.loose, func(file looseFile) bool { return s.dir.Exists(looseName(file.id)) }) ||
+		slices.ContainsFunc(batch.packs, func(file *packFile) bool { return file.name != sealed.name && s.dir.Exists(file.name+".pack") })
 }

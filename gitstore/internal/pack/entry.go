@@ -1,8 +1,12 @@
 package pack
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 )
@@ -11,6 +15,9 @@ const (
 	idSize     = len(brain.ID{})
 	headerSize = 12
 	signature  = "PACK\x00\x00\x00\x02"
+
+	offsetDelta = plumbing.OFSDeltaObject
+	idDelta     = plumbing.REFDeltaObject
 )
 
 func packHeader(count int) []byte {
@@ -27,7 +34,12 @@ type entryHeader struct {
 
 var errBadEntry = Corruptf("an entry of a pack has a bad header")
 
-func readEntryHeader(r io.ByteReader) (entryHeader, error) {
+type byteReader interface {
+	io.Reader
+	io.ByteReader
+}
+
+func readEntryHeader(r byteReader) (entryHeader, error) {
 	b, err := r.ReadByte()
 	header := entryHeader{kind: Kind(b >> 4 & 7), size: int64(b & 15)}
 	for shift := 4; err == nil && b >= 0x80; shift += 7 {
@@ -40,32 +52,15 @@ func readEntryHeader(r io.ByteReader) (entryHeader, error) {
 	switch {
 	case err != nil:
 	case header.kind == offsetDelta:
-		header.distance, err = readDistance(r)
-	case header.kind == idDelta:
-		for i := 0; i < idSize && err == nil; i++ {
-			header.base[i], err = r.ReadByte()
+		if header.distance, err = gitbinary.ReadVariableWidthInt(r); err == nil && header.distance == 0 {
+			err = errBadEntry
 		}
-	case header.kind.String() == "":
+	case header.kind == idDelta:
+		_, err = io.ReadFull(r, header.base[:])
+	case header.kind < Commit || header.kind > plumbing.TagObject:
 		err = errBadEntry
 	}
 	return header, err
-}
-
-func readDistance(r io.ByteReader) (int64, error) {
-	distance := int64(-1)
-	for range 8 {
-		b, err := r.ReadByte()
-		if err != nil {
-			return 0, err
-		}
-		distance = (distance+1)<<7 | int64(b&0x7f)
-		if b < 0x80 && distance > 0 {
-			return distance, nil
-		} else if b < 0x80 {
-			break
-		}
-	}
-	return 0, errBadEntry
 }
 
 func (h entryHeader) encode() []byte {
@@ -79,12 +74,7 @@ func (h entryHeader) encode() []byte {
 	} else if h.kind != offsetDelta {
 		return out
 	}
-	var digits [10]byte
-	at, rest := len(digits)-1, h.distance
-	digits[at] = byte(rest & 0x7f)
-	for rest >>= 7; rest > 0; rest >>= 7 {
-		at, rest = at-1, rest-1
-		digits[at] = 0x80 | byte(rest&0x7f)
-	}
-	return append(out, digits[at:]...)
+	buffer := bytes.NewBuffer(out)
+	_ = gitbinary.WriteVariableWidthInt(buffer, h.distance) // a Buffer takes every write
+	return buffer.Bytes()
 }

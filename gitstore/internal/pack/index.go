@@ -11,6 +11,9 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+
 	"github.com/relic-sync/relic-sync/internal/brain"
 )
 
@@ -112,37 +115,23 @@ func (x *Index) IDs(first, last byte) ([]brain.ID, error) {
 // WriteIndex writes the index of the pack with this checksum. It sorts entries.
 func WriteIndex(w io.Writer, entries []Entry, checksum brain.ID) error {
 	slices.SortFunc(entries, func(a, b Entry) int { return a.ID.Compare(b.ID) })
-	sum := sha1.New()
-	out := bufio.NewWriterSize(io.MultiWriter(w, sum), min(64<<10, 2048+32*len(entries)))
-	// A bufio.Writer keeps its first error for Flush.
-	put := func(data []byte) { _, _ = out.Write(data) }
-	put32 := func(n uint32) { put(binary.BigEndian.AppendUint32(out.AvailableBuffer(), n)) }
-	put([]byte(indexSignature))
-	for first := range 256 {
-		put32(uint32(sort.Search(len(entries), func(i int) bool { return int(entries[i].ID[0]) > first })))
-	}
-	for i := range entries {
-		put(entries[i].ID[:])
-	}
+	var builder idxfile.Writer
+	_ = builder.OnHeader(uint32(len(entries))) // it only reserves room
 	for _, entry := range entries {
-		put32(entry.CRC)
+		builder.Add(plumbing.Hash(entry.ID), uint64(entry.Offset), entry.CRC)
 	}
-	var large []byte
-	for _, entry := range entries {
-		if entry.Offset < largeOffset {
-			put32(uint32(entry.Offset))
-			continue
-		}
-		put32(largeOffset | uint32(len(large)/8))
-		large = binary.BigEndian.AppendUint64(large, uint64(entry.Offset))
-	}
-	put(large)
-	put(checksum[:])
-	if err := out.Flush(); err != nil {
+	if err := builder.OnFooter(plumbing.Hash(checksum)); err != nil {
 		return err
 	}
-	_, err := w.Write(sum.Sum(nil))
-	return err
+	index, err := builder.Index()
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 32<<10)
+	if _, err := idxfile.NewEncoder(out).Encode(index); err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
 func readAt(file io.ReaderAt, p []byte, offset int64) error {

@@ -1,4 +1,4 @@
-// Package pack reads and writes git's pack, index and delta formats, in bounded memory.
+// Package pack reads and writes git's packs in bounded memory, with go-git's codecs where they allow that.
 package pack
 
 import (
@@ -8,38 +8,20 @@ import (
 	"hash"
 	"strconv"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/relic-sync/relic-sync/internal/brain"
 )
 
-// Kind is an object's type, numbered as in a pack.
-type Kind uint8
+// Kind is an object's type.
+type Kind = plumbing.ObjectType
 
 // The kinds of object.
 const (
-	Commit Kind = 1
-	Tree   Kind = 2
-	Blob   Kind = 3
-	Tag    Kind = 4
-
-	offsetDelta Kind = 6
-	idDelta     Kind = 7
+	Commit = plumbing.CommitObject
+	Tree   = plumbing.TreeObject
+	Blob   = plumbing.BlobObject
 )
-
-var kindNames = [8]string{Commit: "commit", Tree: "tree", Blob: "blob", Tag: "tag"}
-
-func (k Kind) String() string { return kindNames[k&7] }
-
-func (k Kind) isDelta() bool { return k == offsetDelta || k == idDelta }
-
-// ParseKind is the inverse of String.
-func ParseKind(name string) (Kind, bool) {
-	for kind := Commit; kind <= Tag; kind++ {
-		if kind.String() == name {
-			return kind, true
-		}
-	}
-	return 0, false
-}
 
 var (
 	// ErrCorrupt matches bytes that break git's formats, as opposed to a failure to read them.

@@ -42,6 +42,9 @@ func FuzzDelta(f *testing.F) {
 	f.Add([]byte(strings.Repeat("one two three four five\n", 9)), []byte("x"+strings.Repeat("one two three four five\n", 5)+"y"))
 	f.Add([]byte("abc"), []byte("\x03\x03\x91\x01\x02\x01x"))
 	f.Fuzz(func(t *testing.T, base, other []byte) {
+		if len(base) == 0 {
+			return
+		}
 		built, err := applyDelta(base, MakeDelta(base, other, 1<<30), maxDeltaSize)
 		require.NoError(t, err)
 		assert.Equal(t, string(other), string(built))

@@ -103,7 +103,7 @@ func (r *Reader) Read(offset int64, access Access) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	if entry.kind.isDelta() {
+	if entry.kind.IsDelta() {
 		return r.resolve(entry, access)
 	}
 	if !access.KeepDeflated {
@@ -132,7 +132,7 @@ func (r *Reader) resolve(entry storedEntry, access Access) (Object, error) {
 		if object.Data, err = applyDelta(object.Data, delta, limit); err != nil {
 			return Object{}, err
 		}
-		access.Cache.Put(place{r, link.offset}, object, len(object.Data))
+		access.Cache.Put(place{r, link.offset}, object, cap(object.Data))
 	}
 	return object, CheckSize(int64(len(object.Data)), access.Limit)
 }
@@ -143,7 +143,7 @@ func (r *Reader) chain(entry storedEntry, cache *Cache) (base Object, chain []st
 		if base, found := cache.Get(place{r, entry.offset}); found {
 			return base, chain, nil
 		}
-		if !entry.kind.isDelta() {
+		if !entry.kind.IsDelta() {
 			break
 		}
 		chain = append(chain, entry)
@@ -169,7 +169,7 @@ func (r *Reader) base(delta storedEntry, depth int) (storedEntry, error) {
 // Kind returns the kind of the object at offset, without building it.
 func (r *Reader) Kind(offset int64) (Kind, error) {
 	entry, err := r.entry(offset)
-	for depth := 0; err == nil && entry.kind.isDelta(); depth++ {
+	for depth := 0; err == nil && entry.kind.IsDelta(); depth++ {
 		entry, err = r.base(entry, depth)
 	}
 	return entry.kind, err
@@ -178,7 +178,7 @@ func (r *Reader) Kind(offset int64) (Kind, error) {
 // Size returns the size of the object at offset, without building it.
 func (r *Reader) Size(offset int64) (int64, error) {
 	entry, err := r.entry(offset)
-	if err != nil || !entry.kind.isDelta() {
+	if err != nil || !entry.kind.IsDelta() {
 		return entry.size, err
 	}
 	var size int64
@@ -187,7 +187,7 @@ func (r *Reader) Size(offset int64) (int64, error) {
 		if _, err := io.ReadFull(z, head); err != nil {
 			return err
 		}
-		_, size, _, err = deltaSizes(head)
+		size, err = builtSize(head)
 		return err
 	})
 	return size, err
@@ -199,7 +199,7 @@ func (r *Reader) Stream(offset int64, cache *Cache, use Consumer) error {
 	if err != nil {
 		return err
 	}
-	if entry.kind.isDelta() {
+	if entry.kind.IsDelta() {
 		object, err := r.resolve(entry, Access{Cache: cache, Limit: maxDeltaSize})
 		if err != nil {
 			return err

@@ -149,7 +149,7 @@ func (r *Receiver) copyEntry(z *Inflater, scratch []byte) error {
 	err = z.Consume(header.kind, header.size, func(kind Kind, size int64, data io.Reader) error {
 		sum := NewHash(kind, size)
 		_, err := io.CopyBuffer(sum, data, scratch)
-		if !kind.isDelta() {
+		if !kind.IsDelta() {
 			entry.ID = brain.ID(sum.Sum(nil))
 		}
 		return err

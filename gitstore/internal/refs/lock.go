@@ -108,6 +108,7 @@ func (s Store) breakLock(lock string, stale disk.Info, breaker *sighting) bool {
 
 // SweepLocks removes the lock of every ref. It is for the only writer of a repository, when it starts.
 func (s Store) SweepLocks() error {
+	s.Dir.Discard(packedRefs + lockSuffix)
 	return s.walk("refs", func(name string) {
 		if strings.HasSuffix(name, lockSuffix) {
 			s.Dir.Discard(name)

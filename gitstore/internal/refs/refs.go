@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
@@ -31,13 +33,7 @@ type Store struct {
 
 // CheckName refuses a name that git would.
 func CheckName(name string) error {
-	valid := strings.HasPrefix(name, "refs/") && !strings.HasSuffix(name, ".") &&
-		!strings.Contains(name, "..") && !strings.Contains(name, "@{") &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\x7f~^:?*[\\", r) })
-	for part := range strings.SplitSeq(name, "/") {
-		valid = valid && part != "" && part[0] != '.' && !strings.HasSuffix(part, lockSuffix)
-	}
-	if !valid {
+	if !strings.HasPrefix(name, "refs/") || plumbing.ReferenceName(name).Validate() != nil {
 		return fmt.Errorf("%q is not a valid name for a git ref", name)
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -76,17 +75,17 @@ func (s Store) Drop(ctx context.Context, name string) error {
 	return s.Sync(name)
 }
 
-// remove starts with the packed value, which would otherwise show through.
+// remove starts with the packed value, which would otherwise show through. It keeps git from packing refs meanwhile,
+// which would bring the loose value back.
 func (s Store) remove(ctx context.Context, name string) error {
-	if packed, err := s.readPacked(name); err != nil || !packed.IsZero() {
-		if err := s.locked(ctx, packedRefs, func(func() bool) error { return s.removePacked(name) }); err != nil {
-			return err
+	return s.locked(ctx, packedRefs, func(func() bool) error {
+		if packed, err := s.readPacked(name); err != nil || !packed.IsZero() {
+			if err := s.removePacked(name); err != nil {
+				return err
+			}
 		}
-	}
-	if err := s.Dir.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+		return disk.IgnoreMissing(s.Dir.Remove(name))
+	})
 }
 
 func (s Store) removePacked(name string) error {

@@ -21,38 +21,68 @@ const (
 
 var bookkeepingLabels = map[string]Bookkeeping{
 	"entries": Entries, "当前条目数": Entries,
-	"last consolidated": LastConsolidated, "上次整理": LastConsolidated,
-	"last updated": LastUpdated, "最后更新": LastUpdated,
+	"last consolidated": LastConsolidated, "上次整理": LastConsolidated, "上次整理时间": LastConsolidated,
+	"last updated": LastUpdated, "最后更新": LastUpdated, "最后更新时间": LastUpdated, "最后更新日期": LastUpdated,
 	"status": Status, "状态": Status,
 	"notes": Notes, "备注": Notes,
 }
 
 var (
 	countValue = regexp.MustCompile(`(?i)^[~约 ]*\d[\d,]*[*_ ]*(?:条|entries|entry|items|total)?[*_ .。]*(?:[(（].*[)）])?$`)
-	dateValue  = regexp.MustCompile(`(?i)^(?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*[ .,]+(?:\d|[a-z]+ \d))`)
+	// bareStamp is a date line with no colon.
+	bareStamp = regexp.MustCompile(`(?i)^[*_ ]*(last updated|last consolidated|最后更新|上次整理)[*_ ]*(?:on|于)? *\d{4}[-/.年][\d-/.:年月日 T]+[*_ 。]*$`)
+	fullDate  = regexp.MustCompile(`\d{4} ?[-/.年] ?\d{1,2} ?[-/.月] ?\d`)
+	dateValue = regexp.MustCompile(`(?i)^(?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*[ .,]+(?:\d|[a-z]+ \d))`)
 )
 
 // bookkeepingOf looks at the value too, since a memory may begin with the same words.
 func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
-	label, value, ok := cutField(key)
+	text := withoutParentheses(key)
+	if !strings.HasPrefix(text, "- ") && len(text) <= longestLabel && mayBeHeader(text) {
+		if found := bareStamp.FindStringSubmatch(text); found != nil {
+			return lookUp(found[1], bookkeepingLabels)
+		}
+	}
+	label, value, ok := cutField(text)
 	if !ok || !inRegistry && !mayBeHeader(label) || InProtocolForm(key) {
 		return None
 	}
+	isItem := listMarker(unindent(key)) > 0
 	kind := lookUp(label, bookkeepingLabels)
 	value = bareValue(value)
 	switch kind {
 	case Status, Notes:
 		ok = inRegistry
 	case Entries:
-		ok = isCount(value)
+		ok = isCount(value) || isAside(key)
 	case LastConsolidated, LastUpdated:
-		ok = isDate(value, listMarker(unindent(key)) > 0)
+		ok = isDate(value, isItem) || isAside(key)
 	case None:
 	}
 	if !ok {
 		return None
 	}
 	return kind
+}
+
+// isAside reports whether the whole line is in italics, as a header is and a memory is not.
+func isAside(key string) bool {
+	text := strings.TrimLeft(key, "> ")
+	mark := text[0]
+	return len(text) <= 2*longestLabel && (mark == '*' || mark == '_') && text[1] != ' ' && text[1] != mark && text[len(text)-1] == mark
+}
+
+// withoutParentheses unwraps a line that stands in them whole.
+func withoutParentheses(key string) string {
+	text := strings.TrimLeft(key, "*_")
+	for _, pair := range [...][2]string{{"(", ")"}, {"（", "）"}} {
+		if inner, found := strings.CutPrefix(text, pair[0]); found {
+			if inner, found = strings.CutSuffix(strings.TrimRight(inner, "*_"), pair[1]); found {
+				return inner
+			}
+		}
+	}
+	return key
 }
 
 // mayBeHeader spares nearly every line the cost of lookUp.
@@ -78,7 +108,7 @@ func isDate(value string, isItem bool) bool {
 	if dateValue.MatchString(value) {
 		return words <= 3 || !isItem
 	}
-	return words <= 2 || words <= 4 && strings.Contains(value, "/")
+	return words <= 2 || words <= 4 && !isItem && fullDate.MatchString(value) || words <= 4 && strings.Contains(value, "/")
 }
 
 // Value returns what follows the label of a bookkeeping line or other field, without emphasis.

@@ -34,9 +34,13 @@ var coreLabels = map[string]profile.CoreField{
 	"称呼": profile.PreferredName, "怎么称呼": profile.PreferredName, "如何称呼": profile.PreferredName,
 }
 
+// besideLabels are fields that are not core, though they may stand under the heading of one.
+var besideLabels = map[string]bool{"timezone": true, "time zone": true, "时区": true, "language": true, "语言": true}
+
 var (
 	callYouQuestion = regexp.MustCompile(`(?i)what should the ai call you[?？]|(?:ai *)?怎么称呼你[?？]`)
 	aboutTheAI      = regexp.MustCompile(`\bAI\b`)
+	aboutAMission   = regexp.MustCompile(`(?i)\b(?:ai|agent|assistant|mission|purpose|exist)\b|目的|使命|存在`)
 )
 
 // place is where a field is written: its first line, and the lines after it up to end.
@@ -82,8 +86,15 @@ func (d *Document) CoreFields(fields []profile.CoreField, template Template) []C
 // Missing returns the values of core, a field of another version, that are not in that field here.
 func (d *Document) Missing(core Core, template Template) []string {
 	held := map[string]bool{}
+	settledAt := math.MaxInt
 	for _, at := range d.places(core.Field) {
-		d.values(at, at.reach, template, func(_ int, value string) { held[value] = true })
+		if at.isSection || at.start < settledAt {
+			d.values(at, at.reach, template, func(_ int, value string) { held[value] = true })
+		}
+		// Only a heading settles it here: a pet's section may be inserted above a key.
+		if at.isSection && len(held) > 0 {
+			settledAt = min(settledAt, at.reach)
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(core.Values), func(value string) bool { return held[value] })
 }
@@ -99,9 +110,13 @@ func (d *Document) places(field profile.CoreField) []place {
 	var places []place
 	for i := 0; i < len(d.Lines); i++ {
 		if at := d.placeAt(i); at.field == field {
-			if at.isSection {
+			switch {
+			case at.isSection:
 				at.end, at.reach = d.sectionEnd(i, field)
-			} else {
+			case d.isLooseHeading(i):
+				at.end = d.looseEnd(i)
+				at.reach = at.end
+			default:
 				at.end = d.keyEnd(i, at.inline)
 				at.reach = at.end
 			}
@@ -120,14 +135,52 @@ func (d *Document) placeAt(i int) place {
 	}
 	field, value, ok := inlineField(line.Key)
 	if line.Kind == Heading && (!ok || isFiller(value)) && len(line.Key) <= 2*longestLabel {
-		return place{field: coreFieldOf(line.Title()), start: i, isSection: true}
+		return place{field: coreFieldOf(legible(line.Title())), start: i, isSection: true}
+	}
+	if d.isLooseHeading(i) {
+		return place{field: coreFieldOf(legible(line.Key)), start: i}
 	}
 	return place{field: field, inline: value, start: i}
 }
 
+// isTableHead is false for a table that starts with a field: one with no other row, or whose label alone is bold.
 func (d *Document) isTableHead(i int) bool {
-	return d.Lines[i].Kind == TableRow && i+1 < len(d.Lines) &&
-		d.Lines[i+1].Kind == TableRow && strings.Trim(d.Lines[i+1].Key, "|-: ") == ""
+	isRow := func(i int) bool { return i < len(d.Lines) && d.Lines[i].Kind == TableRow }
+	if !isRow(i) || !isRow(i+1) || strings.Trim(d.Lines[i+1].Key, "|-: ") != "" {
+		return false
+	}
+	label, value, _ := cutField(d.Lines[i].Key)
+	return strings.Contains(value, "|") || isRow(i+2) && (!strings.Contains(label, "**") || strings.Contains(value, "**"))
+}
+
+// isLooseHeading reports whether line i is a title without a heading's marks: bold, underlined, or "##Name".
+func (d *Document) isLooseHeading(i int) bool {
+	key := d.Lines[i].Key
+	if d.Lines[i].Kind != Paragraph || len(key) > longestLabel || strings.ContainsAny(key, ":：?？") {
+		return false
+	}
+	return strings.HasPrefix(key, "##") || strings.HasPrefix(key, "**") && strings.HasSuffix(key, "**") || d.isUnderline(i+1)
+}
+
+func (d *Document) isUnderline(i int) bool {
+	return i < len(d.Lines) && len(d.Lines[i].Key) >= 3 && strings.Trim(d.Lines[i].Key, "=-") == ""
+}
+
+// looseEnd bounds the value under a loose heading: the lines after it, up to a blank one.
+func (d *Document) looseEnd(i int) int {
+	if d.isUnderline(i + 1) {
+		i++
+	}
+	first := d.nextText(i)
+	end := first
+	for end < len(d.Lines) && d.Lines[end].Key != "" && d.Lines[end].Kind != Heading {
+		// A bold line alone may be the value, but not with text under it.
+		if d.isLooseHeading(end) && (end > first || d.isUnderline(end+1) || d.BlockEnd(end) > end+1) {
+			break
+		}
+		end++
+	}
+	return end
 }
 
 // inlineField reads "Name: X", a table row, or the template's question and its answer.
@@ -200,7 +253,7 @@ func (d *Document) values(at place, end int, template Template, visit func(i int
 			}
 			text = valueOf(line, at.field)
 		}
-		if value := strings.Trim(text, emphasis+`"'>|`); !isPlaceholderValue(text) && strings.Trim(value, "-: |") != "" {
+		if value := strings.Trim(text, emphasis+`"'>|`); !isPlaceholderValue(text) && strings.Trim(value, "-=: |") != "" {
 			visit(i, value)
 		}
 	}
@@ -212,11 +265,11 @@ func valueOf(line Line, field profile.CoreField) string {
 		return value
 	}
 	text := stripMarkers(line.Key)
-	if _, value, isField := cutField(text); isField && isPlaceholderValue(value) && !endsInColon(text) {
+	if label, value, isField := cutField(text); isField && (isPlaceholderValue(value) && !endsInColon(text) || lookUp(label, besideLabels)) {
 		return ""
 	}
 	mark := strings.LastIndexAny(text, "?？")
-	if line.Kind != Quote || mark < 0 {
+	if line.Kind != Quote || mark < 0 || field == profile.Mission && !aboutAMission.MatchString(text[:mark]) {
 		return text
 	}
 	answer := strings.TrimLeft(text[mark:], "?？ ")

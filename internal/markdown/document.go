@@ -64,10 +64,15 @@ type Block struct {
 // Parse reads data, which may be nil.
 func Parse(data []byte) *Document {
 	text, encoding := Decode(data)
+	return &Document{Encoding: encoding, Lines: ParseText(text)}
+}
+
+// ParseText reads text that is already decoded.
+func ParseText(text string) []Line {
 	lines := Split(text)
 	scan(lines)
 	classify(lines)
-	return &Document{Encoding: encoding, Lines: lines}
+	return lines
 }
 
 // Split cuts text into lines that have only Raw and Key, for files that are not Markdown.

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
 // Encoding is how a file spells its text.
@@ -51,6 +53,15 @@ func (e Encoding) Encode(text string) []byte {
 		}
 	}
 	return data
+}
+
+// legible reads a label that is not UTF-8 as GBK, so that such a file has its fields too. Values stay bytes.
+func legible(label string) string {
+	if utf8.ValidString(label) {
+		return label
+	}
+	decoded, _ := simplifiedchinese.GBK.NewDecoder().String(label) // What is not GBK becomes U+FFFD.
+	return decoded
 }
 
 // IsUTF16 reports whether data starts with a UTF-16 byte order mark.

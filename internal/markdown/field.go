@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // longestLabel is in bytes, marks included; a colon later in a line is punctuation.
@@ -11,22 +12,31 @@ const longestLabel = 96
 
 const emphasis = "*_` \t"
 
+// gbkColon is the full-width colon in GBK.
+const gbkColon = "\xa3\xba"
+
 // cutField splits "- **Label:** value" or "| Label | value |". Both parts keep their emphasis.
 func cutField(key string) (label, value string, ok bool) {
 	text := stripMarkers(key)
 	if row, isRow := strings.CutPrefix(text, "|"); isRow {
 		label, value, ok = strings.Cut(row, "|")
-		return label, strings.TrimSuffix(value, "|"), ok && len(label) <= longestLabel
+		if !ok || len(label) > longestLabel {
+			return "", "", false
+		}
+		return legible(label), strings.TrimSuffix(value, "|"), true
 	}
 	head := text[:min(len(text), longestLabel)]
 	at, width := strings.IndexByte(head, ':'), 1
 	if wide := strings.Index(head, "："); wide >= 0 && (at < 0 || wide < at) {
 		at, width = wide, len("：")
 	}
+	if wide := strings.Index(head, gbkColon); wide >= 0 && (at < 0 || wide < at) && !utf8.ValidString(text) {
+		at, width = wide, len(gbkColon)
+	}
 	if at <= 0 {
 		return "", "", false
 	}
-	return text[:at], text[at+width:], true
+	return legible(text[:at]), text[at+width:], true
 }
 
 // stripMarkers drops the indent and any quote and list markers.
@@ -47,6 +57,9 @@ func stripMarkers(key string) string {
 // labelNames returns the plain names in a label: "**名字 / Name（必填）**" has "名字" and "name".
 func labelNames(label string) []string {
 	var names []string
+	if number, rest, found := strings.Cut(label, "、"); found && strings.Trim(number, emphasis+"一二三四五六七八九十") == "" {
+		label = rest
+	}
 	for _, part := range strings.FieldsFunc(withoutAsides(label), func(r rune) bool { return strings.ContainsRune("/／|·", r) }) {
 		words := strings.FieldsFunc(strings.ToLower(part), func(r rune) bool { return !unicode.IsLetter(r) })
 		// A bilingual label may have no slash: "名字 Name".
@@ -63,6 +76,15 @@ func labelNames(label string) []string {
 		}
 	}
 	return names
+}
+
+// SameTitle reports whether two headings have a name in common, as "Likes" and "喜好 / Likes" do.
+func SameTitle(a, b string) bool {
+	if max(len(a), len(b)) > 2*longestLabel || strings.ContainsFunc(a+b, unicode.IsDigit) {
+		return a == b
+	}
+	names := labelNames(a)
+	return slices.ContainsFunc(labelNames(b), func(name string) bool { return slices.Contains(names, name) })
 }
 
 // lookUp finds the meaning of a label. Its other names must mean the same, or be in the other script.

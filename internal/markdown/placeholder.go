@@ -1,8 +1,10 @@
 package markdown
 
 import (
+	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,15 +27,12 @@ func ParseTemplate(data []byte) Template {
 	return template
 }
 
-const fillerWords = `tbd|tba|todo|optional|required|unset|not set|none yet|nothing yet|empty|placeholder|` +
-	`yyyy-mm-dd|\.\.\.|…+|\?+|待定|待填|待填写|待补充|未填写|未设置|可选|选填|必填|暂无`
+// fillerWords are placeholders wherever they stand, bare or in brackets.
+var fillerWords = strings.Split("tbd|tba|todo|optional|required|unset|not set|none yet|nothing yet|empty|placeholder|"+
+	"yyyy-mm-dd|...|待定|待填|待填写|待补充|未填写|未设置|可选|选填|必填|暂无", "|")
 
-var (
-	// filler is a placeholder wherever it stands.
-	filler = regexp.MustCompile(`(?i)^(?:|\{\{[^{}]*\}\}|[(（\[<]? *(?:` + fillerWords + `) *[)）\]>]?)$`)
-	// hint is a placeholder only as the value of a field.
-	hint = regexp.MustCompile(`(?i)^(?:[*_ ]*[*_][(（].*[)）][*_][*_ ]*|[*_ ]*[(（\[<](?:your|fill|pick|choose|insert|enter|name|填|请)[^()（）]*[)）\]>][*_ ]*)$`)
-)
+// hint is a placeholder only as the value of a field.
+var hint = regexp.MustCompile(`(?i)^(?:[*_ ]*[*_][(（].*[)）][*_][*_ ]*|[*_ ]*[(（\[<](?:your|fill|pick|choose|insert|enter|name|填|请)[^()（）]*[)）\]>][*_ ]*)$`)
 
 // longestPlaceholder is in bytes; it keeps the patterns off long lines.
 const longestPlaceholder = 1024
@@ -43,8 +42,15 @@ const longestFiller = 24
 
 func isFiller(text string) bool {
 	text = strings.Trim(text, emphasis)
-	mayBe := len(text) <= longestFiller || text[0] == '{' && len(text) <= longestPlaceholder
-	return text == "" || mayBe && filler.MatchString(text)
+	if name, opens := strings.CutPrefix(text, "{{"); opens {
+		name, closes := strings.CutSuffix(name, "}}")
+		return closes && len(text) <= longestPlaceholder && !strings.ContainsAny(name, "{}")
+	}
+	if text == "" || len(text) > longestFiller {
+		return text == ""
+	}
+	word := strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return strings.ContainsRune(" ()（）[]<>", r) }))
+	return word != "" && (slices.Contains(fillerWords, word) || strings.Trim(word, "?…") == "")
 }
 
 func isPlaceholderValue(value string) bool {
@@ -62,7 +68,7 @@ func (d *Document) IsPlaceholder(i int, template Template) bool {
 		return true
 	case line.InCode:
 		return template[line.Key]
-	case line.Kind == Heading || line.Kind == Break || line.Kind == Comment:
+	case line.Kind == Heading || line.Kind == Break || line.Kind == Comment || strings.HasPrefix(unindent(line.Key), "```"):
 		return false
 	}
 	if entry, ok := ParseEntry(line.Key); ok {
@@ -142,4 +148,52 @@ func (d *Document) Unfilled(template Template) bool {
 		}
 	}
 	return placeholders || !others
+}
+
+// WithoutPrompts returns the file less the template's blocks that are not in keep, and the headings which that leaves bare.
+func (d *Document) WithoutPrompts(template, keep Template) []byte {
+	var kept []Line
+	// Going backwards, level is that of the heading that follows: 0 at the end, or textLevel if text comes first.
+	const textLevel = 7
+	var level uint8
+	dropped := make([]bool, len(d.Lines))
+	for _, block := range slices.Backward(d.Blocks()) {
+		head := d.Lines[block.Start]
+		if block.Kind == Blank {
+			continue
+		}
+		isPrompt := d.isPrompt(block, template) && (block.Kind != Heading || level <= head.Level) &&
+			(level != textLevel || !d.shapesWhatFollows(block))
+		if isPrompt && slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool { return !keep[line.Key] }) {
+			for i := range d.nextText(block.End-1) - block.Start {
+				dropped[block.Start+i] = true
+			}
+			continue
+		}
+		level = cmp.Or(head.Level, textLevel)
+	}
+	for i, line := range d.Lines {
+		if !dropped[i] {
+			kept = append(kept, line)
+		}
+	}
+	return (&Document{Encoding: d.Encoding, Lines: kept}).Bytes()
+}
+
+// isPrompt reports whether all of a block is as the template has it.
+func (d *Document) isPrompt(block Block, template Template) bool {
+	for i, line := range d.Lines[block.Start:block.End] {
+		if line.Key != "" && (!template[line.Key] || line.Bookkeeping != None || !d.IsPlaceholder(block.Start+i, template)) {
+			return false
+		}
+	}
+	return true
+}
+
+// shapesWhatFollows reports whether text after the block needs it: it is a divider, or asks for a core field.
+func (d *Document) shapesWhatFollows(block Block) bool {
+	return block.Kind == Break || slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool {
+		_, _, isCore := inlineField(line.Key)
+		return isCore
+	})
 }

@@ -32,3 +32,15 @@ func TestUnfilled(t *testing.T) {
 	assert.False(t, parse("# A heading can be a memory\n").Unfilled(nil))
 	assert.Equal(t, "a/SOUL.template.md", TemplatePath("a/SOUL.md"))
 }
+
+func TestAnUnclosedFenceIsNoPlaceholder(t *testing.T) {
+	assert.False(t, parse("```\ntext").IsPlaceholder(0, nil))
+}
+
+func TestWithoutPrompts(t *testing.T) {
+	const form = "# Me\n\n> What should the AI call you?\n\n## Work\n\nSay what you do.\n\n## Pets\n\n```\nan example\n```\n\n## Food\n\nList it.\n\n---\n\nThe end.\n"
+	filled := "# Me\n\n> What should the AI call you?\n\nAda\n\n## Work\n\nSay what you do.\n\n```\nmake\n```\n\n## Pets\n\n```\nan example\n```\n\n" +
+		"## Food\n\nList it.\n\n---\n\nThe end.\n"
+	got := parse(filled).WithoutPrompts(ParseTemplate([]byte(form)), Template{"## Food": true})
+	assert.Equal(t, "# Me\n\n> What should the AI call you?\n\nAda\n\n## Work\n\n```\nmake\n```\n\n## Food\n\n", string(got))
+}

@@ -238,5 +238,5 @@ func classify(lines []Line) {
 }
 
 func isRegistryTitle(title string) bool {
-	return strings.Contains(title, "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
+	return strings.Contains(legible(title), "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
 // copiedVersions is how far back the guard looks for a version that was copied to the archive byte for byte.
@@ -32,16 +31,11 @@ func (j *judge) recentArchive() []brain.ID {
 	maps.Copy(files, j.copies)
 	j.archive = []brain.ID{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if brain.Within(path, brain.ArchiveDir) && files[path].Exists() && keepsText(j.rules.Row(path).Rule) {
+		if brain.Within(path, brain.ArchiveDir) && files[path].Exists() {
 			j.archive = append(j.archive, files[path].ID)
 		}
 	}
 	return j.archive
-}
-
-// keepsText is false for the archive's index, from which a line could be edited away again.
-func keepsText(rule profile.Rule) bool {
-	return rule == profile.Archive || rule == profile.Log || rule == profile.Sealed
 }
 
 // notIn returns the lines that are in none of the files. It stops reading once all are found.
@@ -78,11 +72,11 @@ func (j *judge) checkConsolidation(old, next *markdown.Document, lost []markdown
 
 // mergeLateEntries accepts a consolidation of an archived version, and keeps what arrived since that version.
 func (j *judge) mergeLateEntries(w write) bool {
-	if !w.Old.Exists() || addsConflictMarkers(w.old, w.next) {
+	if !w.Old.Exists() || len(j.recentArchive()) == 0 || addsConflictMarkers(w.old, w.next) {
 		return false
 	}
 	template := j.template(w.Path)
-	old, next := markdown.Parse(w.old), markdown.Parse(w.next)
+	old, next := j.parse(w.old), j.parse(w.next)
 	lost := withoutLayout(missingFrom(next.Lines, realLines(old, template)))
 	if len(lost) == 0 || len(j.notIn(j.recentArchive(), lost)) == len(lost) {
 		return false

@@ -25,7 +25,7 @@ func TestConsolidation(t *testing.T) {
 		"entries in two files":   {files{monthly: coffee, "ARCHIVE/b.md": trains, "MEMORY.md": compacted}, true},
 		"one entry not archived": {files{monthly: coffee, "MEMORY.md": compacted}, false},
 		"a copy elsewhere":       {files{"INBOX/copy.md": memory, "MEMORY.md": compacted}, false},
-		"a copy in the index":    {files{"ARCHIVE/index.md": memory, "MEMORY.md": compacted}, false},
+		"a copy in the index":    {files{"ARCHIVE/index.md": memory, "MEMORY.md": compacted}, true},
 		"no line kept":           {files{monthly: memory, "MEMORY.md": summary}, false},
 		"only a heading lost":    {files{monthly: memory, "MEMORY.md": edit(memory, "### Desk\n", "")}, false},
 		"only reordered":         {files{monthly: memory, "MEMORY.md": edit(memory, coffee+trains, trains+coffee)}, false},
@@ -77,4 +77,12 @@ func TestSecondConsolidationInAMonthKeepsBothArchives(t *testing.T) {
 	assert.True(t, verdicts["MEMORY.md"].Consolidated)
 	assert.Equal(t, memory, b.text(monthly))
 	assert.Equal(t, compacted, b.text(keptCopy(monthly, compacted)))
+}
+
+func TestSecondConsolidationUnderATitle(t *testing.T) {
+	b := ledger(t, memory)
+	b.write(files{monthly: memory, "MEMORY.md": compacted})
+	titled, again := "# Copied on the 28th\n\n"+compacted, edit(compacted, summary, cello)
+	assert.True(t, b.write(files{monthly: titled, "MEMORY.md": again})["MEMORY.md"].Consolidated)
+	assert.Equal(t, []string{memory, titled, again}, []string{b.text(monthly), b.text(keptCopy(monthly, titled)), b.text("MEMORY.md")})
 }

@@ -73,7 +73,9 @@ func (j *judge) extendKeptCopy(w write) bool {
 			continue
 		}
 		extended := w.next
-		if !bytes.HasPrefix(extended, data) {
+		if bytes.HasPrefix(data, extended) && isOtherDocument(w.old, w.next) {
+			extended = data
+		} else if !bytes.HasPrefix(extended, data) {
 			extra, extends := cutLines(linesOf(w.next), linesOf(data))
 			if extended = appendLines(data, extra); !extends || !bytes.HasPrefix(extended, data) {
 				continue

@@ -15,7 +15,7 @@ const (
 )
 
 func (j *judge) checkIdentity(w write) finding {
-	old, next, template := markdown.Parse(w.old), markdown.Parse(w.next), j.template(w.Path)
+	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
 	if old.Unfilled(template) {
 		return finding{onlyAdds: onlyAdds(w.old, w.next)}
 	}

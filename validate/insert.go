@@ -40,9 +40,15 @@ func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
 
 // placeUnder returns where an entry goes under the heading with this title, or -1 if that is no place for one.
 func placeUnder(ledger *markdown.Document, title string) int {
-	start := slices.IndexFunc(ledger.Lines, func(line markdown.Line) bool {
-		return line.Kind == markdown.Heading && !line.InRegistry && line.Title() == title
-	})
+	find := func(matches func(a, b string) bool) int {
+		return slices.IndexFunc(ledger.Lines, func(line markdown.Line) bool {
+			return line.Kind == markdown.Heading && !line.InRegistry && matches(line.Title(), title)
+		})
+	}
+	start := find(strings.EqualFold)
+	if start < 0 && title != "" {
+		start = find(markdown.SameTitle)
+	}
 	if start < 0 {
 		return -1
 	}

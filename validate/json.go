@@ -1,8 +1,10 @@
 package validate
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -129,13 +131,26 @@ func checkJSONLines(old, next []byte) finding {
 	nextText, _ := markdown.Decode(next)
 	start, _ := markdown.CommonLines(oldText, nextText)
 	had := tallyOf(markdown.Split(oldText[start:]))
+	// What lands on a line that a crashed writer left half-written cannot be valid, and must not be refused for ever.
+	stranded := oldText[strings.LastIndexByte(oldText, '\n')+1:]
 	for i, line := range markdown.Split(nextText[start:]) {
+		if i == 0 && brokenJSON(markdown.Key(stranded)) != nil && strings.HasPrefix(line.Raw, stranded) || isHalfWritten(line) {
+			continue
+		}
 		if broken := brokenJSON(line.Key); broken != nil && had[line.Key] == 0 {
 			broken.Line = strings.Count(nextText[:start], "\n") + i + 1
 			return finding{reason: fmt.Sprintf("it is not valid JSON: %v", broken), advice: fixJSON}
 		}
 	}
 	return finding{}
+}
+
+// isHalfWritten reports whether a last line is the start of a record, whose writer may not have finished.
+func isHalfWritten(line markdown.Line) bool {
+	if strings.HasSuffix(line.Raw, "\n") {
+		return false
+	}
+	return errors.Is(json.NewDecoder(strings.NewReader(line.Raw)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 }
 
 // keepsJSONLines reports whether next starts with the records of old, however they are now spelled.

@@ -53,3 +53,13 @@ func TestJSONLines(t *testing.T) {
 	assert.Equal(t, first+"[2]\n", b.text(path))
 	b.accepts(path, windows(edit(first, ": ", ":")+"[2]\n[3]\n"))
 }
+
+func TestHalfWrittenJSONLine(t *testing.T) {
+	const path, first = "examples.jsonl", "{\"a\": 1}\n"
+	b := newBrain(t, profile.Soul, files{path: first})
+	b.refuses(path, first+`{"b": }`)
+	b.accepts(path, first+`{"b": "ha`)
+	b.accepts(path, first+`{"b": "half"}`+"\n"+`{"c":`)
+	b.accepts(path, b.text(path)+`{"d": 1}`+"\n")
+	b.refuses(path, b.text(path)+"{\n")
+}

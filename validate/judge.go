@@ -118,6 +118,7 @@ func (j *judge) judgeWrite(c change) {
 	if !c.New.Exists() || c.New.ID == c.Old.ID || !c.Old.Exists() && !checksNewFiles(c.row) {
 		return
 	}
+	j.parsed = nil
 	w := write{change: c, old: j.read(c.Old.ID), next: j.read(c.New.ID)}
 	if j.err != nil || j.mergeMissedSync(w) {
 		return

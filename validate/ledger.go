@@ -18,7 +18,7 @@ func (j *judge) checkLedger(w write) finding {
 	if onlyAdds(w.old, w.next) {
 		return finding{onlyAdds: true}
 	}
-	old, next, template := markdown.Parse(w.old), markdown.Parse(w.next), j.template(w.Path)
+	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
 	if old.Unfilled(template) {
 		return finding{}
 	}

@@ -2,6 +2,8 @@ package validate
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/linediff"
@@ -13,25 +15,33 @@ const mostRescuedEntries = 10
 
 // ledgerRescue finds what was new in a rejected write to a ledger.
 type ledgerRescue struct {
-	old, next *markdown.Document
-	template  markdown.Template
-	had       tally
-	lost      *markdown.Rewordings
+	old, next    *markdown.Document
+	template     markdown.Template
+	had, written tally
+	firstLost    string
+	lost         *markdown.Rewordings
 }
 
 func (j *judge) rescueLedger(w write) {
-	r := ledgerRescue{old: markdown.Parse(w.old), next: markdown.Parse(w.next), template: j.template(w.Path)}
+	r := ledgerRescue{old: j.parse(w.old), next: j.parse(w.next), template: j.template(w.Path)}
 	if isBlank(w.old) {
 		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
 		return
 	}
 	r.had = tallyOf(r.old.Lines)
-	var lost []string
-	if !isOnlyEntries(r.next) {
-		lost = keysOf(missingFrom(r.next.Lines, realLines(r.old, r.template)))
+	r.written = tallyOf(r.next.Lines)
+	lost := missingFrom(r.next.Lines, realLines(r.old, r.template))
+	if len(lost) > 0 {
+		r.firstLost = lost[0].Key
 	}
-	r.lost = markdown.NewRewordings(lost)
+	if isOnlyEntries(r.next) {
+		lost = nil
+	}
+	r.lost = markdown.NewRewordings(keysOf(lost))
 	if !addsConflictMarkers(w.old, w.next) && j.rescueStaleLedger(w, r) {
+		return
+	}
+	if isRecoded(r.old, r.next) {
 		return
 	}
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
@@ -41,9 +51,17 @@ func (j *judge) rescueLedger(w write) {
 
 func withoutConflictMarkers(doc *markdown.Document) []byte {
 	kept := slices.DeleteFunc(slices.Clone(doc.Lines), func(line markdown.Line) bool {
-		return !line.InCode && (markdown.IsConflictMarker(line.Key) || line.Key == "=======")
+		return !line.InCode && isConflictLine(line.Key)
 	})
 	return (&markdown.Document{Encoding: doc.Encoding, Lines: kept}).Bytes()
+}
+
+func isConflictLine(key string) bool { return markdown.IsConflictMarker(key) || key == "=======" }
+
+// isRecoded reports whether a file was saved between UTF-8 and an encoding such as GBK, which makes old entries look new.
+func isRecoded(old, next *markdown.Document) bool {
+	isForeign := func(line markdown.Line) bool { return !utf8.ValidString(line.Key) }
+	return !isOnlyEntries(next) && slices.ContainsFunc(old.Lines, isForeign) != slices.ContainsFunc(next.Lines, isForeign)
 }
 
 func isOnlyEntries(doc *markdown.Document) bool {
@@ -59,7 +77,10 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 			continue
 		}
 		data := j.read(id)
-		seen := markdown.Parse(data)
+		if r.hasLostLine(data) {
+			continue
+		}
+		seen := j.parse(data)
 		guarded := realLines(seen, r.template)
 		if _, lacks := firstNotKept(guarded, r.next.Lines); lacks || !r.hasMemories(guarded) {
 			continue
@@ -72,6 +93,18 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 		return j.rescueAs(w, merged, "it was written from an out-of-date copy; what it added was kept")
 	}
 	return false
+}
+
+// hasLostLine rules out most versions without parsing them: they have a line that the write lacks.
+func (r ledgerRescue) hasLostLine(version []byte) bool {
+	text, _ := markdown.Decode(version)
+	count := 0
+	for raw := range strings.Lines(text) {
+		if strings.HasSuffix(raw, "\n") && markdown.Key(raw) == r.firstLost {
+			count++
+		}
+	}
+	return r.firstLost != "" && count > r.written[r.firstLost]
 }
 
 // hasMemories tells a version that a writer could have worked from apart from a skeleton, which any write extends.
@@ -101,10 +134,10 @@ func (r ledgerRescue) additions(seen *markdown.Document) []addition {
 			added[at] = notAdded
 		}
 	}
-	written, saw := tallyOf(r.next.Lines), tallyOf(seen.Lines)
+	saw := tallyOf(seen.Lines)
 	for i, line := range r.next.Lines {
 		switch {
-		case added[i] == notAdded || line.Bookkeeping != markdown.None || written[line.Key] <= max(r.had[line.Key], saw[line.Key]):
+		case added[i] == notAdded || line.Bookkeeping != markdown.None || r.written[line.Key] <= max(r.had[line.Key], saw[line.Key]):
 		case r.lost.Has(line.Key):
 			added[i] = reworded
 		default:

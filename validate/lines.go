@@ -23,6 +23,10 @@ func tallyOf(lines []markdown.Line) tally {
 
 // missingFrom returns the lines that others lacks; a line that was there twice must still be there twice.
 func missingFrom(others, lines []markdown.Line) []markdown.Line {
+	// The start that the two share needs no counting.
+	for len(others) > 0 && len(lines) > 0 && others[0].Key == lines[0].Key {
+		others, lines = others[1:], lines[1:]
+	}
 	left := tallyOf(others)
 	var missing []markdown.Line
 	for _, line := range lines {

@@ -12,8 +12,12 @@ import (
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
-// shortestDocument is the fewest non-blank lines that make an overwrite a document of its own.
-const shortestDocument = 3
+const (
+	// shortestDocument is the fewest non-blank lines that make an overwrite a document of its own.
+	shortestDocument = 3
+	// fewestSharedLines is how many of a log's later lines show that a writer had read them.
+	fewestSharedLines = 3
+)
 
 func checkLog(w write) finding {
 	extends := bytes.HasPrefix(w.next, w.old)
@@ -38,7 +42,7 @@ func (j *judge) rescueLog(w write) {
 	if w.row.Rule == profile.Log && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
 		return
 	}
-	if !j.extendKeptCopy(w) && (isOtherDocument(w.old, w.next) || j.isLedgerVersion(w.next)) {
+	if !j.extendKeptCopy(w) && (isOtherDocument(w.old, w.next) || j.isLedgerVersion(w.next) || j.archivesLedger(w)) {
 		name := j.vacantName(brain.KeptCopy, w.Path, w.New.ID)
 		j.addCopy(w.change, name, w.New)
 		w.verdict.Note = "what was written is kept as " + name
@@ -62,24 +66,28 @@ func (j *judge) rescueStaleLog(w write) bool {
 	if !isStale {
 		return false
 	}
-	extra, since = withoutOpeningRun(extra, since)
 	if isEditOf(since, extra) {
 		return false
 	}
+	extra = withoutOpeningRun(extra, since)
 	if w.row.Distinct {
 		extra = slices.DeleteFunc(slices.Clone(extra), func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
 	}
-	added := len(extra) - countBlank(extra)
+	added := len(textOf(extra))
 	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), counted(added, "new line")+" appended")
 }
 
-// cutLines returns what follows prefix in lines, line endings aside. A half-written line that was finished is part of it.
+// cutLines returns what follows prefix in lines, line endings and its closing blank lines aside.
+// A half-written line that was finished is part of it.
 func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) {
-	if len(prefix) > len(lines) {
-		return nil, false
-	}
 	for i, want := range prefix {
-		if lines[i].Key != want.Key {
+		if i == len(lines) || lines[i].Key != want.Key {
+			if i > 0 && !slices.ContainsFunc(prefix[i:], hasText) {
+				return lines[i:], true
+			}
+			if i == len(lines) {
+				return nil, false
+			}
 			return lines[i:], !strings.HasSuffix(want.Raw, "\n") && i > 0 && strings.HasPrefix(lines[i].Key, want.Key)
 		}
 	}
@@ -94,15 +102,14 @@ func addedLines(seen, current []markdown.Line) []markdown.Line {
 	return added
 }
 
-// withoutOpeningRun drops the first lines of extra that since has in order, with others between them or not,
-// and returns what follows them in each.
-func withoutOpeningRun(extra, since []markdown.Line) (restOfExtra, restOfSince []markdown.Line) {
-	restOfExtra, restOfSince = extra, since
+// withoutOpeningRun drops the first lines of extra that since has in order, with others between them or not.
+func withoutOpeningRun(extra, since []markdown.Line) []markdown.Line {
+	rest := extra
 	for run, at := 0, 0; run < len(extra); run++ {
 		if extra[run].Key == "" {
-			if at < len(since) && since[at].Key == "" && len(restOfExtra) < len(extra) {
+			if at < len(since) && since[at].Key == "" && len(rest) < len(extra) {
 				at++
-				restOfExtra, restOfSince = extra[run+1:], since[at:]
+				rest = extra[run+1:]
 			}
 			continue
 		}
@@ -111,25 +118,35 @@ func withoutOpeningRun(extra, since []markdown.Line) (restOfExtra, restOfSince [
 			break
 		}
 		at += found + 1
-		restOfExtra, restOfSince = extra[run+1:], since[at:]
+		rest = extra[run+1:]
 	}
-	return restOfExtra, restOfSince
+	return rest
 }
 
-// isEditOf tells an edit in the middle of a log that grew by appends from a stale copy: its writer saw the later lines.
+// isEditOf tells an edit of a log that grew by appends from a stale copy: its writer plainly saw the later lines.
+// Anything less is appended, since two agents' turns can look much alike.
 func isEditOf(since, extra []markdown.Line) bool {
-	total := len(extra) - countBlank(extra)
-	return total >= shortestDocument && 2*len(missingFrom(since, extra)) < total
+	written := slices.DeleteFunc(textOf(extra), func(line markdown.Line) bool { return isConflictLine(line.Key) })
+	added := missingFrom(since, written)
+	if len(added) == 0 {
+		return len(written) > 0
+	}
+	shared := len(written) - len(added)
+	return shared >= fewestSharedLines && shared > 2*len(added) && replacesInPlace(since, extra)
 }
 
-func countBlank(lines []markdown.Line) int {
-	count := 0
-	for i := range lines {
-		if lines[i].Key == "" {
-			count++
-		}
-	}
-	return count
+// replacesInPlace reports whether extra is since with lines changed, and no passage inserted or left out.
+// A writer that keeps its own buffer has its own turns, but lacks the other's.
+func replacesInPlace(since, extra []markdown.Line) bool {
+	return !slices.ContainsFunc(linediff.Diff(keysOf(since), keysOf(extra)), func(hunk linediff.Hunk) bool {
+		return len(textOf(extra[hunk.NewStart:hunk.NewEnd])) != len(textOf(since[hunk.OldStart:hunk.OldEnd]))
+	})
+}
+
+func hasText(line markdown.Line) bool { return line.Key != "" }
+
+func textOf(lines []markdown.Line) []markdown.Line {
+	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool { return !hasText(line) })
 }
 
 // appendLines extends data, in its own encoding and line ending.
@@ -174,4 +191,13 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 		}
 	}
 	return j.ledgerTexts[textID(data)]
+}
+
+// archivesLedger reports whether the write is a copy of a ledger with a title or remark added, and has lines of it
+// that the file lacks.
+func (j *judge) archivesLedger(w write) bool {
+	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
+		lines := realLines(markdown.Parse(j.read(j.fileBefore(ledger).ID)), nil)
+		return len(missingFrom(linesOf(w.next), lines)) == 0 && len(missingFrom(linesOf(w.old), lines)) > 0
+	})
 }

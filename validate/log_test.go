@@ -37,6 +37,12 @@ func TestStaleLog(t *testing.T) {
 		"an unfinished line":     {chat, "Bo: h", chat + "Ada: bye\n", "\nAda: bye\n"},
 		"nothing new":            {chat, "Bo: hi\n", chat, ""},
 		"an edit of later text":  {chat, "a\nb\nc\nd\n", chat + "a\nB\nc\nd\n", ""},
+		"an edit of the end":     {chat, "a\nb\nc\nd\n", chat + "a\nb\nc\nD\n", ""},
+		"turns that look alike":  {chat, "Bo: 1\nok\n---\n", chat + "Bo: 2\nok\n---\n", "Bo: 2\nok\n---\n"},
+		"a turn after one's own": {chat, "Bo: hi\na\nb\nc\nBo: bye\n", chat + "a\nb\nc\nd\n", "d\n"},
+		"a closing blank cut":    {chat + "\n", "Bo: hi\n", chat + "Ada: bye\n", "Ada: bye\n"},
+		"another order":          {chat, "a\nb\n", chat + "b\na\n", ""},
+		"a conflict left by git": {chat, "a\nb\n", chat + "<<<<<<< HEAD\nb\n=======\na\n>>>>>>> main\n", ""},
 		"an empty first version": {"", chat, "Short.\n", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -65,6 +71,7 @@ func TestOtherDocumentIsKeptBesideALog(t *testing.T) {
 
 	b.save(session, otherChat+"小明：好\n")
 	b.save(session, windows(otherChat+"小明：好\n再见\n"))
+	b.refuses(session, otherChat)
 	assert.Equal(t, files{session: chat, kept: otherChat + "小明：好\n再见\n"}, b.files())
 }
 

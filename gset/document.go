@@ -49,6 +49,18 @@ func filledSide(v versions, template markdown.Template) ([]byte, bool) {
 	return nil, false
 }
 
+// withoutPrompts keeps what is left of the template in a half-filled file out of the other, where the two have no base.
+func withoutPrompts(v versions, template markdown.Template) versions {
+	if v.base != nil || len(template) == 0 {
+		return v
+	}
+	sides := v.sides
+	for _, side := range bothSides {
+		v.sides[side] = markdown.Parse(sides[side]).WithoutPrompts(template, markdown.ParseTemplate(sides[other(side)]))
+	}
+	return v
+}
+
 // coreValues holds the lines of each core field of one version.
 type coreValues map[profile.CoreField][]string
 

@@ -10,6 +10,9 @@ func mergeFile(row profile.Row, name string, v versions, around surroundings) ou
 	if data, ok := v.shortcut(row, around.template); ok {
 		return outcome{data: data}
 	}
+	if row.Rule == profile.Ledger || row.Rule == profile.Identity {
+		v = withoutPrompts(v, around.template)
+	}
 	switch row.Rule {
 	case profile.State, profile.Records:
 		return mergeJSON(row.Fields, v)

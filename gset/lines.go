@@ -28,8 +28,8 @@ type lines struct {
 	raw, keys []string
 	// frontMatter counts the opening lines that are merged strictly.
 	frontMatter int
-	// levels has each line's heading level, for prose.
-	levels []uint8
+	// parsed is set for prose.
+	parsed []markdown.Line
 }
 
 func splitLines(content string, f format, how manner) lines {
@@ -43,12 +43,12 @@ func splitLines(content string, f format, how manner) lines {
 		l.keys[i] = key(raw)
 	}
 	if how == prose {
-		l.levels = make([]uint8, len(l.raw))
-		parsed := markdown.Parse([]byte(content)).Lines
-		for i, line := range parsed[:min(len(parsed), len(l.raw))] {
-			l.levels[i] = line.Level
+		l.parsed = markdown.ParseText(content)
+		for i, line := range l.parsed {
 			if line.Kind == markdown.FrontMatter {
 				l.frontMatter++
+			} else if isDateStamp(line) {
+				l.keys[i] = stampKey(line.Key)
 			}
 		}
 	}
@@ -170,35 +170,12 @@ func (m *lineMerge) format() format {
 	return mergeFormats(m.base.format, m.sides[first].format, m.sides[second].format)
 }
 
-// sectionDepth ranks inserted lines by the new heading that they are under, so that what one side added to a section
-// goes before a section that the other side began at the same place, and does not end up inside it.
-func (m *lineMerge) sectionDepth() func(item) int {
-	if m.how != prose {
-		return nil
-	}
-	const oldSection = 7
-	var depths [2][]uint8
-	for _, side := range bothSides {
-		depths[side] = make([]uint8, len(m.sides[side].levels))
-		depth := uint8(oldSection)
-		for i, level := range m.sides[side].levels {
-			if m.twin[side][i] != none {
-				depth = oldSection
-			} else if level > 0 && m.isNew(side, i) {
-				depth = min(depth, level)
-			}
-			depths[side][i] = depth
-		}
-	}
-	return func(it item) int { return int(depths[it.side][it.index]) }
-}
-
 func (m *lineMerge) writeTo(w *writer) {
-	for _, it := range m.weave(m.whole(), m.sectionDepth()) {
+	for _, it := range m.weave(m.whole(), m.closeness()) {
 		if at := m.indexes(it); at[first] != none && at[second] != none {
 			it = item{first, at[first]}
 			// Equal keys may still differ in trailing spaces or in their ending.
-			if z := m.origin[first][it.index]; z != none && m.sides[first].raw[it.index] == m.base.raw[z] {
+			if z := m.origin[first][it.index]; z != none && m.sides[first].raw[it.index] == m.base.raw[z] || m.isRestamped(at) {
 				it = item{second, at[second]}
 			}
 		}

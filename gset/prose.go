@@ -1,0 +1,70 @@
+package gset
+
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// How closely an inserted line belongs to the old line before it. Under a new heading it is that heading's level.
+const (
+	inOldSection uint8 = 7 + iota
+	inOldList
+	inOldItem
+)
+
+// closeness ranks inserted lines, so that what one side added to an item, list, table or section goes before
+// another one that the other side began at the same place, and does not end up inside it.
+func (m *lineMerge) closeness() func(item) int {
+	if m.how != prose {
+		return nil
+	}
+	ranks := [2][]uint8{m.rankLines(first), m.rankLines(second)}
+	return func(it item) int { return int(ranks[it.side][it.index]) }
+}
+
+func (m *lineMerge) rankLines(side int) []uint8 {
+	parsed := m.sides[side].parsed
+	ranks, rank := make([]uint8, len(parsed)), inOldSection
+	for i, line := range parsed {
+		switch {
+		case m.twin[side][i] != none:
+			rank = inOldItem
+		case !m.isNew(side, i):
+		case line.Level > 0:
+			rank = min(rank, line.Level)
+			for gap := i - 1; gap >= 0 && parsed[gap].Key == "" && m.isNew(side, gap); gap-- {
+				ranks[gap] = rank
+			}
+		case i == 0 || line.Kind != parsed[i-1].Kind || !isListed(line.Kind):
+			rank = min(rank, inOldSection)
+		case !line.Continues:
+			rank = min(rank, inOldList)
+		}
+		ranks[i] = rank
+	}
+	return ranks
+}
+
+func isListed(kind markdown.Kind) bool {
+	return kind == markdown.Item || kind == markdown.Numbered || kind == markdown.TableRow
+}
+
+// isDateStamp reports whether a line says when the file was last changed. Both sides change it at every edit,
+// which would make every merge a clash.
+func isDateStamp(line markdown.Line) bool {
+	return (line.Bookkeeping == markdown.LastUpdated || line.Bookkeeping == markdown.LastConsolidated) && numericDate.MatchString(line.Key)
+}
+
+// stampKey is the same for two stamps that differ only in their date.
+func stampKey(key string) string { return numericDate.ReplaceAllLiteralString(key, "\n") }
+
+// isRestamped reports whether two lines are one stamp, and the second side set the later date on it.
+func (m *lineMerge) isRestamped(at [2]int) bool {
+	if m.how != prose || !isDateStamp(m.sides[second].parsed[at[second]]) {
+		return false
+	}
+	a, b := m.sides[first].raw[at[first]], m.sides[second].raw[at[second]]
+	z := m.origin[second][at[second]]
+	return (z == none || markdown.Key(b) != markdown.Key(m.base.raw[z])) && slices.Compare(dateIn(b), dateIn(a)) > 0
+}

@@ -14,7 +14,7 @@ import (
 )
 
 func TestFlushStoresOnlyWhatCommitsReach(t *testing.T) {
-	for name, files := range map[string]texts{"loose": {"a": "1"}, "pack": manyTexts(1, 60, 10), "spilled": manyTexts(1, 60, 50_000)} {
+	for name, files := range map[string]texts{"loose": {"a": "1"}, "pack": manyTexts(1, 60, 10), "spilled": manyTexts(1, 60, 38_000)} {
 		t.Run(name, func(t *testing.T) {
 			d := newDisk()
 			a := initLaptop(t, d, "/a")

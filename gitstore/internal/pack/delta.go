@@ -2,11 +2,8 @@ package pack
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math/bits"
-
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
 const (
@@ -20,31 +17,72 @@ const (
 
 var errBadDelta = Corruptf("a delta does not fit its base")
 
-// builtSize reads the size of a delta's result, which follows that of its base.
-func builtSize(delta []byte) (int64, error) {
-	_, n := binary.Uvarint(delta)
-	size, m := binary.Uvarint(delta[max(n, 0):])
-	if n <= 0 || m <= 0 || size > 1<<62 {
-		return 0, errBadDelta
+// deltaSizes reads the sizes of a delta's base and result.
+func deltaSizes(delta []byte) (base, result int64, rest []byte, err error) {
+	var sizes [2]int64
+	for i := range sizes {
+		size, n := binary.Uvarint(delta)
+		if n <= 0 || size > 1<<62 {
+			return 0, 0, nil, errBadDelta
+		}
+		sizes[i], delta = int64(size), delta[n:]
 	}
-	return int64(size), nil
+	return sizes[0], sizes[1], delta, nil
 }
 
-// applyDelta checks the size first, since a few bytes of delta can build gigabytes.
 func applyDelta(base, delta []byte, limit int64) ([]byte, error) {
-	size, err := builtSize(delta)
-	if err = cmp.Or(err, CheckSize(size, limit)); err != nil {
-		return nil, err
-	}
-	built, err := packfile.PatchDelta(base, delta)
-	if err != nil {
+	baseSize, size, delta, err := deltaSizes(delta)
+	if err != nil || baseSize != int64(len(base)) {
 		return nil, errBadDelta
 	}
-	return built, nil
+	if err := CheckSize(size, limit); err != nil {
+		return nil, err
+	}
+	out := make([]byte, 0, size)
+	for len(delta) > 0 {
+		var piece []byte
+		if piece, delta = nextPiece(base, delta); len(piece) == 0 || len(piece) > cap(out)-len(out) {
+			return nil, errBadDelta
+		}
+		out = append(out, piece...)
+	}
+	if int64(len(out)) != size {
+		return nil, errBadDelta
+	}
+	return out, nil
+}
+
+// nextPiece runs one instruction. The piece is empty if that is invalid.
+func nextPiece(base, delta []byte) (piece, rest []byte) {
+	op, delta := delta[0], delta[1:]
+	if op <= maxInsert {
+		if int(op) > len(delta) {
+			return nil, nil
+		}
+		return delta[:op], delta[op:]
+	}
+	if bits.OnesCount8(op)-1 > len(delta) {
+		return nil, nil
+	}
+	var fields uint64
+	for i := range 7 {
+		if op&(1<<i) != 0 {
+			fields |= uint64(delta[0]) << (8 * i)
+			delta = delta[1:]
+		}
+	}
+	start, length := fields&0xffffffff, fields>>32
+	if length == 0 {
+		length = 0x10000
+	}
+	if start+length > uint64(len(base)) {
+		return nil, nil
+	}
+	return base[start : start+length], delta
 }
 
 // MakeDelta returns the instructions that build target from base, or nil if they would pass limit bytes.
-// It takes linear time. base must not be empty.
+// It takes linear time.
 func MakeDelta(base, target []byte, limit int) []byte {
 	out := binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(base))), uint64(len(target)))
 	head := commonPrefix(base, target)

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"crypto/sha1"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -42,14 +44,14 @@ func FuzzDelta(f *testing.F) {
 	f.Add([]byte(strings.Repeat("one two three four five\n", 9)), []byte("x"+strings.Repeat("one two three four five\n", 5)+"y"))
 	f.Add([]byte("abc"), []byte("\x03\x03\x91\x01\x02\x01x"))
 	f.Fuzz(func(t *testing.T, base, other []byte) {
-		if len(base) == 0 {
-			return
-		}
 		built, err := applyDelta(base, MakeDelta(base, other, 1<<30), maxDeltaSize)
 		require.NoError(t, err)
 		assert.Equal(t, string(other), string(built))
-		built, _ = applyDelta(base, other, 1<<16)
-		assert.LessOrEqual(t, len(built), 1<<16)
+		if built, err = applyDelta(base, other, 1<<16); err == nil && len(base) > 0 {
+			assert.LessOrEqual(t, len(built), 1<<16)
+			theirs, err := packfile.PatchDelta(base, other)
+			assert.True(t, errors.Is(err, packfile.ErrLengthOverflow) || bytes.Equal(theirs, built), "go-git builds the same")
+		}
 	})
 }
 

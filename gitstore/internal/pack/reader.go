@@ -132,7 +132,7 @@ func (r *Reader) resolve(entry storedEntry, access Access) (Object, error) {
 		if object.Data, err = applyDelta(object.Data, delta, limit); err != nil {
 			return Object{}, err
 		}
-		access.Cache.Put(place{r, link.offset}, object, cap(object.Data))
+		access.Cache.Put(place{r, link.offset}, object, len(object.Data))
 	}
 	return object, CheckSize(int64(len(object.Data)), access.Limit)
 }
@@ -187,7 +187,7 @@ func (r *Reader) Size(offset int64) (int64, error) {
 		if _, err := io.ReadFull(z, head); err != nil {
 			return err
 		}
-		size, err = builtSize(head)
+		_, size, _, err = deltaSizes(head)
 		return err
 	})
 	return size, err

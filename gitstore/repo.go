@@ -42,7 +42,9 @@ type Repo struct {
 	stored, objects *odb.DB
 	stage           *odb.Stage
 	folders         *lru.Cache[brain.ID, folder]
-	generations     *generations
+	// blobs holds a few large stored blobs: this save's new version is the next save's old one.
+	blobs       *lru.Cache[brain.ID, []byte]
+	generations *generations
 
 	packing sync.Mutex
 
@@ -134,6 +136,7 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 		system: system, path: path, dir: dir, refs: refs.Store{Dir: dir},
 		stored: stored, objects: stage.View, stage: stage,
 		folders:     lru.New[brain.ID, folder](2<<20, 8),
+		blobs:       lru.New[brain.ID, []byte](2*maxKeptBlob, 0),
 		generations: &generations{dir: dir},
 		links:       map[io.Closer]bool{},
 	}

@@ -10,16 +10,32 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 )
 
-// ReadBlob checks the bytes against id, and refuses a blob over brain.MaxFileSize.
+// Blobs of these sizes are kept in memory. Smaller ones are quick to read again.
+const minKeptBlob, maxKeptBlob = 32 << 10, 2 << 20
+
+// ReadBlob checks the bytes against id, and refuses a blob over brain.MaxFileSize. The caller must not modify them.
 func (r *Repo) ReadBlob(id brain.ID) ([]byte, error) {
 	if id.IsZero() {
 		return nil, nil
 	}
+	if data, found := r.blobs.Get(id); found {
+		return data, nil
+	}
+	staged := r.stage.Has(id)
 	data, err := r.objects.Read(id, pack.Blob, brain.MaxFileSize)
 	if err != nil {
 		return nil, damaged(err)
 	}
+	if !staged {
+		r.keepBlob(id, data)
+	}
 	return slices.Clip(data), nil
+}
+
+func (r *Repo) keepBlob(id brain.ID, data []byte) {
+	if len(data) >= minKeptBlob && len(data) <= maxKeptBlob {
+		r.blobs.Put(id, slices.Clip(data), cap(data))
+	}
 }
 
 // BlobSize returns the size of a blob without reading it; 0 for the zero ID.
@@ -58,6 +74,11 @@ func (r *Repo) Flush(commits ...brain.ID) error {
 	err = r.withPrepared(commits, func(values []string) error { return r.stage.Store(items, values...) })
 	if err != nil {
 		return fmt.Errorf("cannot write to the repository %s: %w", r.path, err)
+	}
+	for _, item := range items {
+		if item.Kind == pack.Blob {
+			r.keepBlob(item.ID, r.stage.InMemory(item.ID))
+		}
 	}
 	return nil
 }

@@ -36,6 +36,25 @@ func TestFlushStoresOnlyWhatCommitsReach(t *testing.T) {
 	}
 }
 
+func TestLargeBlobIsKeptOnlyOnceStored(t *testing.T) {
+	d := newDisk()
+	process := d.Process(nil)
+	a, text := initLaptop(t, process, "/a"), prose(1, minKeptBlob)
+	id := must(a.PutBlob([]byte(text)))
+	must(a.ReadBlob(id))
+	a.Discard()
+	_, err := a.ReadBlob(id)
+	require.ErrorIs(t, err, ErrDamaged)
+
+	a.save(texts{"MEMORY.md": text})
+	before := process.Ops()
+	assert.Equal(t, text, string(must(a.ReadBlob(id))))
+	assert.Equal(t, before, process.Ops())
+
+	require.NoError(t, d.WriteFile(loosePath("/a", id), "torn"))
+	require.ErrorIs(t, a.Verify(t.Context(), nil), ErrDamaged)
+}
+
 func TestPutBlobFromManyGoroutines(t *testing.T) {
 	a := memoryLaptop(t)
 	var group errgroup.Group

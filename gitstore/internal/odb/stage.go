@@ -104,6 +104,16 @@ func (s *Stage) Has(id brain.ID) bool {
 	return s.draft != nil && s.draft.has(id)
 }
 
+// InMemory returns a staged object's bytes, or nil if that would take reading them.
+func (s *Stage) InMemory(id brain.ID) []byte {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.draft == nil {
+		return nil
+	}
+	return s.draft.memory[id].Data
+}
+
 func (s *Stage) find(id brain.ID, try func(copyOf) error) error {
 	s.mu.RLock()
 	d := s.draft

@@ -60,7 +60,7 @@ func withoutStrandedLine(v versions) []byte {
 	half := unfinishedLine(seen)
 	start := len(seen) - len(half)
 	whole, _, _ := strings.Cut(written[min(start, len(written)):], "\n")
-	if half == "" || half == unfinishedLine(current) || markdown.Key(whole) == markdown.Key(half) {
+	if half == "" || strings.Contains(half, "\r") || half == unfinishedLine(current) || markdown.Key(whole) == markdown.Key(half) {
 		return v.base
 	}
 	return f.encoding.Encode(seen[:start])

@@ -43,9 +43,7 @@ type section struct {
 func readLedger(data []byte, flat bool) *ledger {
 	doc := markdown.Parse(data)
 	l := &ledger{format: format{encoding: doc.Encoding}, size: len(data), lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
-	if len(doc.Lines) > 0 {
-		l.newline = newlineOf(doc.Lines[0].Raw)
-	}
+	l.newline = newlineOfLines(doc.Lines)
 	l.blocks, l.keys = make([]block, 0, len(doc.Lines)), make([]string, 0, len(doc.Lines))
 	for start, end := 0, 0; start < len(doc.Lines); start = end {
 		line := &doc.Lines[start]

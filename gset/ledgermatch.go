@@ -102,6 +102,12 @@ func (t lineage) hasChanged(i int) bool {
 // isRecut reports whether the side only inserted lines, yet cut blocks of the base apart in doing so,
 // as a stray fence does.
 func (t lineage) isRecut() bool {
+	// After a fence that was never closed, each new one is read inside out.
+	if all, stray := countFenceLines(t.base.lines); stray > 0 {
+		if now, _ := countFenceLines(t.side.lines); now > all {
+			return onlyInserts(t.base.lines, t.side.lines)
+		}
+	}
 	for z, i := range t.blocks.fate {
 		if i == none && t.base.head(z).Bookkeeping == markdown.None ||
 			i != none && t.hasChanged(i) && !onlyInserts(t.base.linesOf(z), t.side.linesOf(i)) {
@@ -109,6 +115,18 @@ func (t lineage) isRecut() bool {
 		}
 	}
 	return false
+}
+
+func countFenceLines(lines []markdown.Line) (all, stray int) {
+	for i := range lines {
+		if markdown.IsFenceLine(lines[i].Key) {
+			all++
+			if !lines[i].InCode {
+				stray++
+			}
+		}
+	}
+	return all, stray
 }
 
 func onlyInserts(before, after []markdown.Line) bool {

@@ -34,9 +34,9 @@ type lines struct {
 
 func splitLines(content string, f format, how manner) lines {
 	l := lines{format: f, raw: linediff.Split(content)}
-	key := markdown.Key
-	if how == strict || how == transcript {
-		key = withoutEnding
+	key := withoutEnding
+	if how == prose || how == outline {
+		l.raw, key = slices.Collect(markdown.Lines(content)), markdown.Key
 	}
 	l.keys = make([]string, len(l.raw))
 	for i, raw := range l.raw {
@@ -44,6 +44,7 @@ func splitLines(content string, f format, how manner) lines {
 	}
 	if how == prose {
 		l.parsed = markdown.ParseText(content)
+		l.newline = newlineOfLines(l.parsed)
 		for i, line := range l.parsed {
 			if line.Kind == markdown.FrontMatter {
 				l.frontMatter++

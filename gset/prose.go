@@ -26,11 +26,13 @@ func (m *lineMerge) closeness() func(item) int {
 func (m *lineMerge) rankLines(side int) []uint8 {
 	parsed := m.sides[side].parsed
 	ranks, rank := make([]uint8, len(parsed)), inOldSection
+	// An insertion's own fences count, since after a stray one the file's are read inside out.
+	inFence := false
 	for i, line := range parsed {
 		switch {
 		case m.twin[side][i] != none:
-			rank = inOldItem
-		case !m.isNew(side, i):
+			rank, inFence = inOldItem, false
+		case !m.isNew(side, i) || inFence:
 		case line.Level > 0:
 			rank = min(rank, line.Level)
 			for gap := i - 1; gap >= 0 && parsed[gap].Key == "" && m.isNew(side, gap); gap-- {
@@ -42,6 +44,7 @@ func (m *lineMerge) rankLines(side int) []uint8 {
 			rank = min(rank, inOldList)
 		}
 		ranks[i] = rank
+		inFence = inFence != (m.isNew(side, i) && markdown.IsFenceLine(line.Key))
 	}
 	return ranks
 }

@@ -1,6 +1,7 @@
 package gset
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,4 +36,20 @@ func TestDateStampsDoNotClash(t *testing.T) {
 func TestTwoNewSectionsStayWhole(t *testing.T) {
 	const base, cats, dogs = "# Notes\n", "\n## Cats\n\nTwo\n", "\n## Dogs\n\nOne\n"
 	assert.Equal(t, map[string]string{"a.md": base + cats + dogs}, mergeStrings(t, "relic", "a.md", base, base+cats, base+dogs))
+}
+
+func TestAFenceAfterAStrayOneStaysWhole(t *testing.T) {
+	const base, fence, section = "# Notes\n\n```\n", "\n```\n# a comment\nmake\n```\n", "\n## Pets\n\nA cat\n"
+	for _, path := range []string{"a.md", "MEMORY.md"} {
+		assert.Contains(t, mergeStrings(t, "relic", path, base, base+fence, base+section)[path], fence)
+		assert.Contains(t, mergeStrings(t, "relic", path, base, base+section, base+fence)[path], fence)
+	}
+}
+
+func TestLoneCarriageReturnsEndLines(t *testing.T) {
+	const base = "# Notes\n\n- a\n"
+	cr := func(text string) string { return strings.ReplaceAll(text, "\n", "\r") }
+	for _, path := range []string{"a.md", "MEMORY.md"} {
+		assert.Equal(t, map[string]string{path: cr(base + "- b\n- c\n")}, mergeStrings(t, "relic", path, base, cr(base+"- b\n"), base+"- c\n"))
+	}
 }

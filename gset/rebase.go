@@ -1,6 +1,11 @@
 package gset
 
-import "github.com/relic-sync/relic-sync/internal/profile"
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
 
 // Rebase carries a write over to a version that its writer had not seen: merge(seen, current, written).
 // A nil version is a missing file. It serves late writes, rescue, accept, undo, edit and import.
@@ -31,8 +36,32 @@ func Rebase(row profile.Row, path string, seen, current, written []byte) (result
 		return merged.data, merged.copy != nil
 	case v.isUndecodable(), row.Rule == profile.Identity && compareCores(v, row.Core, nil).rival:
 		return written, true
+	case row.Rule == profile.Ledger && seen != nil && len(seen) == 0:
+		return rebaseLedger(afterEmptying(v))
 	case row.Rule == profile.Ledger:
 		return rebaseLedger(v)
 	}
 	return mergeDocument(path, v)
+}
+
+// afterEmptying takes lines that were added to an emptied ledger, under no heading, as added to the end of current.
+func afterEmptying(v versions) versions {
+	current, written := readLines(v.sides[first], outline), readLines(v.sides[second], prose)
+	if slices.ContainsFunc(written.levels, func(level uint8) bool { return level > 0 }) {
+		return v
+	}
+	w := writer{format: current.format}
+	for _, raw := range current.raw {
+		w.add(raw, current.format)
+	}
+	has := make(map[string]bool, len(current.keys))
+	for _, key := range current.keys {
+		has[key] = true
+	}
+	for i, raw := range written.raw {
+		if key := written.keys[i]; !has[key] || !markdown.InProtocolForm(key) {
+			w.add(raw, written.format)
+		}
+	}
+	return versions{v.sides[first], [2][]byte{v.sides[first], w.bytes()}}
 }

@@ -63,7 +63,7 @@ func (m *treeMerge) archivedLines(side int, ledger []byte) (map[string]bool, err
 	err := m.trees[side].Walk(brain.ArchiveDir, func(_ string, file brain.File) error {
 		data, err := m.blobs.ReadBlob(file.ID)
 		content, _ := decode(data)
-		for raw := range strings.Lines(content) {
+		for raw := range markdown.Lines(content) {
 			if key := markdown.Key(raw); wanted[key] {
 				archived[strings.Clone(key)] = true
 			}

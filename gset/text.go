@@ -28,6 +28,14 @@ func newlineOf(content string) string {
 	return "\n"
 }
 
+// newlineOfLines also knows a lone CR, which ends lines in Markdown but not in a log.
+func newlineOfLines(lines []markdown.Line) string {
+	if len(lines) == 0 || len(lines) == 1 && !strings.HasSuffix(lines[0].Raw, "\n") {
+		return ""
+	}
+	return (&markdown.Document{Lines: lines}).Newline()
+}
+
 // mergeFormats follows a side that converted the file.
 func mergeFormats(base, a, b format) format {
 	return format{
@@ -54,7 +62,7 @@ func (w *writer) add(raw string, from format) {
 	if w.midLine {
 		w.content.WriteString(newline)
 	}
-	w.midLine = !strings.HasSuffix(raw, "\n")
+	w.midLine = !strings.HasSuffix(raw, "\n") && (from.newline != "\r" || !markdown.HasEnding(raw))
 	if !w.midLine && from.newline != newline {
 		raw = markdown.WithEnding(raw, newline)
 	}

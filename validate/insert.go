@@ -21,7 +21,7 @@ func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
 	var text strings.Builder
 	for at := 0; at <= len(ledger.Lines); at++ {
 		if lines := inserted[at]; len(lines) > 0 {
-			if at > 0 && !strings.HasSuffix(ledger.Lines[at-1].Raw, "\n") {
+			if at > 0 && !markdown.HasEnding(ledger.Lines[at-1].Raw) {
 				text.WriteString(newline)
 			}
 			if at > 0 && ledger.Lines[at-1].Kind != markdown.Item && ledger.Lines[at-1].Key != "" {

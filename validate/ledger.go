@@ -40,7 +40,7 @@ func (j *judge) checkLedger(w write) finding {
 // firstNotKept returns the first guarded line that next does not have in its turn.
 func firstNotKept(guarded, next []markdown.Line) (markdown.Line, bool) {
 	for _, want := range guarded {
-		halfWritten := !strings.HasSuffix(want.Raw, "\n")
+		halfWritten := !markdown.HasEnding(want.Raw)
 		at := slices.IndexFunc(next, func(line markdown.Line) bool {
 			return line.Key == want.Key || halfWritten && strings.HasPrefix(line.Key, want.Key)
 		})

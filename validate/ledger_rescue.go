@@ -2,7 +2,6 @@ package validate
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/relic-sync/relic-sync/gset"
@@ -99,8 +98,8 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 func (r ledgerRescue) hasLostLine(version []byte) bool {
 	text, _ := markdown.Decode(version)
 	count := 0
-	for raw := range strings.Lines(text) {
-		if strings.HasSuffix(raw, "\n") && markdown.Key(raw) == r.firstLost {
+	for raw := range markdown.Lines(text) {
+		if markdown.HasEnding(raw) && markdown.Key(raw) == r.firstLost {
 			count++
 		}
 	}

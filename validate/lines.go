@@ -56,7 +56,7 @@ func keysOf(lines []markdown.Line) []string {
 func textID(data []byte) brain.ID {
 	text, _ := markdown.Decode(data)
 	keys := make([]byte, 0, len(text)+1)
-	for raw := range strings.Lines(text) {
+	for raw := range markdown.Lines(text) {
 		if key := markdown.Key(raw); key != "" {
 			keys = append(append(keys, key...), '\n')
 		}

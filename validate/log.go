@@ -88,7 +88,7 @@ func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) 
 			if i == len(lines) {
 				return nil, false
 			}
-			return lines[i:], !strings.HasSuffix(want.Raw, "\n") && i > 0 && strings.HasPrefix(lines[i].Key, want.Key)
+			return lines[i:], !markdown.HasEnding(want.Raw) && i > 0 && strings.HasPrefix(lines[i].Key, want.Key)
 		}
 	}
 	return lines[len(prefix):], true

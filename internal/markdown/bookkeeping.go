@@ -162,4 +162,6 @@ func Recount(data []byte) []byte {
 }
 
 // IsHeader reports whether a line with this key is bookkeeping wherever it stands, code fences aside.
-func IsHeader(key string) bool { return bookkeepingOf(key, false) != None }
+func IsHeader(key string) bool {
+	return bookkeepingOf(key, false) != None && !strings.Contains(key, "\r")
+}

@@ -3,6 +3,7 @@
 package markdown
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 )
@@ -78,11 +79,35 @@ func ParseText(text string) []Line {
 // Split cuts text into lines that have only Raw and Key, for files that are not Markdown.
 func Split(text string) []Line {
 	lines := make([]Line, 0, strings.Count(text, "\n")+1)
-	for raw := range strings.Lines(text) {
+	for raw := range Lines(text) {
 		lines = append(lines, Line{Raw: raw, Key: Key(raw)})
 	}
 	return lines
 }
+
+// Lines yields each line with its ending. A lone CR is an ending only in a text whose first line has one.
+func Lines(text string) iter.Seq[string] {
+	if end := strings.IndexAny(text, "\r\n"); end < 0 || text[end] == '\n' || strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n") {
+		return strings.Lines(text)
+	}
+	return func(yield func(string) bool) {
+		for rest := text; rest != ""; {
+			end := strings.IndexAny(rest, "\r\n") + 1
+			if end == 0 {
+				end = len(rest)
+			} else if strings.HasPrefix(rest[end-1:], "\r\n") {
+				end++
+			}
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// HasEnding is false for a last line that may be half-written.
+func HasEnding(raw string) bool { return strings.HasSuffix(raw, "\n") || strings.HasSuffix(raw, "\r") }
 
 // Key drops what is not a change: the line ending, trailing spaces, and a BOM left by joining two files.
 func Key(raw string) string {
@@ -106,6 +131,9 @@ func (d *Document) Bytes() []byte {
 func (d *Document) Newline() string {
 	if len(d.Lines) > 0 && strings.HasSuffix(d.Lines[0].Raw, "\r\n") {
 		return "\r\n"
+	}
+	if len(d.Lines) > 1 && strings.HasSuffix(d.Lines[0].Raw, "\r") {
+		return "\r"
 	}
 	return "\n"
 }

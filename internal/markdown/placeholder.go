@@ -21,7 +21,7 @@ func TemplatePath(name string) string {
 func ParseTemplate(data []byte) Template {
 	text, _ := Decode(data)
 	template := Template{}
-	for raw := range strings.Lines(text) {
+	for raw := range Lines(text) {
 		template[Key(raw)] = true
 	}
 	return template
@@ -68,7 +68,7 @@ func (d *Document) IsPlaceholder(i int, template Template) bool {
 		return true
 	case line.InCode:
 		return template[line.Key]
-	case line.Kind == Heading || line.Kind == Break || line.Kind == Comment || strings.HasPrefix(unindent(line.Key), "```"):
+	case line.Kind == Heading || line.Kind == Break || line.Kind == Comment || IsFenceLine(line.Key):
 		return false
 	}
 	if entry, ok := ParseEntry(line.Key); ok {

@@ -111,6 +111,12 @@ func (s *scanner) code(start int, inItem bool) int {
 	return start
 }
 
+// IsFenceLine reports whether a line with this key could open or close a code fence.
+func IsFenceLine(key string) bool {
+	found, _ := fenceOf(key)
+	return found.length >= 3
+}
+
 func fenceOf(key string) (found fence, rest string) {
 	text := unindent(key)
 	if text == "" || text[0] != '`' && text[0] != '~' {

@@ -46,10 +46,10 @@ func Rebase(row profile.Row, path string, seen, current, written []byte) (result
 
 // afterEmptying takes lines that were added to an emptied ledger, under no heading, as added to the end of current.
 func afterEmptying(v versions) versions {
-	current, written := readLines(v.sides[first], outline), readLines(v.sides[second], prose)
-	if slices.ContainsFunc(written.levels, func(level uint8) bool { return level > 0 }) {
+	if slices.ContainsFunc(markdown.Parse(v.sides[second]).Lines, func(line markdown.Line) bool { return line.Kind == markdown.Heading }) {
 		return v
 	}
+	current, written := readLines(v.sides[first], outline), readLines(v.sides[second], outline)
 	w := writer{format: current.format}
 	for _, raw := range current.raw {
 		w.add(raw, current.format)

@@ -172,6 +172,31 @@ func TestSilentRemoteDelaysNothingElse(t *testing.T) {
 	assert.Zero(t, a.live().Notes.Remotes["silent"].LastSync)
 }
 
+func TestGitGCUnderARunningServiceBreaksNothing(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file that Go holds open cannot be swapped there")
+	}
+	isolate(t)
+	hub := &replica.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
+	a, b := newLaptop(t, hub).run(), newLaptop(t, hub).run()
+	held, err := os.OpenFile(a.memory(), os.O_APPEND|os.O_WRONLY, 0)
+	require.NoError(t, err)
+	defer held.Close()
+	for _, round := range []string{"first", "second"} {
+		b.remember(round + " from b")
+		a.awaitMemory(round + " from b")
+		_, err = held.WriteString("- " + round + " through the old descriptor\n")
+		require.NoError(t, err)
+		b.awaitMemory(round + " through the old descriptor")
+		require.NoError(t, a.do(control.Request{Op: control.Sync}))
+		for _, repository := range []string{a.store.Repository(), hub.URL} {
+			gittest.Git(t, repository, "gc", "--quiet", "--prune=now")
+			gittest.Git(t, repository, "fsck", "--strict", "--no-dangling")
+		}
+	}
+	require.NoError(t, a.do(control.Request{Op: control.Sync}))
+}
+
 func TestSecondServiceIsRefused(t *testing.T) {
 	isolate(t)
 	a := newLaptop(t, nil).run()

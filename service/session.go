@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/control"
@@ -179,9 +180,14 @@ func (c *complaint) note(err error) (recovered bool) {
 		recovered, c.last = c.last != "", ""
 		return recovered
 	}
-	if err.Error() != c.last {
-		c.last = err.Error()
-		c.replica.Announce(replica.Problem, c.prefix+c.last)
+	// The same fault may name another temp file each time.
+	cause := err.Error()
+	if errno, found := errors.AsType[syscall.Errno](err); found {
+		cause = errno.Error()
+	}
+	if cause != c.last {
+		c.last = cause
+		c.replica.Announce(replica.Problem, c.prefix+err.Error())
 	}
 	return false
 }

@@ -39,6 +39,9 @@ It exits 1 if a remote failed; what was committed stays, and is pushed next time
 			if held := len(view.Held); held > 0 {
 				summary += ", but " + plain.Count(held, "file is", "files are") + " held back; see: relic-sync secrets list"
 			}
+			if view.Folder != view.Current && len(store.Notes().Problems) > 0 {
+				summary += "; not every file could be written here, see: relic-sync status"
+			}
 			fmt.Fprintln(a.out, summary+".")
 			return nil
 		},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -47,6 +48,11 @@ func CheckName(name string) error {
 func CheckPath(name string) error {
 	if strings.Count(name, "/") >= MaxDepth {
 		return fmt.Errorf("it lies more than %d folders deep", MaxDepth)
+	}
+	for part := range strings.SplitSeq(path.Dir(name), "/") {
+		if folded := foldName(part); folded == ".gitmodules" || folded == ".gitattributes" {
+			return errors.New("git allows no folder of that name")
+		}
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		if err := CheckName(part); err != nil {
@@ -103,7 +109,13 @@ const conflictTag = "conflict-"
 
 // tagged keeps both ends of the name, so that the user's .gitignore patterns still match.
 func tagged(name, tag string) string {
+	const longestName = 255
 	head, tail := splitFirstPart(name)
+	start := strings.LastIndexByte(head, '/') + 1
+	for len(head)-start+1+len(tag)+len(tail) > longestName && len(head)-start > utf8.UTFMax {
+		_, size := utf8.DecodeLastRuneInString(head)
+		head = head[:len(head)-size]
+	}
 	return head + "." + tag + tail
 }
 

@@ -17,7 +17,7 @@ func TestCheckPath(t *testing.T) {
 	}
 	for _, name := range []string{
 		"", "/a", "a//b", "../a", "a/./b", ".git/config", "a/.GIT", "a/.git .", "GIT~1/x", ".g\u200cit", `a\.git`, ".git::$INDEX_ALLOCATION",
-		".relic-sync/id", "a/.Relic-Sync/id", strings.Repeat("d/", MaxDepth) + "f",
+		".relic-sync/id", "a/.gitmodules/b", "a/.Relic-Sync/id", strings.Repeat("d/", MaxDepth) + "f",
 	} {
 		assert.Error(t, CheckPath(name), name)
 	}
@@ -38,6 +38,7 @@ func TestNamesOfCopies(t *testing.T) {
 		original, _ = ArchivedVersionOf(ArchivedVersion(name, id))
 		assert.Equal(t, name, original)
 	}
+	assert.Equal(t, "a/"+strings.Repeat("长", 81)+".ce01362.md", KeptCopy("a/"+strings.Repeat("长", 84)+".md", id))
 	_, found := ConflictCopyOf("notes.conflict-resolution.md")
 	assert.False(t, found)
 }

@@ -116,10 +116,14 @@ func Repair(ctx context.Context, store state.Store, observer Observer) error {
 // converse sends the request and passes on what the service says, up to its last frame.
 func converse(ctx context.Context, conn net.Conn, request envelope, observer Observer) (frame, error) {
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	silence := time.AfterFunc(reportTimeout, func() { observer.Progress.Report("Waiting for the running service", 0, 0) })
+	defer silence.Stop()
 	err := json.NewEncoder(conn).Encode(request)
 	for decoder := json.NewDecoder(conn); err == nil; {
 		var next frame
-		switch err = decoder.Decode(&next); {
+		err = decoder.Decode(&next)
+		silence.Reset(reportTimeout)
+		switch {
 		case next.Done:
 			return next, nil
 		case next.Event != nil:

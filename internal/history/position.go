@@ -85,9 +85,26 @@ func (h History) PutPosition(at Position, now time.Time) (brain.ID, error) {
 	if err != nil {
 		return brain.ID{}, err
 	}
+	absorbed, err := h.putAbsorbed(at, now)
+	if err != nil {
+		return brain.ID{}, err
+	}
 	return h.PutCommit(gitstore.Commit{
-		Tree: at.Folder, Parents: Present(at.Head, at.Rejections), Author: Author, Time: now, Message: string(message) + "\n",
+		Tree: at.Folder, Parents: Present(at.Head, at.Rejections, absorbed), Author: Author, Time: now, Message: string(message) + "\n",
 	})
+}
+
+// putAbsorbed stages a commit with the versions that the next late writes are compared with.
+func (h History) putAbsorbed(at Position, now time.Time) (brain.ID, error) {
+	versions := brain.Edits{}
+	for _, id := range at.Absorbed {
+		versions[id.String()] = brain.File{ID: id}
+	}
+	tree, err := h.EditTree(brain.ID{}, versions)
+	if err != nil || tree.IsZero() {
+		return brain.ID{}, err
+	}
+	return h.PutCommit(gitstore.Commit{Tree: tree, Author: Author, Time: now, Message: "Keep late writes\n"})
 }
 
 // Wanted returns the tree that the folder should hold: the branch's, with the held changes.

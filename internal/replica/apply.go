@@ -43,9 +43,11 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 	if err != nil {
 		return nil, err
 	}
+	var made []brain.Change
 	for _, path := range applied.Done {
-		done[path] = changes[path].New
+		done[path], made = changes[path].New, append(made, changes[path])
 	}
+	r.rememberSwaps(made)
 	r.watchingSlots = r.watchingSlots || len(request.Changes) > 0
 	r.setProblems(r.board.unapplied, func(path string) bool { _, found := resting[path]; return !found }, applied.Problems)
 	if len(resting) == 0 {

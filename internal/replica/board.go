@@ -140,7 +140,7 @@ func (r *Replica) setProblems(known map[string]string, looked func(path string) 
 		before := maps.Clone(known)
 		maps.DeleteFunc(known, func(path, _ string) bool { return looked(path) })
 		for _, problem := range found {
-			if before[problem.Path] != problem.Message {
+			if before[problem.Path] == "" {
 				news = append(news, Event{Kind: Problem, Text: problem.Path + ": " + problem.Message})
 			}
 			known[problem.Path] = problem.Message

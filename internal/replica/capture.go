@@ -43,10 +43,14 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 		return err
 	}
 	draft := draftOf(cases)
+	var informed []brain.Change
 	for _, c := range cases {
-		draft.found = append(draft.found, brain.Change{Path: c.Path, Old: c.Seen, New: c.Written})
+		change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
+		if draft.found = append(draft.found, change); c.Seen == c.current {
+			informed = append(informed, change)
+		}
 	}
-	r.noteWritten(draft.found)
+	r.noteWritten(informed)
 	return r.commit(draft)
 }
 
@@ -113,6 +117,8 @@ func (r *Replica) absorbLateWrites(pace pace) error {
 		draft.absorbed = absorbed
 		for _, c := range cases {
 			absorbed[c.key] = c.Written.ID
+			// This, rather than what we meant to displace, is what a reader last saw there.
+			r.rememberSwaps([]brain.Change{{Path: c.Path, Old: c.Written, New: c.verdict.Result}})
 		}
 		if err := r.commit(draft); err != nil {
 			return err

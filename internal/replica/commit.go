@@ -48,19 +48,18 @@ func (r *Replica) commit(d draft) error {
 	if err != nil {
 		return err
 	}
-	keep, err := r.stageRecords(d, &next)
-	if err != nil {
+	if err := r.stageRecords(d, &next); err != nil {
 		return err
 	}
 	// A write that a power cut takes back after its commit would look like a violation, so it is synced too.
 	synced := make(chan error, 1)
 	go func() { synced <- r.folder.Sync(d.found) }()
-	err = r.flush(next, keep)
+	err = r.flush(next)
 	if err = errors.Join(err, <-synced); err != nil {
 		return err
 	}
 	committed := next.Head != r.at.Head
-	if err := r.save(next, keep...); err != nil {
+	if err := r.save(next); err != nil {
 		return err
 	}
 	r.announceRejections(d.rejections)
@@ -71,11 +70,11 @@ func (r *Replica) commit(d draft) error {
 }
 
 // flush stores the objects early, beside the sync of the folder, where save has no more to stage.
-func (r *Replica) flush(next history.Position, keep []brain.ID) error {
+func (r *Replica) flush(next history.Position) error {
 	if !next.InStep() {
 		return nil
 	}
-	return r.history.Flush(append(history.Present(next.Head, next.Rejections), keep...)...)
+	return r.history.Flush(history.Present(next.Head, next.Rejections)...)
 }
 
 // stageCommit stages the branch's next commit, if the edits change its tree.
@@ -93,10 +92,13 @@ func (r *Replica) stageCommit(d draft, next *history.Position) (message history.
 	return message, err
 }
 
-// stageRecords stages all of next but the branch, and returns the commits to store that it does not reach.
-func (r *Replica) stageRecords(d draft, next *history.Position) (keep []brain.ID, err error) {
+// stageRecords stages all of next but the branch.
+func (r *Replica) stageRecords(d draft, next *history.Position) (err error) {
 	if next.Rejections, err = r.stageRejections(d.rejections); err != nil {
-		return nil, err
+		return err
+	}
+	if d.absorbed != nil {
+		next.Absorbed = d.absorbed
 	}
 	found := make(brain.Edits, len(d.found)+1)
 	for _, change := range d.found {
@@ -107,24 +109,10 @@ func (r *Replica) stageRecords(d draft, next *history.Position) (keep []brain.ID
 	}
 	if r.at.Folder == r.at.Tree && maps.Equal(found, d.edits) {
 		next.Folder = next.Tree
-	} else if next.Folder, err = r.history.EditTree(r.at.Folder, found); err != nil {
-		return nil, err
+		return nil
 	}
-	if d.absorbed == nil {
-		return nil, nil
-	}
-	next.Absorbed = d.absorbed
-	// The next late write to the same file is compared with this one.
-	versions := brain.Edits{}
-	for _, c := range d.verdicts {
-		versions[c.Written.ID.String()] = c.Written
-	}
-	tree, err := r.history.EditTree(brain.ID{}, versions)
-	if err != nil || tree.IsZero() {
-		return nil, err
-	}
-	id, err := r.history.PutCommit(gitstore.Commit{Tree: tree, Author: history.Author, Time: r.now(), Message: "Keep late writes\n"})
-	return []brain.ID{id}, err
+	next.Folder, err = r.history.EditTree(r.at.Folder, found)
+	return err
 }
 
 func (r *Replica) stageRejections(rejections []history.Rejection) (brain.ID, error) {

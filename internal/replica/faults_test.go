@@ -146,6 +146,10 @@ func TestEveryRacingWriteSurvivesOnce(t *testing.T) {
 		"temp and rename": func(a *laptop, name string) func() {
 			return func() { require.NoError(a.t, a.disk.Save(a.path(name), a.read(name)+racing)) }
 		},
+		"read first, rename later": func(a *laptop, name string) func() {
+			read := a.read(name)
+			return func() { require.NoError(a.t, a.disk.Save(a.path(name), read+racing)) }
+		},
 		"held open": func(a *laptop, name string) func() {
 			held, err := a.disk.Hold(a.path(name))
 			require.NoError(a.t, err)
@@ -219,4 +223,19 @@ func TestSetupSurvivesEveryCrash(t *testing.T) {
 		require.Equal(t, want, a.files(), "cut at operation %d", index)
 		require.Empty(t, a.rejected(), "cut at operation %d", index)
 	}
+}
+
+func TestAnEarlierEqualSwapIsNotTakenForThePendingOne(t *testing.T) {
+	a, b := newLab(t).pair()
+	b.replace(skill, "Mix", "Stir")
+	converge(b, a)
+	a.replace(skill, "Stir", "Mix")
+	converge(a, b)
+	b.replace(skill, "Mix", "Stir")
+	b.sync()
+	require.NoError(t, a.disk.Chmod(a.path("SKILLS/bread"), 0o555))
+	a.sync()
+	require.NoError(t, a.disk.Chmod(a.path("SKILLS/bread"), 0o755))
+	converge(a.start(), b)
+	assert.Contains(t, a.read(skill), "Stir")
 }

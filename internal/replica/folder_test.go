@@ -244,3 +244,13 @@ func TestIdleReplicaWritesNothing(t *testing.T) {
 	require.NoError(t, a.Exchange(t.Context(), "hub", replica.Poll, nil))
 	require.NoError(t, a.Pack(t.Context()))
 }
+
+func TestInitRefusesAnotherBrainInThisOnesPlace(t *testing.T) {
+	a := newLab(t).alone()
+	head := a.head()
+	a.remove("")
+	a.write(soul, strings.Replace(testBrain()[soul], "Moss", "Flint", 1))
+	require.ErrorContains(t, a.Init(t.Context(), replica.Setup{}, nil), "its name is Flint, not Moss")
+	assert.Equal(t, head, a.head())
+	assert.Len(t, a.files(), 1)
+}

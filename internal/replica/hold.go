@@ -48,7 +48,7 @@ func (r *Replica) setHoldsApart(d *draft, next *history.Position) error {
 	}
 	for _, change := range changes {
 		_, held := next.Held[change.Path]
-		if !held && change.Path != brain.RulesPath {
+		if !held && change.Path != brain.RulesPath && config.HasPlainRemote() {
 			found, err := r.history.AddedSecrets(change, config.AllowedSecrets)
 			if err != nil {
 				return err
@@ -123,7 +123,8 @@ func (r *Replica) releaseHolds() (err error) {
 	}
 	r.holdsChanged = false
 	var secrets []history.Secret
-	if config := r.board.settings(); config.HasPlainRemote() {
+	// With no remote at all a hold stays, since the next remote may be plain and history cannot be taken back.
+	if config := r.board.settings(); config.HasPlainRemote() || len(config.Remotes) == 0 {
 		if secrets, err = r.history.HeldSecrets(r.at, config.AllowedSecrets); err != nil {
 			return err
 		}

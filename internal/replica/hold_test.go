@@ -180,6 +180,7 @@ func (c interrupting) Err() error {
 func TestRemoteThatIsBeingRemovedGetsNoReleasedSecret(t *testing.T) {
 	l := newLab(t)
 	a, b := l.pair()
+	require.NoError(t, a.tryJoin(replica.Connection{URL: "/net/sealed.git", Encrypt: true}))
 	a.append(memory, leak)
 	a.sync()
 	b.append(session, "more\n")
@@ -198,5 +199,16 @@ func TestRemoteThatIsBeingRemovedGetsNoReleasedSecret(t *testing.T) {
 	require.NoError(t, a.Exchange(midFetch, "hub", replica.Poll, nil))
 	require.NoError(t, <-removed)
 	require.Contains(t, a.committed(memory), token)
+	requireNoLeak(l)
+}
+
+func TestHoldOutlastsAChangeOfRemote(t *testing.T) {
+	l := newLab(t)
+	a, _ := l.pair()
+	a.append(memory, leak)
+	a.sync()
+	require.NoError(t, a.RemoveRemote(t.Context(), "hub"))
+	a.sync()
+	a.join(hub)
 	requireNoLeak(l)
 }

@@ -70,6 +70,20 @@ func (r *Replica) recognize(connection Connection, tip brain.ID) (remote remoteB
 	return remote, fmt.Errorf("%w:%s%s", ErrOtherSoul, reconcile.Table(remote.differences), reconcile.HowToChoose)
 }
 
+// refuseOtherBrain keeps init from pouring another AI's folder, put in this brain's place, into this brain.
+func (r *Replica) refuseOtherBrain() error {
+	if r.folder.Check() == nil {
+		return nil
+	}
+	differences, err := reconcile.Differences(r.rules.Load(), r.readFolder, reconcile.TreeReader(r.history, r.at.Tree))
+	if err != nil || len(differences) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s holds another brain than the one that was set up there: its %s is %s, not %s. Nothing was changed; "+
+		"move it to a folder of its own, or unite the two with: relic-sync restore",
+		r.store.Brain, differences[0].Field, differences[0].Ours, differences[0].Theirs)
+}
+
 // readFolder reads from the disk, because a folder that is not adopted yet has no history to read from.
 func (r *Replica) readFolder(path string) ([]byte, error) {
 	dir, err := r.store.System.OpenDir(r.store.Brain)

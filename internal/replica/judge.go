@@ -29,6 +29,7 @@ type judged struct {
 	// current is the version that the folder should have held, and proposed what the write makes of it.
 	current, proposed brain.File
 	verdict           validate.Verdict
+	spoiling          spoiling
 }
 
 // judge gives a verdict on each of the writes, which are sorted by path, taken as one change.
@@ -47,7 +48,13 @@ func (r *Replica) judge(writes []write) ([]judged, error) {
 		if c.current, err = past.Before.File(write.Path); err != nil {
 			return nil, err
 		}
-		if c.proposed, clashes[i], err = r.propose(write, c.current, past); err != nil {
+		if write.Seen.Exists() && write.Seen != c.current {
+			// What was seen may have been in no commit, and git gc may have dropped it. The guard copes without it.
+			if _, err := r.history.BlobSize(write.Seen.ID); errors.Is(err, gitstore.ErrDamaged) {
+				c.Seen = c.current
+			}
+		}
+		if c.proposed, clashes[i], err = r.propose(c.write, c.current, past); err != nil {
 			return nil, err
 		}
 		if c.proposed != c.current {
@@ -73,42 +80,57 @@ func (r *Replica) judge(writes []write) ([]judged, error) {
 	return cases, nil
 }
 
+// judgeAlone judges one write against any version. With stale set it may be taken for a copy from before a sync.
+func (r *Replica) judgeAlone(path string, old, written brain.File, stale bool) (validate.Verdict, error) {
+	wanted, err := r.history.Wanted(r.at)
+	if err != nil {
+		return validate.Verdict{}, err
+	}
+	past := r.past(r.history.Tree(wanted))
+	if !stale {
+		past.Replaced = nil
+	}
+	verdicts, err := validate.Judge(r.rules.Load(), r.history, past.Before, []brain.Change{{Path: path, Old: old, New: written}}, past)
+	if err != nil {
+		return validate.Verdict{}, err
+	}
+	return verdicts[0], nil
+}
+
 // propose returns what a write means for the current version, which its writer may not have seen.
 func (r *Replica) propose(write write, current brain.File, past history.Past) (brain.File, brain.Edits, error) {
 	if write.Seen == current || write.Written == current || !current.Exists() {
 		return write.Written, nil, nil
 	}
-	refused, err := r.wasRefused(write.Path, write.origin)
+	_, refused, err := r.refusal(write.Path, write.origin)
 	if err != nil {
 		return current, nil, err
 	}
-	if write.Written.Exists() && (refused || !write.Seen.Exists()) {
+	switch {
+	case !write.Written.Exists():
+	case refused || !write.Seen.Exists():
 		if whole, found, err := r.wholeVersion(write, current, past, refused); found || err != nil {
 			return whole, nil, err
 		}
-	}
-	result, copies, err := amend.Rebase(r.rules.Load(), r.history, write.Write, current)
-	if errors.Is(err, gitstore.ErrDamaged) {
-		// What was seen may have been in no commit, and git gc may have dropped it. The guard copes without it.
-		if _, seenErr := r.history.ReadBlob(write.Seen.ID); seenErr != nil {
-			return write.Written, nil, nil
+	case len(past.Replaced[write.Path]) > 0:
+		// A stale copy can be told only against the version that it overwrote.
+		verdict, err := r.judgeAlone(write.Path, write.Seen, write.Written, true)
+		if err != nil {
+			return current, nil, err
+		}
+		if !verdict.Rejected && len(verdict.Copies) == 0 {
+			write.Written = verdict.Result
 		}
 	}
-	return result, copies, err
+	return amend.Rebase(r.rules.Load(), r.history, write.Write, current)
 }
 
 // wholeVersion recognises a write that is no change to what was seen, but a version of the file in its own right:
 // that of a slow editor whose half-written file was put back, or a file found in a folder that is being rebuilt.
 func (r *Replica) wholeVersion(write write, current brain.File, past history.Past, refused bool) (brain.File, bool, error) {
-	var contents [2][]byte
-	for i, file := range []brain.File{current, write.Written} {
-		var err error
-		if contents[i], err = r.history.ReadBlob(file.ID); err != nil {
-			return current, false, err
-		}
-	}
-	if bytes.HasPrefix(contents[0], contents[1]) {
-		return current, true, nil
+	contents, err := r.readAll(current, write.Written)
+	if err != nil || bytes.HasPrefix(contents[0], contents[1]) {
+		return current, true, err
 	}
 	if !refused {
 		for version, err := range past.Versions(write.Path) {
@@ -117,26 +139,35 @@ func (r *Replica) wholeVersion(write write, current brain.File, past history.Pas
 			}
 		}
 	}
-	change := brain.Change{Path: write.Path, Old: current, New: write.Written}
-	verdicts, err := validate.Judge(r.rules.Load(), r.history, past.Before, []brain.Change{change}, past)
-	if err != nil {
-		return current, false, err
+	verdict, err := r.judgeAlone(write.Path, current, write.Written, false)
+	return write.Written, !verdict.Rejected && (refused || verdict.OnlyAdds), err
+}
+
+func (r *Replica) readAll(files ...brain.File) (contents [][]byte, err error) {
+	contents = make([][]byte, len(files))
+	for i, file := range files {
+		if contents[i], err = r.history.ReadBlob(file.ID); err != nil {
+			return nil, err
+		}
 	}
-	return write.Written, !verdicts[0].Rejected && (refused || verdicts[0].OnlyAdds), nil
+	return contents, nil
 }
 
 // refusalsRemembered is how far back in the rejection log a put-back can still be racing with its writer.
 const refusalsRemembered = 100
 
-func (r *Replica) wasRefused(path string, version brain.File) (bool, error) {
+// refusal returns the rejection of this version of path, if it was rejected lately.
+func (r *Replica) refusal(path string, version brain.File) (rejection history.Rejection, found bool, err error) {
 	if !version.Exists() {
-		return false, nil
+		return rejection, false, nil
 	}
 	rejections, err := r.history.RecentRejections(r.at.Rejections, time.Time{}, refusalsRemembered)
-	index := slices.IndexFunc(rejections, func(rejection history.Rejection) bool {
-		return rejection.Path == path && rejection.Remote == ""
-	})
-	return index >= 0 && rejections[index].Refused == version, err
+	for _, rejection := range rejections {
+		if rejection.Path == path && rejection.Remote == "" && rejection.Refused == version {
+			return rejection, true, nil
+		}
+	}
+	return rejection, false, err
 }
 
 // past is what the guard may know about a change that is made here and now.

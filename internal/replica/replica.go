@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -46,6 +47,8 @@ type Replica struct {
 	recent *history.Recent
 	// unsettled has the writes that wait for quiet, by path; unsettledLate those to displaced files, by slot.
 	unsettled, unsettledLate settling
+	// swaps has the latest replacements, by path.
+	swaps map[string][]swap
 	// watchingSlots is set while displaced files may still get late writes.
 	watchingSlots bool
 	// unwritten has the changes that the folder could not take, until retryAt.
@@ -93,7 +96,7 @@ func newReplica(store state.Store, config state.Config, opened history.History, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Replica{store: store, stateDir: stateDir, history: opened, now: now}
+	r := &Replica{store: store, stateDir: stateDir, history: opened, now: now, swaps: map[string][]swap{}}
 	r.folder = folder.New(folder.Options{System: store.System, Path: store.Brain, ID: store.ID, State: stateDir, Now: now})
 	r.board.open(store, config)
 	defaults, err := profile.Named(profile.Generic)
@@ -174,6 +177,9 @@ func (r *Replica) explain(err error) error {
 		return Away(r.store)
 	}
 	r.swept = false
+	if errors.Is(err, syscall.ENOSPC) {
+		return fmt.Errorf("%w; free some space, and relic-sync goes on from where it was", err)
+	}
 	return history.Advise(err)
 }
 
@@ -224,14 +230,28 @@ func (r *Replica) resume() error {
 	if err != nil {
 		return err
 	}
-	tookPlace := map[brain.Change]bool{}
+	latest := map[string]brain.Change{}
 	for _, change := range swapped {
-		tookPlace[change] = true
+		latest[change.Path] = change
+	}
+	var paths []string
+	for _, change := range pending {
+		if latest[change.Path] == change {
+			paths = append(paths, change.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	// A file that still has the old version was not swapped: the record is of an earlier, equal swap.
+	changed, _, err := r.scan(paths, idsOnly{r.history}, nil)
+	if err != nil {
+		return err
 	}
 	done := brain.Edits{}
-	for _, change := range pending {
-		if tookPlace[change] {
-			done[change.Path] = change.New
+	for _, change := range changed {
+		if swap, found := latest[change.Path]; found && swap.Old == change.Old {
+			done[change.Path] = swap.New
 		}
 	}
 	return r.noteInFolder(done)

@@ -12,7 +12,7 @@ const (
 	// lateWritePoll is how often displaced files are looked at.
 	lateWritePoll = 200 * time.Millisecond
 	// unwrittenRetry is how long a file that could not be written is left alone.
-	unwrittenRetry = 15 * time.Second
+	unwrittenRetry = 5 * time.Second
 	// applyPasses bounds how often one round chases a file that keeps changing.
 	applyPasses = 3
 )

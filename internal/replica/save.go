@@ -7,8 +7,8 @@ import (
 )
 
 // save makes next the replica's position: durably, and all of it or none. The objects come first, then one ref.
-// It forgets the staged objects that neither next nor keep reaches.
-func (r *Replica) save(next history.Position, keep ...brain.ID) error {
+// It forgets the staged objects that next does not reach.
+func (r *Replica) save(next history.Position) error {
 	moved := next.Head != r.at.Head
 	if moved {
 		r.recent = nil
@@ -16,7 +16,7 @@ func (r *Replica) save(next history.Position, keep ...brain.ID) error {
 	var err error
 	switch {
 	case !next.InStep() || next.Rejections != r.at.Rejections || moved && !r.record.IsZero():
-		err = r.saveRecord(next, keep)
+		err = r.saveRecord(next)
 	case moved:
 		if err = r.history.Flush(next.Head); err == nil {
 			err = r.history.SetRef(gitstore.Branch, r.at.Head, next.Head)
@@ -32,12 +32,12 @@ func (r *Replica) save(next history.Position, keep ...brain.ID) error {
 	return r.adoptPosition()
 }
 
-func (r *Replica) saveRecord(next history.Position, keep []brain.ID) error {
+func (r *Replica) saveRecord(next history.Position) error {
 	record, err := r.history.PutPosition(next, r.now())
 	if err != nil || record == r.record {
 		return err
 	}
-	if err := r.history.Flush(append(keep, record)...); err != nil {
+	if err := r.history.Flush(record); err != nil {
 		return err
 	}
 	if err := r.history.SetRef(history.PositionRef, r.record, record); err != nil {

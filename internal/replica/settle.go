@@ -20,6 +20,7 @@ const (
 type waitingWrite struct {
 	written          brain.File
 	first, last, due time.Time
+	spoiling         spoiling
 }
 
 // settling has the waiting writes by key.
@@ -36,7 +37,7 @@ func (s settling) sift(cases []judged, now time.Time) (ready []judged, waiting s
 		if !known || write.written != c.Written {
 			write.written, write.last = c.Written, now
 		}
-		write.due = due(c, write)
+		write.due, write.spoiling = due(c, write), c.spoiling
 		waiting[c.key] = write
 	}
 	waiting.tie(cases)
@@ -92,11 +93,27 @@ func (s settling) tie(cases []judged) {
 
 // conclude judges the writes and returns those to deal with now. The others stay in waiting.
 func (r *Replica) conclude(writes []write, pace pace, waiting *settling) ([]judged, error) {
-	cases, err := r.judge(writes)
-	if err != nil || pace == immediate {
-		*waiting = settling{}
-		return cases, err
+	for i := range writes {
+		if err := r.findOvertaken(&writes[i]); err != nil {
+			return nil, err
+		}
 	}
+	cases, err := r.judge(writes)
+	if err == nil {
+		err = r.trackSpoiling(cases, *waiting)
+	}
+	if err == nil && pace == patient {
+		cases, err = r.rested(cases, waiting)
+	} else {
+		*waiting = settling{}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.cutAppends(cases)
+}
+
+func (r *Replica) rested(cases []judged, waiting *settling) ([]judged, error) {
 	now := r.now()
 	ready, all := waiting.sift(cases, now)
 	*waiting = all
@@ -108,9 +125,9 @@ func (r *Replica) conclude(writes []write, pace pace, waiting *settling) ([]judg
 		}
 		var same []judged
 		for i, c := range alone {
-			if c.verdict.Rejected == ready[i].verdict.Rejected && c.verdict.Result == ready[i].verdict.Result {
-				same = append(same, c)
-			} else if write := all[c.key]; now.Sub(write.first) > 2*violationMaxWait {
+			write := all[c.key]
+			unchanged := c.verdict.Rejected == ready[i].verdict.Rejected && c.verdict.Result == ready[i].verdict.Result
+			if c.spoiling = write.spoiling; unchanged || now.Sub(write.first) > 2*violationMaxWait {
 				same = append(same, c)
 			} else {
 				write.due = now.Add(editQuiet)

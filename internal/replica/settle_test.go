@@ -2,6 +2,7 @@ package replica_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -130,4 +131,75 @@ func TestMergeLeavesAnUnfinishedWriteAlone(t *testing.T) {
 	assert.Contains(t, a.read(memory), "from a")
 	assert.Contains(t, a.read(memory), "from b")
 	assert.Empty(t, a.rejected())
+}
+
+func TestAppendsToASpoiledFileAreKept(t *testing.T) {
+	for title, c := range map[string]struct{ path, spoiled string }{
+		"edited ledger": {memory, strings.Replace(testBrain()[memory], "rye", "spelt", 1)},
+		"wiped ledger":  {memory, ""},
+		"edited log":    {session, strings.Replace(testBrain()[session], "how much", "what", 1)},
+	} {
+		t.Run(title, func(t *testing.T) {
+			a := newLab(t).alone()
+			a.write(c.path, c.spoiled)
+			a.notice(c.path)
+			appended := ""
+			for n := range 30 {
+				a.wait(100 * time.Millisecond)
+				appended += entry(fmt.Sprint("meanwhile ", n))
+				a.append(c.path, entry(fmt.Sprint("meanwhile ", n)))
+				a.notice(c.path)
+			}
+			runUntilQuiet(a, func() bool { return len(a.rejected()) > 0 })
+			want := strings.Replace(testBrain()[c.path], "Entries: 3", "Entries: 33", 1) + appended
+			assert.Equal(t, want, a.read(c.path))
+			assert.Len(t, a.files(), len(testBrain()))
+		})
+	}
+}
+
+func TestSlowIllegalRewriteIsPutBackWhole(t *testing.T) {
+	edited := strings.Replace(testBrain()[session], "Flour", "Meal", 1)
+	for cut := 0; cut < len(edited)-20; cut += 5 {
+		a := newLab(t).alone()
+		for _, text := range []string{edited[:cut], edited} {
+			a.write(session, text)
+			a.notice(session)
+		}
+		runUntilQuiet(a, func() bool { return len(a.rejected()) > 0 })
+		assert.Equal(t, testBrain(), a.files(), "paused after %d bytes", cut)
+	}
+}
+
+func TestSaveThatASwapOvertookLosesNothing(t *testing.T) {
+	for _, name := range []string{memory, session, skill, soul} {
+		t.Run(name, func(t *testing.T) {
+			a, b := newLab(t).pair()
+			read := a.read(name)
+			for _, text := range []string{"note 1 of b", "note 2 of b"} {
+				b.append(name, entry(text))
+				b.sync()
+				a.sync()
+			}
+			require.NoError(t, a.disk.Save(a.path(name), read+entry("note 1 of a")))
+			a.notice(name)
+			for _, text := range []string{"note 1 of a", "note 1 of b", "note 2 of b"} {
+				assert.Equal(t, 1, strings.Count(a.read(name), text), text)
+			}
+			assert.Empty(t, a.rejected())
+		})
+	}
+}
+
+func TestSecondBadWriteIsNotTakenForAnAdditionToTheFirst(t *testing.T) {
+	a := newLab(t).alone()
+	whole := testBrain()[memory]
+	for _, text := range []string{
+		"", whole[:30], strings.Replace(whole, entry("Likes rye"), "", 1), strings.Replace(whole, "Likes rye", "Likes ryes", 1),
+	} {
+		a.write(memory, text)
+		a.sync()
+		assert.Equal(t, whole, a.read(memory))
+	}
+	assert.Len(t, a.rejected(), 4)
 }

@@ -36,6 +36,9 @@ func (r *Replica) Init(ctx context.Context, setup Setup, progress brain.Progress
 	}
 	config := r.Config()
 	if config.Adopted {
+		if err := r.step(r.refuseOtherBrain); err != nil {
+			return err
+		}
 		if err := r.Rebuild(progress); err != nil {
 			return err
 		}

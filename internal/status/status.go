@@ -144,7 +144,7 @@ func (r *Report) addService(store state.Store) state.Notes {
 			live.Version, version.String()))
 	}
 	if live.Brain != store.Brain {
-		r.Advice = append(r.Advice, "the brain has moved from "+live.Brain+"; to have the service follow, run: relic-sync sync")
+		r.addProblem(live.Brain, "the service still looks for the brain there; to have it follow, run: relic-sync sync")
 	}
 	return live.Notes
 }

@@ -1,0 +1,91 @@
+package replica
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// overtakeWindow is how long after a swap a save may still be of a copy that was read just before it.
+const overtakeWindow = 2 * time.Second
+
+// swap is a replacement that we made in the folder a moment ago.
+type swap struct {
+	brain.Change
+	at time.Time
+}
+
+func (r *Replica) rememberSwaps(changes []brain.Change) {
+	now := r.now()
+	expired := func(s swap) bool { return now.Sub(s.at) > overtakeWindow }
+	maps.DeleteFunc(r.swaps, func(_ string, swaps []swap) bool { return expired(swaps[len(swaps)-1]) })
+	for _, change := range changes {
+		if change.Old.Exists() && change.New.Exists() {
+			earlier := r.swaps[change.Path]
+			r.swaps[change.Path] = append(earlier[max(0, len(earlier)-replacedVersions):], swap{change, now})
+		}
+	}
+}
+
+// findOvertaken corrects what the writer saw, for a save that read a file, added to it and wrote it back while we
+// swapped it. Such a save is no violation, and takes nothing away: the race was ours.
+func (r *Replica) findOvertaken(w *write) error {
+	swaps := slices.DeleteFunc(slices.Clone(r.swaps[w.Path]), func(s swap) bool {
+		return r.now().Sub(s.at) > overtakeWindow || s.Old == w.Seen || s.Old.ID == w.Written.ID
+	})
+	if len(swaps) == 0 || !w.Seen.Exists() || !w.Written.Exists() {
+		return nil
+	}
+	// The writer saw the longest of the versions that it only added to.
+	longest, err := r.sizeIfAddedTo(w.Seen, *w)
+	if err != nil {
+		return err
+	}
+	for _, s := range swaps {
+		size, err := r.sizeIfAddedTo(s.Old, *w)
+		if err != nil {
+			return err
+		}
+		if size <= longest {
+			continue
+		}
+		if plausible, err := r.mayHaveRead(s, *w); err != nil {
+			return err
+		} else if plausible {
+			longest, w.Seen, w.origin = size, s.Old, s.Old
+		}
+	}
+	return nil
+}
+
+// sizeIfAddedTo returns 0 unless the write only adds to the version.
+func (r *Replica) sizeIfAddedTo(version brain.File, w write) (int64, error) {
+	size, unreadable := r.history.BlobSize(version.ID)
+	if unreadable != nil {
+		return 0, nil //nolint:nilerr // It was in no commit, and git gc has dropped it.
+	}
+	verdict, err := r.judgeAlone(w.Path, version, w.Written, false)
+	if err != nil || !verdict.OnlyAdds {
+		return 0, err
+	}
+	return size, nil
+}
+
+// mayHaveRead is strict about a version that was put back, since a second bad write often contains a first.
+func (r *Replica) mayHaveRead(s swap, w write) (bool, error) {
+	rejection, refused, err := r.refusal(w.Path, s.Old)
+	if err != nil || !refused {
+		return true, err
+	}
+	versions, err := r.readAll(s.Old, s.New, w.Written)
+	if err != nil {
+		return false, err
+	}
+	bad, good, written := versions[0], versions[1], versions[2]
+	grows := rejection.Rule == profile.Ledger || rejection.Rule == profile.Log
+	return grows && len(rejection.Copies) == 0 && !bytes.HasPrefix(good, bad) && bytes.HasPrefix(written, bad), nil
+}

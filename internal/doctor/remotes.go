@@ -69,12 +69,23 @@ func (e *exam) judgeRemote(remote state.Remote, asService, inTerminal error, las
 	case asService != nil && !vouched:
 		e.add(Remotes, Fault, name+" works in this terminal, but not for the service: "+asService.Error(), e.environmentFix())
 	case last.Error != "" && e.running:
-		e.add(Remotes, Fault, name+" answers, but the service cannot sync with it: "+last.Error, "once that is mended, run: relic-sync sync")
+		e.add(Remotes, Fault, name+" answers, but the service cannot sync with it: "+last.Error, retryFix)
+	case failsPastTheProbe(last.Error):
+		e.add(Remotes, Fault, name+" answers, but the last sync with it failed: "+last.Error, retryFix)
 	case last.Error != "":
 		e.add(Remotes, Advice, name+" answers, but the last sync with it failed: "+last.Error, "try again with: relic-sync sync")
 	default:
 		e.add(Remotes, Sound, name+" answers", "")
 	}
+}
+
+const retryFix = "if that is mended, run relic-sync sync, which tries again at once"
+
+// failsPastTheProbe reports whether a recorded failure is about pushing or about what the remote holds. A probe only
+// reads the remote's tip, so its answer does not show that such a failure is over.
+func failsPastTheProbe(failure string) bool {
+	return slices.ContainsFunc([]string{"refused the push", "denied access", "is checked out in", "encrypted remote"},
+		func(phrase string) bool { return strings.Contains(failure, phrase) })
 }
 
 func (e *exam) environmentFix() string {

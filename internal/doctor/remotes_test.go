@@ -53,6 +53,8 @@ func TestARunningServiceHasTheLastWord(t *testing.T) {
 	}{
 		"its push is refused":      {true, nil, state.RemoteNotes{Error: "refused"}, Fault},
 		"an old failure":           {false, nil, state.RemoteNotes{Error: "offline"}, Advice},
+		"a refused sync":           {false, nil, state.RemoteNotes{Error: "the server refused the push, saying no"}, Fault},
+		"an altered pack":          {false, nil, state.RemoteNotes{Error: "the encrypted remote has been altered or damaged"}, Fault},
 		"it has an agent of yours": {true, failed, state.RemoteNotes{LastSync: time.Unix(1, 0)}, Sound},
 		"it never got through":     {true, failed, state.RemoteNotes{}, Fault},
 	} {

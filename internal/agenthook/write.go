@@ -52,6 +52,11 @@ func (h Hook) beforeWrite(e event) (Answer, error) {
 		return Answer{}, nil
 	}
 	path, _ := state.Relative(store.Brain, file)
+	// The guard never sees these: without its marker it pauses, and it reads the rules from the history.
+	if path == brain.OwnDir+"/id" || path == brain.RulesPath {
+		return h.Host.deny("relic-sync guards this brain, and stopped this write because " + path +
+			" is its own file. The file is unchanged.\nInstead: Keep notes outside " + brain.OwnDir + "/."), nil
+	}
 	answer, err := h.judge(store, norm.NFC.String(path), old, next)
 	return answer, history.Advise(err)
 }

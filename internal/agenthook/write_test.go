@@ -34,6 +34,11 @@ func TestBeforeWrite(t *testing.T) {
 			assert.Zero(t, write(t, hook, store.Brain, path, "x"), path)
 		}
 	})
+	t.Run("the marker and the rules are not the agent's", func(t *testing.T) {
+		for _, path := range []string{".relic-sync/id", ".relic-sync/rules.toml"} {
+			assert.Equal(t, "deny", write(t, hook, store.Brain, path, "x").Specific.Decision, path)
+		}
+	})
 	t.Run("links into the brain are followed", func(t *testing.T) {
 		dir := t.TempDir()
 		if err := os.Symlink(store.Brain, filepath.Join(dir, "brain")); err != nil {

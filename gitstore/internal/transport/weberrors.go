@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-const giveToken = "give a token that can read and write the repository with " +
-	"`relic-sync remote add NAME URL --token-file FILE`, or sign in once with git and a credential helper"
+const giveToken = "repeat `relic-sync init` or `relic-sync remote add` with --token-file FILE, " +
+	"holding a token that can read and write the repository, or sign in once with git and a credential helper"
 
 var errNoToken = fmt.Errorf("%w, and none were found: %s", ErrNeedsCredentials, giveToken)
 

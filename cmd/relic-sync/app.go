@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/relic-sync/relic-sync/internal/control"
 	"github.com/relic-sync/relic-sync/internal/history"
@@ -21,6 +22,8 @@ type app struct {
 	yes         bool
 	in          *os.File
 	out, errOut io.Writer
+	// warned holds the warnings and problems printed so far, since each request of one command finds them again.
+	warned sync.Map
 }
 
 // namedBrain returns the absolute path that --brain or $RELIC_SYNC_BRAIN gives, or "".
@@ -32,7 +35,7 @@ func (a *app) namedBrain() (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	return absolute(path)
+	return localPath(path)
 }
 
 // absolute also expands ~, which shells leave alone after an = and on Windows.
@@ -84,7 +87,7 @@ func (a *app) store() (state.Store, error) {
 // brainFolder is the folder that init and run work on: their argument, or else the brain as every command finds it.
 func (a *app) brainFolder(args []string) (string, error) {
 	if len(args) > 0 {
-		return absolute(args[0])
+		return localPath(args[0])
 	}
 	if path, err := a.namedBrain(); path != "" || err != nil {
 		return path, err

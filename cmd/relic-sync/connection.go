@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -14,7 +16,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/reconcile"
 	"github.com/relic-sync/relic-sync/internal/replica"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 // connectionFlags are the flags that init and remote add share.
@@ -87,7 +88,7 @@ func (a *app) readSmallFile(name string) (string, error) {
 // join runs attempt, and on a terminal asks for what it turns out to lack and runs it again.
 func (a *app) join(ctx context.Context, connection *replica.Connection, attempt func() error) error {
 	for askedForToken := false; ; {
-		err := attempt()
+		err := explainMissingParent(connection.URL, attempt())
 		if err == nil || !a.canAsk() {
 			return err
 		}
@@ -101,7 +102,7 @@ func (a *app) join(ctx context.Context, connection *replica.Connection, attempt 
 			connection.RefusePublic, answerErr = false, a.confirm(ctx, "Publish the brain there anyway?")
 		case errors.Is(err, gitstore.ErrNeedsCredentials) && !askedForToken:
 			askedForToken = true
-			if connection.Token, answerErr = a.askToken(connection.URL); connection.Token == "" {
+			if connection.Token, answerErr = a.askToken(ctx, connection.URL); connection.Token == "" {
 				return err
 			}
 		default:
@@ -126,9 +127,19 @@ func (a *app) askSide(ctx context.Context) (replica.Side, error) {
 	return "", err
 }
 
-func (a *app) askToken(url string) (string, error) {
-	fmt.Fprintf(a.errOut, "%s wants an access token. It is kept on this laptop, for you only.\nToken (hidden; Enter to give up): ", plain.Line(url))
-	token, err := term.ReadPassword(int(a.in.Fd()))
-	fmt.Fprintln(a.errOut)
-	return strings.TrimSpace(string(token)), err
+func (a *app) askToken(ctx context.Context, url string) (string, error) {
+	fmt.Fprintln(a.errOut, plain.Line(url), "wants an access token. It is kept on this laptop, for you only.")
+	return a.askHidden(ctx, "Token (hidden; Enter to give up):")
+}
+
+// explainMissingParent says why a path remote that is being added was not made.
+func explainMissingParent(url string, err error) error {
+	if err == nil || !filepath.IsAbs(url) {
+		return err
+	}
+	if _, absent := os.Stat(filepath.Dir(url)); !errors.Is(absent, fs.ErrNotExist) {
+		return err
+	}
+	return fmt.Errorf("%w\nA new remote is made only in a folder that exists, and %s does not. "+
+		"A server's address looks like git@host:you/brain.git or https://host/you/brain.git", err, filepath.Dir(url))
 }

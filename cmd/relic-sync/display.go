@@ -24,11 +24,15 @@ type display struct {
 	mu sync.Mutex
 	// quietUntil is when progress may next be shown.
 	quietUntil time.Time
-	step       string
-	bar        *progressbar.ProgressBar
+	// begun is when each step first reported.
+	begun map[string]time.Time
+	step  string
+	bar   *progressbar.ProgressBar
 }
 
-func (a *app) newDisplay() *display { return &display{app: a, quietUntil: time.Now().Add(quickWork)} }
+func (a *app) newDisplay() *display {
+	return &display{app: a, quietUntil: time.Now().Add(quickWork), begun: map[string]time.Time{}}
+}
 
 func (d *display) observer() control.Observer {
 	return control.Observer{Event: d.event, Progress: d.progress}
@@ -40,7 +44,9 @@ func (d *display) event(event replica.Event) {
 	d.clear()
 	switch event.Kind {
 	case replica.Warning, replica.Problem:
-		fmt.Fprintln(d.app.errOut, event)
+		if _, again := d.app.warned.LoadOrStore(event.String(), true); !again {
+			fmt.Fprintln(d.app.errOut, event)
+		}
 	case replica.Rejected, replica.Held, replica.Conflict:
 		fmt.Fprintln(d.app.out, d.app.paint(yellow, event.String()))
 	default:
@@ -51,7 +57,11 @@ func (d *display) event(event replica.Event) {
 func (d *display) progress(step string, done, total int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if time.Now().Before(d.quietUntil) {
+	if _, known := d.begun[step]; !known {
+		d.begun[step] = time.Now()
+	}
+	// A quick step after a slow connection is still quick. One with no total may report only once.
+	if time.Now().Before(d.quietUntil) || total > 0 && time.Since(d.begun[step]) < quickWork {
 		return
 	}
 	if !isTerminal(d.app.errOut) {

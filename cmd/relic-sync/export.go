@@ -54,7 +54,7 @@ A credential in any of it stops the export.`,
 			if options.asSoul = format == "soul"; !options.asSoul && format != "relic" {
 				return usagef("--format takes relic or soul, not %q", format)
 			}
-			if options.out, err = absolute(args[0]); err != nil {
+			if options.out, err = localPath(args[0]); err != nil {
 				return err
 			}
 			return a.export(command.Context(), options)

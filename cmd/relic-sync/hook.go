@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/agenthook"
 	"github.com/relic-sync/relic-sync/internal/state"
@@ -18,10 +19,9 @@ func newHookCommand(a *app) *cobra.Command {
 Before a write, it refuses one that the guard would reject, and gives the legal way.
 At the start of a session, it syncs and says what was rejected since the last one.
 What it cannot judge it lets through. It never exits 2, which hosts take for a refusal.`,
-		Example:     `  echo '{"hook_event_name":"SessionStart"}' | relic-sync hook claude-code`,
-		Args:        cobra.ExactArgs(1),
-		ValidArgs:   agenthook.Names(),
-		Annotations: map[string]string{neverExitsTwo: "yes"},
+		Example:   `  echo '{"hook_event_name":"SessionStart"}' | relic-sync hook claude-code`,
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: agenthook.Names(),
 		RunE: func(command *cobra.Command, args []string) error {
 			host, hostErr := agenthook.Named(args[0])
 			home, homeErr := state.DefaultHome()
@@ -33,4 +33,10 @@ What it cannot judge it lets through. It never exits 2, which hosts take for a r
 			return printJSON(a.out, hook.Answer(command.Context(), a.in))
 		},
 	}
+}
+
+// mayBeHook reports whether the caller may be a host, which takes exit code 2 for a refusal. A bad flag before the
+// word "hook" swallows it, and then no command is found.
+func mayBeHook(found *cobra.Command, commandLine []string) bool {
+	return found.Name() == "hook" || !found.HasParent() && slices.Contains(commandLine, "hook")
 }

@@ -104,7 +104,7 @@ func (a *app) importBrain(ctx context.Context, options importOptions) error {
 
 // openSource checks all of a zip or folder. The closer, if there is one, ends the source's use.
 func (a *app) openSource(in string, rules *profile.Rules) (*bundle.Source, io.Closer, error) {
-	path, err := absolute(in)
+	path, err := localPath(in)
 	if err != nil {
 		return nil, nil, err
 	}

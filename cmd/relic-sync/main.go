@@ -29,9 +29,6 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// neverExitsTwo is the annotation of a command whose callers read exit code 2 as something else.
-const neverExitsTwo = "never exits 2"
-
 func main() { os.Exit(execute()) }
 
 func execute() int {
@@ -42,8 +39,8 @@ func execute() int {
 	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
 	root := newRootCommand(a)
 	started := false
-	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
+	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
+		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups(), refuseEmpty(command, args))
 		started = err == nil
 		return err
 	}
@@ -55,9 +52,9 @@ func execute() int {
 		err = errors.New("interrupted; nothing is lost, and the next run finishes what was begun")
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(a.errOut, "relic-sync:", plain.Text(history.Advise(err).Error()))
+		fmt.Fprintln(a.errOut, "relic-sync:", plain.Text(hideLogins(history.Advise(err).Error(), os.Args)))
 	}
-	if _, misused := errors.AsType[usageError](err); started && !misused || command.Annotations[neverExitsTwo] != "" {
+	if _, misused := errors.AsType[usageError](err); started && !misused || mayBeHook(command, os.Args) {
 		return exitFailed
 	}
 	fmt.Fprintf(a.errOut, "See: %s --help\n", command.CommandPath())

@@ -26,6 +26,11 @@ func TestExitCodes(t *testing.T) {
 		"remote add a/b somewhere": exitUsage,
 		"init x --profile none":    exitUsage,
 		"init x --encrypt":         exitUsage,
+		"help frobnicate":          exitUsage,
+		"completion bsh":           exitUsage,
+		"--frobnicate hook gemini": exitFailed,
+		"--brain hook gemini":      exitFailed,
+		"why hook --frobnicate":    exitUsage,
 	} {
 		command := exec.Command("relic-sync", strings.Fields(line)...)
 		command.Dir = t.TempDir()
@@ -38,7 +43,7 @@ func TestExitCodes(t *testing.T) {
 func TestEveryCommandHasHelpAndAnExample(t *testing.T) {
 	var check func(*cobra.Command)
 	check = func(command *cobra.Command) {
-		if command.Hidden {
+		if command.Hidden || command.HasParent() && command.Parent().Name() == "completion" {
 			return
 		}
 		assert.NotEmpty(t, command.Short, command.CommandPath())

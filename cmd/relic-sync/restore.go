@@ -39,9 +39,6 @@ With no arguments at all, it rebuilds a brain folder that was lost.`,
   relic-sync restore`,
 		ValidArgsFunction: a.completePaths,
 		RunE: func(command *cobra.Command, args []string) error {
-			if command.Flags().Changed("at") && at == "" {
-				return usagef("--at takes %s", when.Examples)
-			}
 			store, err := a.store()
 			if err != nil {
 				return err

@@ -48,10 +48,30 @@ func newRootCommand(a *app) *cobra.Command {
 	for _, build := range commands {
 		root.AddCommand(build(a))
 	}
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes cobra's own commands fail on a word that they do not know, as ours do. They would print
+// help and succeed, which "completion bsh > FILE" takes for the script.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "completion":
+			command.RunE, command.Example = needsSubcommand, "  relic-sync completion bash"
+		case "help":
+			command.Example = "  relic-sync help restore"
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		}
+	}
 }
 
 // needsSubcommand is the RunE of a command that only groups others.
 func needsSubcommand(command *cobra.Command, _ []string) error {
-	return usagef("%s needs a subcommand", command.CommandPath())
+	return usagef("%s needs a subcommand", command.Name())
 }

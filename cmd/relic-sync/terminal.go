@@ -28,18 +28,46 @@ func (a *app) ask(ctx context.Context, question string) (string, error) {
 		// Byte by byte, so that nothing meant for an editor or the next question is read ahead.
 		var line []byte
 		for next := make([]byte, 1); ; line = append(line, next[0]) {
-			if n, _ := a.in.Read(next); n == 0 || next[0] == '\n' {
+			n, _ := a.in.Read(next)
+			if n == 0 {
+				fmt.Fprintln(a.errOut) // Ctrl-D ends no line.
+			}
+			if n == 0 || next[0] == '\n' {
 				break
 			}
 		}
 		answer <- strings.TrimSpace(string(line))
 	}()
+	return a.await(ctx, answer)
+}
+
+// askHidden is ask without an echo.
+func (a *app) askHidden(ctx context.Context, question string) (string, error) {
+	terminal := int(a.in.Fd())
+	echoing, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
+	// After Ctrl-C, ReadPassword is still waiting and has not turned the echo back on.
+	defer func() { _ = term.Restore(terminal, echoing) }()
+	fmt.Fprint(a.errOut, question+" ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := term.ReadPassword(terminal) // An error is no answer.
+		fmt.Fprintln(a.errOut)
+		answer <- strings.TrimSpace(string(line))
+	}()
+	return a.await(ctx, answer)
+}
+
+// await takes Ctrl-C for a no.
+func (a *app) await(ctx context.Context, answer <-chan string) (string, error) {
 	select {
 	case line := <-answer:
 		return line, nil
 	case <-ctx.Done():
 		fmt.Fprintln(a.errOut)
-		return "", ctx.Err()
+		return "", errDeclined
 	}
 }
 

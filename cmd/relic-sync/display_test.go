@@ -1,0 +1,33 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/stretchr/testify/assert"
+)
+
+func TestOnlyASlowStepShowsProgress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var said strings.Builder
+		d := (&app{errOut: &said}).newDisplay()
+		time.Sleep(time.Minute)
+		d.progress("Receiving", 1, 24)
+		d.progress("Sending", 1, 9)
+		time.Sleep(quickWork)
+		d.progress("Sending", 5, 9)
+		assert.Equal(t, "Sending: 5 of 9\n", said.String())
+	})
+}
+
+func TestACommandWarnsOnce(t *testing.T) {
+	var said strings.Builder
+	a := &app{errOut: &said}
+	for range 2 {
+		a.newDisplay().event(replica.Event{Kind: replica.Problem, Text: "a link"})
+	}
+	assert.Equal(t, 1, strings.Count(said.String(), "a link"))
+}

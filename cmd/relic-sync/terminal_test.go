@@ -1,0 +1,16 @@
+package main
+
+import (
+	"context"
+	"io"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestCtrlCAtAQuestionIsANo(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	_, err := (&app{errOut: io.Discard}).await(ctx, nil)
+	assert.ErrorIs(t, err, errDeclined)
+}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
@@ -81,8 +79,8 @@ func (r *Repo) Verify(ctx context.Context, progress brain.Progress) error {
 	return damaged(err)
 }
 
-// Salvage copies from a damaged repository whatever is sound, and returns the refs whose history is complete here.
-// It sets no ref.
+// Salvage copies from a damaged repository whatever is sound, and returns its refs: zero for each whose history is
+// not complete here. It sets no ref.
 func (r *Repo) Salvage(ctx context.Context, damagedPath string) (map[string]brain.ID, error) {
 	opened, err := r.system.OpenDir(damagedPath)
 	if err != nil {
@@ -98,19 +96,21 @@ func (r *Repo) Salvage(ctx context.Context, damagedPath string) (map[string]brai
 	if err != nil {
 		return nil, fmt.Errorf("cannot salvage %s: %w", damagedPath, err)
 	}
-	whole := map[string]brain.ID{}
+	tips := map[string]brain.ID{}
+	var whole []brain.ID
 	for _, name := range names {
+		tips[name] = brain.ID{}
 		tip, err := old.Read(name)
 		if err != nil || tip.IsZero() {
 			continue
 		}
-		if err := r.checkComplete(ctx, tip, slices.Collect(maps.Values(whole))); err == nil {
-			whole[name] = tip
+		if err := r.checkComplete(ctx, tip, whole); err == nil {
+			tips[name], whole = tip, append(whole, tip)
 		} else if !errors.As(err, new(incompleteError)) {
 			return nil, err
 		}
 	}
-	return whole, nil
+	return tips, nil
 }
 
 func (r *Repo) salvageObjects(ctx context.Context, dir gitdir.Dir) error {

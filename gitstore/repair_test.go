@@ -72,7 +72,7 @@ func TestSalvage(t *testing.T) {
 	}
 
 	fresh := initLaptop(t, d, "/fresh")
-	assert.Equal(t, map[string]brain.ID{"refs/relic/sound": first}, must(fresh.Salvage(t.Context(), "/a")))
+	assert.Equal(t, map[string]brain.ID{"refs/relic/sound": first, "refs/relic/empty": {}, Branch: {}}, must(fresh.Salvage(t.Context(), "/a")))
 	assert.Equal(t, manyTexts(1, 60, 10), fresh.texts(first))
 	assert.True(t, fresh.hasObject(second) && fresh.hasObject(brain.BlobID([]byte("2"))))
 	assert.Zero(t, fresh.head())

@@ -98,13 +98,18 @@ func (r *Replica) regather(ctx context.Context, damaged string, progress brain.P
 	}
 	var sound map[string]brain.ID
 	if damaged != "" {
-		if sound, err = r.history.Salvage(ctx, damaged); err != nil {
+		if sound, err = r.salvage(ctx, damaged); err != nil {
 			return err
 		}
 	}
-	// What the folder holds is not known any more, so each file in it is united with the history's version.
 	next := history.Position{Head: sound[gitstore.Branch], Rejections: sound[history.RejectionsRef]}
-	if next.Head.IsZero() && len(tips) > 0 {
+	branchLost := next.Head.IsZero()
+	if branchLost && damaged != "" {
+		if next.Head, err = r.lastOwnCommit(ctx); err != nil {
+			return err
+		}
+	}
+	if branchLost && len(tips) > 0 {
 		outcome, err := reconcile.Unite(r.history, r.rules.Load(), next.Head, tips[0], progress)
 		if err != nil {
 			return err
@@ -117,7 +122,14 @@ func (r *Replica) regather(ctx context.Context, damaged string, progress brain.P
 	if next.Tree, err = r.history.TreeOf(next.Head); err != nil {
 		return err
 	}
-	return r.save(next)
+	if _, apart := sound[history.PositionRef]; !apart && !branchLost {
+		next.Folder = next.Tree
+		return r.save(next)
+	}
+	if err := r.save(next); err != nil {
+		return err
+	}
+	return r.guessBases(progress)
 }
 
 func (r *Replica) fetch(ctx context.Context, name string, progress brain.Progress) (brain.ID, error) {

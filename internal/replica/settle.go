@@ -2,6 +2,7 @@ package replica
 
 import (
 	"path"
+	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
@@ -40,6 +41,7 @@ func (s settling) sift(cases []judged, now time.Time) (ready []judged, waiting s
 		write.due, write.spoiling = due(c, write), c.spoiling
 		waiting[c.key] = write
 	}
+	waiting.outlastRemoval(cases)
 	waiting.tie(cases)
 	for _, c := range cases {
 		if !waiting[c.key].due.After(now) {
@@ -61,6 +63,28 @@ func due(c judged, write waitingWrite) time.Time {
 		return rested
 	}
 	return write.first.Add(maxWait)
+}
+
+// outlastRemoval makes the refused deletions in a folder rest together: files put back under a long rm -r make it fail.
+func (s settling) outlastRemoval(cases []judged) {
+	byFolder := map[string][]judged{}
+	last := map[string]time.Time{}
+	for _, c := range cases {
+		if c.verdict.Rejected && !c.Written.Exists() {
+			top, _, _ := strings.Cut(c.Path, "/")
+			if byFolder[top] = append(byFolder[top], c); s[c.key].last.After(last[top]) {
+				last[top] = s[c.key].last
+			}
+		}
+	}
+	for top, deletions := range byFolder {
+		for _, c := range deletions {
+			write := s[c.key]
+			write.last = last[top]
+			write.due = due(c, write)
+			s[c.key] = write
+		}
+	}
 }
 
 // tie gives one due time to the writes that make sense only together: the ends of a move, and a file and

@@ -203,3 +203,21 @@ func TestSecondBadWriteIsNotTakenForAnAdditionToTheFirst(t *testing.T) {
 	}
 	assert.Len(t, a.rejected(), 4)
 }
+
+func TestNothingIsPutBackUnderALongRemoval(t *testing.T) {
+	const other = "SESSIONS/2026-06/2026-06-02.md"
+	a := newLab(t).alone()
+	a.write(other, "# Yeast\n")
+	a.sync()
+	want := a.files()
+	for _, name := range []string{session, other} {
+		a.remove(name)
+		a.notice(name)
+		a.wait(500 * time.Millisecond)
+	}
+	a.notice()
+	assert.Empty(t, a.read(session))
+	a.wait(250 * time.Millisecond)
+	a.notice()
+	assert.Equal(t, want, a.files())
+}

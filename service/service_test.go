@@ -246,3 +246,15 @@ func TestStateIsPrivateAndItsPathMayBeLong(t *testing.T) {
 		assert.Equal(t, fs.FileMode(0), info.Mode().Perm()&0o077, path)
 	}
 }
+
+func TestLostConfigIsNoFreshStart(t *testing.T) {
+	isolate(t)
+	a := newLaptop(t, nil)
+	require.NoError(t, os.Remove(filepath.Join(a.store.Path, "config.toml")))
+	home, err := state.DefaultHome()
+	require.NoError(t, err)
+	store, err := home.FindOrCreate(a.store.Brain)
+	require.NoError(t, err)
+	assert.Equal(t, a.store, store)
+	assert.NoError(t, a.do(control.Request{Op: control.Init}))
+}

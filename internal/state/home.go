@@ -140,9 +140,25 @@ func (h Home) MovedFrom(path string) (store Store, found bool) {
 func (h Home) FindOrCreate(path string) (Store, error) {
 	store, err := h.Find(path)
 	if errors.Is(err, ErrNotSetUp) {
+		if store, found := h.withLostConfig(path); found {
+			return store, store.SaveConfig(Config{Brain: path, Machine: hostName(), Notifications: true, Adopted: true})
+		}
 		return h.create(path)
 	}
 	return store, err
+}
+
+// withLostConfig returns the state that the brain's marker names, if it has a history but no config.
+func (h Home) withLostConfig(path string) (store Store, found bool) {
+	marker, _ := folder.MarkerID(h.System, path)
+	if id, err := hex.DecodeString(marker); err != nil || len(id) == 0 {
+		return Store{}, false
+	}
+	store = h.store(marker)
+	store.Brain = path
+	_, configErr := store.Config()
+	_, historyErr := store.Read(RepositoryName + "/HEAD")
+	return store, errors.Is(configErr, fs.ErrNotExist) && historyErr == nil
 }
 
 // NotSetUp is the error for a folder that init has not adopted.

@@ -71,7 +71,7 @@ func perform(ctx context.Context, r *replica.Replica, request Request, observer 
 	defer r.Subscribe(observer.tell)()
 	switch request.Op {
 	case Init:
-		return r.Init(ctx, request.Setup, observer.Progress)
+		return inBulk(func() error { return r.Init(ctx, request.Setup, observer.Progress) })
 	case Capture:
 		return r.Capture(observer.Progress)
 	case Sync:
@@ -79,7 +79,7 @@ func perform(ctx context.Context, r *replica.Replica, request Request, observer 
 	case Amend:
 		return r.Amend(request.Amendment, observer.Progress)
 	case Rebuild:
-		return r.Rebuild(observer.Progress)
+		return inBulk(func() error { return r.Rebuild(observer.Progress) })
 	case AddRemote:
 		return r.AddRemote(ctx, request.Connection, observer.Progress)
 	case RemoveRemote:

@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/secrets"
 	"github.com/relic-sync/relic-sync/internal/when"
 	"github.com/spf13/cobra"
 )
@@ -22,7 +23,8 @@ func newShowCommand(a *app) *cobra.Command {
 		Short:   "Print a file as it is or was, or list a folder",
 		Long: `Print a file from the history, or list the files of a folder.
 
-Into a pipe or a file go the exact bytes. On a terminal, credentials are masked and control characters escaped.`,
+Into a pipe or a file go the exact bytes, unless the file is held back for a credential.
+Then, and on a terminal, credentials are masked. On a terminal, control characters are escaped too.`,
 		Example:           "  relic-sync show MEMORY.md --at yesterday\n  relic-sync show SOUL.md --at 1a2b3c4 > old-soul.md",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completePaths,
@@ -55,6 +57,9 @@ func (a *app) show(out io.Writer, view *history.View, typed, at string) error {
 		return diary.NotThen(path, then.Label)
 	}
 	return tree.Walk(path, func(name string, file brain.File) (err error) {
+		if _, held := view.Held[name]; held && name == path && at == "" {
+			return a.printHeld(out, view, name, file)
+		}
 		if name == path {
 			return a.printFile(out, view, name, file)
 		}
@@ -70,6 +75,20 @@ func (a *app) printFile(out io.Writer, view *history.View, path string, file bra
 	if err != nil {
 		return err
 	}
+	return a.printData(out, path, data)
+}
+
+// printHeld masks even for a pipe, which may lead to an agent and so to its session log.
+func (a *app) printHeld(out io.Writer, view *history.View, path string, file brain.File) error {
+	data, err := view.Repo.ReadBlob(file.ID)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(a.errOut, plain.Line(path), "is held back, so its credentials are masked here; the file in the brain has them.")
+	return a.printData(out, path, secrets.Redact(data, func(secrets.Finding) bool { return true }))
+}
+
+func (a *app) printData(out io.Writer, path string, data []byte) error {
 	if isTerminal(a.out) {
 		if markdown.IsBinary(data) {
 			return fmt.Errorf("%s is not text; send it to a file with >", path)
@@ -77,6 +96,6 @@ func (a *app) printFile(out io.Writer, view *history.View, path string, file bra
 		text, _ := markdown.Decode(data)
 		data = []byte(plain.Text(text))
 	}
-	_, err = out.Write(data)
+	_, err := out.Write(data)
 	return err
 }

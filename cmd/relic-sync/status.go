@@ -45,13 +45,31 @@ type statusLine struct {
 }
 
 func (a *app) printStatus(report status.Report, now time.Time) {
-	history := fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())
-	if report.Head.IsZero() {
-		history = "cannot be read"
+	where := "on " + report.Machine
+	if report.Profile != "" {
+		where = report.Profile + " profile, " + where
 	}
-	a.printSection("Brain", []statusLine{{"", fmt.Sprintf("%s (%s profile, on %s)", report.Brain, report.Profile, report.Machine)}})
+	a.printSection("Brain", []statusLine{{"", fmt.Sprintf("%s (%s)", report.Brain, where)}})
 	a.printSection("Service", serviceLines(report))
-	a.printSection("History", []statusLine{{"", history}})
+	if report.Head.IsZero() {
+		a.printSection("History", []statusLine{{red, "cannot be read"}})
+	} else {
+		a.printHistoryStatus(report, now)
+	}
+	var problems []statusLine
+	for _, problem := range report.Problems {
+		if problem.Path != report.Brain {
+			problem.Message = problem.Path + ": " + problem.Message
+		}
+		problems = append(problems, statusLine{red, problem.Message})
+	}
+	a.printSection("Problems", problems)
+	a.printSection("Advice", lines(report.Advice, func(advice string) statusLine { return statusLine{yellow, advice} }))
+}
+
+// printHistoryStatus prints the sections that are known only from the history.
+func (a *app) printHistoryStatus(report status.Report, now time.Time) {
+	a.printSection("History", []statusLine{{"", fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())}})
 	a.printSection("Remotes", remoteLines(report.Remotes, now))
 	a.printSection("Guarded", lines(report.CoreFields, func(field status.CoreField) statusLine {
 		if field.Value == "" {
@@ -68,15 +86,6 @@ func (a *app) printStatus(report status.Report, now time.Time) {
 		return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
 			conflict.Path, conflict.Copy, conflict.Copy)}
 	}))
-	var problems []statusLine
-	for _, problem := range report.Problems {
-		if problem.Path != report.Brain {
-			problem.Message = problem.Path + ": " + problem.Message
-		}
-		problems = append(problems, statusLine{red, problem.Message})
-	}
-	a.printSection("Problems", problems)
-	a.printSection("Advice", lines(report.Advice, func(advice string) statusLine { return statusLine{yellow, advice} }))
 }
 
 func lines[T any](items []T, line func(T) statusLine) []statusLine {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -257,4 +258,19 @@ func TestLostConfigIsNoFreshStart(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, a.store, store)
 	assert.NoError(t, a.do(control.Request{Op: control.Init}))
+}
+
+func TestServicePacksItsHistory(t *testing.T) {
+	isolate(t)
+	a := newLaptop(t, nil).run()
+	packs := func() int {
+		found, _ := filepath.Glob(filepath.Join(a.store.Repository(), "objects", "pack", "*.pack"))
+		return len(found)
+	}
+	before := packs()
+	for n := range 80 {
+		a.remember("note " + strconv.Itoa(n))
+		require.NoError(t, a.do(control.Request{Op: control.Sync}))
+	}
+	a.await("a new pack", func() bool { return packs() > before })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
@@ -35,9 +36,10 @@ func (r *Replica) rememberSwaps(changes []brain.Change) {
 // swapped it. Such a save is no violation, and takes nothing away: the race was ours.
 func (r *Replica) findOvertaken(w *write) error {
 	swaps := slices.DeleteFunc(slices.Clone(r.swaps[w.Path]), func(s swap) bool {
-		return r.now().Sub(s.at) > overtakeWindow || s.Old == w.Seen || s.Old.ID == w.Written.ID
+		return r.now().Sub(s.at) > overtakeWindow || s.Old == w.Seen
 	})
-	if len(swaps) == 0 || !w.Seen.Exists() || !w.Written.Exists() {
+	stepsBack := slices.ContainsFunc(swaps, func(s swap) bool { return s.Old.ID == w.Written.ID })
+	if len(swaps) == 0 || stepsBack || !w.Seen.Exists() || !w.Written.Exists() {
 		return nil
 	}
 	// The writer saw the longest of the versions that it only added to.
@@ -78,14 +80,48 @@ func (r *Replica) sizeIfAddedTo(version brain.File, w write) (int64, error) {
 // mayHaveRead is strict about a version that was put back, since a second bad write often contains a first.
 func (r *Replica) mayHaveRead(s swap, w write) (bool, error) {
 	rejection, refused, err := r.refusal(w.Path, s.Old)
-	if err != nil || !refused {
-		return true, err
-	}
-	versions, err := r.readAll(s.Old, s.New, w.Written)
 	if err != nil {
 		return false, err
 	}
-	bad, good, written := versions[0], versions[1], versions[2]
+	versions, err := r.readAll(s.Old, s.New, w.Seen, w.Written)
+	if err != nil {
+		return false, err
+	}
+	old, good, current, written := versions[0], versions[1], versions[2], versions[3]
+	if !refused {
+		return !rewordsArrival(old, current, written), nil
+	}
 	grows := rejection.Rule == profile.Ledger || rejection.Rule == profile.Log
-	return grows && len(rejection.Copies) == 0 && !bytes.HasPrefix(good, bad) && bytes.HasPrefix(written, bad), nil
+	edited := 2*len(old) >= len(good) && !bytes.HasPrefix(good, old)
+	return grows && edited && len(rejection.Copies) == 0 && bytes.HasPrefix(written, old), nil
+}
+
+// rewordsArrival reports whether written has a rewording in place of a line that current added to old, so that its
+// writer must have seen current. A line that is also like an old one is only the next of a series.
+func rewordsArrival(old, current, written []byte) bool {
+	before, now, after := keysOf(old), keysOf(current), keysOf(written)
+	arrived := markdown.NewRewordings(without(now, before, after))
+	reworded := slices.DeleteFunc(without(after, before, now), func(key string) bool { return !arrived.Has(key) })
+	if len(reworded) == 0 {
+		return false
+	}
+	series := markdown.NewRewordings(before)
+	return !slices.ContainsFunc(reworded, series.Has)
+}
+
+func keysOf(text []byte) (keys []string) {
+	for _, line := range markdown.Parse(text).Lines {
+		if line.Bookkeeping == markdown.None {
+			keys = append(keys, line.Key)
+		}
+	}
+	return keys
+}
+
+func without(keys []string, others ...[]string) []string {
+	known := map[string]bool{}
+	for _, key := range slices.Concat(others...) {
+		known[key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return known[key] })
 }

@@ -175,6 +175,8 @@ func TestSaveThatASwapOvertookLosesNothing(t *testing.T) {
 	for _, name := range []string{memory, session, skill, soul} {
 		t.Run(name, func(t *testing.T) {
 			a, b := newLab(t).pair()
+			a.append(name, entry("note 0 of a"))
+			converge(a, b)
 			read := a.read(name)
 			for _, text := range []string{"note 1 of b", "note 2 of b"} {
 				b.append(name, entry(text))
@@ -191,17 +193,42 @@ func TestSaveThatASwapOvertookLosesNothing(t *testing.T) {
 	}
 }
 
+func TestEditOfWhatJustArrivedIsNoOvertakenSave(t *testing.T) {
+	for name, edit := range map[string][2]string{
+		"reworded": {"on Fridays", "on Mondays"},
+		"removed":  {entry("Delivers to the school on Fridays"), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a, b := newLab(t).pair()
+			for _, text := range []string{"Owns a van", "Delivers to the school on Fridays"} {
+				b.append(memory, entry(text))
+				b.append(skill, entry(text))
+				b.sync()
+				a.sync()
+			}
+			a.replace(memory, edit[0], edit[1])
+			a.replace(skill, edit[0], edit[1])
+			edited := a.read(skill)
+			a.sync()
+			assert.Equal(t, edited, a.read(skill))
+			assert.Equal(t, b.read(memory), a.read(memory))
+			assert.Len(t, a.rejected(), 1)
+		})
+	}
+}
+
 func TestSecondBadWriteIsNotTakenForAnAdditionToTheFirst(t *testing.T) {
 	a := newLab(t).alone()
 	whole := testBrain()[memory]
 	for _, text := range []string{
 		"", whole[:30], strings.Replace(whole, entry("Likes rye"), "", 1), strings.Replace(whole, "Likes rye", "Likes ryes", 1),
+		"wiped\n", "wiped\nagain\n",
 	} {
 		a.write(memory, text)
 		a.sync()
 		assert.Equal(t, whole, a.read(memory))
 	}
-	assert.Len(t, a.rejected(), 4)
+	assert.Len(t, a.rejected(), 6)
 }
 
 func TestNothingIsPutBackUnderALongRemoval(t *testing.T) {

@@ -224,6 +224,15 @@ func (h Home) checkPlace(path string) error {
 	if outer, found := h.Enclosing(filepath.Dir(path)); found {
 		return fmt.Errorf("%s is inside the brain %s, which already guards it; %s", path, outer.Brain, cure)
 	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file; %s", path, cure)
+	}
+	stores, _ := h.Brains() // Find has reported a broken one that matters.
+	for _, inner := range stores {
+		if id, _ := folder.MarkerID(h.System, inner.Brain); id == inner.ID && Holds(path, inner.Brain) {
+			return fmt.Errorf("%s holds the brain %s, and two guards would undo each other's work; %s", path, inner.Brain, cure)
+		}
+	}
 	return nil
 }
 

@@ -87,7 +87,7 @@ func Split(text string) []Line {
 
 // Lines yields each line with its ending. A lone CR is an ending only in a text whose first line has one.
 func Lines(text string) iter.Seq[string] {
-	if end := strings.IndexAny(text, "\r\n"); end < 0 || text[end] == '\n' || strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n") {
+	if !endsLinesWithCR(text) {
 		return strings.Lines(text)
 	}
 	return func(yield func(string) bool) {
@@ -104,6 +104,20 @@ func Lines(text string) iter.Seq[string] {
 			rest = rest[end:]
 		}
 	}
+}
+
+func endsLinesWithCR(text string) bool {
+	end := strings.IndexAny(text, "\r\n")
+	return end >= 0 && !strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n")
+}
+
+// decodeWithLF returns text that has the same lines as data, and an LF in each ending.
+func decodeWithLF(data []byte) string {
+	text, _ := Decode(data)
+	if endsLinesWithCR(text) {
+		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return text
 }
 
 // HasEnding is false for a last line that may be half-written.

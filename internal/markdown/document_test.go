@@ -68,6 +68,7 @@ func TestTokens(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("---\nname: a\n---\n*Entries: 1,000*\n- a [b] | Importance: c\n  ```\n## 名字 Name\n> AI? x\n"), []byte("- a\n"))
 	f.Add(UTF16LE.Encode("当前条目数：2\n## 躯壳列表\n- 状态：\n| 使命 | _(x)_ |\n"), []byte("<!--\n"))
+	f.Add([]byte("# Old Mac\r- a\r- b"), []byte("# Old Mac\r- a"))
 	f.Fuzz(func(t *testing.T, data, other []byte) {
 		doc, template := Parse(data), ParseTemplate(other)
 		require.Equal(t, string(data), string(doc.Bytes()))

@@ -79,8 +79,7 @@ func (d *Document) RepeatedEntries() int {
 
 // AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.
 func AddedEntries(old, next []byte) []Entry {
-	oldText, _ := Decode(old)
-	nextText, _ := Decode(next)
+	oldText, nextText := decodeWithLF(old), decodeWithLF(next)
 	start, fromEnd := CommonLines(oldText, nextText)
 	had := map[string]int{}
 	for raw := range strings.Lines(oldText[start : len(oldText)-fromEnd]) {

@@ -47,7 +47,11 @@ func (l *encryptedLink) fetch(ctx context.Context, local *Repo, complete []brain
 		if err := l.dropCopy(); err != nil {
 			return brain.ID{}, err
 		}
-		return l.fetchOnce(ctx, local, complete, progress)
+		tip, err = l.fetchOnce(ctx, local, complete, progress)
+	}
+	// An interrupted fetch can leave a pack's tip without the files that later packs hold deltas on.
+	if errors.Is(err, errUnusablePack) && complete != nil {
+		return l.fetchOnce(ctx, local, nil, progress)
 	}
 	return tip, err
 }

@@ -214,6 +214,19 @@ func TestCatchingUpOverAnEncryptedRevert(t *testing.T) {
 	}
 }
 
+func TestEncryptedFetchAfterOneThatLeftOnlyItsCommit(t *testing.T) {
+	hub := newSealedHub(t)
+	a, b := hub.peer("/a"), hub.peer("/b")
+	require.Equal(t, a.publish("USER.md", "Likes tea\n"), b.fetched())
+	half := a.publish("MEMORY.md", incompressible(1))
+	loose := "/objects/" + half.String()[:2] + "/" + half.String()[2:]
+	require.NoError(t, hub.disk.Save("/b"+loose, hub.disk.Files("/a")[loose[1:]]))
+	tip := a.publish("MEMORY.md", incompressible(1)+"a delta on the file that did not arrive\n")
+
+	require.Equal(t, tip, b.fetched())
+	require.NoError(t, b.repo.Verify(t.Context(), nil))
+}
+
 func TestEncryptedCopyGetsPacked(t *testing.T) {
 	hub := newSealedHub(t)
 	a := hub.peer("/a")

@@ -22,6 +22,8 @@ const (
 
 var limitTransfer = pack.Limits{Objects: 4_000_000, ObjectSize: 4 << 30, Packed: 32 << 30, Unpacked: 1 << 40}
 
+var errUnusablePack = errors.New("what the remote sent is unusable")
+
 // writePack streams a self-contained pack of what tip has beyond have. It ignores the haves that are unknown here.
 func (r *Repo) writePack(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, progress brain.Progress) error {
 	return r.export(ctx, w, tip, have, false, progress)
@@ -53,7 +55,7 @@ func (r *Repo) known(commits []brain.ID) []brain.ID {
 func (r *Repo) readPack(ctx context.Context, source io.Reader, progress brain.Progress) error {
 	err := r.stored.Receive(ctx, source, limitTransfer, progress)
 	if odb.IsDamage(err) {
-		return fmt.Errorf("what the remote sent is unusable (%s); try again, and check the remote with `git fsck` if it goes on", err.Error())
+		return fmt.Errorf("%w (%s); try again, and check the remote with `git fsck` if it goes on", errUnusablePack, err.Error())
 	}
 	return overLimit(err)
 }

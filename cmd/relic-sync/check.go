@@ -65,7 +65,7 @@ It exits 1 if anything would be rejected.`,
 			} else {
 				a.printCheck(report)
 			}
-			if err == nil && report.Rejected > 0 {
+			if report.Rejected > 0 && (err == nil || readerLeft(err)) {
 				return errReported
 			}
 			return err

@@ -36,6 +36,7 @@ func execute() int {
 	defer stop()
 	// A second signal ends the process at once, which loses nothing either.
 	context.AfterFunc(ctx, stop)
+	outliveReader()
 	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
 	root := newRootCommand(a)
 	started := false
@@ -45,7 +46,7 @@ func execute() int {
 		return err
 	}
 	command, err := root.ExecuteContextC(ctx)
-	if err == nil {
+	if err == nil || readerLeft(err) {
 		return exitDone
 	}
 	if errors.Is(err, context.Canceled) {

@@ -4,13 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -18,10 +16,9 @@ import (
 )
 
 // read runs a command that only prints what is in the history. It needs neither the folder nor the writer,
-// stops at once when interrupted, and ends quietly when its reader, such as head or a pager, has had enough.
+// and stops at once when interrupted.
 func (a *app) read(report func(out io.Writer, view *history.View) error) error {
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
-	signal.Ignore(syscall.SIGPIPE)
 	view, err := a.view()
 	if err != nil {
 		return err
@@ -31,15 +28,7 @@ func (a *app) read(report func(out io.Writer, view *history.View) error) error {
 		return report(a.out, view)
 	}
 	out := bufio.NewWriter(a.out)
-	if err := cmp.Or(report(out, view), out.Flush()); !isClosedPipe(err) {
-		return err
-	}
-	return nil
-}
-
-func isClosedPipe(err error) bool {
-	const brokenPipe, pipeClosing = syscall.Errno(109), syscall.Errno(232)
-	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, pipeClosing))
+	return cmp.Or(report(out, view), out.Flush())
 }
 
 // stamp writes a time as --at reads it.

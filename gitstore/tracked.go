@@ -1,30 +1,53 @@
 package gitstore
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+	"golang.org/x/text/unicode/norm"
 
+	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
 )
 
 // TrackedPaths returns the paths in the index of someone else's working copy, given its .git folder. It only reads.
 func TrackedPaths(gitDir string) (map[string]bool, error) {
-	file, err := os.Open(filepath.Join(gitDir, "index"))
-	if err != nil {
-		return nil, disk.IgnoreMissing(err)
+	entries, err := readIndex(disk.OS, gitDir)
+	if entries == nil {
+		return nil, err
 	}
-	defer file.Close()
-	var decoded index.Index
-	if err := index.NewDecoder(bufio.NewReader(file)).Decode(&decoded); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", file.Name(), err)
-	}
-	tracked := make(map[string]bool, len(decoded.Entries))
-	for _, entry := range decoded.Entries {
+	tracked := make(map[string]bool, len(entries))
+	for _, entry := range entries {
 		tracked[entry.Name] = true
 	}
 	return tracked, nil
+}
+
+// ReadIndex is TrackedPaths with the version of each file, and with the paths in NFC, as a brain has them.
+func ReadIndex(system disk.System, gitDir string) (map[string]brain.ID, error) {
+	entries, err := readIndex(system, gitDir)
+	versions := make(map[string]brain.ID, len(entries))
+	for _, entry := range entries {
+		versions[norm.NFC.String(entry.Name)] = brain.ID(entry.Hash)
+	}
+	return versions, err
+}
+
+func readIndex(system disk.System, gitDir string) ([]*index.Entry, error) {
+	dir, err := system.OpenDir(gitDir)
+	if err != nil {
+		return nil, disk.IgnoreMissing(err)
+	}
+	defer dir.Close()
+	data, err := disk.ReadFile(dir, "index")
+	if err != nil {
+		return nil, disk.IgnoreMissing(err)
+	}
+	var decoded index.Index
+	if err := index.NewDecoder(bytes.NewReader(data)).Decode(&decoded); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", filepath.Join(gitDir, "index"), err)
+	}
+	return decoded.Entries, nil
 }

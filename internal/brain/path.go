@@ -30,6 +30,15 @@ func Within(name, root string) bool {
 	return found && (root == "" || rest == "" || rest[0] == '/')
 }
 
+// IsMarkdown goes by the name's extension.
+func IsMarkdown(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown", ".mdx", ".mdown", ".mkd":
+		return true
+	}
+	return false
+}
+
 // CheckName refuses a path component that git must not store.
 func CheckName(name string) error {
 	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") {
@@ -104,6 +113,14 @@ func KeptCopyOf(name string) (original string, ok bool) { return untagged(name, 
 
 // ConflictCopyOf returns the path that name is a ConflictCopy of.
 func ConflictCopyOf(name string) (original string, ok bool) { return untagged(name, conflictTag) }
+
+// OriginalOf returns the path that name is a KeptCopy or a ConflictCopy of.
+func OriginalOf(name string) (original string, ok bool) {
+	if original, ok = ConflictCopyOf(name); ok {
+		return original, true
+	}
+	return KeptCopyOf(name)
+}
 
 const conflictTag = "conflict-"
 

@@ -41,7 +41,7 @@ type Line struct {
 	Level uint8
 	// InCode is set on a fence's lines, also within an item.
 	InCode bool
-	// InRegistry is set from the Agent Registry's heading to the end of its section.
+	// InRegistry is set from the Agent Registry's heading to the end of its section, and in a host's registration elsewhere.
 	InRegistry bool
 	// Entry is set on the first line of an entry.
 	Entry bool

@@ -219,12 +219,16 @@ func unindent(key string) string { return key[indent(key):] }
 // classify finds the registry, the bookkeeping lines and the entries.
 func classify(lines []Line) {
 	var registryLevel uint8
+	inFreeZone := false
 	for i := range lines {
 		line := &lines[i]
 		if line.Kind == Heading && (registryLevel == 0 || line.Level <= registryLevel) {
 			registryLevel = 0
-			if isRegistryTitle(line.Title()) {
+			if isRegistryTitle(line.Title()) || registersHost(lines[i+1:], inFreeZone) {
 				registryLevel = line.Level
+			}
+			if line.Level <= categoryLevel {
+				inFreeZone = isFreeZoneTitle(line.Title())
 			}
 		}
 		line.InRegistry = registryLevel > 0
@@ -245,4 +249,39 @@ func classify(lines []Line) {
 
 func isRegistryTitle(title string) bool {
 	return strings.Contains(legible(title), "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
+}
+
+// categoryLevel is that of the headings that part a ledger, the registry among them.
+const categoryLevel = 2
+
+func isFreeZoneTitle(title string) bool {
+	return strings.Contains(legible(title), "自由区域") || strings.Contains(strings.ToLower(title), "free zone")
+}
+
+// The fields with which a host registers itself.
+const (
+	platformField = iota + 1
+	firstConnectedField
+)
+
+var hostLabels = map[string]int{
+	"platform": platformField, "平台": platformField, "first connected": firstConnectedField, "首次接入": firstConnectedField,
+}
+
+// registersHost reports whether the lines after a heading are a host's registration. Relic's template ends with the
+// Free Zone and not the registry, so that is where an appended one lands. Elsewhere, a project may have a platform too.
+func registersHost(lines []Line, inFreeZone bool) bool {
+	for _, line := range lines {
+		if line.Kind == Blank {
+			continue
+		}
+		label, _, isField := cutField(line.Key)
+		if line.Kind != Item || !isField || InProtocolForm(line.Key) {
+			return false
+		}
+		if field := lookUp(label, hostLabels); field == firstConnectedField || field == platformField && inFreeZone {
+			return true
+		}
+	}
+	return false
 }

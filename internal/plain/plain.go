@@ -55,3 +55,14 @@ func Cut(text string, limit int) string {
 	}
 	return string([]rune(text)[:limit-1]) + "…"
 }
+
+// First lists up to limit of the names, and counts the rest.
+func First(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+// Some lists a few of the names.
+func Some(names []string) string { return First(names, 3) }

@@ -17,10 +17,10 @@ type keptVersion struct {
 }
 
 func copyNamer(rule profile.Rule) func(string, brain.ID) string {
-	switch rule {
-	case profile.Log, profile.Archive, profile.Sealed:
+	switch {
+	case rule.KeepsCopies():
 		return brain.KeptCopy
-	case profile.Identity:
+	case rule == profile.Identity:
 		return brain.ArchivedVersion
 	default:
 		return brain.ConflictCopy

@@ -3,6 +3,7 @@ package gset
 import (
 	"slices"
 
+	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -14,7 +15,7 @@ func mergeDocument(name string, v versions) (data []byte, clash bool) {
 		return v.sides[second], true
 	}
 	how := strict
-	if isMarkdown(name) {
+	if brain.IsMarkdown(name) {
 		how = prose
 	}
 	sides := [2]lines{readLines(v.sides[first], how), readLines(v.sides[second], how)}

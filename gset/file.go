@@ -21,7 +21,7 @@ func mergeFile(row profile.Row, name string, v versions, around surroundings) ou
 			return v.keepBoth(second)
 		}
 		return outcome{data: mergeLedger(v, around.archived)}
-	case profile.Log, profile.Archive, profile.Sealed:
+	case profile.Log, profile.Journal, profile.Archive, profile.Sealed:
 		if longer, ok := v.longer(); ok {
 			return outcome{data: longer}
 		}

@@ -14,7 +14,7 @@ import (
 
 // isLineLog reports whether a file's additions can be put into one file.
 func isLineLog(row profile.Row, name string, v versions) bool {
-	return row.Rule == profile.Log && !isJSON(name) && !v.isBinary()
+	return row.Rule.IsLog() && !isJSON(name) && !v.isBinary()
 }
 
 func (v versions) extends(side int) bool { return bytes.HasPrefix(v.sides[side], v.base) }

@@ -5,8 +5,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
-// Merge merges two versions of the file at path under the named profile ("relic", "acrs", "soul", "openclaw" or
-// "generic"). A nil version is a missing file, and base is nil if the two have no common version.
+// Merge merges two versions of the file at path under the named profile ("relic", "acrs", "soul", "openclaw",
+// "generic", "hermes" or "claude-code"). A nil version is a missing file, and base is nil if the two have no common version.
 // It returns what to write, by path: the merge, and a copy of any version that could not be united with it.
 // It fails only for an unknown profile.
 func Merge(profileName, path string, base, earlier, later []byte) (map[string][]byte, error) {

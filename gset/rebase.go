@@ -21,7 +21,7 @@ func Rebase(row profile.Row, path string, seen, current, written []byte) (result
 		return written, false
 	case written == nil:
 		return nil, true
-	case row.Rule == profile.Log || row.Rule == profile.Archive || row.Rule == profile.Sealed:
+	case row.Rule.KeepsCopies():
 		return rebaseLog(row, path, v)
 	}
 	if data, ok := v.shortcut(row, nil); ok {

@@ -4,6 +4,7 @@ package gset
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -25,7 +26,15 @@ func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (b
 	for _, change := range earlier.Changes {
 		inEarlier[change.Path] = change.New
 	}
+	settled, err := m.overruleFreshInstall([2]Side{earlier, later})
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(m.edits, settled)
 	for _, change := range later.Changes {
+		if _, done := settled[change.Path]; done {
+			continue
+		}
 		theirs, contested := inEarlier[change.Path]
 		if !contested {
 			m.edits[change.Path] = change.New

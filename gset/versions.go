@@ -73,12 +73,4 @@ func changed[T comparable](base, preferred, fallback T) T {
 	return preferred
 }
 
-func isMarkdown(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown", ".mdx", ".mdown", ".mkd":
-		return true
-	}
-	return false
-}
-
 func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }

@@ -13,7 +13,7 @@ import (
 const copiedVersions = 500
 
 // recentArchive lists what was archived in this change or in the day before it.
-func (j *judge) recentArchive() []brain.ID {
+func (j *judge) recentArchive() []namedFile {
 	if j.archive != nil {
 		return j.archive
 	}
@@ -29,24 +29,37 @@ func (j *judge) recentArchive() []brain.ID {
 		}
 	}
 	maps.Copy(files, j.copies)
-	j.archive = []brain.ID{}
+	j.archive = []namedFile{}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if brain.Within(path, brain.ArchiveDir) && files[path].Exists() {
-			j.archive = append(j.archive, files[path].ID)
+			j.archive = append(j.archive, namedFile{path, files[path]})
 		}
 	}
 	return j.archive
 }
 
 // notIn returns the lines that are in none of the files. It stops reading once all are found.
-func (j *judge) notIn(files []brain.ID, lines []markdown.Line) []markdown.Line {
+func (j *judge) notIn(files []namedFile, lines []markdown.Line) []markdown.Line {
 	wanted := tallyOf(lines)
 	for i := 0; i < len(files) && len(wanted) > 0; i++ {
-		for _, line := range linesOf(j.read(files[i])) {
+		for _, line := range linesOf(j.read(files[i].file.ID)) {
 			delete(wanted, line.Key)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool { return wanted[line.Key] == 0 })
+}
+
+// archivesOf names the recent archive file that holds all the lines, or else those that they are spread over.
+func (j *judge) archivesOf(lines []markdown.Line) (paths []string) {
+	for _, archive := range j.recentArchive() {
+		switch missing := j.notIn([]namedFile{archive}, lines); {
+		case len(missing) == 0:
+			return []string{archive.path}
+		case len(missing) < len(lines):
+			paths = append(paths, archive.path)
+		}
+	}
+	return paths
 }
 
 func withoutLayout(lines []markdown.Line) []markdown.Line {
@@ -55,7 +68,21 @@ func withoutLayout(lines []markdown.Line) []markdown.Line {
 	})
 }
 
-func (j *judge) checkConsolidation(old, next *markdown.Document, lost []markdown.Line) finding {
+// isMemory is true for an entry, and for an item with another marker.
+func isMemory(line markdown.Line) bool {
+	return line.Entry || (line.Kind == markdown.Item || line.Kind == markdown.Numbered) && !line.InRegistry
+}
+
+// keepsAMemory reports whether next has an entry or, if old is a ledger of paragraphs, any text under its headings.
+func keepsAMemory(old, next *markdown.Document, template markdown.Template) bool {
+	left := withoutLayout(realLines(next, template))
+	if old.EntryCount() == 0 {
+		return slices.ContainsFunc(left, func(line markdown.Line) bool { return !line.InRegistry })
+	}
+	return slices.ContainsFunc(left, isMemory)
+}
+
+func (j *judge) checkConsolidation(old, next *markdown.Document, template markdown.Template, lost []markdown.Line) finding {
 	content := withoutLayout(lost)
 	if len(content) == 0 {
 		return finding{reason: "a heading or divider was changed or removed", line: lost[0].Key}
@@ -67,7 +94,13 @@ func (j *judge) checkConsolidation(old, next *markdown.Document, lost []markdown
 	if missing := j.notIn(j.recentArchive(), content); len(missing) > 0 {
 		return finding{reason: "it changes or removes " + counted(len(missing), "old line"), line: missing[0].Key}
 	}
-	return finding{archived: len(content)}
+	if !keepsAMemory(old, next, template) {
+		return finding{
+			reason: "it was wiped: no entry is left",
+			advice: "A consolidation keeps the entries that still matter, or a summary of them. Write the file again with at least one.",
+		}
+	}
+	return finding{archived: len(content), archives: j.archivesOf(content)}
 }
 
 // mergeLateEntries accepts a consolidation of an archived version, and keeps what arrived since that version.
@@ -77,7 +110,7 @@ func (j *judge) mergeLateEntries(w write) bool {
 	}
 	template := j.template(w.Path)
 	old, next := j.parse(w.old), j.parse(w.next)
-	lost := withoutLayout(missingFrom(next.Lines, realLines(old, template)))
+	lost := withoutLayout(markdown.Missing(next.Lines, realLines(old, template)))
 	if len(lost) == 0 || len(j.notIn(j.recentArchive(), lost)) == len(lost) {
 		return false
 	}
@@ -106,16 +139,16 @@ func (j *judge) archivedVersion(w write, old *markdown.Document, template markdo
 	files := j.recentArchive()
 	age := 0
 	for id := range j.versions(w.Path, copiedVersions) {
-		isCopy := slices.Contains(files, id)
+		isCopy := slices.ContainsFunc(files, func(archive namedFile) bool { return archive.file.ID == id })
 		if age++; !isCopy && age > recentVersions {
 			continue
 		}
 		data := j.read(id)
 		lines := realLines(markdown.Parse(data), template)
-		if len(lines) == 0 || len(missingFrom(old.Lines, lines)) > 0 {
+		if len(lines) == 0 || len(markdown.Missing(old.Lines, lines)) > 0 {
 			continue
 		}
-		holdsAll := func(file brain.ID) bool { return len(j.notIn([]brain.ID{file}, lines)) == 0 }
+		holdsAll := func(file namedFile) bool { return len(j.notIn([]namedFile{file}, lines)) == 0 }
 		if isCopy || len(j.notIn(files, lines)) == 0 && slices.ContainsFunc(files, holdsAll) {
 			return data
 		}

@@ -40,7 +40,7 @@ func withoutRemovedCredentials(old, next []byte) []byte {
 		}
 	}
 	excused, at := markdown.Document{Encoding: encoding}, 0
-	for _, hunk := range linediff.Diff(keysOf(oldLines), keysOf(nextLines)) {
+	for _, hunk := range linediff.Diff(markdown.Keys(oldLines), markdown.Keys(nextLines)) {
 		excused.Lines = append(excused.Lines, oldLines[at:hunk.OldStart]...)
 		at = hunk.OldEnd
 		if !slices.Contains(holds[hunk.OldStart:hunk.OldEnd], false) {

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"hash/crc32"
 	"maps"
 	"path"
@@ -24,6 +25,7 @@ func (j *judge) judgeDeletions() {
 		}
 	}
 	j.matchMoves(movable, arrivals)
+	var tidied []change
 	for _, c := range deleted {
 		if c.verdict.MovedTo != "" || j.err != nil {
 			continue
@@ -35,18 +37,54 @@ func (j *judge) judgeDeletions() {
 		}
 		switch {
 		case c.verdict.Scratch:
+		case c.row.Removable:
+			tidied = append(tidied, c)
 		case c.mayMove():
 			c.reject("the file was deleted", "Files are not deleted. To put one away, move it under "+brain.ArchiveDir+"/.")
 		default:
 			c.reject("the file was deleted or moved", "Leave this file where it is. "+adviceFor(c.row.Rule))
 		}
 	}
+	j.refuseMassDeletion(tidied)
 }
 
-// mayMove is false for a curated file that the profile names, since agents look for it there.
+// mostDeletedNotes is how many Markdown files a host may delete within the time that a deletionLog covers.
+const mostDeletedNotes = 10
+
+// deletionLog is a Past that knows what was deleted, or would have been, in the last 10 minutes.
+type deletionLog interface {
+	RecentDeletions() ([]string, error)
+}
+
+// refuseMassDeletion puts back all that was deleted with too many notes, since a skill is no use without its scripts.
+func (j *judge) refuseMassDeletion(deleted []change) {
+	var paths []string
+	for _, c := range deleted {
+		paths = append(paths, c.Path)
+	}
+	if !slices.ContainsFunc(paths, brain.IsMarkdown) {
+		return
+	}
+	if log, known := j.past.(deletionLog); known {
+		recent, err := log.RecentDeletions()
+		j.fail(err, "the latest deletions")
+		paths = append(paths, recent...)
+	}
+	slices.Sort(paths)
+	notes := len(slices.DeleteFunc(slices.Compact(paths), func(name string) bool { return !brain.IsMarkdown(name) }))
+	if notes <= mostDeletedNotes {
+		return
+	}
+	for _, c := range deleted {
+		c.reject(fmt.Sprintf("%d Markdown files were deleted within 10 minutes, and the limit is %d", notes, mostDeletedNotes),
+			"Move the files to a folder for old notes instead, or tell the owner which ones should go.")
+	}
+}
+
+// mayMove is false for a curated file that a row names, since agents look for it there.
 func (c change) mayMove() bool {
 	rule := c.row.Rule
-	return !c.row.Pinned && (rule == profile.Open || rule == profile.Version || rule == profile.Curated && c.row.Pattern != c.Path)
+	return c.row.Removable || !c.row.Pinned && (rule == profile.Open || rule == profile.Version || rule == profile.Curated && c.row.Pattern != c.Path)
 }
 
 // matchMoves gives each new path to at most one deletion whose bytes it starts with. Equal files cost no read.

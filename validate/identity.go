@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/markdown"
@@ -20,7 +21,7 @@ func (j *judge) checkIdentity(w write) finding {
 		return finding{onlyAdds: onlyAdds(w.old, w.next)}
 	}
 	guarded := realLines(old, template)
-	lost := missingFrom(next.Lines, guarded)
+	lost := markdown.Missing(next.Lines, guarded)
 	if len(lost) > 0 && isTemplate(next, template) {
 		return finding{reason: "the template was copied over it"}
 	}
@@ -33,13 +34,32 @@ func (j *judge) checkIdentity(w write) finding {
 			}
 		}
 	}
-	if len(guarded) >= shortestIdentity && 2*len(lost) > len(guarded) && 2*len(j.notIn(j.recentArchive(), lost)) > len(guarded) {
+	dropsMost := len(guarded) >= shortestIdentity && 2*len(lost) > len(guarded)
+	if dropsMost && !j.isBeingSetUp(w) && 2*len(j.notIn(j.recentArchive(), lost)) > len(guarded) {
 		return finding{
 			reason: fmt.Sprintf("it drops %d of the file's %d lines", len(lost), len(guarded)),
 			advice: "Edit only the lines that are out of date, or first copy the file to a new one under " + brain.ArchiveDir + "/.",
 		}
 	}
 	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+}
+
+// isBeingSetUp reports whether an identity file may still hold the form that its host began it with.
+// An agent's first run writes the name first, so it lasts until each other file has been written once, or the script goes.
+func (j *judge) isBeingSetUp(w write) bool {
+	if !j.rules.Curates() {
+		return false
+	}
+	if !markdown.HasName(j.rules, func(path string) []byte { return j.read(j.fileBefore(path).ID) }) {
+		return true
+	}
+	if script := j.rules.FirstRun(); script == "" || !j.fileBefore(script).Exists() || len(slices.Collect(j.versions(w.Path, 2))) > 1 {
+		return false
+	}
+	return !markdown.HasName(j.rules, func(path string) []byte {
+		versions := append([]brain.ID{{}}, slices.Collect(j.versions(path, recentVersions))...)
+		return j.read(versions[len(versions)-1])
+	})
 }
 
 // checkCurated measures decoded text, since UTF-16 saved as UTF-8 halves without losing a word.

@@ -3,6 +3,7 @@ package validate
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -17,6 +18,10 @@ func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes [
 	j.changes = make([]change, len(changes))
 	for i, c := range changes {
 		row := rules.Row(c.Path)
+		if rules.Local(c.Path, false) != "" {
+			// Only another program commits a local file, and a repair would replace it wherever that program runs.
+			row = profile.Row{Rule: profile.Free}
+		}
 		verdicts[i] = Verdict{Path: c.Path, Rule: row.Rule, Result: c.New}
 		j.changes[i] = change{Change: c, row: row, verdict: &verdicts[i]}
 	}
@@ -50,7 +55,7 @@ type judge struct {
 	copies brain.Edits
 
 	// These are filled in when first needed.
-	archive     []brain.ID
+	archive     []namedFile
 	keptCopies  map[string]map[string][]namedFile
 	ledgerTexts map[brain.ID]bool
 }
@@ -110,6 +115,8 @@ type finding struct {
 	onlyAdds             bool
 	// archived counts the lines that a consolidation moved out.
 	archived int
+	// archives are the files that hold those lines.
+	archives []string
 }
 
 func (f finding) legal() bool { return f.reason == "" }
@@ -128,6 +135,7 @@ func (j *judge) judgeWrite(c change) {
 	case found.legal():
 		w.accept(found)
 	case c.row.Rule == profile.Ledger && j.mergeLateEntries(w):
+	case c.row.Rule == profile.Archive && j.archiveBeside(w):
 	default:
 		c.reject(found.explain(w.old), found.advice)
 		j.rescue(w)
@@ -143,7 +151,7 @@ func (w write) accept(found finding) {
 	w.verdict.OnlyAdds = found.onlyAdds && w.Old.Exists()
 	if found.archived > 0 {
 		w.verdict.Consolidated = true
-		w.verdict.Note = "consolidated: " + counted(found.archived, "line") + " moved to " + brain.ArchiveDir + "/"
+		w.verdict.Note = "consolidated: " + counted(found.archived, "line") + " moved to " + strings.Join(found.archives, ", ")
 	} else if w.row.Rule == profile.Ledger && repeatsItself(w.old, w.next) {
 		w.verdict.Note = "the file was appended to itself, so every entry is there twice; a consolidation removes the doubles"
 	}
@@ -167,7 +175,8 @@ func (j *judge) check(w write) finding {
 }
 
 func (j *judge) checkRule(w write) finding {
-	if w.row.Rule != profile.Free && isBlank(w.next) && !isBlank(w.old) {
+	mayEmpty := w.row.Rule == profile.Free || w.row.Rule == profile.Open && w.row.Removable
+	if !mayEmpty && isBlank(w.next) && !isBlank(w.old) {
 		return finding{reason: "the file was emptied", advice: adviceFor(w.row.Rule)}
 	}
 	var found finding
@@ -176,6 +185,8 @@ func (j *judge) checkRule(w write) finding {
 		found = j.checkLedger(w)
 	case profile.Log, profile.Archive:
 		found = checkLog(w)
+	case profile.Journal:
+		found = j.checkJournal(w)
 	case profile.Identity:
 		found = j.checkIdentity(w)
 	case profile.Curated:
@@ -197,7 +208,7 @@ func (j *judge) rescue(w write) {
 	switch w.row.Rule {
 	case profile.Ledger:
 		j.rescueLedger(w)
-	case profile.Log, profile.Archive:
+	case profile.Log, profile.Journal, profile.Archive:
 		j.rescueLog(w)
 	default:
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
@@ -163,7 +164,7 @@ func requireNothingLost(t require.TestingT, before, after files) {
 	}
 	require.True(t, strings.HasPrefix(after[session], before[session]))
 	require.True(t, strings.HasPrefix(after[monthly], before[monthly]))
-	require.Contains(t, strings.Join(keysOf(linesOf([]byte(after["SOUL.md"]))), "\n"), "Juniper")
+	require.Contains(t, strings.Join(markdown.Keys(linesOf([]byte(after["SOUL.md"]))), "\n"), "Juniper")
 }
 
 func FuzzJudge(f *testing.F) {

@@ -20,6 +20,9 @@ func (j *judge) checkLedger(w write) finding {
 	}
 	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
 	if old.Unfilled(template) {
+		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.Kind == markdown.Heading || isMemory(line) }) {
+			return finding{reason: "it was overwritten by text that has no heading or entry"}
+		}
 		return finding{}
 	}
 	guarded := realLines(old, template)
@@ -27,14 +30,14 @@ func (j *judge) checkLedger(w write) finding {
 	if !found {
 		return finding{}
 	}
-	lost := missingFrom(next.Lines, guarded)
+	lost := markdown.Missing(next.Lines, guarded)
 	if len(lost) == 0 {
 		return finding{reason: "old lines were reordered", line: misplaced.Key}
 	}
 	if isTemplate(next, template) {
 		return finding{reason: "the template was copied over it"}
 	}
-	return j.checkConsolidation(old, next, lost)
+	return j.checkConsolidation(old, next, template, lost)
 }
 
 // firstNotKept returns the first guarded line that next does not have in its turn.

@@ -29,14 +29,14 @@ func (j *judge) rescueLedger(w write) {
 	}
 	r.had = tallyOf(r.old.Lines)
 	r.written = tallyOf(r.next.Lines)
-	lost := missingFrom(r.next.Lines, realLines(r.old, r.template))
+	lost := markdown.Missing(r.next.Lines, realLines(r.old, r.template))
 	if len(lost) > 0 {
 		r.firstLost = lost[0].Key
 	}
 	if isOnlyEntries(r.next) {
 		lost = nil
 	}
-	r.lost = markdown.NewRewordings(keysOf(lost))
+	r.lost = markdown.NewRewordings(markdown.Keys(lost))
 	if !addsConflictMarkers(w.old, w.next) && j.rescueStaleLedger(w, r) {
 		return
 	}
@@ -128,7 +128,7 @@ const (
 
 func (r ledgerRescue) additions(seen *markdown.Document) []addition {
 	added := slices.Repeat([]addition{known}, len(r.next.Lines))
-	for _, at := range linediff.Match(keysOf(seen.Lines), keysOf(r.next.Lines)) {
+	for _, at := range linediff.Match(markdown.Keys(seen.Lines), markdown.Keys(r.next.Lines)) {
 		if at >= 0 {
 			added[at] = notAdded
 		}

@@ -37,7 +37,7 @@ func TestLedgerAccepts(t *testing.T) {
 		"a header line removed":         {memory, edit(memory, "*Entries: 3*\n", ""), false},
 		"a prompt replaced":             {memoryTemplate + roof, edit(memoryTemplate, "*Tastes go here.*\n", coffee) + roof, false},
 		"a field filled in":             {"- Shoe size: _(optional)_\n" + roof, "- Shoe size: 41\n" + roof, false},
-		"an unfilled file replaced":     {memoryTemplate, "Anything at all.\n", false},
+		"an unfilled file replaced":     {memoryTemplate, "# Mine\n\nAnything at all.\n", false},
 		"markers in a fence":            {memory, memory + "```\n<<<<<<< HEAD\n=======\n>>>>>>> b\n```\n", true},
 		"markers that were there":       {"<<<<<<< a\n" + roof, "<<<<<<< a\n" + roof + bees, true},
 	} {

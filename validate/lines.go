@@ -21,35 +21,9 @@ func tallyOf(lines []markdown.Line) tally {
 	return counts
 }
 
-// missingFrom returns the lines that others lacks; a line that was there twice must still be there twice.
-func missingFrom(others, lines []markdown.Line) []markdown.Line {
-	// The start that the two share needs no counting.
-	for len(others) > 0 && len(lines) > 0 && others[0].Key == lines[0].Key {
-		others, lines = others[1:], lines[1:]
-	}
-	left := tallyOf(others)
-	var missing []markdown.Line
-	for _, line := range lines {
-		if left[line.Key] > 0 {
-			left[line.Key]--
-		} else if line.Key != "" {
-			missing = append(missing, line)
-		}
-	}
-	return missing
-}
-
 func linesOf(data []byte) []markdown.Line {
 	text, _ := markdown.Decode(data)
 	return markdown.Split(text)
-}
-
-func keysOf(lines []markdown.Line) []string {
-	keys := make([]string, len(lines))
-	for i := range lines {
-		keys[i] = lines[i].Key
-	}
-	return keys
 }
 
 // textID is the same for two versions that differ only in what is not a change.

@@ -39,15 +39,37 @@ func (j *judge) rescueLog(w write) {
 		return
 	}
 	isLineText := !markdown.IsBinary(w.old) && !markdown.IsBinary(w.next) && !strings.EqualFold(path.Ext(w.Path), ".json")
-	if w.row.Rule == profile.Log && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
+	if w.row.Rule.IsLog() && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
 		return
 	}
-	if !j.extendKeptCopy(w) && (isOtherDocument(w.old, w.next) || j.isLedgerVersion(w.next) || j.archivesLedger(w)) {
-		name := j.vacantName(brain.KeptCopy, w.Path, w.New.ID)
-		j.addCopy(w.change, name, w.New)
-		w.verdict.Note = "what was written is kept as " + name
+	// However short, what is written over a day's note is a note too.
+	isNote := w.row.Rule == profile.Journal && len(markdown.Missing(linesOf(w.old), linesOf(w.next))) > 0
+	if !j.extendKeptCopy(w) && (isNote || isOtherDocument(w.old, w.next) || j.copiesLedger(w)) {
+		j.keepBeside(w)
 	}
 }
+
+func (j *judge) keepBeside(w write) {
+	name := j.vacantName(brain.KeptCopy, w.Path, w.New.ID)
+	j.addCopy(w.change, name, w.New)
+	w.verdict.Note = "what was written is kept as " + name
+}
+
+// archiveBeside accepts a copy of the ledger that is written over an archive file, and gives it another name.
+// The protocol has one name for each month's archive, so a second consolidation does this.
+func (j *judge) archiveBeside(w write) bool {
+	if isBlank(w.next) || !j.copiesLedger(w) {
+		return false
+	}
+	w.verdict.Result = w.Old
+	if !j.extendKeptCopy(w) {
+		j.keepBeside(w)
+	}
+	w.verdict.Note = "it holds an earlier consolidation, so " + w.verdict.Note
+	return true
+}
+
+func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) || j.archivesLedger(w) }
 
 // rescueStaleLog appends what the write added to a recent version, if it extends one.
 func (j *judge) rescueStaleLog(w write) bool {
@@ -96,7 +118,7 @@ func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) 
 
 func addedLines(seen, current []markdown.Line) []markdown.Line {
 	var added []markdown.Line
-	for _, hunk := range linediff.Diff(keysOf(seen), keysOf(current)) {
+	for _, hunk := range linediff.Diff(markdown.Keys(seen), markdown.Keys(current)) {
 		added = append(added, current[hunk.NewStart:hunk.NewEnd]...)
 	}
 	return added
@@ -127,7 +149,7 @@ func withoutOpeningRun(extra, since []markdown.Line) []markdown.Line {
 // Anything less is appended, since two agents' turns can look much alike.
 func isEditOf(since, extra []markdown.Line) bool {
 	written := slices.DeleteFunc(textOf(extra), func(line markdown.Line) bool { return isConflictLine(line.Key) })
-	added := missingFrom(since, written)
+	added := markdown.Missing(since, written)
 	if len(added) == 0 {
 		return len(written) > 0
 	}
@@ -138,7 +160,7 @@ func isEditOf(since, extra []markdown.Line) bool {
 // replacesInPlace reports whether extra is since with lines changed, and no passage inserted or left out.
 // A writer that keeps its own buffer has its own turns, but lacks the other's.
 func replacesInPlace(since, extra []markdown.Line) bool {
-	return !slices.ContainsFunc(linediff.Diff(keysOf(since), keysOf(extra)), func(hunk linediff.Hunk) bool {
+	return !slices.ContainsFunc(linediff.Diff(markdown.Keys(since), markdown.Keys(extra)), func(hunk linediff.Hunk) bool {
 		return len(textOf(extra[hunk.NewStart:hunk.NewEnd])) != len(textOf(since[hunk.OldStart:hunk.OldEnd]))
 	})
 }
@@ -198,6 +220,6 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 func (j *judge) archivesLedger(w write) bool {
 	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
 		lines := realLines(markdown.Parse(j.read(j.fileBefore(ledger).ID)), nil)
-		return len(missingFrom(linesOf(w.next), lines)) == 0 && len(missingFrom(linesOf(w.old), lines)) > 0
+		return len(markdown.Missing(linesOf(w.next), lines)) == 0 && len(markdown.Missing(linesOf(w.old), lines)) > 0
 	})
 }

@@ -25,6 +25,8 @@ func adviceFor(rule profile.Rule) string {
 			"To shorten the file, first copy it to a new file under " + brain.ArchiveDir + "/."
 	case profile.Log, profile.Archive:
 		return "Append to the end of the file, or write a new file beside it."
+	case profile.Journal:
+		return "Read the file again, and append to it or edit single lines. For another text, write a new file beside it."
 	case profile.Identity:
 		return "Read the file again, and add to it or edit single lines."
 	case profile.Curated:

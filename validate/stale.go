@@ -12,7 +12,7 @@ import (
 
 // mergeMissedSync accepts a write that was made from the version before a sync, with what the sync brought merged in.
 func (j *judge) mergeMissedSync(w write) bool {
-	if rule := w.row.Rule; rule != profile.Identity && rule != profile.Curated && rule != profile.Open {
+	if !w.row.Rule.AllowsEdits() {
 		return false
 	}
 	seen := j.versionBeforeSync(w)
@@ -60,7 +60,7 @@ func (j *judge) versionBeforeSync(w write) []byte {
 
 // missedSync reports whether next has every line that a sync removed from seen, and none that it brought.
 func missedSync(seen, current, next []markdown.Line) bool {
-	removed, brought := missingFrom(current, seen), missingFrom(seen, current)
+	removed, brought := markdown.Missing(current, seen), markdown.Missing(seen, current)
 	if len(removed)+len(brought) == 0 {
 		return false
 	}
@@ -69,6 +69,6 @@ func missedSync(seen, current, next []markdown.Line) bool {
 		slices.ContainsFunc(brought, func(line markdown.Line) bool { return written[line.Key] > saw[line.Key] }) {
 		return false
 	}
-	rewordings := markdown.NewRewordings(keysOf(brought))
-	return !slices.ContainsFunc(missingFrom(seen, next), func(line markdown.Line) bool { return rewordings.Has(line.Key) })
+	rewordings := markdown.NewRewordings(markdown.Keys(brought))
+	return !slices.ContainsFunc(markdown.Missing(seen, next), func(line markdown.Line) bool { return rewordings.Has(line.Key) })
 }

@@ -4,14 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/control"
 	"github.com/relic-sync/relic-sync/internal/diary"
+	"github.com/relic-sync/relic-sync/internal/folder"
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/owner"
 	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/replica"
 )
 
 // A preview should fit on a screen or two.
@@ -30,7 +35,14 @@ func (a *app) amend(ctx context.Context, question string, plan func(*history.Vie
 		return err
 	}
 	defer view.Close()
+	return a.amendFrom(ctx, view, question, plan)
+}
+
+func (a *app) amendFrom(ctx context.Context, view *history.View, question string, plan func(*history.View) (amend.Amendment, error)) error {
 	amendment, err := plan(view)
+	if err == nil {
+		err = a.leaveLocal(view, &amendment)
+	}
 	if err == nil {
 		err = a.preview(view, amendment)
 	}
@@ -45,6 +57,46 @@ func (a *app) amend(ctx context.Context, question string, plan func(*history.Vie
 		return err
 	}
 	return a.change(ctx, view, control.Request{Op: control.Amend, Amendment: amendment})
+}
+
+// leaveLocal takes the writes to local files out of the amendment, and says so. Only rm may take one out of the history.
+func (a *app) leaveLocal(view *history.View, amendment *amend.Amendment) error {
+	var changes []brain.Change
+	for _, write := range amendment.Writes {
+		changes = append(changes, brain.Change{Path: write.Path, Old: write.Seen, New: write.Written})
+	}
+	reasons, err := unwritable(view, changes)
+	if err != nil || len(reasons) == 0 {
+		return err
+	}
+	var paths []string
+	for _, path := range slices.Sorted(maps.Keys(reasons)) {
+		paths = append(paths, fmt.Sprintf("%s (%s)", path, reasons[path]))
+	}
+	if amendment.RemovesLocal {
+		a.printSome("These stay on disk, but for laptops with a relic-sync that still syncs them:", paths)
+		return nil
+	}
+	a.printSome("These are local, and stay as they are; relic-sync show prints what the history has:", paths)
+	amendment.Writes = slices.DeleteFunc(amendment.Writes, func(write amend.Write) bool { return reasons[write.Path] != "" })
+	if len(amendment.Writes) == 0 {
+		return owner.Nothing("no other file would change.")
+	}
+	return nil
+}
+
+// unwritable says which of the changes would not be made in the folder, and why. A folder that is away refuses none.
+func unwritable(view *history.View, changes []brain.Change) (map[string]profile.Reason, error) {
+	preview, err := replica.OpenPreview(view.Store)
+	if err != nil {
+		return nil, err
+	}
+	defer preview.Close()
+	reasons, err := preview.Unwritable(changes)
+	if errors.Is(err, folder.ErrAway) {
+		return nil, nil
+	}
+	return reasons, err
 }
 
 func (a *app) printNothing(why owner.Nothing) {

@@ -37,6 +37,7 @@ func (f *connectionFlags) addTo(command *cobra.Command) {
 func (a *app) connection(name, url string, f connectionFlags) (replica.Connection, error) {
 	connection := replica.Connection{
 		Name: name, Encrypt: f.encrypt, AllowSecrets: f.allowSecrets, Soul: replica.Side(f.soul), RefusePublic: a.canAsk() && !a.yes,
+		Blend: a.yes,
 	}
 	if f.soul != "" && connection.Soul != replica.Local && connection.Soul != replica.Remote {
 		return connection, usagef("--soul takes local or remote, not %q", f.soul)
@@ -97,6 +98,9 @@ func (a *app) join(ctx context.Context, connection *replica.Connection, attempt 
 		case errors.Is(err, replica.ErrOtherSoul) && connection.Soul == "":
 			fmt.Fprintln(a.errOut, plain.Text(strings.TrimSuffix(err.Error(), reconcile.HowToChoose)))
 			connection.Soul, answerErr = a.askSide(ctx)
+		case errors.Is(err, replica.ErrOtherBrain):
+			fmt.Fprintln(a.errOut, plain.Text(strings.TrimSuffix(err.Error(), replica.HowToBlend)))
+			connection.Blend, answerErr = true, a.confirm(ctx, "Make the two one brain, for good?")
 		case errors.Is(err, replica.ErrPublic):
 			fmt.Fprintln(a.errOut, "WARNING:", plain.Text(err.Error()))
 			connection.RefusePublic, answerErr = false, a.confirm(ctx, "Publish the brain there anyway?")

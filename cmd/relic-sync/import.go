@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/amend"
@@ -91,7 +93,16 @@ func (a *app) importBrain(ctx context.Context, options importOptions) error {
 	if err != nil {
 		return err
 	}
-	a.printSome("Left out, as ignored:", source.Ignored)
+	var changes []brain.Change
+	for path := range edits {
+		changes = append(changes, brain.Change{Path: path})
+	}
+	local, err := unwritable(view, changes)
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(edits, func(path string, _ brain.File) bool { return local[path] != "" })
+	a.printSome("Left out, as local:", append(source.Ignored, slices.Sorted(maps.Keys(local))...))
 	if len(edits) == 0 {
 		fmt.Fprintln(a.out, "Nothing to do: the brain has all of it.")
 		return nil

@@ -3,6 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +20,8 @@ import (
 func newInitCommand(a *app) *cobra.Command {
 	var setup replica.Setup
 	var url string
+	var ignored, included []string
+	var dryRun bool
 	var flags connectionFlags
 	profiles := strings.Join(profile.Names(), ", ")
 	command := &cobra.Command{
@@ -26,8 +31,10 @@ func newInitCommand(a *app) *cobra.Command {
 		Long: `Adopt a brain folder, join a remote, and sync once. It is safe to repeat.
 
 An empty folder is filled from the remote, or gets a starter brain. If both have a brain, the two are united.
-A remote is an SSH or HTTPS git address, or a path on a USB stick or NAS, which is made if its parent exists.`,
+A remote is an SSH or HTTPS git address, or a path on a USB stick or NAS, which is made if its parent exists.
+Credential files, databases and a host's own state stay on this laptop; --dry-run lists them.`,
 		Example: `  relic-sync init ~/relic/brain
+  relic-sync init ~/.openclaw/workspace --dry-run --ignore media
   relic-sync init ~/relic/brain --remote git@github.com:you/brain.git
   relic-sync init ~/relic/brain --remote /media/usb/brain.git --encrypt`,
 		Args: cobra.MaximumNArgs(1),
@@ -45,26 +52,52 @@ A remote is an SSH or HTTPS git address, or a path on a USB stick or NAS, which 
 				}
 				setup.Remote = &connection
 			}
-			return a.initBrain(command, args, setup)
+			path, err := a.brainFolder(args)
+			if err != nil {
+				return err
+			}
+			if setup.Patterns, err = ignoreLines(path, ignored, included); err != nil {
+				return err
+			}
+			home, err := state.DefaultHome()
+			if err != nil {
+				return err
+			}
+			if dryRun {
+				return a.foresee(home, path, setup)
+			}
+			return a.initBrain(command, home, path, setup)
 		},
 	}
 	command.Flags().StringVar(&url, "remote", "", "the `address` of a remote to sync with")
 	command.Flags().StringVar(&setup.Machine, "machine", "", "this laptop's `name` in the history (default: its host name)")
 	command.Flags().StringVar(&setup.Profile, "profile", "", "the `kind` of brain: "+profiles+" (default: detected)")
 	_ = command.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profile.Names(), cobra.ShellCompDirectiveNoFileComp))
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the profile, what would sync and what would not, and change nothing")
+	command.Flags().StringArrayVar(&ignored, "ignore", nil, "keep what this `pattern` matches on each laptop (may be repeated)")
+	command.Flags().StringArrayVar(&included, "include", nil, "sync the local files that this `pattern` matches (may be repeated)")
 	flags.addTo(command)
 	return command
 }
 
-func (a *app) initBrain(command *cobra.Command, args []string, setup replica.Setup) error {
-	path, err := a.brainFolder(args)
+func (a *app) foresee(home state.Home, path string, setup replica.Setup) error {
+	outlook, err := replica.Foresee(home, path, setup)
 	if err != nil {
 		return err
 	}
-	home, err := state.DefaultHome()
-	if err != nil {
-		return err
+	a.printOutlook(outlook, outlook.Profile+": "+outlook.Why)
+	if setup.Remote != nil {
+		fate := "not contacted; if it holds a brain, that one's profile and ignore patterns apply"
+		if _, err := os.Stat(setup.Remote.URL); filepath.IsAbs(setup.Remote.URL) && errors.Is(err, fs.ErrNotExist) {
+			fate = "not there, so a new remote would be made"
+		}
+		a.printSection("Remote", []statusLine{{"", setup.Remote.URL + " is " + fate}})
 	}
+	fmt.Fprintln(a.out, "Nothing was changed.")
+	return nil
+}
+
+func (a *app) initBrain(command *cobra.Command, home state.Home, path string, setup replica.Setup) error {
 	store, err := home.FindOrCreate(path)
 	if err != nil {
 		return err
@@ -78,6 +111,11 @@ func (a *app) initBrain(command *cobra.Command, args []string, setup replica.Set
 	if err != nil {
 		return errors.Join(err, store.RemoveIfUnused())
 	}
+	outlook, err := replica.Foresee(home, store.Brain, replica.Setup{})
+	if err != nil {
+		return err
+	}
+	a.printOutlook(outlook, outlook.Profile)
 	fmt.Fprintln(a.out, plain.Line(store.Brain), "is set up.")
 	if _, running := control.Ask(store); !running {
 		fmt.Fprintln(a.out, "To guard it from now on, and at every login: relic-sync service install")

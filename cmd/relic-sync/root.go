@@ -17,7 +17,7 @@ var commands = []func(*app) *cobra.Command{
 	newRunCommand, newSyncCommand, newStatusCommand, newCheckCommand,
 	newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand,
 	newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
-	newPruneCommand, newSecretsCommand, newRulesCommand, newExportCommand, newImportCommand,
+	newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newExportCommand, newImportCommand,
 	newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand,
 	newDoctorCommand, newVersionCommand,
 }

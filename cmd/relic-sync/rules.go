@@ -66,12 +66,20 @@ func (a *app) printRules(rules *profile.Rules) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	defaults, owners := rules.IgnorePatterns()
-	fmt.Fprintln(a.out, "\nIgnored:", strings.Join(defaults, " "))
-	if len(owners) > 0 {
+	if rules.Curates() {
+		fmt.Fprintln(a.out, "More than 10 Markdown files deleted within 10 minutes are put back.")
+	}
+	fmt.Fprintln(a.out, "\nLocal, so neither guarded nor synced:")
+	for _, names := range rules.LocalNames() {
+		fmt.Fprintf(a.out, "  %s: %s\n", names.Reason, strings.Join(names.Patterns, " "))
+	}
+	if only := rules.Only(); only != nil {
+		fmt.Fprintln(a.out, "  everything but:", strings.Join(only, " "))
+	}
+	if owners := rules.OwnerPatterns(); len(owners) > 0 {
 		fmt.Fprintln(a.out, "Ignored by you:", plain.Line(strings.Join(owners, " ")))
 	}
-	fmt.Fprintln(a.out, "To change these: relic-sync rules edit")
+	fmt.Fprintln(a.out, "To change these: relic-sync ignore, relic-sync include, relic-sync rules edit")
 	return nil
 }
 
@@ -82,7 +90,11 @@ func describeRow(row profile.Row) string {
 	}
 	switch {
 	case row.Pinned:
-		return "any edit, but no move or deletion"
+		return strings.TrimSuffix(row.Rule.Summary(), " or move") + ", but no move or deletion"
+	case row.Removable:
+		return row.Rule.Summary() + "; may be deleted"
+	case row.Rule == profile.Open:
+		return row.Rule.Summary() + ", but no deletion"
 	case len(fixed) > 0:
 		return row.Rule.Summary() + " (fixed: " + strings.Join(fixed, ", ") + ")"
 	}
@@ -109,8 +121,12 @@ func (a *app) printRulesOf(view *history.View, typed []string) error {
 		if isDir(path) || strings.HasSuffix(argument, "/") {
 			path += "/*"
 		}
-		if view.Rules.Ignored(path) && !isFile(path) {
-			fmt.Fprintf(a.out, "%s: ignored, so neither guarded nor synced\n", plain.Line(path))
+		reasons, err := unwritable(view, []brain.Change{{Path: path}})
+		if err != nil {
+			return err
+		}
+		if reason := reasons[path]; reason != "" {
+			fmt.Fprintf(a.out, "%s: local (%s), so never replaced or put back\n", plain.Line(path), reason)
 			continue
 		}
 		row := view.Rules.Row(path)
@@ -132,11 +148,21 @@ func (a *app) editRules(ctx context.Context) error {
 		if _, err := profile.Parse(edited); err != nil {
 			return fmt.Errorf("%w\nThe rules were not changed", err)
 		}
-		return a.amend(ctx, "Change the rules on every laptop?", func(*history.View) (amend.Amendment, error) {
-			amendment := amend.Amendment{Subject: "Change the rules"}
-			amendment.Writes = []amend.Write{{Path: brain.RulesPath, Seen: seen, Written: amendment.Content(edited, false)}}
-			return amendment, nil
-		})
+		return a.amendRules(ctx, "Change the rules", seen, edited)
+	})
+}
+
+// amendRules saves no unsaved work first, since the new rules may be meant to keep it out.
+func (a *app) amendRules(ctx context.Context, subject string, seen brain.File, edited []byte) error {
+	view, err := a.view()
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	return a.amendFrom(ctx, view, "Change the rules on every laptop?", func(*history.View) (amend.Amendment, error) {
+		amendment := amend.Amendment{Subject: subject}
+		amendment.Writes = []amend.Write{{Path: brain.RulesPath, Seen: seen, Written: amendment.Content(edited, false)}}
+		return amendment, nil
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/status"
 	"github.com/spf13/cobra"
@@ -82,6 +83,8 @@ func (a *app) printHistoryStatus(report status.Report, now time.Time) {
 			plain.Count(ledger.Entries, "entry", "entries"), plain.Count(ledger.Lines, "line", "lines"), ledger.Tokens)}
 	}))
 	a.printSection("Rejected", rejectionLines(report.Rejected, now))
+	a.printSection("Losses", lossLines(report.Losses, now))
+	a.printSection("Local", localLines(report.Local, 3))
 	a.printSection("Conflicts", lines(report.Conflicts, func(conflict status.Conflict) statusLine {
 		return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
 			conflict.Path, conflict.Copy, conflict.Copy)}
@@ -161,6 +164,20 @@ func rejectionLines(rejections []status.Rejection, now time.Time) []statusLine {
 	return append(lines(rejections, func(rejection status.Rejection) statusLine {
 		return statusLine{yellow, fmt.Sprintf("%s %s, %s: %s", rejection.ID, ago(rejection.Time, now), rejection.Path, rejection.Reason)}
 	}), statusLine{dim, "see all with: relic-sync rejected"})
+}
+
+// lossLines has a line for each commit, since that is what undo takes back.
+func lossLines(losses []history.Loss, now time.Time) (section []statusLine) {
+	for len(losses) > 0 {
+		first, total := losses[0], 0
+		var paths []string
+		for ; len(losses) > 0 && losses[0].Commit == first.Commit; losses = losses[1:] {
+			paths, total = append(paths, losses[0].Path), total+losses[0].Lines
+		}
+		section = append(section, statusLine{yellow, fmt.Sprintf("%s lost %s %s; to bring that back: relic-sync undo %s",
+			plain.Some(paths), plain.Count(total, "line", "lines"), ago(first.Time, now), first.Commit.Short())})
+	}
+	return section
 }
 
 func ago(then, now time.Time) string {

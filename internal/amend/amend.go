@@ -21,6 +21,8 @@ type Write struct {
 type Amendment struct {
 	Subject string  `json:"subject"`
 	Writes  []Write `json:"writes"`
+	// RemovesLocal is set if the owner named the files to remove, so that local ones leave the branch too.
+	RemovesLocal bool `json:"-"`
 	// Contents has the bytes of the versions that are not in history.
 	Contents [][]byte `json:"contents,omitempty"`
 }

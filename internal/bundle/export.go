@@ -46,7 +46,7 @@ func Select(tree brain.Tree, rules *profile.Rules, level Level) (brain.MapTree, 
 	files := brain.MapTree{}
 	err := tree.Walk("", func(path string, file brain.File) error {
 		listed := level == Full || slices.ContainsFunc(patterns, func(p string) bool { return doublestar.MatchUnvalidated(p, path) })
-		if listed && brain.CheckPath(path) == nil {
+		if listed && brain.CheckPath(path) == nil && rules.Local(path, false) == "" {
 			files[path] = file
 		}
 		return nil

@@ -35,7 +35,7 @@ func listFolder(dir disk.Dir, folder string, rules *profile.Rules, members []mem
 			return nil, m.refuse("stands for a file that is only in iCloud; download it and try again")
 		case len(members) == brain.MaxFiles:
 			return nil, errTooMany
-		case info.Mode.IsDir() && !rules.Ignored(name) && brain.CheckPath(name) == nil:
+		case info.Mode.IsDir() && rules.Local(name, true) == "" && brain.CheckPath(name) == nil:
 			if members, err = listFolder(dir, name, rules, members); err != nil {
 				return nil, err
 			}

@@ -62,7 +62,7 @@ func newSource(members []member, rules *profile.Rules, progress brain.Progress) 
 	var kept []member
 	for _, m := range members {
 		m.path = norm.NFC.String(m.path)
-		if rules.Ignored(m.path) {
+		if rules.Local(m.path, m.mode.IsDir()) != "" {
 			s.Ignored = append(s.Ignored, m.path)
 		} else if err := m.check(); err != nil {
 			return nil, err
@@ -71,7 +71,7 @@ func newSource(members []member, rules *profile.Rules, progress brain.Progress) 
 		}
 	}
 	for i, m := range kept {
-		if err := s.add(m); err != nil {
+		if err := s.add(m, rules); err != nil {
 			return nil, err
 		}
 		progress.Report("Reading", i+1, len(kept))
@@ -97,10 +97,14 @@ func (m member) check() error {
 	return nil
 }
 
-func (s *Source) add(m member) error {
+func (s *Source) add(m member, rules *profile.Rules) error {
 	data, err := m.read()
 	if err != nil {
 		return err
+	}
+	if brain.IsDatabase(data) && rules.MayBeDatabase(m.path) {
+		s.Ignored = append(s.Ignored, m.path)
+		return nil
 	}
 	file := brain.File{ID: brain.BlobID(data), Executable: m.mode&0o100 != 0}
 	if twin, found := s.Files[m.path]; found && twin.ID != file.ID {

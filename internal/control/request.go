@@ -116,7 +116,7 @@ type progress struct {
 
 // askable are the errors that a command answers with a question, by their names on the socket.
 var askable = map[string]error{
-	"soul": replica.ErrOtherSoul, "public": replica.ErrPublic, "credentials": gitstore.ErrNeedsCredentials,
+	"soul": replica.ErrOtherSoul, "blend": replica.ErrOtherBrain, "public": replica.ErrPublic, "credentials": gitstore.ErrNeedsCredentials,
 }
 
 // remoteError is an error that crossed the socket.

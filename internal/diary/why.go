@@ -91,7 +91,7 @@ type trace struct {
 // holdsMemories leaves out conversations, unless the brain has no ledger and so keeps its memories in its logs.
 func (s *search) holdsMemories(path string) bool {
 	switch s.view.Rules.Row(path).Rule {
-	case profile.Ledger, profile.Archive, profile.Curated, profile.Identity, profile.Records:
+	case profile.Ledger, profile.Archive, profile.Curated, profile.Identity, profile.Records, profile.Journal:
 		return true
 	case profile.Log:
 		return len(s.view.Rules.Paths(profile.Ledger)) == 0
@@ -153,7 +153,7 @@ func (s *search) runs() ([][]edit, error) {
 // onlyAdds tells, without reading the file, whether the guard will have seen to it that no line was lost.
 func (s *search) onlyAdds(event Event, e edit) (bool, error) {
 	rule := s.view.Rules.Row(e.Path).Rule
-	if rule != profile.Ledger && rule != profile.Log && rule != profile.Archive || event.Message.Machine == "" || event.ByOwner {
+	if rule != profile.Ledger && !rule.IsLog() && rule != profile.Archive || event.Message.Machine == "" || event.ByOwner {
 		return false, nil
 	}
 	before, err := s.view.Repo.BlobSize(e.old.ID)

@@ -98,7 +98,7 @@ func Examine(ctx context.Context, home state.Home, store state.Store, progress b
 	e.checkFolder()
 	e.checkService()
 	e.checkRemotes(ctx, progress)
-	e.checkPrivacy()
+	e.checkPrivacy(ctx)
 	e.checkAgents()
 	return e.report, ctx.Err()
 }

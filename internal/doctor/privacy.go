@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -9,10 +10,12 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/diary"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/state"
 )
 
-func (e *exam) checkPrivacy() {
+func (e *exam) checkPrivacy(ctx context.Context) {
 	before := len(e.report)
 	// Windows has no mode bits, and keeps a user's data folder private by itself.
 	if info, err := os.Stat(e.store.Path); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
@@ -23,9 +26,10 @@ func (e *exam) checkPrivacy() {
 		return
 	}
 	e.checkHeld()
+	e.checkPushedCredentials(ctx)
 	e.checkEnclosingRepository()
 	if len(e.report) == before {
-		e.add(Privacy, Sound, "no credential is held back, and no other git repository would publish the brain", "")
+		e.add(Privacy, Sound, "no credential is held back, no credential file was pushed, and no other git repository would publish the brain", "")
 	}
 }
 
@@ -39,8 +43,29 @@ func (e *exam) checkHeld() {
 		places = append(places, secret.String())
 	}
 	if len(places) > 0 {
-		e.add(Privacy, Advice, "a file does not sync while it has a credential: "+some(places),
+		e.add(Privacy, Advice, "a file does not sync while it has a credential: "+plain.Some(places),
 			"run relic-sync secrets redact to replace it with a pointer, or relic-sync secrets allow to sync it")
+	}
+}
+
+// checkPushedCredentials finds what was committed before such files were local, or by plain git.
+func (e *exam) checkPushedCredentials(ctx context.Context) {
+	paths, err := e.view.Repo.CredentialFiles(ctx, e.view.Rules, e.view.Head)
+	if err != nil {
+		e.add(Privacy, Fault, "the history cannot be searched for credential files: "+err.Error(), "check the disk that holds "+e.store.Path)
+	}
+	for _, path := range paths {
+		level, cure := Advice, "change every password and key in it, since the history keeps its old text"
+		if slices.Contains(e.files, path) {
+			level, cure = Exposure, cure+"; once all your laptops are upgraded, `relic-sync rm "+diary.Quote(path)+
+				"` takes it out of the remote's current files and leaves it on your disks"
+		}
+		if e.config.HasPlainRemote() {
+			e.add(Privacy, level, path+" is a credential file, and was pushed before it was kept local", cure)
+		} else {
+			e.add(Privacy, Advice, path+" is a credential file, and the history has it",
+				"use only remotes with --encrypt; if it ever went to another, "+cure)
+		}
 	}
 }
 
@@ -51,17 +76,17 @@ func (e *exam) checkEnclosingRepository() {
 	}
 	tracked, unignored, err := checkout.exposed(privateFiles(e.files))
 	if err != nil {
-		e.add(Privacy, Advice, fmt.Sprintf("the brain is inside the git repository %s, and what that tracks is unknown: %v", checkout.root, err),
+		e.add(Privacy, Advice, fmt.Sprintf("the brain is inside the git repository %s, and what that tracks is unknown: %v", checkout.Root, err),
 			"run `git ls-files` in the brain; it should list nothing private")
 	}
-	ignore := fmt.Sprintf("add the line %s to %s", checkout.pattern(), checkout.excludeFile())
+	ignore := fmt.Sprintf("add the line %s to %s", checkout.pattern(), checkout.ExcludeFile())
 	if len(tracked) > 0 {
-		e.add(Privacy, Exposure, fmt.Sprintf("the git repository %s tracks private files, which its next push can publish: %s", checkout.root, some(tracked)),
+		e.add(Privacy, Exposure, fmt.Sprintf("the git repository %s tracks private files, which its next push can publish: %s", checkout.Root, plain.Some(tracked)),
 			"unless that repository is private, run `git rm --cached FILE` in the brain for each (the file stays), and "+ignore)
 	}
 	if len(unignored) > 0 {
 		e.add(Privacy, Exposure, fmt.Sprintf("the git repository %s does not ignore private files, so `git add` and a push would publish them: %s",
-			checkout.root, some(unignored)), ignore)
+			checkout.Root, plain.Some(unignored)), ignore)
 	}
 }
 
@@ -78,12 +103,4 @@ func privateFiles(files []string) []string {
 		return private
 	}
 	return slices.DeleteFunc(private, func(file string) bool { return file == index })
-}
-
-func some(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

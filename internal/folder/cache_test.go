@@ -22,7 +22,7 @@ func (r *rig) readsOfAScan() int {
 }
 
 func TestTheCacheSparesReadsAcrossRestartsUnlessDamaged(t *testing.T) {
-	r := newRig(t, disktest.Linux, files{"a": "a", nfd + "/b": "b"})
+	r := newRig(t, disktest.Linux, files{"a.md": "a", nfd + "/b.md": "b"})
 	assert.Zero(t, r.readsOfAScan())
 	r.must(r.SaveCache())
 	r.restart()

@@ -45,6 +45,8 @@ type Folder struct {
 	cache    *statCache
 	// staging is nil until it has been read from the disk, and whenever it may be out of date.
 	staging *staging
+	// databases has the versions in history that turned out to be databases.
+	databases map[brain.ID]bool
 }
 
 // New does not touch the folder, and writes nothing. Nor does Scan, so readers may use both without the lock.
@@ -52,7 +54,7 @@ func New(options Options) *Folder {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	return &Folder{options: options, maxFiles: brain.MaxFiles}
+	return &Folder{options: options, maxFiles: brain.MaxFiles, databases: map[brain.ID]bool{}}
 }
 
 // MarkerID returns the id in the marker of the folder at path, or ErrAway.

@@ -16,6 +16,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
 	"github.com/relic-sync/relic-sync/internal/disk/disktest"
+	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
 const (
@@ -103,15 +104,15 @@ func (r *rig) text(file brain.File) string {
 // gone stands for a deletion among texts.
 const gone = "(gone)"
 
-func ignored(path string) bool {
-	return strings.HasSuffix(path, ".tmp") || strings.HasSuffix(path, ".icloud") || baseOf(path) == "node_modules"
-}
-
 func (r *rig) request(roots ...string) ScanRequest {
 	if roots == nil {
 		roots = []string{""}
 	}
-	return ScanRequest{Known: r.known, Roots: roots, Ignored: ignored, Blobs: r.blobs}
+	return ScanRequest{Known: r.known, Roots: roots, Scope: scopeOf(r.blobs)}
+}
+
+func scopeOf(blobs brain.Blobs) Scope {
+	return Scope{Rules: profile.Load([]byte(`profile = "generic"`)), Wanted: brain.MapTree{}, Blobs: blobs}
 }
 
 // scan returns the new text of each changed path, and the message of each problem.

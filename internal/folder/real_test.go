@@ -73,7 +73,7 @@ func TestARoundOnTheRealDisk(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, huge.Truncate(brain.MaxFileSize+1))
 	require.NoError(t, huge.Close())
-	found, problems, err := f.Scan(ScanRequest{Known: listOf(changes), Roots: []string{""}, Blobs: blobs})
+	found, problems, err := f.Scan(ScanRequest{Known: listOf(changes), Roots: []string{""}, Scope: scopeOf(blobs)})
 	require.NoError(t, err)
 	assert.Equal(t, files{"huge": string(errTooLarge)}, messages(problems))
 	require.Equal(t, []brain.Change{{Path: nfc, New: brain.File{ID: brain.BlobID([]byte("soul"))}}}, found)
@@ -134,7 +134,7 @@ func BenchmarkScan(b *testing.B) {
 					b.ReportAllocs()
 					for b.Loop() {
 						prepare()
-						found, _, err := f.Scan(ScanRequest{Known: listOf(known), Roots: []string{root}, Blobs: blobs})
+						found, _, err := f.Scan(ScanRequest{Known: listOf(known), Roots: []string{root}, Scope: scopeOf(blobs)})
 						require.NoError(b, err)
 						require.Empty(b, found)
 					}

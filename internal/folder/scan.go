@@ -12,18 +12,16 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/gitignore"
 )
 
 // ScanRequest says what to compare.
 type ScanRequest struct {
+	Scope
 	// Known is what the folder was last known to hold. brain.RulesPath in it is passed over.
 	Known brain.Tree
 	// Roots are files or folders, spelled as on disk or as NFC, which may be gone; "" is the whole brain.
-	Roots []string
-	// Ignored hides a file or folder, except for the files in Known.
-	Ignored func(path string) bool
-	// Blobs gets the bytes of every changed file, from several goroutines.
-	Blobs    brain.Blobs
+	Roots    []string
 	Progress brain.Progress
 }
 
@@ -31,7 +29,8 @@ type ScanRequest struct {
 type scan struct {
 	ScanRequest
 	*finder
-	owner *Folder
+	owner  *Folder
+	sorter *sorter
 
 	// roots are the paths taken on so far, and queue those of them that are still to do.
 	roots map[string]bool
@@ -43,6 +42,11 @@ type scan struct {
 	overflow        int
 	changes         []brain.Change
 	problems        []brain.Problem
+	local           []Local
+}
+
+func (f *Folder) newScan(request ScanRequest, finder *finder) *scan {
+	return &scan{ScanRequest: request, finder: finder, owner: f, sorter: f.newSorter(request.Scope, finder), roots: map[string]bool{}}
 }
 
 type knownFile struct {
@@ -64,13 +68,14 @@ type suspect struct {
 
 // Scan lists how the folder differs from Known, sorted by path. A known file that is unreadable, evicted or too large is
 // a problem and not a change. One that was replaced by a link, FIFO or folder is a deletion (and a problem, if not a folder).
+// Local files are passed over, known or not.
 func (f *Folder) Scan(request ScanRequest) ([]brain.Change, []brain.Problem, error) {
 	v, err := f.open()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer v.Close()
-	s := &scan{ScanRequest: request, finder: newFinder(v, f.cache), owner: f, roots: map[string]bool{}}
+	s := f.newScan(request, newFinder(v, f.cache))
 	if err := s.run(); err != nil {
 		return nil, nil, err
 	}
@@ -96,6 +101,9 @@ func (s *scan) run() error {
 		roots[i] = path.Clean(norm.NFC.String(root))
 		if base, isStub := evictedBy(path.Base(root)); isStub {
 			roots = append(roots, join(parentOf(roots[i]), norm.NFC.String(base)))
+		}
+		if baseOf(roots[i]) == gitignore.Name { // it may have stopped hiding something
+			roots[i] = parentOf(roots[i])
 		}
 	}
 	slices.SortFunc(roots, func(a, b string) int { // folders before what is in them
@@ -136,9 +144,8 @@ func (s *scan) scanRoot(root string) error {
 	if err := s.loadKnown(root); err != nil {
 		return err
 	}
-	hidden := s.hiddenAlong(root)
 	switch at, err := s.find(root); {
-	case hidden:
+	case s.hidden(parentOf(root), true) || err != nil && s.hidden(root, at.isFolder()):
 	case err != nil && (at.exists || len(s.known) > 0 || !errors.Is(err, disk.ErrBadName)):
 		s.shield(root, err)
 	case at.exists:
@@ -172,8 +179,11 @@ func (s *scan) loadKnown(root string) error {
 	return err
 }
 
-// lookAgain settles a known file that the walk did not meet: it is gone, ignored, or was being renamed just then.
+// lookAgain settles a known file that the walk did not meet: it is gone, local, or was being renamed just then.
 func (s *scan) lookAgain(file *knownFile) error {
+	if s.sorter.reasonForFile(file.path, file.file) != "" {
+		return nil
+	}
 	if err := checkPath(file.path); err != nil {
 		s.report(file.path, err)
 		return nil
@@ -269,6 +279,9 @@ func (s *scan) readSuspects() error {
 func (s *scan) readSuspect(file *suspect) {
 	var data []byte
 	if data, file.info, file.readErr = read(s, file.name); file.readErr != nil {
+		return
+	}
+	if brain.IsDatabase(data) && s.Rules.MayBeDatabase(file.path) { // it was still empty a moment ago
 		return
 	}
 	if file.known.Exists() && brain.BlobID(data) == file.known.ID {

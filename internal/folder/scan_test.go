@@ -70,7 +70,7 @@ func TestAFileThatChangesWhileItIsRead(t *testing.T) {
 	}
 }
 
-func TestIgnoredNamesAreSilentUnlessKnown(t *testing.T) {
+func TestLocalNamesAreSilentEvenIfKnown(t *testing.T) {
 	r := newRig(t, disktest.Linux, nil)
 	r.apply(files{"known.tmp": "1", "node_modules/known": "1", "node_modules/gone": "1"})
 	for _, name := range []string{
@@ -80,7 +80,7 @@ func TestIgnoredNamesAreSilentUnlessKnown(t *testing.T) {
 	}
 	r.must(r.disk.Remove("/brain/node_modules/gone"))
 	r.must(r.disk.Symlink("/", "/brain/link.tmp"))
-	want := files{"known.tmp": "2", "node_modules/known": "2", "node_modules/gone": gone, "clone/f": "2"}
+	want := files{"clone/f": "2"}
 	r.expect(want, nil)
 	r.expect(want, nil, "known.tmp", "node_modules", "x.tmp", "clone", "inner/.relic-sync/id", "link.tmp")
 	r.expect(nil, nil, "node_modules/x", "clone/.git/HEAD")

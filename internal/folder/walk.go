@@ -110,7 +110,14 @@ func (s *scan) visit(stack []pendingFolder, path, name string, info disk.Info) [
 		s.reportStub(join(parentOf(path), norm.NFC.String(base)))
 		return stack
 	}
-	if s.hidden(path) {
+	if info.Name == ".git" || info.Name == brain.OwnDir {
+		return stack
+	}
+	if reason := s.sorter.reason(path, place{name: name, exists: true, info: info}); reason != "" {
+		if info.Mode.IsDir() {
+			path += "/"
+		}
+		s.local = append(s.local, Local{path, reason})
 		return stack
 	}
 	switch err := checkPath(path); {
@@ -145,9 +152,11 @@ func (s *scan) unchanged(file *knownFile, info disk.Info) bool {
 
 // compare settles a known file that is still a regular one.
 func (s *scan) compare(file *knownFile, name string, info disk.Info) {
-	if err := checkReadable(info); err != nil {
+	switch err := checkReadable(info); {
+	case s.unchanged(file, info), s.sorter.reason(file.path, place{name: name, exists: true, info: info}, file.file) != "":
+	case err != nil:
 		s.report(file.path, err)
-	} else if !s.unchanged(file, info) {
+	default:
 		s.suspects = append(s.suspects, suspect{path: file.path, name: name, known: file.file})
 	}
 	file.settled = true
@@ -165,17 +174,13 @@ func (s *scan) shield(path string, err error) {
 	}
 }
 
-func (s *scan) hidden(name string) bool {
-	base := baseOf(name)
-	return base == ".git" || base == brain.OwnDir || s.Ignored != nil && s.Ignored(name)
-}
-
-func (s *scan) hiddenAlong(path string) bool {
-	return path != top && (s.hidden(path) || s.hiddenAlong(parentOf(path)))
+// hidden reports whether a path that cannot be looked at is local by its name.
+func (s *scan) hidden(path string, isFolder bool) bool {
+	return path != top && s.Rules.Local(path, isFolder) != ""
 }
 
 func (s *scan) reportUnlessHidden(path string, err error) {
-	if !s.hidden(path) {
+	if !s.hidden(path, false) {
 		s.report(path, err)
 	}
 }

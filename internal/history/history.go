@@ -93,7 +93,7 @@ func (h History) Rules(tree brain.ID) (*profile.Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, _ := profile.Detect(names)
+	name, _ := profile.Detect("", names)
 	return profile.Named(name)
 }
 

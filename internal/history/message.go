@@ -19,6 +19,10 @@ type Message struct {
 	Rules int
 	// Approved paths were changed by the owner, Scratch paths deleted as scratch, Moved paths made by a move.
 	Approved, Scratch, Moved []string
+	// Checkout paths were changed by another git checkout, inside the brain or around it.
+	Checkout []string
+	// Losses are what a host that curates was allowed to drop.
+	Losses []Loss
 	// Repairs is the commit whose illegal changes this one takes back.
 	Repairs brain.ID
 }
@@ -30,6 +34,8 @@ const (
 	approvedTrailer = "Relic-Approved"
 	scratchTrailer  = "Relic-Scratch"
 	movedTrailer    = "Relic-Moved"
+	checkoutTrailer = "Relic-Checkout"
+	lostTrailer     = "Relic-Lost"
 	repairsTrailer  = "Relic-Repairs"
 )
 
@@ -55,6 +61,10 @@ func (m Message) String() string {
 	trailer(approvedTrailer, m.Approved...)
 	trailer(scratchTrailer, m.Scratch...)
 	trailer(movedTrailer, m.Moved...)
+	trailer(checkoutTrailer, m.Checkout...)
+	for _, loss := range m.Losses {
+		trailer(lostTrailer, strconv.Itoa(loss.Lines)+" "+loss.Path)
+	}
 	if !m.Repairs.IsZero() {
 		trailer(repairsTrailer, m.Repairs.String())
 	}
@@ -106,6 +116,12 @@ func (m *Message) setTrailer(key, value string) {
 		m.Scratch = append(m.Scratch, value)
 	case movedTrailer:
 		m.Moved = append(m.Moved, value)
+	case checkoutTrailer:
+		m.Checkout = append(m.Checkout, value)
+	case lostTrailer:
+		count, path, _ := strings.Cut(value, " ")
+		lines, _ := strconv.Atoi(count)
+		m.Losses = append(m.Losses, Loss{Path: path, Lines: lines})
 	case repairsTrailer:
 		m.Repairs, _ = brain.ParseID(value)
 	}

@@ -19,6 +19,8 @@ type Past struct {
 	Replaced map[string][]brain.ID
 	// HeldArchives were written lately too, though no commit has them yet.
 	HeldArchives []string
+	// Refused lists the files whose deletion this laptop has put back since a time. It is nil for a commit from elsewhere.
+	Refused func(since time.Time) ([]string, error)
 }
 
 // Versions implements validate.Past.
@@ -34,6 +36,16 @@ func (p Past) Versions(path string) iter.Seq2[brain.ID, error] {
 func (p Past) RecentArchives() ([]string, error) {
 	paths, err := p.Recent.archives(p.Now)
 	return append(paths, p.HeldArchives...), err
+}
+
+// RecentDeletions lists the files that were deleted within DeletionWindow, even those that were put back.
+func (p Past) RecentDeletions() ([]string, error) {
+	paths, err := p.Recent.deletions(p.Now)
+	if err != nil || p.Refused == nil {
+		return paths, err
+	}
+	refused, err := p.Refused(p.Now.Add(-DeletionWindow))
+	return append(paths, refused...), err
 }
 
 // IsScratch implements validate.Past.

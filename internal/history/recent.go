@@ -2,7 +2,6 @@ package history
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"time"
 
@@ -19,6 +18,8 @@ const (
 	ArchiveWindow = 24 * time.Hour
 	// ScratchAge is how long the laptop that added an open file may delete it.
 	ScratchAge = 10 * time.Minute
+	// DeletionWindow is how long a deletion counts toward a mass deletion.
+	DeletionWindow = 10 * time.Minute
 )
 
 // Recent answers the guard's questions about the commits up to some tips, the same way on every machine.
@@ -36,6 +37,8 @@ type step struct {
 	merge   bool
 	// archived has the paths that the commit wrote under ARCHIVE/.
 	archived []string
+	// deleted has the files that it lost, scratch aside.
+	deleted []string
 }
 
 type touch struct {
@@ -64,6 +67,9 @@ func (r *Recent) readMore() (bool, error) {
 		if change.New.Exists() && brain.Within(change.Path, brain.ArchiveDir) && next.message.Repairs.IsZero() {
 			next.archived = append(next.archived, change.Path)
 		}
+	}
+	if !next.merge {
+		next.deleted = next.message.deletions(changes)
 	}
 	r.steps = append(r.steps, next)
 	return true, nil
@@ -124,16 +130,24 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 
 // archives lists the paths under ARCHIVE/ written within a day of now.
 func (r *Recent) archives(now time.Time) ([]string, error) {
-	count, err := r.readSince(now.Add(-ArchiveWindow))
-	paths := map[string]bool{}
+	return r.within(ArchiveWindow, now, func(s step) []string { return s.archived })
+}
+
+func (r *Recent) deletions(now time.Time) ([]string, error) {
+	return r.within(DeletionWindow, now, func(s step) []string { return s.deleted })
+}
+
+// within gathers paths from the commits that were made within window of now.
+func (r *Recent) within(window time.Duration, now time.Time, pathsOf func(step) []string) ([]string, error) {
+	count, err := r.readSince(now.Add(-window))
+	var paths []string
 	for _, step := range r.steps[:count] {
-		if now.Sub(step.time).Abs() <= ArchiveWindow {
-			for _, path := range step.archived {
-				paths[path] = true
-			}
+		if now.Sub(step.time).Abs() <= window {
+			paths = append(paths, pathsOf(step)...)
 		}
 	}
-	return slices.Sorted(maps.Keys(paths)), err
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
 // IsScratch reports whether the replica added path a moment ago, not by a move, and no other has changed it.

@@ -1,12 +1,14 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/secrets"
 )
 
@@ -16,7 +18,37 @@ type Secret struct {
 	secrets.Finding
 }
 
-func (s Secret) String() string { return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind) }
+func (s Secret) String() string {
+	if s.Line == 0 {
+		return fmt.Sprintf("%s (%s)", s.Path, s.Kind)
+	}
+	return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind)
+}
+
+// addsCredentialFile reports whether a change commits a file that the rules keep local for its credentials.
+func addsCredentialFile(rules *profile.Rules, change brain.Change) bool {
+	return change.New.Exists() && rules.Local(change.Path, false) == profile.Credential
+}
+
+// CredentialFiles lists the credential files that tip and its ancestors have.
+func (h History) CredentialFiles(ctx context.Context, rules *profile.Rules, tip brain.ID) ([]string, error) {
+	paths := map[string]bool{}
+	for commit, err := range h.Commits(tip) {
+		var changes []brain.Change
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			changes, err = h.Changes(commit)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if addsCredentialFile(rules, change) {
+				paths[change.Path] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(paths)), nil
+}
 
 // AddedSecrets lists the credentials that a change adds, less those with an allowed fingerprint.
 func (h History) AddedSecrets(change brain.Change, allowed []string) ([]Secret, error) {
@@ -55,7 +87,8 @@ func (h History) HeldSecrets(at Position, allowed []string) ([]Secret, error) {
 }
 
 // OutgoingSecrets lists, once each, the credentials that pushing head would give to a remote that has tip.
-func (h History) OutgoingSecrets(ctx context.Context, head, tip brain.ID, allowed []string, progress brain.Progress) ([]Secret, error) {
+// A credential file counts as one, whatever it holds.
+func (h History) OutgoingSecrets(ctx context.Context, rules *profile.Rules, head, tip brain.ID, allowed []string, progress brain.Progress) ([]Secret, error) {
 	divergence, err := h.Compare(head, tip)
 	if err != nil {
 		return nil, err
@@ -75,6 +108,9 @@ func (h History) OutgoingSecrets(ctx context.Context, head, tip brain.ID, allowe
 			found, err := h.AddedSecrets(change, known)
 			if err != nil {
 				return nil, err
+			}
+			if name := brain.BlobID([]byte(change.Path)).String(); addsCredentialFile(rules, change) && !slices.Contains(known, name) {
+				found = append(found, Secret{change.Path, secrets.Finding{Kind: string(profile.Credential), Fingerprint: name}})
 			}
 			for _, secret := range found {
 				all, known = append(all, secret), append(known, secret.Fingerprint)

@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/plain"
 )
 
 // Accept makes the refused writes after all, and keeps what has changed since.
@@ -32,7 +33,7 @@ func Accept(view *history.View, rejections []history.Rejection) (amend.Amendment
 	if len(amendment.Writes) == 0 {
 		return amendment, Nothing("the brain already has that change.")
 	}
-	amendment.Subject = "Accept the rejected change to " + names(paths)
+	amendment.Subject = "Accept the rejected change to " + plain.Some(paths)
 	return amendment, nil
 }
 

@@ -27,7 +27,7 @@ func Ledger(view *history.View) (string, error) {
 	case 1:
 		return ledgers[0], nil
 	default:
-		return "", fmt.Errorf("this brain has several ledgers; name one of %s", names(ledgers))
+		return "", fmt.Errorf("this brain has several ledgers; name one of %s", plain.Some(ledgers))
 	}
 }
 

@@ -3,10 +3,8 @@
 package owner
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
@@ -41,15 +39,6 @@ func Effects(view *history.View, amendment amend.Amendment) ([]brain.Change, err
 		}
 	}
 	return changes, nil
-}
-
-// names lists a few paths for a subject.
-func names(paths []string) string {
-	const named = 3
-	if len(paths) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:named], ", "), len(paths)-named)
-	}
-	return strings.Join(paths, ", ")
 }
 
 // filesAt returns the files at or below the paths, the rules aside.

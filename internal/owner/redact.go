@@ -17,7 +17,7 @@ func Redact(view *history.View, held []history.Secret) (amend.Amendment, error) 
 		}
 		chosen[secret.Path][secret.Fingerprint] = true
 	}
-	amendment := amend.Amendment{Subject: "Redact " + plain.Count(len(held), "credential", "credentials") + " in " + names(paths)}
+	amendment := amend.Amendment{Subject: "Redact " + plain.Count(len(held), "credential", "credentials") + " in " + plain.Some(paths)}
 	for _, path := range paths {
 		seen := view.Held[path].Version
 		data, err := view.Repo.ReadBlob(seen.ID)

@@ -13,7 +13,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
 // Remove removes the files at or below the paths.
@@ -23,9 +22,11 @@ func Remove(view *history.View, paths []string) (amend.Amendment, error) {
 	}
 	files, err := filesAt(view.Files(), paths)
 	if err == nil && len(files) == 0 {
-		err = Nothing(names(paths) + " has been removed already.")
+		err = Nothing(plain.Some(paths) + " has been removed already.")
 	}
-	return removal("Remove "+names(paths), files), err
+	amendment := removal("Remove "+plain.Some(paths), files)
+	amendment.RemovesLocal = true
+	return amendment, err
 }
 
 func removal(subject string, files brain.Edits) amend.Amendment {
@@ -40,7 +41,7 @@ func removal(subject string, files brain.Edits) amend.Amendment {
 func Prune(view *history.View, cutoff time.Time) (amendment amend.Amendment, undated int, err error) {
 	day, old := cutoff.Format(time.DateOnly), brain.Edits{}
 	err = view.Files().Walk("", func(name string, file brain.File) error {
-		if name == brain.RulesPath || view.Rules.Row(name).Rule != profile.Log {
+		if name == brain.RulesPath || !view.Rules.Row(name).Rule.IsLog() {
 			return nil
 		}
 		if date, found := dateIn(path.Base(name)); !found {

@@ -34,6 +34,6 @@ func TestPruneTakesOnlyOldLogs(t *testing.T) {
 		})
 		amendment, undated, err := Prune(b.View, ht.Start.Add(time.Hour))
 		assert.Equal(t, ht.Files{folder + "2026-04-14.md": ""}, apply(t, b, amendment, err), name)
-		assert.Equal(t, 1, undated, name)
+		assert.Equal(t, map[string]int{profile.Relic: 1, profile.OpenClaw: 0, profile.Soul: 1}[name], undated, name)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/diary"
 	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/when"
 )
 
@@ -41,7 +42,7 @@ func title(paths ...string) string {
 	if slices.Contains(paths, "") {
 		return "the brain"
 	}
-	return names(paths)
+	return plain.Some(paths)
 }
 
 func checkExisted(view *history.View, paths []string, then when.State, exact bool) error {

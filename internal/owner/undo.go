@@ -149,7 +149,7 @@ func (r *reversal) takeBack(change brain.Change) error {
 	case !written.Exists() && change.Path == brain.RulesPath:
 		r.notes = append(r.notes, "The rules stay, since a brain needs some; change them with relic-sync rules edit.")
 		return nil
-	case !written.Exists() && current != change.New && rule == profile.Log:
+	case !written.Exists() && current != change.New && rule.IsLog():
 		// Only the lines that began the log go.
 		written = r.Content(nil, change.New.Executable)
 	case !written.Exists() && current != change.New:

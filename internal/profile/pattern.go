@@ -8,13 +8,18 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-const wildcards = `*?[{\`
+const (
+	wildcards  = `*?[{\`
+	everything = "**"
+	// includeMark starts a pattern of the ignore list that makes files sync.
+	includeMark = "!"
+)
 
 func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, wildcards) }
 
 // matcher compiles a pattern. The shapes that profiles use are plain comparisons, since a scan asks for every file.
 func matcher(pattern string) func(path string) bool {
-	if pattern == "**" {
+	if pattern == everything {
 		return func(string) bool { return true }
 	}
 	if isLiteral(pattern) {
@@ -32,6 +37,41 @@ func matcher(pattern string) func(path string) bool {
 		return func(path string) bool { return path == name || strings.HasSuffix(path, suffix) }
 	}
 	return func(path string) bool { return doublestar.MatchUnvalidated(pattern, path) }
+}
+
+// names are patterns for the last part of a path.
+type names []namePattern
+
+// namePattern has the literal parts of its pattern at hand, which rule out nearly every name at little cost.
+type namePattern struct{ pattern, prefix, infix, suffix string }
+
+func namesOf(list string) (all names) {
+	for pattern := range strings.FieldsSeq(list) {
+		p := namePattern{pattern: pattern, prefix: pattern}
+		if first, last := strings.IndexAny(pattern, wildcards), strings.LastIndexAny(pattern, "*?]"); first >= 0 {
+			p.prefix, p.suffix = pattern[:first], pattern[last+1:]
+			p.infix, _, _ = strings.Cut(strings.NewReplacer("?", "*", "[", "*").Replace(strings.TrimLeft(pattern, "*")), "*")
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+func (n names) has(name string) bool {
+	for i := range n {
+		p := &n[i]
+		if strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) && strings.Contains(name, p.infix) &&
+			doublestar.MatchUnvalidated(p.pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// leadsThrough reports whether a glob spells out the way into a folder, as "a/*/c" does for a and a/b.
+func leadsThrough(glob, folder string) bool {
+	parts, depth := strings.Split(glob, "/"), strings.Count(folder, "/")+1
+	return depth < len(parts) && !slices.Contains(parts[:depth], everything) && doublestar.MatchUnvalidated(strings.Join(parts[:depth], "/"), folder)
 }
 
 // overrideGlob reads an override's pattern, which starts at the top of the brain; "notes/" is all below notes.
@@ -59,8 +99,8 @@ func checkPattern(pattern string) error {
 	switch {
 	case strings.Trim(pattern, "/ ") == "":
 		return errors.New("is empty; name a file or folder")
-	case strings.HasPrefix(pattern, "!"):
-		return errors.New(`starts with "!", but there are no exceptions; narrow the other pattern instead`)
+	case strings.HasPrefix(pattern, includeMark):
+		return errors.New(`starts with "!", which only marks an exception in the ignore list; match a literal one with ?`)
 	case slices.ContainsFunc(parts, func(part string) bool { return part == "" || part == "." || part == ".." }):
 		return errors.New("can never match; write it from the top of the brain, as in notes/**")
 	case strings.Contains(pattern, `\`):

@@ -10,11 +10,13 @@ import (
 
 // The profiles' names.
 const (
-	Relic    = "relic"
-	ACRS     = "acrs"
-	Soul     = "soul"
-	OpenClaw = "openclaw"
-	Generic  = "generic"
+	Relic      = "relic"
+	ACRS       = "acrs"
+	Soul       = "soul"
+	OpenClaw   = "openclaw"
+	Generic    = "generic"
+	Hermes     = "hermes"
+	ClaudeCode = "claude-code"
 )
 
 // A format is one kind of brain. The first row that matches a path wins.
@@ -22,6 +24,13 @@ type format struct {
 	name    string
 	rows    []Row
 	folders []string
+	// curates is set for a host that tidies its own memory. The guard then only stops ruin.
+	curates bool
+	// state names the host's own files, at any depth. If only is set, so is everything at the top that it lacks.
+	state names
+	only  []string
+	// firstRun is a script that the agent follows until it has a name, and then deletes.
+	firstRun string
 	// self is what an export at the soul level holds, and work what the standard level adds.
 	self, work []string
 }
@@ -38,9 +47,26 @@ var (
 	// lastRows end every profile.
 	lastRows = []Row{
 		{Pattern: ".relic-version", Rule: Version},
-		{Pattern: "**", Rule: Open},
+		{Pattern: everything, Rule: Open},
+	}
+	// noteRows end a profile whose Markdown is all memory.
+	noteRows = []Row{
+		{Pattern: "**/" + date + "{,.*}.md", Rule: Journal},
+		{Pattern: "**/*.md", Rule: Curated},
+		{Pattern: "**/*.MD", Rule: Curated},
+		{Pattern: "**/*.markdown", Rule: Curated},
 	}
 )
+
+const date = "[12]???-[01]?-[0-3]?"
+
+// mainFiles are a host's main memory and instructions.
+func mainFiles(paths ...string) (rows []Row) {
+	for _, path := range paths {
+		rows = append(rows, Row{Pattern: path, Rule: Curated, Pinned: true})
+	}
+	return rows
+}
 
 var formats = []format{
 	{
@@ -87,34 +113,53 @@ var formats = []format{
 		},
 	},
 	{
-		name:    OpenClaw,
-		folders: []string{"memory"},
-		self:    []string{"IDENTITY.md", "SOUL.md", "USER.md", "MEMORY.md"},
-		work:    []string{"AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "skills/**"},
-		rows: []Row{
-			{Pattern: "MEMORY.md", Rule: Curated},
-			{Pattern: "AGENTS.md", Rule: Curated},
-			{Pattern: "IDENTITY.md", Rule: Identity, Core: []CoreField{Name}},
+		name:     OpenClaw,
+		curates:  true,
+		state:    namesOf(".openclaw"),
+		firstRun: "BOOTSTRAP.md",
+		self:     []string{"IDENTITY.md", "SOUL.md", "USER.md", "MEMORY.md"},
+		work:     []string{"AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "skills/**"},
+		rows: append(mainFiles("MEMORY.md", "AGENTS.md"),
+			Row{Pattern: "IDENTITY.md", Rule: Identity, Core: []CoreField{Name}},
 			soulRow,
 			userRow,
-			// The agent rewrites this one at every heartbeat.
-			{Pattern: "memory/heartbeat-state.json", Rule: Open},
-			{Pattern: "memory/**", Rule: Log},
-		},
+			// The host empties or regenerates these.
+			Row{Pattern: "{HEARTBEAT,TOOLS,DREAMS,dreams}.md", Rule: Open},
+			Row{Pattern: "memory/dreaming/**/*.md", Rule: Open},
+			Row{Pattern: "memory/**/" + date + "*.md", Rule: Journal},
+			Row{Pattern: "{*,memory/**/*}.{md,MD,markdown}", Rule: Curated},
+		),
 	},
 	{
-		name: Generic,
-		self: []string{"SOUL.md", "USER.md", "MEMORY.md"},
-		work: []string{"**/*.{md,MD,markdown}"},
-		rows: []Row{
-			{Pattern: "**/*.md", Rule: Curated},
-			{Pattern: "**/*.MD", Rule: Curated},
-			{Pattern: "**/*.markdown", Rule: Curated},
-		},
+		name:    Generic,
+		curates: true,
+		self:    []string{"SOUL.md", "USER.md", "MEMORY.md"},
+		work:    []string{"**/*.{md,MD,markdown}"},
+		rows: append(mainFiles("MEMORY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "IDENTITY.md", "SOUL.md", "USER.md",
+			"memories/MEMORY.md", "memories/USER.md"), noteRows...),
+	},
+	{
+		name:    Hermes,
+		curates: true,
+		state:   namesOf(".usage.json .curator_* .hub .bundled_manifest"),
+		only:    []string{"SOUL.md", "memories", "skills", brain.ArchiveDir},
+		self:    []string{"SOUL.md", "memories/**"},
+		work:    []string{"skills/**"},
+		rows: append(mainFiles("memories/MEMORY.md", "memories/USER.md"),
+			soulRow,
+			Row{Pattern: "memories/**/" + date + "{,.*}.md", Rule: Journal},
+			Row{Pattern: "memories/**/*.md", Rule: Curated},
+		),
+	},
+	{
+		name:    ClaudeCode,
+		curates: true,
+		self:    []string{"**/*.md"},
+		rows:    append(mainFiles("MEMORY.md", "CLAUDE.md"), noteRows...),
 	},
 }
 
-// Names lists the profiles: relic, acrs, soul, openclaw, generic.
+// Names lists the profiles.
 func Names() []string {
 	names := make([]string, len(formats))
 	for i, f := range formats {

@@ -13,6 +13,8 @@ const (
 	Open     Rule = "open"
 	Curated  Rule = "curated"
 	Free     Rule = "free"
+	// Journal files are a day's notes: merged as a Log is, but open to edits.
+	Journal Rule = "journal"
 	// Sealed files are written once.
 	Sealed Rule = "sealed"
 	// State files are a JSON object, guarded and merged by field.
@@ -22,6 +24,18 @@ const (
 	// Version files are open, and merge to the higher version number.
 	Version Rule = "version"
 )
+
+// IsLog reports whether two versions merge by keeping both sides' additions whole.
+func (r Rule) IsLog() bool { return r == Log || r == Journal }
+
+// OnlyGrows reports whether the one legal change is to add at the end.
+func (r Rule) OnlyGrows() bool { return r == Log || r == Archive }
+
+// KeepsCopies reports whether another document of the same name is kept beside the file, and not as a conflict.
+func (r Rule) KeepsCopies() bool { return r.IsLog() || r == Archive || r == Sealed }
+
+// AllowsEdits reports whether a legal write may drop lines, so that a stale one could drop what a sync brought.
+func (r Rule) AllowsEdits() bool { return r == Identity || r == Curated || r == Open || r == Journal }
 
 // CoreField is a field of an identity file that is fixed once filled.
 type CoreField string
@@ -39,8 +53,10 @@ type Row struct {
 	Rule    Rule
 	// Core lists an Identity file's fixed fields.
 	Core []CoreField
-	// Pinned forbids moving an Open file away.
+	// Pinned keeps a file in its place, because agents look for it there.
 	Pinned bool
+	// Removable is set where the host curates: the file may be deleted or moved, and emptied if it is Open.
+	Removable bool
 	// Distinct merges a Log of JSON lines as a set of records.
 	Distinct bool
 	// Fields describes a State file.
@@ -68,10 +84,11 @@ var summaries = []struct {
 }{
 	{Ledger, "new lines anywhere; old lines stay unless archived"},
 	{Log, "new files, and additions at the end"},
+	{Journal, "any edit that keeps or rewords half of the lines"},
 	{Archive, "as log; two versions are both kept"},
 	{Identity, "may be enriched; filled core fields stay"},
 	{Curated, "any edit that keeps half of the file"},
-	{Open, "any edit or move, but no deletion"},
+	{Open, "any edit or move"},
 	{Free, "anything; deletions sync"},
 	{Sealed, "written once"},
 	{State, "a valid JSON object, merged by field"},

@@ -7,7 +7,7 @@ import (
 )
 
 // RulesVersion goes up whenever a verdict or a merge could come out differently.
-const RulesVersion = 1
+const RulesVersion = 2
 
 // Rules is a profile with the owner's overrides and ignore patterns: the contents of rules.toml. It is immutable.
 type Rules struct {
@@ -16,7 +16,7 @@ type Rules struct {
 	// rows holds the overrides, then the profile's own rows; matchers runs parallel to it.
 	rows     []Row
 	matchers []func(path string) bool
-	ignores  []func(path string) bool
+	patterns []ownerPattern
 	warnings []string
 }
 
@@ -31,14 +31,29 @@ func newRules(s settings) *Rules {
 		r.rows = append(r.rows, archiveRows...)
 	}
 	r.rows = slices.Concat(r.rows, f.rows, lastRows)
-	for _, row := range r.rows {
+	for i, row := range r.rows {
 		r.matchers = append(r.matchers, matcher(row.Pattern))
+		r.rows[i].Removable = f.curates && row.yieldsToHost(i < len(s.Overrides))
 	}
 	for _, pattern := range s.Ignore {
-		r.ignores = append(r.ignores, matcher(ignoreGlob(norm.NFC.String(pattern))))
+		r.patterns = append(r.patterns, r.newOwnerPattern(norm.NFC.String(pattern)))
 	}
 	return r
 }
+
+// yieldsToHost reports whether a host that curates may remove the row's files. A strict rule that the owner chose holds.
+func (row Row) yieldsToHost(isOverride bool) bool {
+	if isOverride {
+		return row.Rule == Open || row.Rule == Journal || row.Rule == Curated && !isLiteral(row.Pattern)
+	}
+	return !row.Pinned && row.Rule != Identity
+}
+
+// Curates reports whether the profile is that of a host that tidies its own memory.
+func (r *Rules) Curates() bool { return r.format.curates }
+
+// FirstRun returns the path of the script that a new agent follows and then deletes, or "".
+func (r *Rules) FirstRun() string { return r.format.firstRun }
 
 // Profile returns the profile's name.
 func (r *Rules) Profile() string { return r.settings.Profile }

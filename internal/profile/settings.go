@@ -73,7 +73,9 @@ func read(data []byte) (s settings, faults []error) {
 	if _, err := findFormat(s.Profile); !check("profile", err) {
 		s.Profile = Generic
 	}
-	s.Ignore = slices.DeleteFunc(s.Ignore, func(pattern string) bool { return !check(pattern, patternFault(pattern)) })
+	s.Ignore = slices.DeleteFunc(s.Ignore, func(pattern string) bool {
+		return !check(pattern, patternFault(strings.TrimPrefix(pattern, includeMark)))
+	})
 	s.Overrides = slices.DeleteFunc(s.Overrides, func(o override) bool {
 		return !check(o.Pattern, patternFault(o.Pattern)) || !check(string(o.Rule), ruleFault(o))
 	})
@@ -148,12 +150,10 @@ func (r *Rules) Encode() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# The rules of this brain, shared by all its laptops. Change them with `relic-sync rules edit`.\n"+
 		"format = %d\n\n# One of %s.\nprofile = %s\n\n", fileFormat, strings.Join(Names(), ", "), quote(r.Profile()))
-	out.WriteString("# Files and folders not to sync, such as \"*.bak\" or \"PROJECTS/*/build\".\n" +
-		"# A file that is already in history is never hidden.\nignore = [\n")
-	for _, pattern := range r.settings.Ignore {
-		fmt.Fprintf(&out, "  %s,\n", quote(pattern))
-	}
-	out.WriteString("]\n\n# Overrides come before the profile's rules, and the first match wins. The rules:\n")
+	out.WriteString("# Files and folders that stay on each laptop, such as \"*.bak\" or \"PROJECTS/*/build\".\n" +
+		"# A pattern that starts with ! syncs them after all, and the last match wins.\n")
+	out.WriteString(ignoreList(r.settings.Ignore))
+	out.WriteString("\n\n# Overrides come before the profile's rules, and the first match wins. The rules:\n")
 	for _, s := range summaries {
 		fmt.Fprintf(&out, "#   %-9s %s\n", s.rule, s.text)
 	}
@@ -162,6 +162,14 @@ func (r *Rules) Encode() []byte {
 		fmt.Fprintf(&out, "\n[[override]]\npattern = %s\nrule = %s\n", quote(o.Pattern), quote(string(o.Rule)))
 	}
 	return out.Bytes()
+}
+
+func ignoreList(patterns []string) string {
+	list := "ignore = [\n"
+	for _, pattern := range patterns {
+		list += "  " + quote(pattern) + ",\n"
+	}
+	return list + "]"
 }
 
 // quote writes a TOML string. The library's own choice of quotes may change between its versions; these bytes must not.

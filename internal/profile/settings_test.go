@@ -20,7 +20,8 @@ func TestParseNamesLineCauseAndCure(t *testing.T) {
 		relicLine + overrideText("a", "frei"):        `line 5: there is no rule "frei", for "a"; choose one of ledger`,
 		relicLine + overrideText("../a", Free):       `line 4: the pattern "../a" can never match`,
 		relicLine + "ignore = [\n'a',\n'[b']":        `line 4: the pattern "[b" has an unclosed`,
-		relicLine + "ignore = ['!keep.md']":          `there are no exceptions`,
+		relicLine + overrideText("!keep.md", Free):   `only marks an exception in the ignore list`,
+		relicLine + "ignore = ['!']":                 `is empty`,
 		relicLine + `ignore = ['INBOX\old']`:         `has a backslash`,
 		relicLine + "ignore = ['*a*a*a*a*a*a*a*a*']": `too many wildcards`,
 		relicLine + "[[override]]\nrule = 'free'":    `is empty`,
@@ -40,7 +41,7 @@ func TestLoadKeepsWhatItUnderstands(t *testing.T) {
 	assert.Equal(t, Ledger, rules.Row("MEMORY.md").Rule)
 	assert.Equal(t, Open, rules.Row("a").Rule)
 	assert.Equal(t, Free, rules.Row("b").Rule)
-	assert.True(t, rules.Ignored("x.bak"))
+	assert.Equal(t, Ignored, rules.Local("x.bak", false))
 	assert.Len(t, rules.Warnings(), 4)
 
 	assert.Equal(t, Relic, Load([]byte("<<<<<<< ours\n"+relicLine)).Profile())

@@ -22,7 +22,12 @@ type inspection struct {
 	repairs []repair
 	// repaired has the bad commits whose repair arrived with them.
 	repaired map[brain.ID]bool
-	outcome  Outcome
+	// parents has those of each commit, and older the commits that relic-sync made under older rules.
+	parents map[brain.ID][]brain.ID
+	older   map[brain.ID]bool
+	// hasPlainGit is set if something else made one of the commits.
+	hasPlainGit bool
+	outcome     Outcome
 }
 
 type repair struct{ of, id brain.ID }
@@ -37,7 +42,11 @@ func (in *inspection) inspect(id brain.ID, recheck bool) error {
 	if err != nil {
 		return err
 	}
-	in.rules[id] = rules
+	in.rules[id], in.parents[id] = rules, commit.Parents
+	in.hasPlainGit = in.hasPlainGit || message.Rules == 0
+	if message.Rules > 0 && message.Rules < profile.RulesVersion {
+		in.older[id] = true
+	}
 	if rules == nil || len(commit.Parents) > 1 && message.Rules > 0 || slices.Contains(message.Approved, brain.RulesPath) {
 		own, err := in.StoredRules(commit.Tree)
 		if err != nil {
@@ -52,6 +61,7 @@ func (in *inspection) inspect(id brain.ID, recheck bool) error {
 		in.outcome.NewerRules = max(in.outcome.NewerRules, message.Rules)
 	case !message.Repairs.IsZero() && slices.Equal(commit.Parents, []brain.ID{message.Repairs}):
 		in.repaired[message.Repairs] = true
+	case in.older[id]:
 	case rules == nil && id == in.tip:
 		// What people did before they had a guard is taken as it is, like a first commit.
 		return in.judge(commit, message, nil, nil)
@@ -59,6 +69,20 @@ func (in *inspection) inspect(id brain.ID, recheck bool) error {
 		return in.judge(commit, message, rules, commit.Parents)
 	}
 	return nil
+}
+
+// spareOlderHistory drops the repairs of what a relic-sync with older rules has judged and built on.
+func (in *inspection) spareOlderHistory(arrived []brain.ID) {
+	for _, id := range slices.Backward(arrived) {
+		if in.older[id] {
+			for _, parent := range in.parents[id] {
+				in.older[parent] = true
+			}
+		}
+	}
+	spared := func(id brain.ID) bool { return in.older[id] && !in.repaired[id] }
+	in.repairs = slices.DeleteFunc(in.repairs, func(r repair) bool { return spared(r.of) })
+	in.outcome.Refused = slices.DeleteFunc(in.outcome.Refused, func(r history.Rejection) bool { return spared(r.Commit) })
 }
 
 // governing returns the rules that commit was bound by.
@@ -159,8 +183,8 @@ func (in *inspection) usableChanges(before, after brain.ID, fix *fix) ([]brain.C
 }
 
 func (in *inspection) applyRules(commit gitstore.Commit, message history.Message, rules *profile.Rules, before brain.ID, changes []brain.Change, fix *fix) error {
-	approved, scratch := set(message.Approved), set(message.Scratch)
-	changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return approved[change.Path] })
+	unjudged, scratch := history.Set(slices.Concat(message.Approved, message.Checkout)), history.Set(message.Scratch)
+	changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return unjudged[change.Path] })
 	past := history.Past{
 		Recent: in.Recent(commit.Parents...), Before: in.Tree(before), Now: commit.Time,
 		Scratch: func(path string) (bool, error) { return scratch[path], nil },
@@ -195,12 +219,4 @@ func (in *inspection) stageRepair(commit gitstore.Commit, tree brain.ID, refused
 	id, err := in.child(commit, tree, message)
 	in.repairs = append(in.repairs, repair{commit.ID, id})
 	return err
-}
-
-func set(paths []string) map[string]bool {
-	members := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		members[path] = true
-	}
-	return members
 }

@@ -36,6 +36,7 @@ func Unite(h history.History, rules *profile.Rules, head, tip brain.ID, progress
 	in := inspection{
 		merger: merger{h, map[[2]brain.ID]brain.ID{}}, ourRules: rules, tip: tip,
 		rules: map[brain.ID]*profile.Rules{}, repaired: map[brain.ID]bool{},
+		parents: map[brain.ID][]brain.ID{}, older: map[brain.ID]bool{},
 		outcome: Outcome{Arrived: divergence.Theirs},
 	}
 	for done, id := range divergence.Theirs {
@@ -44,6 +45,12 @@ func Unite(h history.History, rules *profile.Rules, head, tip brain.ID, progress
 			return Outcome{}, err
 		}
 	}
+	if in.hasPlainGit {
+		if err := RefuseFiltered(h, divergence, tip); err != nil {
+			return Outcome{}, err
+		}
+	}
+	in.spareOlderHistory(divergence.Theirs)
 	// Newest first, so that of several bad commits in a row the state before the first one wins.
 	for _, repair := range slices.Backward(in.repairs) {
 		if !in.repaired[repair.of] {

@@ -14,9 +14,14 @@ func (r *Replica) pendingChanges() ([]brain.Change, error) {
 	return r.history.Diff(r.at.Folder, wanted)
 }
 
-// apply writes what the folder lacks, and returns the paths that had changed and were left alone.
+// apply writes what the folder lacks, and returns the paths to look at again: those that had changed and were left
+// alone, and each .gitignore that it wrote.
 func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale []string, err error) {
 	pending, err := r.pendingChanges()
+	if err != nil {
+		return nil, err
+	}
+	unwritable, err := r.unwritable(pending)
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +38,7 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 		switch {
 		case change.Path == brain.RulesPath:
 			done[change.Path] = change.New
+		case unwritable[change.Path] != "":
 		case r.unwritten[change.Path] == change:
 			resting[change.Path] = change
 		case !unsettled:
@@ -57,5 +63,5 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 		resting[problem.Path] = changes[problem.Path]
 	}
 	r.unwritten = resting
-	return applied.Stale, r.noteInFolder(done)
+	return append(applied.Stale, gitignores(made)...), r.noteInFolder(done)
 }

@@ -14,10 +14,10 @@ import (
 type board struct {
 	store state.Store
 
-	mu         sync.Mutex
-	config     state.Config
-	head, tree brain.ID
-	links      map[string]*link
+	mu     sync.Mutex
+	config state.Config
+	head   brain.ID
+	links  map[string]*link
 	// notes lacks the problems, which are made of the three fields below; saved is what the disk has.
 	notes, saved         state.Notes
 	failure              string
@@ -66,8 +66,8 @@ func (b *board) markAdopted() error {
 	return b.configure(func(config *state.Config) { config.Adopted = true })
 }
 
-func (b *board) setHead(head, tree brain.ID) (changed bool) {
-	b.with(func() { changed, b.head, b.tree = b.head != head, head, tree })
+func (b *board) setHead(head brain.ID) (changed bool) {
+	b.with(func() { changed, b.head = b.head != head, head })
 	return changed
 }
 

@@ -15,9 +15,11 @@ import (
 
 // scan lists how the folder differs, at these roots, from what it is known to hold.
 func (r *Replica) scan(roots []string, blobs brain.Blobs, progress brain.Progress) ([]brain.Change, []brain.Problem, error) {
-	return r.folder.Scan(folder.ScanRequest{
-		Known: r.history.Tree(r.at.Folder), Roots: roots, Ignored: r.ignored, Blobs: blobs, Progress: progress,
-	})
+	scope, err := r.scope(blobs)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.folder.Scan(folder.ScanRequest{Scope: scope, Known: r.history.Tree(r.at.Folder), Roots: roots, Progress: progress})
 }
 
 // capture judges what was written at these roots, which include every unsettled path, and commits what it accepts.
@@ -51,7 +53,11 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 		}
 	}
 	r.noteWritten(informed)
-	return r.commit(draft)
+	if err := r.commit(draft); err != nil || len(gitignores(draft.found)) == 0 {
+		return err
+	}
+	// What a .gitignore no longer hides shows only once that is committed.
+	return r.capture(slices.AppendSeq(gitignores(draft.found), maps.Keys(r.unsettled)), pace, progress)
 }
 
 func writesIn(changes []brain.Change) []write {
@@ -78,12 +84,12 @@ func below(roots []string) func(string) bool {
 
 // draftOf gathers what the verdicts ask for.
 func draftOf(cases []judged) draft {
-	d := draft{edits: brain.Edits{}, verdicts: map[string]judged{}}
+	d := draft{edits: brain.Edits{}, verdicts: map[string]judged{}, byCheckout: map[string]bool{}}
 	for _, c := range cases {
 		if c.verdict.Result != c.current {
 			d.edits[c.Path] = c.verdict.Result
 		}
-		d.verdicts[c.Path] = c
+		d.verdicts[c.Path], d.byCheckout[c.Path] = c, c.byCheckout
 		if c.verdict.Rejected {
 			d.rejections = append(d.rejections, history.NewRejection(c.verdict, c.Seen, c.Written))
 		}

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
@@ -27,6 +29,8 @@ type draft struct {
 	// Other laptops do not judge the approved paths, nor any path of a change by the owner.
 	byOwner  bool
 	approved map[string]bool
+	// Nor do they judge what another git checkout changed.
+	byCheckout map[string]bool
 	// released are held paths whose edits go to the branch.
 	released []string
 }
@@ -135,6 +139,12 @@ func (r *Replica) announceCommit(d draft, message history.Message) {
 			notes = append(notes, Event{Kind: Note, Text: path + ": " + verdict.Note})
 		}
 		copies = append(copies, slices.Sorted(maps.Keys(verdict.Copies))...)
+	}
+	for _, loss := range message.Losses {
+		if !d.verdicts[loss.Path].verdict.Scratch {
+			notes = append(notes, Event{Kind: Note, Text: fmt.Sprintf("%s lost %s; to bring that back: relic-sync undo %s",
+				loss.Path, plain.Count(loss.Lines, "line", "lines"), r.at.Head.Short())})
+		}
 	}
 	r.events.sendAll(notes)
 	r.announceConflicts(copies)

@@ -25,6 +25,8 @@ type Connection struct {
 	Soul Side `json:"soul,omitempty"`
 	// AllowSecrets lets the credentials that are in the history reach an unencrypted remote.
 	AllowSecrets bool `json:"allow_secrets,omitempty"`
+	// Blend unites the folder with another brain of this laptop on the remote, though they have nothing in common.
+	Blend bool `json:"blend,omitempty"`
 	// RefusePublic turns the warning about a remote that anyone can read into ErrPublic.
 	RefusePublic bool `json:"refuse_public,omitempty"`
 }
@@ -67,7 +69,7 @@ func (r *Replica) connect(ctx context.Context, setup Setup, progress brain.Progr
 	if err != nil {
 		return err
 	}
-	remote, allowed, err := r.survey(ctx, link, connection, progress)
+	remote, allowed, err := r.survey(ctx, link, setup, connection, progress)
 	if err == nil {
 		err = r.step(func() error {
 			// The guard went on during the survey, and held nothing back for this remote.
@@ -128,9 +130,9 @@ func (r *Replica) complete(connection *Connection) (newKey bool, err error) {
 
 // survey fetches the remote and refuses one that should not be joined.
 // It returns the fingerprints of the credentials that the owner lets through.
-func (r *Replica) survey(ctx context.Context, link *link, connection Connection, progress brain.Progress) (remoteBrain, []string, error) {
+func (r *Replica) survey(ctx context.Context, link *link, setup Setup, connection Connection, progress brain.Progress) (remoteBrain, []string, error) {
 	if _, again := r.Config().Remote(connection.Name); !again {
-		if err := link.remote.Create(); err != nil {
+		if err := r.createRemote(link); err != nil {
 			return remoteBrain{}, nil, err
 		}
 	}
@@ -145,7 +147,7 @@ func (r *Replica) survey(ctx context.Context, link *link, connection Connection,
 	if err != nil {
 		return remoteBrain{}, nil, history.Advise(err)
 	}
-	remote, err := r.recognize(connection, tip)
+	remote, err := r.recognize(setup, connection, tip)
 	if err != nil || connection.Key != "" {
 		return remote, nil, err
 	}
@@ -157,9 +159,23 @@ func (r *Replica) survey(ctx context.Context, link *link, connection Connection,
 	return remote, fingerprints, err
 }
 
+// createRemote makes a path remote that is not there yet, and says so, since a mistyped path also makes one.
+func (r *Replica) createRemote(link *link) error {
+	exists := func() bool {
+		dir, err := r.store.System.OpenDir(link.remote.WatchDir())
+		return err == nil && dir.Close() == nil
+	}
+	isNew := link.remote.WatchDir() != "" && !exists()
+	err := link.remote.Create()
+	if err == nil && isNew && exists() {
+		r.events.send(Event{Kind: Note, Text: "made a new, empty remote at " + link.config.URL})
+	}
+	return err
+}
+
 // checkOutgoing fails, with their fingerprints, if pushing head would give credentials to the remote.
 func (r *Replica) checkOutgoing(ctx context.Context, link *link, head, tip brain.ID, progress brain.Progress) ([]string, error) {
-	secrets, err := r.history.OutgoingSecrets(ctx, head, tip, r.Config().AllowedSecrets, progress)
+	secrets, err := r.history.OutgoingSecrets(ctx, r.rules.Load(), head, tip, r.Config().AllowedSecrets, progress)
 	if err != nil || len(secrets) == 0 {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package replica
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,11 @@ const describedChanges = 30
 // describe writes the message of the commit that takes the branch to tree.
 func (r *Replica) describe(d draft, tree brain.ID) (history.Message, error) {
 	message := history.Message{Subject: d.subject}
+	for _, path := range slices.Sorted(maps.Keys(d.edits)) {
+		if d.byCheckout[path] {
+			message.Checkout = append(message.Checkout, path)
+		}
+	}
 	if r.at.Head.IsZero() {
 		return message, nil
 	}
@@ -27,10 +33,13 @@ func (r *Replica) describe(d draft, tree brain.ID) (history.Message, error) {
 		return message, err
 	}
 	moved := map[string]bool{}
+	var mayLose []brain.Change
 	for _, change := range changes {
 		verdict := d.verdicts[change.Path].verdict
 		if d.byOwner || d.approved[change.Path] {
 			message.Approved = append(message.Approved, change.Path)
+		} else if !verdict.OnlyAdds && verdict.MovedTo == "" && !d.byCheckout[change.Path] {
+			mayLose = append(mayLose, change)
 		}
 		if verdict.Scratch {
 			message.Scratch = append(message.Scratch, change.Path)
@@ -39,8 +48,8 @@ func (r *Replica) describe(d draft, tree brain.ID) (history.Message, error) {
 			message.Moved, moved[verdict.MovedTo] = append(message.Moved, verdict.MovedTo), true
 		}
 	}
-	if d.subject != "" {
-		return message, nil
+	if message.Losses, err = r.history.FindLosses(r.rules.Load(), mayLose); err != nil || d.subject != "" {
+		return message, err
 	}
 	changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return moved[change.Path] })
 	message.Subject, message.Details, err = r.summarize(changes, d.verdicts)
@@ -82,7 +91,7 @@ func (r *Replica) describeChange(change brain.Change, c judged) (string, error) 
 	case change.Old.ID == change.New.ID:
 		return "no longer executable", nil
 	case c.verdict.Consolidated:
-		return "consolidated", nil
+		return c.verdict.Note, nil
 	}
 	old, err := r.history.ReadBlob(change.Old.ID)
 	if err != nil {

@@ -65,7 +65,9 @@ func (r *Replica) setHoldsApart(d *draft, next *history.Position) error {
 	// A move or a consolidation whose other half is held would be illegal to the other laptops.
 	dependent, err := r.illegalAlone(d.edits)
 	for _, change := range dependent {
-		r.hold(d, next, change)
+		if !d.byCheckout[change.Path] {
+			r.hold(d, next, change)
+		}
 	}
 	return err
 }
@@ -88,7 +90,7 @@ func (r *Replica) hold(d *draft, next *history.Position, change brain.Change) {
 // illegalAlone returns those of the edits to the branch that another laptop would repair.
 func (r *Replica) illegalAlone(edits brain.Edits) ([]brain.Change, error) {
 	past := r.past(r.history.Tree(r.at.Tree))
-	past.Replaced, past.HeldArchives = nil, nil
+	past.Replaced, past.HeldArchives, past.Refused = nil, nil, nil
 	changes, err := changesOf(past.Before, edits)
 	if err != nil {
 		return nil, err
@@ -120,6 +122,9 @@ func changesOf(tree brain.Tree, edits brain.Edits) ([]brain.Change, error) {
 func (r *Replica) releaseHolds() (err error) {
 	if !r.holdsChanged {
 		return nil
+	}
+	if err := r.dropLocalHolds(); err != nil {
+		return err
 	}
 	r.holdsChanged = false
 	var secrets []history.Secret

@@ -57,15 +57,40 @@ func (r *Replica) takeOutcome(remote string, outcome reconcile.Outcome) (err err
 		return err
 	}
 	r.announceRejections(outcome.Refused)
-	var added []string
+	if before.Head.IsZero() {
+		return nil
+	}
+	copies, err := r.unchosenCopies(changes, outcome)
+	r.announceConflicts(copies)
+	return err
+}
+
+// unchosenCopies lists the new files that may be the losing side of a clash. An identity that the owner chose against,
+// on this laptop or another, is not one.
+func (r *Replica) unchosenCopies(changes []brain.Change, outcome reconcile.Outcome) ([]string, error) {
+	var added, chosen []string
+	hasIdentity := false
 	for _, change := range changes {
-		chosen := slices.ContainsFunc(outcome.Overruled, func(o history.Rejection) bool { return slices.Contains(o.Copies, change.Path) })
-		if !change.Old.Exists() && !before.Head.IsZero() && !chosen {
-			added = append(added, change.Path)
+		if !change.Old.Exists() {
+			_, isIdentity := brain.ArchivedVersionOf(change.Path)
+			added, hasIdentity = append(added, change.Path), hasIdentity || isIdentity
 		}
 	}
-	r.announceConflicts(added)
-	return nil
+	if !hasIdentity {
+		return added, nil
+	}
+	for _, overruled := range outcome.Overruled {
+		chosen = append(chosen, overruled.Copies...)
+	}
+	for _, id := range outcome.Arrived {
+		commit, err := r.history.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, history.ParseMessage(commit.Message).Approved...)
+	}
+	isChosen := history.Set(chosen)
+	return slices.DeleteFunc(added, func(path string) bool { return isChosen[path] }), nil
 }
 
 // arrivalsShown is how many incoming commits get a line each.

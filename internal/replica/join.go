@@ -39,19 +39,22 @@ type remoteBrain struct {
 }
 
 // recognize refuses a remote that holds something else, or another identity that the owner has not decided about.
-func (r *Replica) recognize(connection Connection, tip brain.ID) (remote remoteBrain, err error) {
+func (r *Replica) recognize(setup Setup, connection Connection, tip brain.ID) (remote remoteBrain, err error) {
 	remote.tip = tip
 	if remote.tree, err = r.history.TreeOf(tip); err != nil || remote.tree.IsZero() {
 		return remote, err
 	}
-	if head := r.board.currentHead(); !head.IsZero() {
-		if divergence, err := r.history.Compare(head, tip); err != nil || len(divergence.Bases) > 0 {
-			return remote, err
-		}
+	divergence, err := r.history.Compare(r.board.currentHead(), tip)
+	if err == nil {
+		err = reconcile.RefuseFiltered(r.history, divergence, tip)
 	}
-	if isBrain, err := profile.LooksLikeBrain(r.history.Tree(remote.tree)); err != nil {
+	if err != nil || len(divergence.Bases) > 0 {
 		return remote, err
-	} else if !isBrain {
+	}
+	switch holds, err := profile.Holds(r.history.Tree(remote.tree)); {
+	case err != nil, holds == profile.Nothing:
+		return remote, err
+	case holds == profile.SomethingElse:
 		return remote, fmt.Errorf("%s holds something other than a brain, so nothing was changed; use an empty, private repository", connection.URL)
 	}
 	stored, err := r.history.StoredRules(remote.tree)
@@ -59,15 +62,25 @@ func (r *Replica) recognize(connection Connection, tip brain.ID) (remote remoteB
 		return remote, err
 	}
 	rules, err := r.history.Rules(remote.tree)
-	if remote.guarded = stored != nil; err != nil || !remote.guarded && rules.Profile() == profile.Generic {
+	if err != nil {
 		return remote, err
 	}
-	remote.rules = rules
+	if remote.guarded = stored != nil; remote.guarded || rules.Profile() != profile.Generic {
+		remote.rules = rules
+	}
+	if _, err := r.chooseProfile(setup.Profile, remote); err != nil {
+		return remote, err
+	}
 	remote.differences, err = reconcile.Differences(rules, r.readFolder, reconcile.TreeReader(r.history, remote.tree))
-	if err != nil || len(remote.differences) == 0 || connection.Soul != "" {
+	switch {
+	case err != nil:
 		return remote, err
+	case len(remote.differences) == 0:
+		return remote, r.refuseBlend(connection, remote, rules)
+	case connection.Soul == "":
+		return remote, fmt.Errorf("%w:%s%s", ErrOtherSoul, reconcile.Table(remote.differences), reconcile.HowToChoose)
 	}
-	return remote, fmt.Errorf("%w:%s%s", ErrOtherSoul, reconcile.Table(remote.differences), reconcile.HowToChoose)
+	return remote, nil
 }
 
 // refuseOtherBrain keeps init from pouring another AI's folder, put in this brain's place, into this brain.
@@ -122,11 +135,11 @@ func (r *Replica) join(link *link, setup Setup, connection Connection, remote re
 	if r.rulesFile.Exists() {
 		return nil
 	}
-	rules, _, err := r.chooseRules(setup.Profile, remote)
+	chosen, err := r.ownProfile(setup.Profile)
 	if err != nil {
 		return err
 	}
-	return r.setRules(rules)
+	return r.editRules(chosen.profile, setup.Patterns)
 }
 
 func (r *Replica) takeTheirSoul(remote remoteBrain) error {

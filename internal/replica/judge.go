@@ -30,6 +30,8 @@ type judged struct {
 	current, proposed brain.File
 	verdict           validate.Verdict
 	spoiling          spoiling
+	// byCheckout is set for the work of another git checkout, which is not judged.
+	byCheckout bool
 }
 
 // judge gives a verdict on each of the writes, which are sorted by path, taken as one change.
@@ -41,6 +43,8 @@ func (r *Replica) judge(writes []write) ([]judged, error) {
 	past := r.past(r.history.Tree(wanted))
 	cases := make([]judged, len(writes))
 	clashes := make([]brain.Edits, len(writes))
+	near := r.neighbours()
+	defer near.Close()
 	var changes []brain.Change
 	for i, write := range writes {
 		c := &cases[i]
@@ -54,10 +58,18 @@ func (r *Replica) judge(writes []write) ([]judged, error) {
 				c.Seen = c.current
 			}
 		}
-		if c.proposed, clashes[i], err = r.propose(c.write, c.current, past); err != nil {
-			return nil, err
+		c.byCheckout = near.Made(brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}, r.history)
+		switch {
+		case r.rules.Load().Local(c.Path, false) != "": // a late write, from before the file was local
+			c.proposed = c.current
+		case c.byCheckout && near.Supplies(c.Path):
+			c.proposed = c.Written
+		default:
+			if c.proposed, clashes[i], err = r.propose(c.write, c.current, past); err != nil {
+				return nil, err
+			}
 		}
-		if c.proposed != c.current {
+		if c.proposed != c.current && !c.byCheckout {
 			changes = append(changes, brain.Change{Path: write.Path, Old: c.current, New: c.proposed})
 		}
 	}
@@ -71,7 +83,14 @@ func (r *Replica) judge(writes []write) ([]judged, error) {
 			c.verdict = validate.Verdict{Path: c.Path, Result: c.current}
 			continue
 		}
-		c.verdict, verdicts = verdicts[0], verdicts[1:]
+		if c.verdict = (validate.Verdict{Path: c.Path, Rule: r.rules.Load().Row(c.Path).Rule, Result: c.proposed}); !c.byCheckout {
+			c.verdict, verdicts = verdicts[0], verdicts[1:]
+		}
+		if c.verdict.Rejected && near.Supplies(c.Path) {
+			// It is git's to put back. The other laptops keep theirs.
+			c.proposed, c.verdict = c.current, validate.Verdict{Path: c.Path, Result: c.current}
+			continue
+		}
 		if !c.verdict.Rejected && clashes[i] != nil {
 			maps.Copy(clashes[i], c.verdict.Copies)
 			c.verdict.Copies = clashes[i]
@@ -170,13 +189,24 @@ func (r *Replica) refusal(path string, version brain.File) (rejection history.Re
 	return rejection, false, err
 }
 
+// refusedDeletions lists the files that a host may delete, but which were put back since then for being too many.
+func (r *Replica) refusedDeletions(since time.Time) (paths []string, err error) {
+	rejections, err := r.history.RecentRejections(r.at.Rejections, since, -1)
+	for _, rejection := range rejections {
+		if rejection.Remote == "" && !rejection.Refused.Exists() && r.rules.Load().Row(rejection.Path).Removable {
+			paths = append(paths, rejection.Path)
+		}
+	}
+	return paths, err
+}
+
 // past is what the guard may know about a change that is made here and now.
 func (r *Replica) past(before brain.Tree) history.Past {
 	if r.recent == nil {
 		r.recent = r.history.Recent(r.at.Head)
 	}
 	recent, now := r.recent, r.now()
-	past := history.Past{Recent: recent, Before: before, Now: now, Replaced: r.board.notes.BeforeSync}
+	past := history.Past{Recent: recent, Before: before, Now: now, Replaced: r.board.notes.BeforeSync, Refused: r.refusedDeletions}
 	past.Scratch = func(path string) (bool, error) {
 		if hold, held := r.at.Held[path]; held && !hold.Base.Exists() {
 			return now.Sub(hold.Since) < history.ScratchAge, nil

@@ -91,7 +91,7 @@ func (r *Replica) mayHaveRead(s swap, w write) (bool, error) {
 	if !refused {
 		return !rewordsArrival(old, current, written), nil
 	}
-	grows := rejection.Rule == profile.Ledger || rejection.Rule == profile.Log
+	grows := rejection.Rule == profile.Ledger || rejection.Rule.IsLog()
 	edited := 2*len(old) >= len(good) && !bytes.HasPrefix(good, old)
 	return grows && edited && len(rejection.Copies) == 0 && bytes.HasPrefix(written, old), nil
 }

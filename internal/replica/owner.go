@@ -23,6 +23,13 @@ func (r *Replica) Amend(amendment amend.Amendment, progress brain.Progress) erro
 		}
 	}
 	return r.guardStep(func() error {
+		// New rules come first, or a file would be saved just as it is being ignored.
+		if len(amendment.Writes) == 1 && amendment.Writes[0].Path == brain.RulesPath {
+			if err := r.amend(amendment); err != nil {
+				return err
+			}
+			return r.round(wholeBrain, immediate, progress)
+		}
 		if err := r.takeWrites(wholeBrain, immediate, progress); err != nil {
 			return err
 		}
@@ -52,24 +59,25 @@ func (r *Replica) amend(amendment amend.Amendment) error {
 
 // Rebuild makes a lost brain folder again. Whatever a folder at its place holds is united with the history.
 func (r *Replica) Rebuild(progress brain.Progress) error {
-	err := r.step(func() error {
-		if r.at.Head.IsZero() {
-			return state.NotSetUp(r.store.Brain)
-		}
-		if err := r.folder.Check(); !errors.Is(err, folder.ErrAway) {
-			return err
-		}
-		// First the record, so that a crash after marking cannot make the empty folder look like deletions.
-		next := r.at
-		next.Folder, next.Absorbed = brain.ID{}, nil
-		if err := r.save(next); err != nil {
-			return err
-		}
-		r.scanAll, r.noticesStale = true, true
-		return r.folder.Mark()
-	})
-	if err != nil {
+	if err := r.step(r.markIfLost); err != nil {
 		return err
 	}
 	return r.Capture(progress)
+}
+
+func (r *Replica) markIfLost() error {
+	if r.at.Head.IsZero() {
+		return state.NotSetUp(r.store.Brain)
+	}
+	if err := r.folder.Check(); !errors.Is(err, folder.ErrAway) {
+		return err
+	}
+	// First the record, so that a crash after marking cannot make the empty folder look like deletions.
+	next := r.at
+	next.Folder, next.Absorbed = brain.ID{}, nil
+	if err := r.save(next); err != nil {
+		return err
+	}
+	r.scanAll, r.noticesStale = true, true
+	return r.folder.Mark()
 }

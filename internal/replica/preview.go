@@ -77,7 +77,10 @@ func (p *Preview) scan(blobs brain.Blobs) ([]brain.Change, []brain.Problem, erro
 func (p *Preview) Write(path string, data []byte) (forecast Forecast, judged bool, err error) {
 	r := p.replica
 	known, err := r.history.Tree(r.at.Folder).File(path)
-	if err != nil || brain.CheckPath(path) != nil || r.ignored(path) && !known.Exists() {
+	if err != nil || brain.CheckPath(path) != nil {
+		return forecast, false, err
+	}
+	if locals, err := r.locals([]brain.Change{{Path: path, Old: known}}); err != nil || len(locals) > 0 {
 		return forecast, false, err
 	}
 	// An archive that is written but not yet committed may be what makes this write legal.

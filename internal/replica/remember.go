@@ -20,7 +20,7 @@ func (r *Replica) rememberReplaced(changes []brain.Change) {
 		replaced := r.board.notes.BeforeSync
 		for _, change := range changes {
 			rule := rules.Row(change.Path).Rule
-			if rule != profile.Identity && rule != profile.Curated && rule != profile.Open || change.Path == brain.RulesPath {
+			if !rule.AllowsEdits() || change.Path == brain.RulesPath {
 				continue
 			}
 			earlier, known := replaced[change.Path]
@@ -37,8 +37,13 @@ func (r *Replica) rememberReplaced(changes []brain.Change) {
 // announceConflicts tells of those new files that are the losing side of a clash.
 func (r *Replica) announceConflicts(added []string) {
 	var conflicts []Event
+	near := r.neighbours()
+	defer near.Close()
 	for _, name := range added {
 		original, found := brain.ConflictCopyOf(name)
+		if found && near.Supplies(original) {
+			continue
+		}
 		if !found {
 			if original, found = brain.ArchivedVersionOf(name); !found || r.rules.Load().Row(original).Rule != profile.Identity {
 				continue

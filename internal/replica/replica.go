@@ -16,7 +16,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/state"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Replica is one machine's copy of a brain. Its caller holds the brain's lock. It is safe for concurrent use:
@@ -47,6 +46,8 @@ type Replica struct {
 	recent *history.Recent
 	// unsettled has the writes that wait for quiet, by path; unsettledLate those to displaced files, by slot.
 	unsettled, unsettledLate settling
+	// pulled is read only when a file arrives that a clone of Relic around the brain could supply.
+	pulled history.Pulled
 	// swaps has the latest replacements, by path.
 	swaps map[string][]swap
 	// watchingSlots is set while displaced files may still get late writes.
@@ -116,25 +117,6 @@ func (r *Replica) Rest() {
 	defer r.writer.Unlock()
 	_ = r.folder.SaveCache()
 	r.board.save()
-}
-
-func (r *Replica) ignored(path string) bool { return r.rules.Load().Ignored(path) }
-
-// Unwatched reports whether events at path can be passed over. It never waits for the writer.
-func (r *Replica) Unwatched(path string) bool {
-	if !r.ignored(path) {
-		return false
-	}
-	if brain.Within(path, brain.OwnDir) {
-		return true
-	}
-	// No pattern hides a file that is already in history.
-	var tree brain.Tree
-	r.board.with(func() { tree = r.history.Tree(r.board.tree) })
-	path = norm.NFC.String(path)
-	file, fileErr := tree.File(path)
-	isDir, dirErr := tree.IsDir(path)
-	return !file.Exists() && !isDir && fileErr == nil && dirErr == nil
 }
 
 // Load finishes what a crash left undone in the history, and reads the rules.

@@ -86,7 +86,7 @@ func (r *Replica) adoptPosition() error {
 			return err
 		}
 	}
-	if r.board.setHead(r.at.Head, r.at.Tree) {
+	if r.board.setHead(r.at.Head) {
 		r.events.send(Event{Kind: Advanced})
 	}
 	file, err := r.history.Tree(r.at.Tree).File(brain.RulesPath)
@@ -98,6 +98,7 @@ func (r *Replica) adoptPosition() error {
 		return err
 	}
 	r.rules.Store(rules)
+	r.holdsChanged = true
 	if r.rulesFile.Exists() {
 		r.events.send(Event{Kind: RulesChanged})
 	}

@@ -2,7 +2,7 @@ package replica
 
 import (
 	"path"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
@@ -65,25 +65,21 @@ func due(c judged, write waitingWrite) time.Time {
 	return write.first.Add(maxWait)
 }
 
-// outlastRemoval makes the refused deletions in a folder rest together: files put back under a long rm -r make it fail.
+// outlastRemoval makes deletions rest together: files put back under a long rm -r make it fail, and only all of them
+// together show a mass deletion.
 func (s settling) outlastRemoval(cases []judged) {
-	byFolder := map[string][]judged{}
-	last := map[string]time.Time{}
-	for _, c := range cases {
-		if c.verdict.Rejected && !c.Written.Exists() {
-			top, _, _ := strings.Cut(c.Path, "/")
-			if byFolder[top] = append(byFolder[top], c); s[c.key].last.After(last[top]) {
-				last[top] = s[c.key].last
-			}
+	deletions := slices.DeleteFunc(slices.Clone(cases), func(c judged) bool { return c.Written.Exists() || c.verdict.MovedTo != "" })
+	var last time.Time
+	for _, c := range deletions {
+		if s[c.key].last.After(last) {
+			last = s[c.key].last
 		}
 	}
-	for top, deletions := range byFolder {
-		for _, c := range deletions {
-			write := s[c.key]
-			write.last = last[top]
-			write.due = due(c, write)
-			s[c.key] = write
-		}
+	for _, c := range deletions {
+		write := s[c.key]
+		write.last = last
+		write.due = due(c, write)
+		s[c.key] = write
 	}
 }
 

@@ -1,13 +1,10 @@
 package replica
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/amend"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -20,6 +17,8 @@ type Setup struct {
 	Machine string      `json:"machine,omitempty"`
 	Profile string      `json:"profile,omitempty"`
 	Remote  *Connection `json:"remote,omitempty"`
+	// Patterns go to the end of the rules' ignore list.
+	Patterns []string `json:"patterns,omitempty"`
 }
 
 // Init adopts the folder, or rebuilds it if it is lost, joins the remote, and syncs. It is safe to repeat.
@@ -36,10 +35,10 @@ func (r *Replica) Init(ctx context.Context, setup Setup, progress brain.Progress
 	}
 	config := r.Config()
 	if config.Adopted {
-		if err := r.step(r.refuseOtherBrain); err != nil {
+		if err := r.step(func() error { return r.readopt(setup) }); err != nil {
 			return err
 		}
-		if err := r.Rebuild(progress); err != nil {
+		if err := r.Capture(progress); err != nil {
 			return err
 		}
 	} else if setup.Remote == nil && len(config.Remotes) > 0 {
@@ -64,6 +63,17 @@ func (r *Replica) Init(ctx context.Context, setup Setup, progress brain.Progress
 	return r.Sync(ctx, progress)
 }
 
+// readopt changes the rules before anything is read, since they may be meant to keep a file out.
+func (r *Replica) readopt(setup Setup) error {
+	if err := r.refuseOtherBrain(); err != nil {
+		return err
+	}
+	if err := r.markIfLost(); err != nil {
+		return err
+	}
+	return r.adopt(setup, remoteBrain{}, nil)
+}
+
 // adopt gives the brain its machine name, its rules and, unless the remote is to fill it, a first commit.
 func (r *Replica) adopt(setup Setup, remote remoteBrain, progress brain.Progress) error {
 	if setup.Machine != "" && setup.Machine != r.Config().Machine {
@@ -71,60 +81,21 @@ func (r *Replica) adopt(setup Setup, remote remoteBrain, progress brain.Progress
 			return err
 		}
 	}
-	rules, why, err := r.chooseRules(setup.Profile, remote)
+	chosen, err := r.chooseProfile(setup.Profile, remote)
 	if err != nil {
 		return err
 	}
-	if r.at.Head.IsZero() || rules.Profile() != r.rules.Load().Profile() {
-		r.events.send(Event{Kind: Note, Text: fmt.Sprintf("the profile is %s: %s", rules.Profile(), why)})
+	if r.at.Head.IsZero() || chosen.profile != r.rules.Load().Profile() {
+		r.events.send(Event{Kind: Note, Text: fmt.Sprintf("the profile is %s: %s", chosen.profile, chosen.why)})
 	}
-	if r.at.Head.IsZero() {
-		return r.firstCommit(rules, remote, progress)
+	if !r.at.Head.IsZero() {
+		return r.editRules(chosen.profile, setup.Patterns)
 	}
-	if rules.Profile() == r.rules.Load().Profile() {
-		return nil
-	}
-	return r.setRules(rules)
-}
-
-func (r *Replica) chooseRules(asked string, remote remoteBrain) (rules *profile.Rules, why string, err error) {
-	switch {
-	case remote.rules != nil && (remote.guarded || asked == "" && r.at.Head.IsZero()):
-		return remote.rules, "it is the remote's", nil
-	case asked != "":
-		rules, err = profile.Named(asked)
-		return rules, "you asked for it", err
-	case !r.at.Head.IsZero():
-		return r.rules.Load(), "it is the brain's", nil
-	}
-	var names []string
-	dir, err := r.store.System.OpenDir(r.store.Brain)
-	if err == nil {
-		defer dir.Close()
-		names, err = dir.Names(".")
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, "", fmt.Errorf("cannot read %s: %w; a brain must be a folder that you can read", r.store.Brain, err)
-	}
-	name, why := profile.Detect(slices.DeleteFunc(names, r.ignored))
-	rules, err = profile.Named(name)
-	return rules, why, err
-}
-
-// setRules changes the profile, and keeps the owner's overrides and ignore patterns.
-func (r *Replica) setRules(rules *profile.Rules) error {
-	current, err := r.history.Tree(r.at.Tree).File(brain.RulesPath)
+	rules, err := newRules(remote.rules, chosen.profile, setup.Patterns)
 	if err != nil {
 		return err
 	}
-	bare, err := profile.Named(r.rules.Load().Profile())
-	if err != nil {
-		return err
-	}
-	amendment := amend.Amendment{Subject: "Guard the brain with the " + rules.Profile() + " profile"}
-	written := amendment.Content(profile.Merge(bare.Encode(), r.rules.Load().Encode(), rules.Encode()), false)
-	amendment.Writes = []amend.Write{{Path: brain.RulesPath, Seen: current, Written: written}}
-	return r.amend(amendment)
+	return r.firstCommit(rules, remote, progress)
 }
 
 // firstCommit takes the folder as it is.
@@ -139,15 +110,19 @@ func (r *Replica) firstCommit(rules *profile.Rules, remote remoteBrain, progress
 	}
 	r.setProblems(r.board.unscanned, below(wholeBrain), problems)
 	r.scanAll = false
-	if len(found) == 0 && remote.rules != nil {
+	if len(found) == 0 && remote.rules != nil && bytes.Equal(rules.Encode(), remote.rules.Encode()) {
 		return nil
 	}
-	d := draft{edits: brain.Edits{}, found: found, subject: "Adopt the brain: " + plain.Count(len(found), "file", "files")}
+	d := draft{edits: brain.Edits{}, found: found, byCheckout: map[string]bool{}, subject: "Adopt the brain: " + plain.Count(len(found), "file", "files")}
+	near := r.neighbours()
+	defer near.Close()
 	for _, change := range found {
-		d.edits[change.Path] = change.New
+		if d.edits[change.Path] = change.New; near.Made(change, r.history) {
+			d.byCheckout[change.Path] = true
+		}
 	}
 	made := map[string][]byte{}
-	if len(found) == 0 && len(problems) == 0 && rules.Profile() == profile.Relic {
+	if len(found) == 0 && len(problems) == 0 && remote.rules == nil && rules.Profile() == profile.Relic {
 		made, d.subject = starter.Files(), "Start a new brain"
 	}
 	made[brain.RulesPath] = rules.Encode()

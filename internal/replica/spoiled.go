@@ -2,7 +2,6 @@ package replica
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -24,7 +23,7 @@ const steadyAppends = 2
 func (r *Replica) trackSpoiling(cases []judged, waiting settling) error {
 	for i := range cases {
 		c := &cases[i]
-		grows := slices.Contains([]profile.Rule{profile.Ledger, profile.Log}, c.verdict.Rule)
+		grows := c.verdict.Rule == profile.Ledger || c.verdict.Rule.IsLog()
 		if !c.verdict.Rejected || !grows {
 			continue
 		}

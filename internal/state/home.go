@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/disk"
 	"github.com/relic-sync/relic-sync/internal/folder"
@@ -85,6 +86,15 @@ func (h Home) Brains() (stores []Store, broken error) {
 		}
 	}
 	return stores, broken
+}
+
+// Home returns the home that holds this state folder.
+func (s Store) Home() Home { return Home{System: s.System, Path: filepath.Dir(filepath.Dir(s.Path))} }
+
+// Siblings lists the other brains of this machine whose config can be read.
+func (s Store) Siblings() []Store {
+	stores, _ := s.Home().Brains()
+	return slices.DeleteFunc(stores, func(other Store) bool { return other.ID == s.ID })
 }
 
 func (h Home) store(id string) Store {
@@ -182,7 +192,7 @@ func (h Home) Enclosing(path string) (store Store, found bool) {
 }
 
 func (h Home) create(path string) (Store, error) {
-	if err := h.checkPlace(path); err != nil {
+	if err := h.CheckPlace(path); err != nil {
 		return Store{}, err
 	}
 	id := make([]byte, 6)
@@ -210,7 +220,8 @@ func (s Store) RemoveIfUnused() error {
 	return disk.RemoveAll(dir, s.ID)
 }
 
-func (h Home) checkPlace(path string) error {
+// CheckPlace refuses a path at which no new brain may be.
+func (h Home) CheckPlace(path string) error {
 	const cure = "give the brain a folder of its own, such as ~/relic/brain"
 	if real := Resolve(path); real == filepath.Dir(real) {
 		return fmt.Errorf("%s is a whole disk, not a brain; %s", path, cure)

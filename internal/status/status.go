@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// RejectionAge is how long a rejection stays in the report.
+	// RejectionAge is how long a rejection or a loss stays in the report.
 	RejectionAge     = 7 * 24 * time.Hour
 	rejectionsListed = 5
 )
@@ -47,6 +47,9 @@ type Report struct {
 	Rejected   []Rejection      `json:"rejected"`
 	CoreFields []CoreField      `json:"core_fields"`
 	Ledgers    []Ledger         `json:"ledgers"`
+	// Local are the files that stay on this laptop, and Losses what a host dropped lately, newest first.
+	Local  []folder.Local `json:"local"`
+	Losses []history.Loss `json:"losses"`
 	// Advice is what is worth doing, though nothing is broken.
 	Advice []string `json:"advice"`
 
@@ -84,6 +87,7 @@ func Gather(store state.Store, now time.Time) (Report, error) {
 		Brain: store.Brain, Repository: store.Repository(), Config: store.ConfigPath(), Machine: config.Machine,
 		Remotes: []Remote{}, Problems: []brain.Problem{}, Held: []history.Secret{}, Conflicts: []Conflict{},
 		Rejected: []Rejection{}, CoreFields: []CoreField{}, Ledgers: []Ledger{}, Advice: []string{},
+		Local: []folder.Local{}, Losses: []history.Loss{},
 	}
 	notes := report.addService(store)
 	for _, remote := range config.Remotes {
@@ -161,8 +165,8 @@ func (r *Report) addHistory(store state.Store, notes state.Notes, now time.Time)
 	}
 	r.Head, r.LastChange, r.Profile = view.Head, head.Time, view.Rules.Profile()
 	r.Advice = append(r.Advice, view.Rules.Warnings()...)
-	return errors.Join(r.addFolder(store), r.addAhead(view), r.addHeld(view), r.addRejections(view, now),
-		r.addConflicts(view, notes), r.addCoreFields(view), r.addLedgers(view))
+	return errors.Join(r.addConflicts(view, notes), r.addFolder(store), r.addAhead(view), r.addHeld(view), r.addRejections(view, now),
+		r.addLosses(view, now), r.addCoreFields(view), r.addLedgers(view), r.adviseProfile(view))
 }
 
 func (r *Report) addFolder(store state.Store) error {
@@ -170,14 +174,17 @@ func (r *Report) addFolder(store state.Store) error {
 		r.addProblem(store.Brain, replica.Away(store).Error())
 		return nil
 	}
-	if r.Running {
-		return nil
-	}
 	preview, err := replica.OpenPreview(store)
 	if err != nil {
 		return err
 	}
 	defer preview.Close()
+	if err := r.addLocal(preview); err != nil {
+		r.addProblem(store.Brain, history.Advise(err).Error())
+	}
+	if r.Running {
+		return nil
+	}
 	changes, problems, err := preview.Unsaved()
 	if err != nil {
 		r.addProblem(store.Brain, history.Advise(err).Error())

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/folder"
+	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/replica"
+)
+
+// namedFiles is how many files a line of a summary names.
+const namedFiles = 16
+
+// printOutlook sums up which of a folder's files sync and which do not.
+func (a *app) printOutlook(outlook replica.Outlook, kind string) {
+	a.printSection("Profile", []statusLine{{"", kind}})
+	a.printSection("Syncs", []statusLine{{"", describeSynced(outlook.Synced)}})
+	a.printSection("Local", localLines(outlook.Local, namedFiles))
+	a.printSection("Left out", lines(outlook.Problems, func(problem brain.Problem) statusLine {
+		return statusLine{yellow, problem.Path + ": " + problem.Message}
+	}))
+}
+
+// describeSynced names every file or, if there are many, what is at the top.
+func describeSynced(files []string) string {
+	if len(files) == 0 {
+		return "no file yet"
+	}
+	names := files
+	if len(files) > namedFiles {
+		names = nil
+		counts := map[string]int{}
+		for _, file := range files {
+			if top, _, isBelow := strings.Cut(file, "/"); isBelow {
+				counts[top]++
+			} else {
+				names = append(names, file)
+			}
+		}
+		for _, top := range slices.Backward(slices.Sorted(maps.Keys(counts))) {
+			names = slices.Insert(names, 0, fmt.Sprintf("%s/ (%d)", top, counts[top]))
+		}
+	}
+	return plain.Count(len(files), "file", "files") + ": " + plain.First(names, 2*namedFiles)
+}
+
+// localLines has a line for each reason, with up to limit paths.
+func localLines(locals []folder.Local, limit int) (section []statusLine) {
+	byReason := map[profile.Reason][]string{}
+	for _, local := range locals {
+		byReason[local.Reason] = append(byReason[local.Reason], local.Path)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		section = append(section, statusLine{"", fmt.Sprintf("%s: %s", reason, plain.First(byReason[reason], limit))})
+	}
+	if len(section) > 0 {
+		section = append(section, statusLine{dim, "these stay on this laptop, with no history; to sync one: relic-sync include PATH"})
+	}
+	return section
+}

@@ -1,0 +1,49 @@
+package validate
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/markdown"
+)
+
+// checkJournal tells an edit of a day's note from another text written over it.
+func (j *judge) checkJournal(w write) finding {
+	if bytes.HasPrefix(w.next, w.old) {
+		return finding{onlyAdds: true}
+	}
+	old, next := j.parse(w.old), j.parse(w.next)
+	lines := markdown.Survive(withoutLayout(old.Lines), withoutLayout(next.Lines))
+	staying := lines.Kept
+	// Two notes of one kind can be alike line for line. Only their titles show that they are about different things.
+	if !isRetitled(old, next) {
+		staying += lines.Reworded
+	}
+	switch {
+	case 2*staying < lines.Total:
+		return finding{reason: fmt.Sprintf("it was overwritten: %d of its %s would stay", staying, counted(lines.Total, "line"))}
+	case lines.Lost() > 0 && lines.Reworded == 0 && lines.Added > 0 && j.extendsEarlierVersion(w):
+		return finding{reason: "it was written from an out-of-date copy"}
+	}
+	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+}
+
+// isRetitled reports whether old has headings, and next has only others.
+func isRetitled(old, next *markdown.Document) bool {
+	headings := func(doc *markdown.Document) []markdown.Line {
+		return slices.DeleteFunc(slices.Clone(doc.Lines), func(line markdown.Line) bool { return line.Kind != markdown.Heading })
+	}
+	titles := markdown.Survive(headings(old), headings(next))
+	return titles.Total > 0 && titles.Kept == 0 && titles.Added > 0
+}
+
+// extendsEarlierVersion reports whether the write starts with a version that the file has grown from since.
+func (j *judge) extendsEarlierVersion(w write) bool {
+	for id := range j.versions(w.Path, recentVersions+1) {
+		if data := j.read(id); !isBlank(data) && bytes.HasPrefix(w.old, data) && bytes.HasPrefix(w.next, data) {
+			return true
+		}
+	}
+	return false
+}

@@ -21,6 +21,7 @@ func (m *treeMerge) broughtIdentity(side Side) (paths []string) {
 
 // overruleFreshInstall settles, where two workspaces meet that a host set up apart, the files that it starts each with.
 // An agent with no name gives way to one that has, and a first run that either has finished is not begun again.
+// It returns the paths that need no merge.
 func (m *treeMerge) overruleFreshInstall(sides [2]Side) (settled brain.Edits, err error) {
 	if !m.rules.Curates() {
 		return nil, nil
@@ -52,6 +53,11 @@ func (m *treeMerge) overruleFreshInstall(sides [2]Side) (settled brain.Edits, er
 		}
 		if script := m.rules.FirstRun(); script != "" && !fileOf(side, script).Exists() {
 			settled[script] = brain.File{}
+		}
+	}
+	for path, file := range settled {
+		if file != fileOf(first, path) {
+			m.edits[path] = file
 		}
 	}
 	return settled, err

@@ -4,7 +4,6 @@ package gset
 
 import (
 	"fmt"
-	"maps"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -30,7 +29,6 @@ func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (b
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(m.edits, settled)
 	for _, change := range later.Changes {
 		if _, done := settled[change.Path]; done {
 			continue

@@ -41,9 +41,13 @@ func sideOf(base, tree brain.MapTree) Side {
 }
 
 func mergeFiles(t require.TestingT, base, earlier, later files) files {
+	return mergeFilesOf(t, "relic", base, earlier, later)
+}
+
+func mergeFilesOf(t require.TestingT, profileName string, base, earlier, later files) files {
 	blobs := &brain.MemoryBlobs{}
 	baseTree, tree := base.tree(t, blobs), earlier.tree(t, blobs)
-	edits, err := MergeTrees(rulesOf(t, "relic"), blobs, sideOf(baseTree, tree), sideOf(baseTree, later.tree(t, blobs)))
+	edits, err := MergeTrees(rulesOf(t, profileName), blobs, sideOf(baseTree, tree), sideOf(baseTree, later.tree(t, blobs)))
 	require.NoError(t, err)
 	for name, file := range edits {
 		require.NotEqual(t, tree[name], file, "an edit of %s that changes nothing", name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
@@ -85,4 +86,39 @@ func TestSecondConsolidationUnderATitle(t *testing.T) {
 	titled, again := "# Copied on the 28th\n\n"+compacted, edit(compacted, summary, cello)
 	assert.True(t, b.write(files{monthly: titled, "MEMORY.md": again})["MEMORY.md"].Consolidated)
 	assert.Equal(t, []string{memory, titled, again}, []string{b.text(monthly), b.text(keptCopy(monthly, titled)), b.text("MEMORY.md")})
+}
+
+func TestAnArchiveCopyDoesNotExcuseAWipe(t *testing.T) {
+	const paragraphs = "# Memory\n\n## Tides\n\nLow tide is for wading.\n"
+	for name, c := range map[string]struct{ old, wiped string }{
+		"only the title":    {memory, "# Memory\n"},
+		"only the headings": {memory, "# Memory\n\n*Entries: 0*\n\n## Likes\n\n## Choices\n\n" + registry},
+		"only a remark":     {memory, "# Memory\n\nSee the archive.\n"},
+		"no paragraph":      {paragraphs, "# Memory\n\n## Tides\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBrain(t, "relic", files{"MEMORY.md": c.old})
+			b.accepts("ARCHIVE/2030-01.raw.md", c.old)
+			assert.Contains(t, b.refuses("MEMORY.md", c.wiped).Reason, "no entry is left")
+			assert.True(t, b.accepts("MEMORY.md", "# Memory\n\n"+cello).Consolidated)
+		})
+	}
+}
+
+func TestTheMonthsSecondConsolidationIsNoRejection(t *testing.T) {
+	const name, earlier = "ARCHIVE/2030-01.raw.md", "# Memory\n\n" + bees
+	kept := brain.KeptCopy(name, brain.BlobID([]byte(memory)))
+	for _, atOnce := range []bool{true, false} {
+		b := newBrain(t, "relic", files{"MEMORY.md": memory, name: earlier})
+		written := files{name: memory, "MEMORY.md": "# Memory\n\n" + trains}
+		if !atOnce {
+			assert.Contains(t, b.save(name, memory).Note, kept)
+			delete(written, name)
+		}
+		verdicts := b.write(written)
+		assert.False(t, verdicts[name].Rejected)
+		assert.True(t, verdicts["MEMORY.md"].Consolidated)
+		assert.Contains(t, verdicts["MEMORY.md"].Note, "moved to "+kept)
+		assert.Equal(t, files{"MEMORY.md": written["MEMORY.md"], name: earlier, kept: memory}, b.files())
+	}
 }

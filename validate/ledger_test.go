@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/starter"
 )
 
 const memoryTemplate = "# Memory\n\n*Entries: 0*\n\n## Likes\n\n*Tastes go here.*\n\n## Choices\n\n*Decisions go here.*\n"
@@ -198,4 +200,27 @@ func BenchmarkLedger(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestABlankLedgerIsNotReplacedByAScrap(t *testing.T) {
+	blank := files{"MEMORY.md": string(starter.Files()["MEMORY.md"])}
+	assert.Contains(t, newBrain(t, "relic", blank).refuses("MEMORY.md", "oops\n").Reason, "no heading or entry")
+	newBrain(t, "relic", blank).accepts("MEMORY.md", coffee)
+	newBrain(t, "relic", blank).accepts("MEMORY.md", "# Notes\n\nIn my own words.\n")
+}
+
+func TestAHostMayRegisterUnderTheFreeZone(t *testing.T) {
+	for _, c := range []struct{ section, status string }{
+		{"## Free Zone\n\n### Phone\n- Platform: chat\n", "- Status: active\n"},
+		{"## 自由区域\n\n### 手机\n- 平台 / Platform: chat\n", "- 状态 / Status: active\n"},
+		{"## Garden\n\n### Phone\n- Platform: chat\n- First Connected: 2030-01-02\n", "- Status: active\n"},
+	} {
+		text := memory + "\n" + c.section + c.status + bees
+		b := newBrain(t, "relic", files{"MEMORY.md": text})
+		assert.Equal(t, 4, markdown.Parse([]byte(text)).EntryCount(), c.section)
+		b.refuses("MEMORY.md", edit(text, "chat", "mail"))
+		b.accepts("MEMORY.md", edit(text, c.status+bees, edit(c.status, "active", "retired")+bees))
+	}
+	project := memory + "\n## Projects\n\n### Tide app\n- Platform: iOS\n- Status: planned\n"
+	newBrain(t, "relic", files{"MEMORY.md": project}).refuses("MEMORY.md", edit(project, "planned", "dropped"))
 }

@@ -3,6 +3,7 @@ package profile
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // Merge merges two versions of rules.toml (base may be nil). It is total; on a clash later wins.
@@ -33,6 +34,12 @@ func Merge(base, earlier, later []byte) []byte {
 		Ignore:    mergeLists(old.Ignore, a.Ignore, b.Ignore, func(pattern string) string { return pattern }),
 		Overrides: mergeLists(old.Overrides, a.Overrides, b.Overrides, func(o override) string { return o.Pattern }),
 	}
+	// If one side ignores what the other includes, it stays private.
+	patterns := merged.Ignore
+	merged.Ignore = slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
+		bare, includes := strings.CutPrefix(pattern, includeMark)
+		return includes && slices.Contains(patterns, bare)
+	})
 	if b.Profile == old.Profile {
 		merged.Profile = a.Profile
 	}

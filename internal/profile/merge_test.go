@@ -31,3 +31,10 @@ func TestMergeKeepsASidesBytesWhenItCan(t *testing.T) {
 		assert.Equal(t, c.want, string(Merge([]byte(c.base), []byte(c.earlier), []byte(c.later))), name)
 	}
 }
+
+func TestIgnoringBeatsIncludingInAMerge(t *testing.T) {
+	list := func(patterns string) []byte { return []byte(relicLine + "ignore = [" + patterns + "]") }
+	assert.Equal(t, []string{"a"}, Load(Merge(nil, list("'a'"), list("'!a'"))).OwnerPatterns())
+	assert.Equal(t, []string{"a"}, Load(Merge(nil, list("'!a'"), list("'a'"))).OwnerPatterns())
+	assert.Equal(t, []string{"b", "!a"}, Load(Merge(list("'a'"), list("'!a'"), list("'a', 'b'"))).OwnerPatterns())
+}

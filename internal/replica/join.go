@@ -133,7 +133,8 @@ func (r *Replica) join(link *link, setup Setup, connection Connection, remote re
 		return err
 	}
 	if r.rulesFile.Exists() {
-		return nil
+		// The merge of the two ignore lists need not have left ours last.
+		return r.editRules(r.rules.Load().Profile(), setup.Patterns)
 	}
 	chosen, err := r.ownProfile(setup.Profile)
 	if err != nil {

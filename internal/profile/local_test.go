@@ -1,0 +1,95 @@
+package profile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestNamesThatAreLocalInEveryProfile(t *testing.T) {
+	for reason, paths := range map[Reason]string{
+		Credential: ".env .env.local prod.env .ENV auth.json auth.conflict-1a2b3c4.json credentials.json credentials-work.json .credentials.json " +
+			"google_token.json google_client_secret.json server.pem tls.key id_ed25519 .netrc .npmrc .ssh/config",
+		Database:   "state.db index.sqlite index.sqlite-wal index.sqlite-shm a.db-journal store-wal vectors.lance/data/1",
+		Lock:       "agent.lock MEMORY.md.lock gateway.pid LOCK held.lock/pid .~lock.plan.odt#",
+		ProgramLog: "run.log run.log.1 run.log.2.gz run.log-20300105 run.log.2030-01-05 nohup.out",
+		Temporary:  ".a.md.swp a~ .#a #a# 4913 a.tmp a.tmp.12 .goutputstream-AB12CD ~$plan.docx",
+		Generated:  ".git/HEAD node_modules/a/README.md .DS_Store Thumbs.db ._a a.md:Zone.Identifier",
+		HostState:  ".dreams/chat.txt",
+		"": "a.md .gitignore .env.example .env.local.sample credentials.example.json credentials.md id_rsa.pub id_rsa_notes.md keys.md " +
+			"yarn.lock Cargo.lock uv.lock package-lock.json trading-journal trading-journal/a.md a.db/notes.md a.log/notes.md work.log.2030.md " +
+			"changelog catalog.json design-tokens.json a.swift a.tmpl venv/a",
+	} {
+		for _, name := range Names() {
+			for path := range strings.FieldsSeq(paths) {
+				assert.Equal(t, reason, named(t, name).Local("skills/a/"+path, false), "%s in %s", path, name)
+			}
+		}
+	}
+}
+
+func TestALogInALogRowIsContent(t *testing.T) {
+	rules := named(t, Relic)
+	assert.Empty(t, rules.Local("SESSIONS/2030-01/chat.log", false))
+	assert.Empty(t, rules.Local("ARCHIVE/old.log.1", false))
+	assert.Equal(t, Lock, rules.Local("SESSIONS/chat.lock", false))
+}
+
+func TestAHermesHomeSyncsOnlyMemoryAndSkills(t *testing.T) {
+	rules := named(t, Hermes)
+	for path := range strings.FieldsSeq("SOUL.md memories/USER.md skills/a/SKILL.md skills/.archive/b/SKILL.md ARCHIVE/raw/1a2b3c4/SOUL.md") {
+		assert.Empty(t, rules.Local(path, false), path)
+	}
+	for path := range strings.FieldsSeq("config.yaml sessions/1.json hermes-agent/README.md skills/.usage.json skills/.curator_backups/a skills/.hub/a") {
+		assert.Equal(t, HostState, rules.Local(path, false), path)
+	}
+}
+
+func TestTheShortcutsOfANamePatternChangeNoAnswer(t *testing.T) {
+	var all names
+	for _, k := range kinds {
+		all = append(append(append(all, k.files...), k.anything...), k.except...)
+	}
+	for _, p := range all {
+		for _, other := range all {
+			name := strings.NewReplacer("*", "name", "?", "x", "[0-9]", "7").Replace(other.pattern)
+			require.Equal(t, doublestar.MatchUnvalidated(p.pattern, name), names{p}.has(name), "%s on %s", p.pattern, name)
+		}
+	}
+}
+
+func TestOwnersPatterns(t *testing.T) {
+	for patterns, paths := range map[string]map[string]Reason{
+		"'*.bak', 'build/', '/drafts', 'skills/*/out'": {
+			"a.bak": Ignored, "x/a.bak": Ignored, "a.bak.md": "", "x/build/y": Ignored, "rebuild": "", "drafts/a": Ignored, "x/drafts/a": "",
+			"skills/p/out/a": Ignored, "skills/p/q/out": "", "": "",
+		},
+		"'*.json', '!keep.json'":           {"a.json": Ignored, "x/keep.json": ""},
+		"'!keep.json', '*.json'":           {"keep.json": Ignored},
+		"'data', '!data/a/b.csv'":          {"data/a/b.csv": "", "data/a/c.csv": Ignored, "data/d.csv": Ignored},
+		"'!*.log', '!big.log', '/old.log'": {"a.log": "", "old.log": ProgramLog},
+		"'!app', '!*.json', '!data/**'":    {"app/.env": Credential, "auth.json": Credential, "data/a.db-wal": Database, "app/.dreams/a.json": HostState},
+		"'!app/.env', '!*.pem'":            {"app/.env": "", ".env": Credential, "ca.pem": "", "ca.key": Credential},
+	} {
+		rules := parsed(t, "profile = 'generic'\nignore = ["+patterns+"]")
+		for path, reason := range paths {
+			assert.Equal(t, reason, rules.Local(path, false), "%s under %s", path, patterns)
+		}
+	}
+	hermes := parsed(t, "profile = 'hermes'\nignore = ['!config.yaml', '!cron/jobs.json']")
+	for path, reason := range map[string]Reason{"config.yaml": "", "cron/jobs.json": "", "cron/output/a.md": HostState, "hermes-agent/config.yaml": HostState} {
+		assert.Equal(t, reason, hermes.Local(path, false), path)
+	}
+}
+
+func TestGitignoreNeverHidesMemory(t *testing.T) {
+	assert.True(t, named(t, OpenClaw).ObeysGitignore("memory/router.yaml"))
+	assert.False(t, named(t, OpenClaw).ObeysGitignore("skills/a/SKILL.md"))
+	assert.False(t, named(t, ACRS).ObeysGitignore("STATEFILE.json"))
+	assert.False(t, named(t, Soul).ObeysGitignore("journal/monday.txt"))
+	assert.False(t, named(t, Relic).ObeysGitignore("INBOX/export.txt"))
+	assert.False(t, parsed(t, "profile = 'generic'\nignore = ['!data']").ObeysGitignore("data/a.csv"))
+}

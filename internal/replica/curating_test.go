@@ -1,0 +1,112 @@
+package replica_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func note(n int) string { return fmt.Sprintf("loaf%02d.md", n) }
+
+func notes(count int) map[string]string {
+	files := workspace(nil)
+	for n := range count {
+		files[note(n)] = fmt.Sprintf("Recipe %d.\nSalt last.\n", n)
+	}
+	return files
+}
+
+// losses lists what status would show, as "path lines".
+func (p *laptop) losses() (listed []string) {
+	p.view(func(view *history.View) {
+		losses, err := view.Losses(p.now().Add(-7 * 24 * time.Hour))
+		require.NoError(p.t, err)
+		for _, loss := range losses {
+			listed = append(listed, fmt.Sprint(loss.Path, " ", loss.Lines))
+		}
+	})
+	return listed
+}
+
+func TestTheEleventhDeletionInTenMinutesIsPutBack(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pairWith(notes(12))
+	for n := range 11 {
+		a.remove(note(n))
+		a.sync()
+		l.wait(30 * time.Second)
+	}
+	converge(a, b)
+	assert.Empty(t, b.read(note(9)))
+	assert.NotEmpty(t, b.read(note(10)))
+	assert.Len(t, a.rejected(), 1)
+	assert.Empty(t, b.rejected())
+
+	l.wait(10 * time.Minute)
+	a.remove(note(10))
+	converge(a, b)
+	assert.Empty(t, b.read(note(10)))
+}
+
+func TestASlowMassDeletionIsPutBackWhole(t *testing.T) {
+	l := newLab(t)
+	a, _ := l.pairWith(notes(18))
+	for n := range 18 {
+		a.remove(note(n))
+		a.notice(note(n))
+		l.wait(300 * time.Millisecond)
+		if n == 11 {
+			l.wait(time.Second)
+			a.notice()
+		}
+	}
+	l.wait(time.Second)
+	a.notice()
+	assert.Equal(t, notes(18), a.files())
+}
+
+func TestAMassDeletionByPlainGitIsRepaired(t *testing.T) {
+	l := newLab(t)
+	a, _ := l.pairWith(notes(12))
+	web := l.clone(hub)
+	web.push("Drop one", map[string]string{note(0): ""})
+	rest := map[string]string{}
+	for n := 1; n < 11; n++ {
+		rest[note(n)] = ""
+	}
+	web.push("Drop ten more", rest)
+	a.sync()
+	assert.Len(t, a.files(), len(notes(12))-1)
+	assert.Equal(t, []string{note(0) + " 2"}, a.losses())
+}
+
+func TestLossesAreListedEverywhereForAWeekOrUntilMadeGood(t *testing.T) {
+	const facts = "Rye needs an acid dough.\nThe van is leased.\nIda is left-handed.\nFridays are busiest.\n" +
+		"Flour comes from Holt.\nOven two runs hot.\nNo nuts upstairs.\nThe cat is Crumb.\n"
+	files := notes(3)
+	files[memory], files[day] = facts, facts
+	l := newLab(t)
+	a, b := l.pairWith(files)
+	a.write(day, strings.Join(strings.SplitAfter(facts, "\n")[2:], ""))
+	a.write("old/"+note(1), a.read(note(1)))
+	a.remove(note(1))
+	require.NoError(t, a.ownerWrites(note(2), ""))
+	a.write(memory, strings.ReplaceAll(facts, ".", "!"))
+	a.sync()
+	assert.Empty(t, a.losses(), "a quarter, a move, the owner's removal and rewordings")
+
+	a.write(memory, strings.Join(strings.SplitAfter(facts, "\n")[3:], ""))
+	a.remove(note(0))
+	converge(a, b)
+	assert.Equal(t, []string{memory + " 3", note(0) + " 2"}, b.losses())
+	b.write(memory, facts)
+	b.sync()
+	assert.Equal(t, []string{note(0) + " 2"}, b.losses())
+	l.wait(8 * 24 * time.Hour)
+	assert.Empty(t, b.losses())
+}

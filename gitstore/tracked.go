@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"golang.org/x/text/unicode/norm"
 
@@ -26,11 +27,16 @@ func TrackedPaths(gitDir string) (map[string]bool, error) {
 }
 
 // ReadIndex is TrackedPaths with the version of each file, and with the paths in NFC, as a brain has them.
+// A link or submodule is no file to a brain, and has the zero ID.
 func ReadIndex(system disk.System, gitDir string) (map[string]brain.ID, error) {
 	entries, err := readIndex(system, gitDir)
 	versions := make(map[string]brain.ID, len(entries))
 	for _, entry := range entries {
-		versions[norm.NFC.String(entry.Name)] = brain.ID(entry.Hash)
+		var version brain.ID
+		if entry.Mode != filemode.Symlink && entry.Mode != filemode.Submodule {
+			version = brain.ID(entry.Hash)
+		}
+		versions[norm.NFC.String(entry.Name)] = version
 	}
 	return versions, err
 }

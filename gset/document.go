@@ -1,9 +1,11 @@
 package gset
 
 import (
+	"path"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/gitignore"
 	"github.com/relic-sync/relic-sync/internal/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/markdown"
 	"github.com/relic-sync/relic-sync/internal/profile"
@@ -15,7 +17,8 @@ func mergeDocument(name string, v versions) (data []byte, clash bool) {
 		return v.sides[second], true
 	}
 	how := strict
-	if brain.IsMarkdown(name) {
+	// Two patterns that are added to a .gitignore at one place must both stay, as two paragraphs do.
+	if brain.IsMarkdown(name) || path.Base(name) == gitignore.Name {
 		how = prose
 	}
 	sides := [2]lines{readLines(v.sides[first], how), readLines(v.sides[second], how)}

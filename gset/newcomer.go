@@ -36,6 +36,8 @@ func (m *treeMerge) overruleFreshInstall(sides [2]Side) (settled brain.Edits, er
 		err = cmp.Or(err, fileErr)
 		return file
 	}
+	script := m.rules.FirstRun()
+	hasScript := func(side int) bool { return script != "" && fileOf(side, script).Exists() }
 	var named [2]bool
 	for _, side := range bothSides {
 		named[side] = markdown.HasName(m.rules, func(path string) []byte {
@@ -49,9 +51,13 @@ func (m *treeMerge) overruleFreshInstall(sides [2]Side) (settled brain.Edits, er
 		if named[side] && !named[other(side)] {
 			for _, path := range shared {
 				settled[path] = fileOf(side, path)
+				// An agent that is past its first run may have lived long without a name that we can find.
+				if loser := fileOf(other(side), path); loser.ID != settled[path].ID && !hasScript(other(side)) {
+					m.copies = append(m.copies, keptVersion{path, loser, brain.ArchivedVersion})
+				}
 			}
 		}
-		if script := m.rules.FirstRun(); script != "" && !fileOf(side, script).Exists() {
+		if script != "" && !hasScript(side) {
 			settled[script] = brain.File{}
 		}
 	}

@@ -3,6 +3,7 @@ package gset
 import (
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -24,4 +25,16 @@ func TestADaysNoteKeepsBothSidesEdits(t *testing.T) {
 	const day, note = "memory/2030-01-05.md", "# Today\n\n- [ ] Prune the pears\n- Rain\n"
 	merged := mergeFilesOf(t, "openclaw", files{day: note}, files{day: "# Today\n\n- [x] Prune the pears\n- Rain\n- Frost\n"}, files{day: note + "- Fog\n"})
 	assert.Equal(t, files{day: "# Today\n\n- [x] Prune the pears\n- Rain\n- Frost\n- Fog\n"}, merged)
+}
+
+func TestAnUnnamedAgentInUseIsArchived(t *testing.T) {
+	const lived = "You are Tansy, who keeps the orchard books.\n"
+	named := files{"SOUL.md": "Name: Rue\n"}
+	want := files{"SOUL.md": named["SOUL.md"], brain.ArchivedVersion("SOUL.md", brain.BlobID([]byte(lived))): lived}
+	assert.Equal(t, want, mergeFilesOf(t, "hermes", nil, named, files{"SOUL.md": lived}))
+}
+
+func TestTwoAdditionsToAGitignoreBothStay(t *testing.T) {
+	merged := mergeFiles(t, files{".gitignore": "a\n"}, files{".gitignore": "a\nb\n"}, files{".gitignore": "a\nc\n"})
+	assert.Equal(t, files{".gitignore": "a\nb\nc\n"}, merged)
 }

@@ -127,19 +127,11 @@ func (a *app) printPatternEffects(store state.Store, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	stopping, starting := lacking(after.Synced, before.Synced), lacking(before.Synced, after.Synced)
+	stopping, starting := before.SyncedBeyond(after.Inventory), after.SyncedBeyond(before.Inventory)
 	a.printSome("These stop syncing, and stay on every disk that has them:", stopping)
 	a.printSome("These start syncing:", starting)
 	if len(stopping)+len(starting) == 0 {
 		fmt.Fprintln(a.out, "No file that is here now is affected by", plain.Line(strings.TrimPrefix(strings.Join(patterns, " "), "!"))+".")
 	}
 	return nil
-}
-
-// lacking returns the paths that sorted does not have.
-func lacking(sorted, paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, found := slices.BinarySearch(sorted, path)
-		return found
-	})
 }

@@ -97,7 +97,8 @@ func (c *Checkout) Ignores() *gitignore.Tree {
 // the index has no such file, and git had one there lately or has the very version that went.
 func (c *Checkout) made(name string, old, next brain.File, blobs brain.Blobs) bool {
 	index, err := c.Index()
-	staged, tracked := index[name]
+	staged := index[name]
+	tracked := !staged.IsZero()
 	switch {
 	case err != nil || tracked != next.Exists():
 		return false

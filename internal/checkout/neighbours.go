@@ -91,20 +91,20 @@ func (c *clone) tracks(name string) bool {
 // a template, the README of a stock folder, or the archive's index.
 func (n *Neighbours) InClone(name string) bool {
 	row := n.rules.Row(name)
-	shaped := !strings.Contains(name, "/") || isScaffolding(name) || row.Pinned
-	return n.rules.Profile() == profile.Relic && (row.Rule == profile.Open || row.Rule == profile.Version) && shaped && n.clone() != nil
+	isPage := row.Rule == profile.Open && (row.Pinned || !strings.Contains(name, "/"))
+	return n.rules.Profile() == profile.Relic && (isPage || isScaffolding(name)) && n.clone() != nil
 }
 
 func isScaffolding(name string) bool {
 	base := path.Base(name)
-	return strings.Count(name, "/") <= 1 &&
-		(strings.HasPrefix(base, "README.") || strings.Contains(base, ".template.") || base == ".relic-version" || base == ".gitkeep")
+	return strings.Contains(base, ".template.") || strings.Contains(name, "/_template/") ||
+		strings.Count(name, "/") <= 1 && (strings.HasPrefix(base, "README.") || base == ".relic-version" || base == ".gitkeep")
 }
 
 // Supplies reports whether the clone of Relic supplies the file at name, or the one that it is a copy of.
 // The archive's index is the owner's to fill in. So are the pages at the top, if the clone tracks the memory too.
 func (n *Neighbours) Supplies(name string) bool {
-	if original, isCopy := brain.ConflictCopyOf(name); isCopy {
+	if original, isCopy := brain.OriginalOf(name); isCopy {
 		name = original
 	}
 	return n.InClone(name) && !n.rules.Row(name).Pinned && n.clone().tracks(name) && (isScaffolding(name) || !n.clone().tracks("MEMORY.md"))

@@ -12,7 +12,9 @@ import (
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/diary"
 	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/status"
 )
 
 func (e *exam) checkPrivacy(ctx context.Context) {
@@ -27,6 +29,7 @@ func (e *exam) checkPrivacy(ctx context.Context) {
 	}
 	e.checkHeld()
 	e.checkPushedCredentials(ctx)
+	e.checkPushedHostState()
 	e.checkEnclosingRepository()
 	if len(e.report) == before {
 		e.add(Privacy, Sound, "no credential is held back, no credential file was pushed, and no other git repository would publish the brain", "")
@@ -66,6 +69,22 @@ func (e *exam) checkPushedCredentials(ctx context.Context) {
 			e.add(Privacy, Advice, path+" is a credential file, and the history has it",
 				"use only remotes with --encrypt; if it ever went to another, "+cure)
 		}
+	}
+}
+
+// checkPushedHostState looks for what may be the text of chats on a remote that can read it.
+func (e *exam) checkPushedHostState() {
+	if !e.config.HasPlainRemote() {
+		return
+	}
+	if needed, _ := status.NeedsHermesProfile(e.view); needed { // The history has just been verified.
+		e.add(Privacy, Exposure, status.HermesAdvice, status.HermesCure)
+	}
+	pushed := slices.DeleteFunc(slices.Clone(e.files), func(file string) bool { return e.view.Rules.Local(file, false) != profile.HostState })
+	if len(pushed) > 0 {
+		e.add(Privacy, Exposure, "the host's own state, which can have the text of chats, was pushed before it was kept local: "+plain.Some(pushed),
+			"keep the remote private; once all your laptops are upgraded, `relic-sync rm FOLDER` takes it out of the remote's current files "+
+				"and leaves it on your disks")
 	}
 }
 

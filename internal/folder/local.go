@@ -127,6 +127,25 @@ func (f *Folder) Locals(scope Scope, changes []brain.Change) (map[string]profile
 	return reasons, nil
 }
 
+// Exposed lists the files that the .gitignore at path hides on disk, and that the wanted ones would not.
+func (f *Folder) Exposed(scope Scope, path string) ([]string, error) {
+	v, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	defer v.Close()
+	s := f.newScan(ScanRequest{Scope: scope, Known: brain.MapTree{}}, newFinder(v, f.cache))
+	err = s.scanRoot(parentOf(path))
+	var exposed []string
+	for _, local := range s.local {
+		if local.Reason == profile.Gitignored && !s.sorter.inWanted.Hides(local.Path) {
+			exposed = append(exposed, local.Path)
+		}
+	}
+	slices.Sort(exposed)
+	return exposed, err
+}
+
 // IsFile reports whether a regular file has this name on disk. Unlike the other methods, it is safe for concurrent use.
 func (f *Folder) IsFile(name string) bool {
 	dir, err := f.options.System.OpenDir(f.options.Path)
@@ -144,6 +163,14 @@ type Inventory struct {
 	Local  []Local
 	// Problems are the files that are not local, and cannot sync.
 	Problems []brain.Problem
+}
+
+// SyncedBeyond lists the files that sync here, and not in other.
+func (i Inventory) SyncedBeyond(other Inventory) []string {
+	return slices.DeleteFunc(slices.Clone(i.Synced), func(path string) bool {
+		_, found := slices.BinarySearch(other.Synced, path)
+		return found
+	})
 }
 
 // TakeInventory lists the folder at path, which need not be set up nor exist. It writes nothing.

@@ -25,9 +25,39 @@ func (s Secret) String() string {
 	return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind)
 }
 
-// addsCredentialFile reports whether a change commits a file that the rules keep local for its credentials.
-func addsCredentialFile(rules *profile.Rules, change brain.Change) bool {
-	return change.New.Exists() && rules.Local(change.Path, false) == profile.Credential
+// credentialFile returns, as one credential, a file that a change commits though the rules keep it local for its credentials.
+func credentialFile(rules *profile.Rules, change brain.Change) (Secret, bool) {
+	if !change.New.Exists() || rules.Local(change.Path, false) != profile.Credential {
+		return Secret{}, false
+	}
+	return Secret{change.Path, secrets.Finding{Kind: string(profile.Credential), Fingerprint: brain.BlobID([]byte(change.Path)).String()}}, true
+}
+
+// UnpushedCredentialFiles lists those that a replica committed under older rules, in commits that a remote with tip lacks.
+func (h History) UnpushedCredentialFiles(rules *profile.Rules, replica string, head, tip brain.ID, allowed []string) (all []Secret, err error) {
+	divergence, err := h.Compare(head, tip)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range divergence.Ours {
+		commit, err := h.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		if message := ParseMessage(commit.Message); message.Replica != replica || message.Rules >= profile.RulesVersion {
+			continue
+		}
+		changes, err := h.Changes(commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if file, found := credentialFile(rules, change); found && !slices.Contains(allowed, file.Fingerprint) && !slices.Contains(all, file) {
+				all = append(all, file)
+			}
+		}
+	}
+	return all, nil
 }
 
 // CredentialFiles lists the credential files that tip and its ancestors have.
@@ -42,7 +72,7 @@ func (h History) CredentialFiles(ctx context.Context, rules *profile.Rules, tip 
 			return nil, err
 		}
 		for _, change := range changes {
-			if addsCredentialFile(rules, change) {
+			if _, found := credentialFile(rules, change); found {
 				paths[change.Path] = true
 			}
 		}
@@ -109,8 +139,8 @@ func (h History) OutgoingSecrets(ctx context.Context, rules *profile.Rules, head
 			if err != nil {
 				return nil, err
 			}
-			if name := brain.BlobID([]byte(change.Path)).String(); addsCredentialFile(rules, change) && !slices.Contains(known, name) {
-				found = append(found, Secret{change.Path, secrets.Finding{Kind: string(profile.Credential), Fingerprint: name}})
+			if file, isOne := credentialFile(rules, change); isOne && !slices.Contains(known, file.Fingerprint) {
+				found = append(found, file)
 			}
 			for _, secret := range found {
 				all, known = append(all, secret), append(known, secret.Fingerprint)

@@ -20,15 +20,15 @@ var kinds = []kind{
 		._* *:zone.identifier *.icloud`)},
 	{reason: Temporary, anything: namesOf(`*.sw? *~ .#* #*# 4913 *.tmp *.tmp.* *.part *.crdownload *.crswap *.kate-swp
 		*___jb_tmp___ *___jb_old___ ~$* .goutputstream-* .fuse_hidden* .nfs0*`)},
-	{reason: Credential, anything: namesOf(`.env .env.* .ssh .gnupg .aws .kube .secrets .credentials`), except: namesOf(`*.example *.sample`)},
+	{reason: Credential, anything: namesOf(`.env .env.* .env-* .env_* .ssh .gnupg .aws .kube .docker .secrets .credentials`), except: namesOf(`*example *sample`)},
 	{
 		reason: Credential,
 		files: namesOf(`*.env .envrc auth.json auth-profiles.json credentials credentials*.json *credentials.json *creds.json
 			credentials.yaml credentials.yml credentials.toml secrets.json secrets.yaml secrets.yml secrets.toml *client_secret*.json
 			token.json tokens.json *_token.json *-token.json *oauth-tokens.json token.pickle *service-account*.json *service_account*.json
-			cookies.txt cookies.json .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials .vault-token
+			cookies.txt cookies.json .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd .git-credentials .vault-token
 			*.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519*`),
-		except: namesOf(`*.md *.pub *.example *.sample *example.* *sample.*`),
+		except: namesOf(`*.md *.pub *.example *.sample *example.json *sample.json *example.env *sample.env`),
 	},
 	{
 		reason:   Database,
@@ -44,7 +44,7 @@ var kinds = []kind{
 			stack.yaml.lock uv.lock *.py.lock yarn.lock`),
 	},
 	{
-		reason: ProgramLog, files: namesOf(`*.log *.log.[0-9]* *.log-[0-9]* *.log.old *.log.gz *.log.xz *.log.bz2 *.log.zst nohup.out`),
+		reason: ProgramLog, files: namesOf(`*.log *.log.[0-9]* *.log-[0-9]* *.log.gz *.log.xz *.log.bz2 *.log.zst nohup.out`),
 		except: namesOf(`*.md`),
 	},
 	// OpenClaw keeps the text of chats here, whichever profile its workspace was given.
@@ -60,7 +60,7 @@ func (r *Rules) kindOf(base string, isFolder bool) Reason {
 	if base == ".git" || base == brain.OwnDir { // Their other spellings are refused, not passed over.
 		return Generated
 	}
-	base = strings.ToLower(base)
+	base = withoutBackupMark(strings.ToLower(base))
 	for i := range kinds {
 		if kinds[i].has(base, isFolder) {
 			return kinds[i].reason
@@ -70,6 +70,16 @@ func (r *Rules) kindOf(base string, isFolder bool) Reason {
 		return HostState
 	}
 	return ""
+}
+
+// withoutBackupMark returns the name of the file that "auth.json.bak" or "state.db.old-2" is a copy of.
+func withoutBackupMark(base string) string {
+	for _, mark := range [...]string{".bak", ".backup", ".old", ".orig"} {
+		if at := strings.LastIndex(base, mark); at > 0 && strings.Trim(base[at+len(mark):], "0123456789._-") == "" {
+			return base[:at]
+		}
+	}
+	return base
 }
 
 // LocalNames are the patterns of the names that are local for one reason.

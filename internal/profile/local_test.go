@@ -12,7 +12,8 @@ import (
 func TestNamesThatAreLocalInEveryProfile(t *testing.T) {
 	for reason, paths := range map[Reason]string{
 		Credential: ".env .env.local prod.env .ENV auth.json auth.conflict-1a2b3c4.json credentials.json credentials-work.json .credentials.json " +
-			"google_token.json google_client_secret.json server.pem tls.key id_ed25519 .netrc .npmrc .ssh/config",
+			"google_token.json google_client_secret.json server.pem tls.key id_ed25519 .netrc .npmrc .ssh/config " +
+			"api.example.com.key auth.json.bak .netrc.old-2 .env-prod",
 		Database:   "state.db index.sqlite index.sqlite-wal index.sqlite-shm a.db-journal store-wal vectors.lance/data/1",
 		Lock:       "agent.lock MEMORY.md.lock gateway.pid LOCK held.lock/pid .~lock.plan.odt#",
 		ProgramLog: "run.log run.log.1 run.log.2.gz run.log-20300105 run.log.2030-01-05 nohup.out",

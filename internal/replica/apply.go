@@ -1,6 +1,8 @@
 package replica
 
 import (
+	"slices"
+
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/folder"
 )
@@ -25,6 +27,11 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 	if err != nil {
 		return nil, err
 	}
+	pending = slices.DeleteFunc(pending, func(change brain.Change) bool { return unwritable[change.Path] != "" })
+	waiting, err := r.exposingGitignores(pending)
+	if err != nil {
+		return nil, err
+	}
 	if !r.now().Before(r.retryAt) {
 		r.unwritten = nil
 	}
@@ -38,7 +45,7 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 		switch {
 		case change.Path == brain.RulesPath:
 			done[change.Path] = change.New
-		case unwritable[change.Path] != "":
+		case slices.ContainsFunc(waiting, func(problem brain.Problem) bool { return problem.Path == change.Path }):
 		case r.unwritten[change.Path] == change:
 			resting[change.Path] = change
 		case !unsettled:
@@ -55,7 +62,7 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 	}
 	r.rememberSwaps(made)
 	r.watchingSlots = r.watchingSlots || len(request.Changes) > 0
-	r.setProblems(r.board.unapplied, func(path string) bool { _, found := resting[path]; return !found }, applied.Problems)
+	r.setProblems(r.board.unapplied, func(path string) bool { _, found := resting[path]; return !found }, append(waiting, applied.Problems...))
 	if len(resting) == 0 {
 		r.retryAt = r.now().Add(unwrittenRetry)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/folder"
 	"github.com/relic-sync/relic-sync/internal/history"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/reconcile"
@@ -23,7 +22,7 @@ func (r *Replica) refuseBlend(connection Connection, remote remoteBrain, rules *
 	if other == "" || connection.Blend {
 		return nil
 	}
-	inventory, err := folder.TakeInventory(r.store.System, r.store.Brain, folder.Scope{Rules: rules, Wanted: brain.MapTree{}, Blobs: r.history})
+	inventory, err := r.inventory(rules)
 	if err != nil {
 		return err
 	}

@@ -44,20 +44,31 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 	if err != nil || len(cases) == 0 {
 		return err
 	}
-	draft := draftOf(cases)
-	var informed []brain.Change
-	for _, c := range cases {
-		change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
-		if draft.found = append(draft.found, change); c.Seen == c.current {
-			informed = append(informed, change)
-		}
-	}
-	r.noteWritten(informed)
-	if err := r.commit(draft); err != nil || len(gitignores(draft.found)) == 0 {
+	parts, err := r.setLossesApart(cases)
+	if err != nil {
 		return err
 	}
+	var again []string
+	for _, part := range parts {
+		draft := draftOf(part)
+		var informed []brain.Change
+		for _, c := range part {
+			change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
+			if draft.found = append(draft.found, change); c.Seen == c.current {
+				informed = append(informed, change)
+			}
+		}
+		r.noteWritten(informed)
+		if err := r.commit(draft); err != nil {
+			return err
+		}
+		again = append(again, gitignores(draft.found)...)
+	}
+	if len(again) == 0 {
+		return nil
+	}
 	// What a .gitignore no longer hides shows only once that is committed.
-	return r.capture(slices.AppendSeq(gitignores(draft.found), maps.Keys(r.unsettled)), pace, progress)
+	return r.capture(slices.AppendSeq(again, maps.Keys(r.unsettled)), pace, progress)
 }
 
 func writesIn(changes []brain.Change) []write {

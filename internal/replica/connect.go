@@ -176,8 +176,24 @@ func (r *Replica) createRemote(link *link) error {
 // checkOutgoing fails, with their fingerprints, if pushing head would give credentials to the remote.
 func (r *Replica) checkOutgoing(ctx context.Context, link *link, head, tip brain.ID, progress brain.Progress) ([]string, error) {
 	secrets, err := r.history.OutgoingSecrets(ctx, r.rules.Load(), head, tip, r.Config().AllowedSecrets, progress)
-	if err != nil || len(secrets) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	return refuseSecrets(link, secrets)
+}
+
+// checkOlderCommits fails if this laptop committed a credential file before its upgrade, and has not pushed that yet.
+func (r *Replica) checkOlderCommits(link *link, head brain.ID) error {
+	secrets, err := r.history.UnpushedCredentialFiles(r.rules.Load(), r.store.ID, head, link.merged, r.Config().AllowedSecrets)
+	if err == nil {
+		_, err = refuseSecrets(link, secrets)
+	}
+	return err
+}
+
+func refuseSecrets(link *link, secrets []history.Secret) ([]string, error) {
+	if len(secrets) == 0 {
+		return nil, nil
 	}
 	var fingerprints, places []string
 	for _, secret := range secrets {

@@ -110,3 +110,18 @@ func TestLossesAreListedEverywhereForAWeekOrUntilMadeGood(t *testing.T) {
 	l.wait(8 * 24 * time.Hour)
 	assert.Empty(t, b.losses())
 }
+
+func TestALossIsACommitOfItsOwn(t *testing.T) {
+	files := notes(1)
+	files["shelf"], files["oven/one"] = "a file\n", "in a folder\n"
+	a, b := newLab(t).pairWith(files)
+	for _, name := range []string{note(0), "shelf", "oven"} {
+		a.remove(name)
+	}
+	a.write("shelf/top", "now a folder\n")
+	a.write("oven", "now a file\n")
+	a.append(memory, "- Likes spelt\n")
+	converge(a, b)
+	assert.Equal(t, note(0)+": deleted", a.message().Subject)
+	assert.Equal(t, workspace(map[string]string{"shelf/top": "now a folder\n", "oven": "now a file\n", memory: files[memory] + "- Likes spelt\n"}), b.files())
+}

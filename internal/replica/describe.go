@@ -38,7 +38,7 @@ func (r *Replica) describe(d draft, tree brain.ID) (history.Message, error) {
 		verdict := d.verdicts[change.Path].verdict
 		if d.byOwner || d.approved[change.Path] {
 			message.Approved = append(message.Approved, change.Path)
-		} else if !verdict.OnlyAdds && verdict.MovedTo == "" && !d.byCheckout[change.Path] {
+		} else if c, isJudged := d.verdicts[change.Path]; !isJudged || c.mayLose() {
 			mayLose = append(mayLose, change)
 		}
 		if verdict.Scratch {

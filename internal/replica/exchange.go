@@ -31,6 +31,8 @@ type link struct {
 	merged brain.ID
 	// fresh is set while the last exchange succeeded.
 	fresh bool
+	// vetted is set once no commit from older rules is known to be waiting with a credential file.
+	vetted bool
 }
 
 func (l *link) take(ctx context.Context) (release func(), err error) {
@@ -184,6 +186,12 @@ func (r *Replica) push(ctx context.Context, link *link, progress brain.Progress)
 		if _, err := r.checkOutgoing(ctx, link, head, link.merged, progress); err != nil {
 			return err
 		}
+	}
+	if !link.config.Encrypted() && !link.vetted {
+		if err := r.checkOlderCommits(link, head); err != nil {
+			return err
+		}
+		link.vetted = true
 	}
 	if err := link.remote.Push(ctx, head, progress); err != nil {
 		return history.Advise(err)

@@ -60,6 +60,9 @@ func (r *Replica) takeOutcome(remote string, outcome reconcile.Outcome) (err err
 	if before.Head.IsZero() {
 		return nil
 	}
+	if err := r.announceReplacedIdentity(before.Head, changes); err != nil {
+		return err
+	}
 	copies, err := r.unchosenCopies(changes, outcome)
 	r.announceConflicts(copies)
 	return err

@@ -68,7 +68,7 @@ func (r *Replica) recognize(setup Setup, connection Connection, tip brain.ID) (r
 	if remote.guarded = stored != nil; remote.guarded || rules.Profile() != profile.Generic {
 		remote.rules = rules
 	}
-	if _, err := r.chooseProfile(setup.Profile, remote); err != nil {
+	if err := r.refuseExposure(setup, remote); err != nil {
 		return remote, err
 	}
 	remote.differences, err = reconcile.Differences(rules, r.readFolder, reconcile.TreeReader(r.history, remote.tree))

@@ -1,6 +1,7 @@
 package replica_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -88,4 +89,22 @@ func TestAHermesHomeNeverSyncsUnderAnotherProfile(t *testing.T) {
 	assert.Equal(t, "hermes", a.profile())
 	assert.Equal(t, "Ida.", a.read("memories/USER.md"))
 	assert.Empty(t, a.committed("sessions/1.json"))
+}
+
+func TestJoiningUnderAnotherProfileLetsNothingOut(t *testing.T) {
+	l := newLab(t)
+	l.laptop("a", disktest.Linux, nil).join(hub)
+	b := l.laptop("b", disktest.Linux, workspace(map[string]string{".gitignore": "*.yaml\n", "router.yaml": "x\n"}))
+	require.ErrorContains(t, b.tryJoin(replica.Connection{URL: hub}), "router.yaml would sync")
+	require.NoError(t, b.Init(context.Background(), replica.Setup{Remote: &replica.Connection{Name: "hub", URL: hub}, Patterns: []string{"*.yaml"}}, nil))
+	assert.Empty(t, b.committed("router.yaml"))
+}
+
+func TestTheOwnerHearsWhereAnIdentityThatGaveWayIs(t *testing.T) {
+	l := newLab(t)
+	l.laptop("a", disktest.Linux, workspace(map[string]string{"USER.md": "Ida.\n"})).join(hub)
+	fresh := map[string]string{"IDENTITY.md": "- **Name:**\n", "BOOTSTRAP.md": "Pick a name.\n", "USER.md": strings.Repeat("Something about them.\n", 8)}
+	b := l.laptop("b", disktest.Linux, fresh).join(hub)
+	assert.Equal(t, workspace(map[string]string{"USER.md": "Ida.\n"}), b.files())
+	assert.Contains(t, strings.Join(b.heard(replica.Note), "\n"), "relic-sync show USER.md --at ")
 }

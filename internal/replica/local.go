@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/checkout"
 	"github.com/relic-sync/relic-sync/internal/folder"
 	"github.com/relic-sync/relic-sync/internal/gitignore"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"golang.org/x/text/unicode/norm"
 )
@@ -48,6 +49,26 @@ func gitignores(changes []brain.Change) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// exposingGitignores reports each changed .gitignore that would let out files which only this laptop has seen.
+// Whoever changed it elsewhere could not know of them, so it waits until the owner has decided.
+func (r *Replica) exposingGitignores(changes []brain.Change) (problems []brain.Problem, err error) {
+	scope, err := r.scope(r.history)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range gitignores(changes) {
+		exposed, err := r.folder.Exposed(scope, path)
+		if err != nil {
+			return nil, err
+		}
+		if len(exposed) > 0 {
+			problems = append(problems, brain.Problem{Path: path, Message: "another laptop's change to it would sync " + plain.Some(exposed) +
+				" from here, so it waits; decide with relic-sync ignore PATH, or relic-sync include PATH"})
+		}
+	}
+	return problems, nil
 }
 
 // dropLocalHolds forgets the held changes to files that have become local, so that no release commits them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/relic-sync/relic-sync/internal/brain"
@@ -184,4 +185,34 @@ func TestWhatOlderRulesLetThroughIsNotRepaired(t *testing.T) {
 	old.push("By hand again", map[string]string{session: ""})
 	a.sync()
 	assert.Equal(t, testBrain()[session], a.read(session))
+}
+
+func TestAnotherLaptopsGitignoreLetsNothingOutFromHere(t *testing.T) {
+	const rules, secret = "skills/mail/.gitignore", "skills/mail/config.json"
+	a, b := newLab(t).pairWith(workspace(map[string]string{rules: "config.json\n"}))
+	b.write(secret, "{}\n")
+	a.remove(rules)
+	for _, p := range []*laptop{a, b, b} {
+		p.sync()
+	}
+	assert.Empty(t, b.committed(secret))
+	assert.Equal(t, []string{rules}, b.problems())
+
+	b.setPatterns(secret)
+	assert.Empty(t, b.read(rules))
+	assert.Empty(t, b.problems())
+	assert.Empty(t, b.committed(secret))
+}
+
+func TestACredentialFileCommittedBeforeTheUpgradeIsNotPushedUnasked(t *testing.T) {
+	l := newLab(t)
+	a, _ := l.pair()
+	// The older release's commit reaches the branch, and not the hub.
+	const usb = "/net/usb.git"
+	a.join(usb)
+	l.clone(usb).push(strings.Replace(olderCommit, "Replica: old", "Replica: a", 1), map[string]string{".env": "A=1\n"})
+	require.NoError(t, a.Exchange(context.Background(), "usb", replica.Poll, nil))
+	require.ErrorContains(t, a.start().trySync(), ".env (credential file)")
+	assert.Empty(t, l.clone(hub).read(".env"))
+	assert.NoError(t, a.AddRemote(context.Background(), replica.Connection{Name: "hub", URL: hub, AllowSecrets: true}, nil))
 }

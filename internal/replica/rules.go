@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/disk"
 	"github.com/relic-sync/relic-sync/internal/folder"
 	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/internal/state"
 )
@@ -63,6 +64,39 @@ func (r *Replica) chooseProfile(asked string, remote remoteBrain) (choice, error
 			"Nothing was changed; give it a remote of its own, or insist with --profile %[2]s", r.store.Brain, remote.rules.Profile())
 	}
 	return own, err
+}
+
+// refuseExposure stops a join under the remote's profile, if that would sync files which the folder's own keeps local.
+func (r *Replica) refuseExposure(setup Setup, remote remoteBrain) error {
+	chosen, err := r.chooseProfile(setup.Profile, remote)
+	if err != nil {
+		return err
+	}
+	own, err := r.ownProfile(setup.Profile)
+	if err != nil || own.profile == chosen.profile {
+		return err
+	}
+	var inventories [2]folder.Inventory
+	for i, name := range []string{own.profile, chosen.profile} {
+		rules, err := newRules(remote.rules, name, setup.Patterns)
+		if err == nil {
+			inventories[i], err = r.inventory(rules)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if exposed := inventories[1].SyncedBeyond(inventories[0]); len(exposed) > 0 {
+		return fmt.Errorf("the remote holds a brain with the %s profile, under which %s would sync, though %s keeps that local. "+
+			"Nothing was changed; give this folder a remote of its own, add --ignore PATTERN to init, or insist with --profile %[1]s",
+			chosen.profile, plain.Some(exposed), own.profile)
+	}
+	return nil
+}
+
+// inventory lists the folder as it is under rules that it need not have.
+func (r *Replica) inventory(rules *profile.Rules) (folder.Inventory, error) {
+	return folder.TakeInventory(r.store.System, r.store.Brain, folder.Scope{Rules: rules, Wanted: brain.MapTree{}, Blobs: r.history})
 }
 
 // newRules returns the rules with this profile and these ignore patterns, and otherwise those of base, which may be nil.

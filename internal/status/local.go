@@ -32,15 +32,26 @@ func (r *Report) addLosses(view *history.View, now time.Time) error {
 	return err
 }
 
-// adviseProfile speaks to those who set a Hermes home up before it had a profile of its own.
-func (r *Report) adviseProfile(view *history.View) error {
+// HermesAdvice is for those who set a Hermes home up before it had a profile of its own.
+const (
+	HermesAdvice = "this looks like a Hermes home, and its conversations and settings sync too"
+	HermesCure   = "to sync only its memory and skills, run: relic-sync init --profile hermes"
+)
+
+// NeedsHermesProfile reports whether HermesAdvice applies.
+func NeedsHermesProfile(view *history.View) (bool, error) {
 	if view.Rules.Profile() != profile.Generic {
-		return nil
+		return false, nil
 	}
 	names, err := profile.TopNames(view.Files())
-	if looks, _ := profile.Detect(view.Store.Brain, names); looks == profile.Hermes {
-		r.Advice = append(r.Advice, "this looks like a Hermes home, and its conversations and settings sync too; "+
-			"to sync only its memory and skills, run: relic-sync init --profile hermes")
+	looks, _ := profile.Detect(view.Store.Brain, names)
+	return looks == profile.Hermes, err
+}
+
+func (r *Report) adviseProfile(view *history.View) error {
+	needed, err := NeedsHermesProfile(view)
+	if needed {
+		r.Advice = append(r.Advice, HermesAdvice+"; "+HermesCure)
 	}
 	return err
 }

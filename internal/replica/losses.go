@@ -1,0 +1,68 @@
+package replica
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/profile"
+)
+
+// mayLose is false for a change whose verdict explains whatever it drops.
+func (c judged) mayLose() bool {
+	return !c.verdict.OnlyAdds && c.verdict.MovedTo == "" && !c.byCheckout && c.verdict.Result != c.current
+}
+
+// setLossesApart gives the losses a commit of their own, after the rest, so that undoing them takes nothing else back.
+func (r *Replica) setLossesApart(cases []judged) ([][]judged, error) {
+	rules := r.rules.Load()
+	if len(cases) < 2 || !rules.Curates() {
+		return [][]judged{cases}, nil
+	}
+	var changes []brain.Change
+	// needed has the names that new files take, as files or as folders. What had such a name must go with their arrival.
+	needed := map[string]bool{}
+	for _, c := range cases {
+		if c.mayLose() {
+			changes = append(changes, brain.Change{Path: c.Path, Old: c.current, New: c.verdict.Result})
+		}
+		for name := c.Path; !c.current.Exists() && name != "."; name = path.Dir(name) {
+			needed[name] = needed[name] || name == c.Path
+		}
+	}
+	losses, err := r.history.FindLosses(rules, changes)
+	isLoss, losesIdentity := map[string]bool{}, false
+	for _, loss := range losses {
+		_, inTheWay := needed[loss.Path]
+		for dir := path.Dir(loss.Path); dir != "."; dir = path.Dir(dir) {
+			inTheWay = inTheWay || needed[dir]
+		}
+		isLoss[loss.Path] = !inTheWay
+		losesIdentity = losesIdentity || rules.Row(loss.Path).Rule == profile.Identity
+	}
+	parts := make([][]judged, 2)
+	for _, c := range cases {
+		// Whether an identity file may be replaced depends on the name in another, so they stay together.
+		if isLoss[c.Path] || losesIdentity && c.verdict.Rule == profile.Identity {
+			parts[1] = append(parts[1], c)
+		} else {
+			parts[0] = append(parts[0], c)
+		}
+	}
+	return slices.DeleteFunc(parts, func(part []judged) bool { return len(part) == 0 }), err
+}
+
+// announceReplacedIdentity says where an identity file's text is once a sync has replaced much of it. When an agent
+// with no name gives way to a named one, that is a merge's doing, which status lists as no loss.
+func (r *Replica) announceReplacedIdentity(before brain.ID, changes []brain.Change) error {
+	rules := r.rules.Load()
+	losses, err := r.history.FindLosses(rules, slices.DeleteFunc(slices.Clone(changes), func(change brain.Change) bool {
+		return !rules.Curates() || rules.Row(change.Path).Rule != profile.Identity
+	}))
+	for _, loss := range losses {
+		r.events.send(Event{Kind: Note, Text: fmt.Sprintf("%s was replaced by another laptop's; to see this one's: relic-sync show %[1]s --at %s",
+			loss.Path, before.Short())})
+	}
+	return err
+}

@@ -30,6 +30,9 @@ func TrackedPaths(gitDir string) (map[string]bool, error) {
 // A link or submodule is no file to a brain, and has the zero ID.
 func ReadIndex(system disk.System, gitDir string) (map[string]brain.ID, error) {
 	entries, err := readIndex(system, gitDir)
+	if len(entries) == 0 {
+		return nil, err
+	}
 	versions := make(map[string]brain.ID, len(entries))
 	for _, entry := range entries {
 		var version brain.ID

@@ -59,7 +59,7 @@ func localLines(locals []folder.Local, limit int) (section []statusLine) {
 		section = append(section, statusLine{"", fmt.Sprintf("%s: %s", reason, plain.First(byReason[reason], limit))})
 	}
 	if len(section) > 0 {
-		section = append(section, statusLine{dim, "these stay on this laptop, with no history; to sync one: relic-sync include PATH"})
+		section = append(section, statusLine{dim, "these stay on this laptop, and are not backed up; to sync one: relic-sync include PATH"})
 	}
 	return section
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/brain"
@@ -20,6 +21,7 @@ type Checkout struct {
 	Root string
 	// gitDir has its index, and sharedDir its objects. They differ in a second work tree.
 	gitDir, sharedDir string
+	readIndex         sync.Once
 	index             map[string]brain.ID
 	indexErr          error
 	objects           *gitstore.Repo
@@ -79,9 +81,7 @@ func (c *Checkout) follow(folder, name, prefix, fallback string) string {
 
 // Index returns the version of each tracked file, by its path from Root.
 func (c *Checkout) Index() (map[string]brain.ID, error) {
-	if c.index == nil && c.indexErr == nil {
-		c.index, c.indexErr = gitstore.ReadIndex(c.system, c.gitDir)
-	}
+	c.readIndex.Do(func() { c.index, c.indexErr = gitstore.ReadIndex(c.system, c.gitDir) })
 	return c.index, c.indexErr
 }
 
@@ -96,16 +96,17 @@ func (c *Checkout) Ignores() *gitignore.Tree {
 // made reports whether git made this change to the file at name: it is now as the index has it, or else
 // the index has no such file, and git had one there lately or has the very version that went.
 func (c *Checkout) made(name string, old, next brain.File, blobs brain.Blobs) bool {
-	index, err := c.Index()
+	index, _ := c.Index() // With none, the repository is new, half removed or unreadable.
 	staged := index[name]
 	tracked := !staged.IsZero()
 	switch {
-	case err != nil || tracked != next.Exists():
+	case len(index) == 0 || tracked != next.Exists():
 		return false
 	case tracked:
 		return isStoredAs(next.ID, blobs, func(id brain.ID) bool { return id == staged })
 	}
 	if c.objects == nil {
+		var err error
 		if c.objects, err = gitstore.Open(c.system, c.sharedDir); err != nil {
 			return false
 		}

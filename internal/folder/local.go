@@ -34,7 +34,9 @@ type sorter struct {
 	finder           *finder
 	onDisk, inWanted *gitignore.Tree
 	// databases has the versions that are known to be databases, which may be too large to read in every round.
-	databases map[brain.ID]bool
+	databases  map[brain.ID]bool
+	lastFolder string
+	lastReason profile.Reason
 }
 
 func (f *Folder) newSorter(scope Scope, finder *finder) *sorter {
@@ -60,7 +62,7 @@ func (f *Folder) newSorter(scope Scope, finder *finder) *sorter {
 
 // reason says why what is at this place, or would be, is local. versions are those that history has for it.
 func (s *sorter) reason(path string, at place, versions ...brain.File) profile.Reason {
-	switch reason := s.Rules.Local(path, at.isFolder()); {
+	switch reason := s.byName(path, at.isFolder()); {
 	case reason != "" || at.isFolder():
 		return reason
 	case at.info.Mode&fs.ModeSocket != 0 && len(versions) == 0:
@@ -71,6 +73,17 @@ func (s *sorter) reason(path string, at place, versions ...brain.File) profile.R
 		return profile.Database
 	}
 	return ""
+}
+
+// byName asks the rules about each folder once, since a walk meets its files one after another.
+func (s *sorter) byName(path string, isFolder bool) profile.Reason {
+	if folder := parentOf(path); folder != s.lastFolder {
+		s.lastFolder, s.lastReason = folder, ""
+		if folder != top {
+			s.lastReason = s.Rules.Local(folder, true)
+		}
+	}
+	return cmp.Or(s.lastReason, s.Rules.LocalItself(path, isFolder))
 }
 
 // reasonForFile is reason for a path that is a file in history, whatever the disk has there.

@@ -29,7 +29,7 @@ const (
 func (r *Rules) Local(name string, isFolder bool) Reason {
 	for end := range len(name) {
 		if name[end] == '/' {
-			if reason := r.localItself(name[:end], true); reason != "" {
+			if reason := r.LocalItself(name[:end], true); reason != "" {
 				return reason
 			}
 		}
@@ -37,11 +37,11 @@ func (r *Rules) Local(name string, isFolder bool) Reason {
 	if name == "" {
 		return ""
 	}
-	return r.localItself(name, isFolder)
+	return r.LocalItself(name, isFolder)
 }
 
-// localItself leaves the folders above name aside.
-func (r *Rules) localItself(name string, isFolder bool) Reason {
+// LocalItself is Local with the folders above name left aside.
+func (r *Rules) LocalItself(name string, isFolder bool) Reason {
 	if original, isCopy := brain.OriginalOf(name); isCopy && !isFolder {
 		name = original
 	}

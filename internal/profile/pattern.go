@@ -42,15 +42,19 @@ func matcher(pattern string) func(path string) bool {
 // names are patterns for the last part of a path.
 type names []namePattern
 
-// namePattern has the literal parts of its pattern at hand, which rule out nearly every name at little cost.
-type namePattern struct{ pattern, prefix, infix, suffix string }
+// namePattern has a literal part of its pattern at hand, which rules out nearly every name at little cost:
+// its last byte, or else the text before its next wildcard.
+type namePattern struct {
+	pattern, infix string
+	last           byte
+}
 
 func namesOf(list string) (all names) {
 	for pattern := range strings.FieldsSeq(list) {
-		p := namePattern{pattern: pattern, prefix: pattern}
-		if first, last := strings.IndexAny(pattern, wildcards), strings.LastIndexAny(pattern, "*?]"); first >= 0 {
-			p.prefix, p.suffix = pattern[:first], pattern[last+1:]
-			p.infix, _, _ = strings.Cut(strings.NewReplacer("?", "*", "[", "*").Replace(strings.TrimLeft(pattern, "*")), "*")
+		p := namePattern{pattern: pattern, last: pattern[len(pattern)-1]}
+		if strings.IndexByte("*?]", p.last) >= 0 {
+			text := strings.TrimLeft(pattern, "*")
+			p.last, p.infix = 0, text[:strings.IndexAny(text, wildcards)]
 		}
 		all = append(all, p)
 	}
@@ -60,8 +64,8 @@ func namesOf(list string) (all names) {
 func (n names) has(name string) bool {
 	for i := range n {
 		p := &n[i]
-		if strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) && strings.Contains(name, p.infix) &&
-			doublestar.MatchUnvalidated(p.pattern, name) {
+		mayMatch := name != "" && p.last == name[len(name)-1] || p.last == 0 && strings.Contains(name, p.infix)
+		if mayMatch && doublestar.MatchUnvalidated(p.pattern, name) {
 			return true
 		}
 	}

@@ -37,6 +37,7 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 		return err
 	}
 	r.setProblems(r.board.unscanned, below(roots), problems)
+	waited := r.unsettled
 	cases, err := r.conclude(writesIn(changes), pace, &r.unsettled)
 	if len(r.unsettled) == 0 {
 		defer func() { r.recent = nil }()
@@ -44,30 +45,28 @@ func (r *Replica) capture(roots []string, pace pace, progress brain.Progress) er
 	if err != nil || len(cases) == 0 {
 		return err
 	}
-	parts, err := r.setLossesApart(cases)
+	cases, losses, err := r.setLossesApart(cases)
 	if err != nil {
 		return err
 	}
-	var again []string
-	for _, part := range parts {
-		draft := draftOf(part)
-		var informed []brain.Change
-		for _, c := range part {
-			change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
-			if draft.found = append(draft.found, change); c.Seen == c.current {
-				informed = append(informed, change)
-			}
+	draft := draftOf(cases)
+	var informed []brain.Change
+	for _, c := range cases {
+		change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
+		if draft.found = append(draft.found, change); c.Seen == c.current {
+			informed = append(informed, change)
 		}
-		r.noteWritten(informed)
-		if err := r.commit(draft); err != nil {
-			return err
-		}
-		again = append(again, gitignores(draft.found)...)
 	}
-	if len(again) == 0 {
-		return nil
+	r.noteWritten(informed)
+	// A commit drops what else was staged, so the losses are read again. They have rested already.
+	for _, path := range losses {
+		r.unsettled[path] = waited[path]
 	}
 	// What a .gitignore no longer hides shows only once that is committed.
+	again := slices.Concat(losses, gitignores(draft.found))
+	if err := r.commit(draft); err != nil || len(again) == 0 {
+		return err
+	}
 	return r.capture(slices.AppendSeq(again, maps.Keys(r.unsettled)), pace, progress)
 }
 

@@ -2,6 +2,7 @@ package replica_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -124,4 +125,74 @@ func TestALossIsACommitOfItsOwn(t *testing.T) {
 	converge(a, b)
 	assert.Equal(t, note(0)+": deleted", a.message().Subject)
 	assert.Equal(t, workspace(map[string]string{"shelf/top": "now a folder\n", "oven": "now a file\n", memory: files[memory] + "- Likes spelt\n"}), b.files())
+}
+
+func TestACutBesideABusyWriterIsCommittedOnItsOwn(t *testing.T) {
+	files := workspace(nil)
+	files[memory] = strings.Repeat("Rye.\n", 6) + strings.Repeat("Van hire.\n", 4)
+	for _, running := range []bool{false, true} {
+		l := newLab(t)
+		a, _ := l.pairWith(files)
+		a.write(memory, strings.Repeat("Rye.\n", 6))
+		if a.append(day, "- Swept\n"); !running {
+			a.sync()
+		}
+		for range 2 {
+			a.notice(memory, day)
+			l.wait(300 * time.Millisecond)
+			a.append(day, "- Swept\n")
+		}
+		assert.Equal(t, a.read(memory), a.committed(memory))
+		assert.Equal(t, []string{memory + " 4"}, a.losses())
+	}
+}
+
+// Whatever one laptop accepts, the others must accept too, or they would undo each other's work.
+func TestLaptopsThatCurateAtRandomAgreeAndKeepTheirLocalFiles(t *testing.T) {
+	for seed := range uint64(*seeds) {
+		random, l := rand.New(rand.NewPCG(seed, 0)), newLab(t)
+		files := notes(14)
+		files[".gitignore"], files["BOOTSTRAP.md"], files["IDENTITY.md"] = "*.yaml\n", "Pick a name.\n", "- **Name:**\n"
+		a, b := l.pairWith(files)
+		prose := func(lines int) (text string) {
+			for range lines {
+				text += fmt.Sprintf("- %x\n", random.Uint64())
+			}
+			return text
+		}
+		for range 40 {
+			p := []*laptop{a, b}[random.IntN(2)]
+			path := []string{memory, day, soul, "HEARTBEAT.md", "BOOTSTRAP.md", note(random.IntN(14))}[random.IntN(6)]
+			lines := strings.SplitAfter(p.read(path), "\n")
+			switch random.IntN(9) {
+			case 0, 1:
+				p.write(path, p.read(path)+prose(8))
+			case 2:
+				p.write(path, strings.Join(lines[random.IntN(len(lines)):], "")+prose(random.IntN(2)))
+			case 3:
+				_ = l.disk.Remove(p.path(path)) // It may be gone already.
+			case 4:
+				for n := range random.IntN(14) {
+					_ = l.disk.Remove(p.path(note(n)))
+				}
+			case 5:
+				p.write("IDENTITY.md", "- **Name:** Moss\n")
+				p.write(p.name+".yaml", prose(1))
+			case 6:
+				l.wait(time.Duration(random.IntN(400)) * time.Second)
+				p.notice("")
+			default:
+				p.sync()
+			}
+		}
+		for _, p := range []*laptop{a, b} {
+			p.sync()
+			assert.Empty(t, p.committed(p.name+".yaml"), "seed %d", seed)
+			_ = l.disk.Remove(p.path(p.name + ".yaml"))
+		}
+		converge(a, b)
+		for _, rejection := range append(a.rejected(), b.rejected()...) {
+			assert.Empty(t, rejection.Remote, "seed %d: %s", seed, rejection.Headline())
+		}
+	}
 }

@@ -14,11 +14,12 @@ func (c judged) mayLose() bool {
 	return !c.verdict.OnlyAdds && c.verdict.MovedTo == "" && !c.byCheckout && c.verdict.Result != c.current
 }
 
-// setLossesApart gives the losses a commit of their own, after the rest, so that undoing them takes nothing else back.
-func (r *Replica) setLossesApart(cases []judged) ([][]judged, error) {
+// setLossesApart returns the cases to commit now, and the paths of the losses that are left for a commit of their own,
+// so that undoing them takes nothing else back.
+func (r *Replica) setLossesApart(cases []judged) (now []judged, later []string, err error) {
 	rules := r.rules.Load()
 	if len(cases) < 2 || !rules.Curates() {
-		return [][]judged{cases}, nil
+		return cases, nil, nil
 	}
 	var changes []brain.Change
 	// needed has the names that new files take, as files or as folders. What had such a name must go with their arrival.
@@ -41,16 +42,18 @@ func (r *Replica) setLossesApart(cases []judged) ([][]judged, error) {
 		isLoss[loss.Path] = !inTheWay
 		losesIdentity = losesIdentity || rules.Row(loss.Path).Rule == profile.Identity
 	}
-	parts := make([][]judged, 2)
 	for _, c := range cases {
 		// Whether an identity file may be replaced depends on the name in another, so they stay together.
 		if isLoss[c.Path] || losesIdentity && c.verdict.Rule == profile.Identity {
-			parts[1] = append(parts[1], c)
+			later = append(later, c.Path)
 		} else {
-			parts[0] = append(parts[0], c)
+			now = append(now, c)
 		}
 	}
-	return slices.DeleteFunc(parts, func(part []judged) bool { return len(part) == 0 }), err
+	if len(now) == 0 {
+		return cases, nil, err
+	}
+	return now, later, err
 }
 
 // announceReplacedIdentity says where an identity file's text is once a sync has replaced much of it. When an agent

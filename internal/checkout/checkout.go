@@ -51,7 +51,7 @@ func Around(system disk.System, folder string) *Checkout {
 
 // Close releases the objects, if they were read.
 func (c *Checkout) Close() {
-	if c != nil && c.objects != nil {
+	if c.objects != nil {
 		_ = c.objects.Close()
 	}
 }

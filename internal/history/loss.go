@@ -29,11 +29,14 @@ type Loss struct {
 
 // FindLosses lists the losses among accepted changes, which must not include either end of a move.
 func (h History) FindLosses(rules *profile.Rules, changes []brain.Change) ([]Loss, error) {
+	if !rules.Curates() {
+		return nil, nil
+	}
 	var losses []Loss
 	for _, change := range changes {
 		rule := rules.Row(change.Path).Rule
 		isMemory := rule == profile.Curated || rule == profile.Journal || rule == profile.Identity
-		if !rules.Curates() || !change.Old.Exists() || change.New.Exists() && !isMemory || rules.Local(change.Path, false) != "" {
+		if !change.Old.Exists() || change.New.Exists() && !isMemory || rules.Local(change.Path, false) != "" {
 			continue
 		}
 		old, err := h.textLines(change.Old)

@@ -13,9 +13,6 @@ import (
 // Include returns the line of the ignore list that makes what pattern matches sync.
 func Include(pattern string) string { return includeMark + pattern }
 
-// CheckPattern says what is wrong with a pattern to ignore or include, and how to mend it.
-func CheckPattern(pattern string) error { return patternFault(pattern) }
-
 // outdatedComment is what format 1 first said above the ignore list.
 const outdatedComment = "# A file that is already in history is never hidden.\n"
 

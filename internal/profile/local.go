@@ -63,7 +63,7 @@ func (r *Rules) LocalItself(name string, isFolder bool) Reason {
 	return ""
 }
 
-// syncs reports whether name is, holds or lies in one of the places that the format takes for memory.
+// syncs reports whether name is, or lies in, one of the places that the format takes for memory.
 func (f format) syncs(name string) bool {
 	return f.only == nil || slices.ContainsFunc(f.only, func(place string) bool { return brain.Within(name, place) })
 }

@@ -74,15 +74,16 @@ func read(data []byte) (s settings, faults []error) {
 		s.Profile = Generic
 	}
 	s.Ignore = slices.DeleteFunc(s.Ignore, func(pattern string) bool {
-		return !check(pattern, patternFault(strings.TrimPrefix(pattern, includeMark)))
+		return !check(pattern, CheckPattern(strings.TrimPrefix(pattern, includeMark)))
 	})
 	s.Overrides = slices.DeleteFunc(s.Overrides, func(o override) bool {
-		return !check(o.Pattern, patternFault(o.Pattern)) || !check(string(o.Rule), ruleFault(o))
+		return !check(o.Pattern, CheckPattern(o.Pattern)) || !check(string(o.Rule), ruleFault(o))
 	})
 	return s, faults
 }
 
-func patternFault(pattern string) error {
+// CheckPattern says what is wrong with a pattern of the owner's, and how to mend it.
+func CheckPattern(pattern string) error {
 	if err := checkPattern(pattern); err != nil {
 		return fmt.Errorf("the pattern %q %w", pattern, err)
 	}

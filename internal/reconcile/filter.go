@@ -24,14 +24,19 @@ var (
 // RefuseFiltered fails if git-crypt or another of git's filters encrypts what the remote has beyond our history.
 // We run no filters, so we would push plain text among its files and write ciphertext into the brain.
 func RefuseFiltered(h history.History, divergence gitstore.Divergence, tip brain.ID) error {
-	var trees [2]brain.ID
-	for i, commit := range []brain.ID{append(slices.Clip(divergence.Bases), brain.ID{})[0], tip} {
-		var err error
-		if trees[i], err = h.TreeOf(commit); err != nil {
-			return err
-		}
+	var base brain.ID
+	if len(divergence.Bases) > 0 {
+		base = divergence.Bases[0]
 	}
-	changes, err := h.Diff(trees[0], trees[1])
+	shared, err := h.TreeOf(base)
+	if err != nil {
+		return err
+	}
+	theirs, err := h.TreeOf(tip)
+	if err != nil {
+		return err
+	}
+	changes, err := h.Diff(shared, theirs)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 	"github.com/relic-sync/relic-sync/validate"
 )
@@ -214,7 +215,7 @@ func (in *inspection) stageRepair(commit gitstore.Commit, tree brain.ID, refused
 		paths = append(paths, rejection.Path)
 	}
 	if len(paths) > 0 {
-		message.Subject += ": take back its change to " + Paths(paths)
+		message.Subject += ": take back its change to " + plain.First(paths, 1)
 	}
 	id, err := in.child(commit, tree, message)
 	in.repairs = append(in.repairs, repair{commit.ID, id})

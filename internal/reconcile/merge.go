@@ -3,13 +3,13 @@
 package reconcile
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/brain"
 	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/plain"
 	"github.com/relic-sync/relic-sync/internal/profile"
 )
 
@@ -137,15 +137,7 @@ func mergeSubject(earlier, later []brain.Change) string {
 	if len(both) == 0 {
 		return "Merge changes to different files"
 	}
-	return "Merge two versions of " + Paths(both)
-}
-
-// Paths names the first of the paths and counts the others.
-func Paths(paths []string) string {
-	if len(paths) == 1 {
-		return paths[0]
-	}
-	return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+	return "Merge two versions of " + plain.First(both, 1)
 }
 
 // readableBlobs reads a blob over the size limit as a short binary one. Only a commit that is being repaired has

@@ -18,8 +18,11 @@ const HowToBlend = "\nNothing was changed. Give this folder a remote of its own;
 
 // refuseBlend stops a second agent or project from being poured into the first because both were given one address.
 func (r *Replica) refuseBlend(connection Connection, remote remoteBrain, rules *profile.Rules) error {
+	if connection.Blend {
+		return nil
+	}
 	other := r.siblingOn(connection.URL, remote.tip)
-	if other == "" || connection.Blend {
+	if other == "" {
 		return nil
 	}
 	inventory, err := r.inventory(rules)

@@ -83,7 +83,9 @@ func (r *Replica) judge(writes []write) ([]judged, error) {
 			c.verdict = validate.Verdict{Path: c.Path, Result: c.current}
 			continue
 		}
-		if c.verdict = (validate.Verdict{Path: c.Path, Rule: r.rules.Load().Row(c.Path).Rule, Result: c.proposed}); !c.byCheckout {
+		if c.byCheckout {
+			c.verdict = validate.Verdict{Path: c.Path, Rule: r.rules.Load().Row(c.Path).Rule, Result: c.proposed}
+		} else {
 			c.verdict, verdicts = verdicts[0], verdicts[1:]
 		}
 		if c.verdict.Rejected && near.Supplies(c.Path) {

@@ -22,22 +22,25 @@ func (r *Replica) setLossesApart(cases []judged) (now []judged, later []string, 
 		return cases, nil, nil
 	}
 	var changes []brain.Change
-	// needed has the names that new files take, as files or as folders. What had such a name must go with their arrival.
-	needed := map[string]bool{}
+	// What had the name of a new file, or of a folder above one, must go with that file's arrival.
+	newFiles, aboveNewFiles := map[string]bool{}, map[string]bool{}
 	for _, c := range cases {
 		if c.mayLose() {
 			changes = append(changes, brain.Change{Path: c.Path, Old: c.current, New: c.verdict.Result})
 		}
-		for name := c.Path; !c.current.Exists() && name != "."; name = path.Dir(name) {
-			needed[name] = needed[name] || name == c.Path
+		if !c.current.Exists() {
+			newFiles[c.Path] = true
+			for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) {
+				aboveNewFiles[dir] = true
+			}
 		}
 	}
 	losses, err := r.history.FindLosses(rules, changes)
 	isLoss, losesIdentity := map[string]bool{}, false
 	for _, loss := range losses {
-		_, inTheWay := needed[loss.Path]
+		inTheWay := aboveNewFiles[loss.Path]
 		for dir := path.Dir(loss.Path); dir != "."; dir = path.Dir(dir) {
-			inTheWay = inTheWay || needed[dir]
+			inTheWay = inTheWay || newFiles[dir]
 		}
 		isLoss[loss.Path] = !inTheWay
 		losesIdentity = losesIdentity || rules.Row(loss.Path).Rule == profile.Identity
@@ -60,8 +63,11 @@ func (r *Replica) setLossesApart(cases []judged) (now []judged, later []string, 
 // with no name gives way to a named one, that is a merge's doing, which status lists as no loss.
 func (r *Replica) announceReplacedIdentity(before brain.ID, changes []brain.Change) error {
 	rules := r.rules.Load()
+	if !rules.Curates() {
+		return nil
+	}
 	losses, err := r.history.FindLosses(rules, slices.DeleteFunc(slices.Clone(changes), func(change brain.Change) bool {
-		return !rules.Curates() || rules.Row(change.Path).Rule != profile.Identity
+		return rules.Row(change.Path).Rule != profile.Identity
 	}))
 	for _, loss := range losses {
 		r.events.send(Event{Kind: Note, Text: fmt.Sprintf("%s was replaced by another laptop's; to see this one's: relic-sync show %[1]s --at %s",

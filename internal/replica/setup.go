@@ -117,9 +117,7 @@ func (r *Replica) firstCommit(rules *profile.Rules, remote remoteBrain, progress
 	near := r.neighbours()
 	defer near.Close()
 	for _, change := range found {
-		if d.edits[change.Path] = change.New; near.Made(change, r.history) {
-			d.byCheckout[change.Path] = true
-		}
+		d.edits[change.Path], d.byCheckout[change.Path] = change.New, near.Made(change, r.history)
 	}
 	made := map[string][]byte{}
 	if len(found) == 0 && len(problems) == 0 && remote.rules == nil && rules.Profile() == profile.Relic {

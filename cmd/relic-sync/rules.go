@@ -125,7 +125,11 @@ func (a *app) printRulesOf(view *history.View, typed []string) error {
 		if err != nil {
 			return err
 		}
-		if reason := reasons[path]; reason != "" {
+		reason := reasons[path]
+		if reasons == nil { // The folder is away, so only the name can tell.
+			reason = view.Rules.Local(path, false)
+		}
+		if reason != "" {
 			fmt.Fprintf(a.out, "%s: local (%s), so never replaced or put back\n", plain.Line(path), reason)
 			continue
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 var largeBrain = sync.OnceValue(func() texts { return manyTexts(1, 10_000, 7000) })

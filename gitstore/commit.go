@@ -15,7 +15,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Commit is a commit. Time has whole seconds, and is written in UTC.

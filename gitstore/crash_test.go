@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk/disktest"
+	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // crashCase is an operation on the repository /a, which may be repeated.

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk/disktest"
-	"github.com/relic-sync/relic-sync/internal/gittest"
+	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // incompressible is text that fills several parts of a test's encrypted link.

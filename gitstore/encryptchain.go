@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 
 	"filippo.io/age"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // The format of an encrypted remote, which docs/encryption.md states. It must stay readable for good.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Divergence is how two commits relate.

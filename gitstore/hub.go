@@ -15,8 +15,8 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // hub is the repository of a path remote. It is open for one operation at a time, so that its disk can be ejected.

@@ -3,7 +3,7 @@ package gitstore
 import (
 	"context"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // link is one way of reaching a remote's branch: a path, the network, or encryption over either.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/transport"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // ErrNeedsCredentials matches an HTTPS remote's refusal of missing or wrong credentials.

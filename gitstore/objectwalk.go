@@ -13,7 +13,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // objectWalk lists the objects that commits bring: whatever their parents do not have at the same path.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Pack packs the repository if that is due, and is cheap and writes nothing if not. It never drops an object.

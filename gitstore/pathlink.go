@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // incompleteFile is left in a remote by a laptop that found objects missing, for the others to put them back.

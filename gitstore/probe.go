@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/transport"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // Probe lists a remote's branch, and reports whether that also works without credentials. It writes nothing and

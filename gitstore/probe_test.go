@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/disk"
-	"github.com/relic-sync/relic-sync/internal/gittest"
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 func TestProbeOfAFolder(t *testing.T) {

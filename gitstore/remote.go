@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 const trackingRefs = "refs/remotes"

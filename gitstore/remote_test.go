@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/gittest"
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func hubPath(t *testing.T) string { return filepath.Join(t.TempDir(), "hub.git") }

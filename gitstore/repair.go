@@ -9,8 +9,8 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // Recover is for the holder of the brain's lock, at start: it sweeps stale locks and temp files, and verifies

@@ -13,8 +13,8 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // Branch is the local branch, which HEAD names. It is always a loose ref after SetRef.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func TestFlushStoresOnlyWhatCommitsReach(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // TrackedPaths returns the paths in the index of someone else's working copy, given its .git folder. It only reads.

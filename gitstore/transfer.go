@@ -9,7 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Limits on what a history may hold; docs/storage.md lists them.

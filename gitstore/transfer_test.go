@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/gittest"
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func (l laptop) gitWithInput(input []byte, arguments ...string) []byte {

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func checkProperty(t *testing.T, property func(*rapid.T)) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // canonicalMode reads a mode as git does.

@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // keptVersion is a version of the file at path that needs another name.

@@ -4,11 +4,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/gitignore"
-	"github.com/relic-sync/relic-sync/internal/jsondoc"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/gitignore"
+	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // mergeDocument merges a freely edited file by line. After a clash, data has the second side's part of it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // ledgerMerge unites two versions of a ledger by section and block.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 var tea, tabs, rope, sails, both = entry("tea"), entry("tabs"), entry("rope"), entry("sails"), entry("both")

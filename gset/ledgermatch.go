@@ -1,8 +1,8 @@
 package gset
 
 import (
-	"github.com/relic-sync/relic-sync/internal/linediff"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // lineage relates the sections and blocks of one side of a ledger to those of the base.

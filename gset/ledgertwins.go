@@ -1,8 +1,8 @@
 package gset
 
 import (
-	"github.com/relic-sync/relic-sync/internal/linediff"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // tieAdditions finds what both sides added, so that it appears once.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/linediff"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // manner is how a merge by line treats two changes at one place.

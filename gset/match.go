@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
 )
 
 // queues holds indexes by key, to be taken in order.

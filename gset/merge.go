@@ -1,8 +1,8 @@
 package gset
 
 import (
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // Merge merges two versions of the file at path under the named profile ("relic", "acrs", "soul", "openclaw",

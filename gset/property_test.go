@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/relic-sync/relic-sync/internal/linediff"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // anyLine draws from few enough lines that repeats, stray fences and odd nesting are the rule.

@@ -3,7 +3,7 @@ package gset
 import (
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // How closely an inserted line belongs to the old line before it. Under a new heading it is that heading's level.

@@ -3,8 +3,8 @@ package gset
 import (
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // Rebase carries a write over to a version that its writer had not seen: merge(seen, current, written).

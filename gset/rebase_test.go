@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 type rebaseCase struct {

@@ -1,6 +1,6 @@
 package gset
 
-import "github.com/relic-sync/relic-sync/internal/linediff"
+import "github.com/relic-sync/relic-sync/internal/model/linediff"
 
 // region is a stretch of the base that both sides changed, and what stands for it on each.
 type region struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/jsondoc"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // mergeJSON merges a State or Records file. If it cannot make one valid document, it keeps both files.

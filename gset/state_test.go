@@ -3,7 +3,7 @@ package gset
 import (
 	"testing"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func TestState(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // format is how a file spells its text. Its newline is "" if it has not shown one yet.

@@ -5,8 +5,8 @@ package gset
 import (
 	"fmt"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // Side is one of the two states to merge.

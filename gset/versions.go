@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // The two sides of a merge, as indexes. In a rebase, first is the current version and second the written one.

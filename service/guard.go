@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/watcher"
 )
 

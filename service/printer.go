@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
 )
 
 // printer writes events from a goroutine of its own, so that a full pipe or a paused terminal never stops the guard.

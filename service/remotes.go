@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/folder"
-	"github.com/relic-sync/relic-sync/internal/replica"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/watcher"
 )
 

@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/notify"
-	"github.com/relic-sync/relic-sync/internal/replica"
-	"github.com/relic-sync/relic-sync/internal/state"
-	"github.com/relic-sync/relic-sync/internal/version"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/platform/notify"
+	"github.com/relic-sync/relic-sync/internal/platform/version"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/watcher"
 )
 

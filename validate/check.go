@@ -3,8 +3,8 @@ package validate
 import (
 	"iter"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // Check judges one write to the file at path under the named profile, such as "relic", and returns the verdict

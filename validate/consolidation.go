@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gset"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // copiedVersions is how far back the guard looks for a version that was copied to the archive byte for byte.

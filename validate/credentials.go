@@ -3,9 +3,9 @@ package validate
 import (
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/linediff"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/secrets"
 )
 
 // removedCredentials lists where old has a credential that next has less often.

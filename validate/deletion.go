@@ -7,8 +7,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 func (j *judge) judgeDeletions() {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // insertEntries returns the ledger with each entry under its heading, or else after the last entry outside the registry.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // checkJournal tells an edit of a day's note from another text written over it.

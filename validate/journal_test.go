@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/jsondoc"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
-	"github.com/relic-sync/relic-sync/internal/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/secrets"
 )
 
 const fixJSON = "Correct the JSON and write the file again."

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // Judge judges the changes (sorted by path, Old as in before) as one, and returns a verdict for each, in order.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 func (j *judge) checkLedger(w write) finding {

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/relic-sync/relic-sync/gset"
-	"github.com/relic-sync/relic-sync/internal/linediff"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // mostRescuedEntries is the most new entries that an overwrite can have without being a rewrite.

@@ -7,9 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
-	"github.com/relic-sync/relic-sync/internal/starter"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 const memoryTemplate = "# Memory\n\n*Entries: 0*\n\n## Likes\n\n*Tastes go here.*\n\n## Choices\n\n*Decisions go here.*\n"
@@ -203,7 +202,7 @@ func BenchmarkLedger(b *testing.B) {
 }
 
 func TestABlankLedgerIsNotReplacedByAScrap(t *testing.T) {
-	blank := files{"MEMORY.md": string(starter.Files()["MEMORY.md"])}
+	blank := files{"MEMORY.md": string(profile.Starter()["MEMORY.md"])}
 	assert.Contains(t, newBrain(t, "relic", blank).refuses("MEMORY.md", "oops\n").Reason, "no heading or entry")
 	newBrain(t, "relic", blank).accepts("MEMORY.md", coffee)
 	newBrain(t, "relic", blank).accepts("MEMORY.md", "# Notes\n\nIn my own words.\n")

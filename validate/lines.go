@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // tally counts the non-blank lines of a text by key.

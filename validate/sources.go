@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
 // recentVersions is how far back the guard looks for the version that a writer saw.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gset"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // mergeMissedSync accepts a write that was made from the version before a sync, with what the sync brought merged in.

@@ -4,8 +4,8 @@ package validate
 import (
 	"iter"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // Past is what the guard may ask about the history before a change. Each call may be slow, so it asks

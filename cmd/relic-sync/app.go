@@ -10,9 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -122,7 +123,7 @@ func brainPath(store state.Store, typed string, exists func(path string) bool) (
 	if err != nil {
 		return "", err
 	}
-	fromHere, inside := state.Relative(store.Brain, full)
+	fromHere, inside := disk.Relative(store.Brain, full)
 	fromHere = norm.NFC.String(fromHere)
 	if !filepath.IsLocal(typed) || strings.HasPrefix(typed, "~/") {
 		if !inside {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/when"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/spf13/cobra"
 )
 

@@ -6,11 +6,11 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/relic-sync/relic-sync/internal/agenthook"
-	"github.com/relic-sync/relic-sync/internal/autostart"
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/app/agenthook"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/platform/autostart"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 

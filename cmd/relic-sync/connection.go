@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/reconcile"
-	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/spf13/cobra"
 )
 

@@ -5,10 +5,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/amend"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/owner"
+	"github.com/relic-sync/relic-sync/internal/app/owner"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

@@ -6,10 +6,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/when"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

@@ -6,9 +6,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 // diffLines returns the body of a change's unified diff, safe to print.

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/schollz/progressbar/v3"
 )
 

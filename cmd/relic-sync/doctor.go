@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/doctor"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/app/doctor"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 

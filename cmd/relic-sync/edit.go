@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/relic-sync/relic-sync/internal/amend"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/markdown"
-	"github.com/relic-sync/relic-sync/internal/owner"
+	"github.com/relic-sync/relic-sync/internal/app/owner"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

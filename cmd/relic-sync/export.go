@@ -12,14 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/bundle"
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/disk"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/state"
-	"github.com/relic-sync/relic-sync/internal/when"
+	"github.com/relic-sync/relic-sync/internal/app/bundle"
+	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 
@@ -143,7 +143,7 @@ func exportedState(view *history.View, at string) (brain.Tree, time.Time, error)
 // checkOut reports whether writing OUT would replace something.
 func checkOut(store state.Store, options exportOptions) (replaces bool, err error) {
 	out := options.out
-	if _, inside := state.Relative(store.Brain, out); inside {
+	if _, inside := disk.Relative(store.Brain, out); inside {
 		return false, fmt.Errorf("%s is inside the brain, which would sync it; choose a place outside", out)
 	}
 	switch info, err := os.Lstat(out); {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/agenthook"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/app/agenthook"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 

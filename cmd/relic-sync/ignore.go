@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/profile"
-	"github.com/relic-sync/relic-sync/internal/replica"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 
@@ -78,7 +79,7 @@ func patternOf(folder, typed string) (string, error) {
 		return pattern, nil
 	}
 	full, err := absolute(typed)
-	switch below, inside := state.Relative(folder, full); {
+	switch below, inside := disk.Relative(folder, full); {
 	case inside:
 		return "/" + below, err
 	case start == "" || start == ".":

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/profile"
-	"github.com/relic-sync/relic-sync/internal/replica"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/when"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 )

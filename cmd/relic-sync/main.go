@@ -9,8 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

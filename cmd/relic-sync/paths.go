@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 // knownPath turns what the user typed into a path that the brain has or once had ("" for all of it).

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/history"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 // read runs a command that only prints what is in the history. It needs neither the folder nor the writer,

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/relic-sync/relic-sync/internal/version"
+	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/spf13/cobra"
 )
 

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/relic-sync/relic-sync/internal/amend"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/profile"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/relic-sync/relic-sync/internal/autostart"
+	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/service"
 	"github.com/spf13/cobra"
 )

@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/amend"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/owner"
-	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/app/owner"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

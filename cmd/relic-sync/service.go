@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/autostart"
-	"github.com/relic-sync/relic-sync/internal/control"
-	"github.com/relic-sync/relic-sync/internal/disk"
-	"github.com/relic-sync/relic-sync/internal/logfile"
-	"github.com/relic-sync/relic-sync/internal/plain"
-	"github.com/relic-sync/relic-sync/internal/state"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/platform/autostart"
+	"github.com/relic-sync/relic-sync/internal/platform/logfile"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 
@@ -37,7 +36,7 @@ func newServiceCommand(a *app) *cobra.Command {
 			Use: "supervise STATE_FOLDER", Hidden: true, Short: "Keep the service running; Windows' logon task runs this",
 			Args: cobra.ExactArgs(1),
 			RunE: func(command *cobra.Command, args []string) error {
-				return autostart.Supervise(command.Context(), state.Store{System: disk.OS, Path: args[0]})
+				return autostart.Supervise(command.Context(), autostart.Paths{State: args[0]})
 			},
 		},
 	)
@@ -76,13 +75,13 @@ func (a *app) installService(ctx context.Context, store state.Store, system bool
 	if err != nil {
 		return err
 	}
-	plan, err := autostart.Plan(home, store, system)
+	plan, err := autostart.Plan(home.Path, store.Paths(), system)
 	if err != nil {
 		return err
 	}
-	_, wasInstalled := autostart.Inspect(store)
+	_, wasInstalled := autostart.Inspect(store.Paths())
 	_, wasRunning := control.Ask(store)
-	if err := autostart.Install(store, plan); err != nil {
+	if err := autostart.Install(store.Paths(), plan); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.out, "Installed the %s %s.\n", plan.Kind, plan.Name)
@@ -98,7 +97,7 @@ func (a *app) installService(ctx context.Context, store state.Store, system bool
 }
 
 func (a *app) startService(ctx context.Context, store state.Store) error {
-	if err := autostart.Start(store); err != nil {
+	if err := autostart.Start(store.Paths()); err != nil {
 		return err
 	}
 	return a.awaitService(ctx, store)
@@ -127,7 +126,7 @@ func (a *app) awaitService(ctx context.Context, store state.Store) error {
 }
 
 func (a *app) stopService(_ context.Context, store state.Store) error {
-	if err := autostart.Stop(store); err != nil {
+	if err := autostart.Stop(store.Paths()); err != nil {
 		return err
 	}
 	a.reportStopped(store, "Stopped the service. It starts again at the next login, or with: relic-sync service start")
@@ -136,7 +135,7 @@ func (a *app) stopService(_ context.Context, store state.Store) error {
 
 func (a *app) uninstallService(_ context.Context, store state.Store) error {
 	message := "Removed the service. The brain and its history are untouched."
-	if err := autostart.Uninstall(store); errors.Is(err, autostart.ErrNotInstalled) {
+	if err := autostart.Uninstall(store.Paths()); errors.Is(err, autostart.ErrNotInstalled) {
 		message = "The service is not installed for this brain."
 	} else if err != nil {
 		return err
@@ -166,7 +165,7 @@ type serviceReport struct {
 func newServiceStatusCommand(a *app) *cobra.Command {
 	var asJSON bool
 	command := a.serviceVerb("status", "Say whether the service is installed and running", func(_ context.Context, store state.Store) error {
-		in, installed := autostart.Inspect(store)
+		in, installed := autostart.Inspect(store.Paths())
 		live, answered := control.Ask(store)
 		report := serviceReport{installed, live.Watching, in.Kind, in.Name, in.Binary, live.Version, store.LogPath(), ""}
 		if installed {

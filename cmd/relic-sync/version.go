@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/relic-sync/relic-sync/internal/version"
+	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/spf13/cobra"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/diary"
-	"github.com/relic-sync/relic-sync/internal/history"
-	"github.com/relic-sync/relic-sync/internal/plain"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 

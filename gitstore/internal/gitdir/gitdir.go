@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // tempPrefix starts with tmp_, so that git gc sweeps what we leave behind too.

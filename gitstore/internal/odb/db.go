@@ -9,7 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // ErrMissing matches the absence of an object.

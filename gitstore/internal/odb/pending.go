@@ -8,8 +8,8 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // Pending is a pack that is being written under a temp name.

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Past these sizes, staged objects go to a pack. Trees get more room: they are read again, and often superseded.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // maxChain stops a loop of deltas. git makes no chain longer than 4095.

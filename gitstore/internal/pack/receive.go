@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Limits bounds what one transfer may bring.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // resolve gives each delta its id.

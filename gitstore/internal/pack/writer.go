@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Writer appends entries to a pack. It is safe for concurrent use. After a failure it takes nothing more.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/disk"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 const (

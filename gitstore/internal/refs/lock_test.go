@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk"
-	"github.com/relic-sync/relic-sync/internal/disk/disktest"
+	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 const branch = "refs/heads/main"

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/disk/disktest"
+	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func TestRefDeletedWhileGitPacksRefsStaysDeleted(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/gittest"
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
 )
 
 func TestSSHAsTheUserConfiguredIt(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/brain"
-	"github.com/relic-sync/relic-sync/internal/gittest"
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func startRepository(t *testing.T) (server *gittest.HTTPS, url string) {

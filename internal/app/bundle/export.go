@@ -1,0 +1,114 @@
+// Package bundle moves a brain in and out: as a .relic zip, a folder or a soul/1 bundle.
+// It writes to no brain; an import comes out as edits for the caller to commit.
+package bundle
+
+import (
+	"archive/zip"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/secrets"
+)
+
+// Level is how much of a brain an export holds.
+type Level string
+
+// The levels; each holds the one before.
+const (
+	SoulLevel Level = "soul"
+	Standard  Level = "standard"
+	Full      Level = "full"
+)
+
+// ParseLevel reads a level's name.
+func ParseLevel(name string) (Level, error) {
+	if level := Level(name); level == SoulLevel || level == Standard || level == Full {
+		return level, nil
+	}
+	return "", fmt.Errorf("there is no level %q; choose soul, standard or full", name)
+}
+
+// Select lists the files that a level holds. Below Full it goes by a list of what may leave, so that a file
+// of an unknown kind stays at home.
+func Select(tree brain.Tree, rules *profile.Rules, level Level) (brain.MapTree, error) {
+	patterns, skills := rules.Portable()
+	if level == Standard {
+		patterns = slices.Concat(patterns, skills)
+	}
+	files := brain.MapTree{}
+	err := tree.Walk("", func(path string, file brain.File) error {
+		listed := level == Full || slices.ContainsFunc(patterns, func(p string) bool { return doublestar.MatchUnvalidated(p, path) })
+		if listed && brain.CheckPath(path) == nil && rules.Local(path, false) == "" {
+			files[path] = file
+		}
+		return nil
+	})
+	return files, err
+}
+
+// Secret is a credential in a file.
+type Secret struct {
+	Path string
+	secrets.Finding
+}
+
+// FindSecrets lists the credentials in files, by path and line.
+func FindSecrets(files brain.MapTree, blobs brain.Blobs) ([]Secret, error) {
+	var found []Secret
+	err := files.Walk("", func(path string, file brain.File) error {
+		data, err := blobs.ReadBlob(file.ID)
+		for _, finding := range secrets.Find(data) {
+			found = append(found, Secret{path, finding})
+		}
+		return err
+	})
+	return found, err
+}
+
+// WriteZip writes files as a .relic zip. The same files and time give the same bytes, in any time zone.
+func WriteZip(out io.Writer, files brain.MapTree, blobs brain.Blobs, modified time.Time, progress brain.Progress) error {
+	archive := zip.NewWriter(out)
+	for i, path := range sortedPaths(files) {
+		data, err := blobs.ReadBlob(files[path].ID)
+		if err != nil {
+			return err
+		}
+		header := &zip.FileHeader{Name: path, Method: zip.Deflate, Modified: modified.UTC()}
+		header.SetMode(PrivateMode(files[path]))
+		entry, err := archive.CreateHeader(header)
+		if err != nil {
+			return err
+		}
+		if _, err := entry.Write(data); err != nil {
+			return err
+		}
+		progress.Report("Exporting", i+1, len(files))
+	}
+	return archive.Close()
+}
+
+// PrivateMode is the mode of an exported file.
+func PrivateMode(file brain.File) fs.FileMode {
+	if file.Executable {
+		return 0o700
+	}
+	return 0o600
+}
+
+func sortedPaths(files brain.MapTree) []string { return slices.Sorted(maps.Keys(files)) }
+
+func readFile(tree brain.Tree, blobs brain.Blobs, path string) ([]byte, error) {
+	file, err := tree.File(path)
+	if err != nil {
+		return nil, err
+	}
+	return blobs.ReadBlob(file.ID)
+}

@@ -1,0 +1,155 @@
+package bundle
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+)
+
+// Import is a source made ready for one brain.
+type Import struct {
+	// Converted is set if a soul/1 bundle became Relic files.
+	Converted bool
+
+	rules           *profile.Rules
+	blobs           *Workspace
+	local, incoming brain.MapTree
+	// facts counts those of a converted bundle.
+	facts int
+}
+
+// NewImport checks and, if need be, converts source for the brain in tree.
+func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profile.Rules) (*Import, error) {
+	local, err := Select(tree, rules, Full)
+	if err != nil {
+		return nil, err
+	}
+	im := &Import{blobs: NewWorkspace(blobs, source), rules: rules, local: local, incoming: maps.Clone(source.Files)}
+	if err := im.checkJSON(); err != nil {
+		return nil, err
+	}
+	if !isSoul(source.Files) {
+		return im, nil
+	}
+	soul, err := readSoul(source.Files, im.blobs)
+	switch {
+	case err != nil:
+		return nil, err
+	case rules.Profile() == profile.Soul:
+		return im, nil
+	case rules.Profile() != profile.Relic:
+		return nil, fmt.Errorf("a soul/1 bundle goes into a relic or soul brain, and this one is %s; "+
+			"to sync the bundle on its own, run `relic-sync init` in its folder", rules.Profile())
+	}
+	im.Converted, im.facts = true, len(soul.facts)
+	im.incoming, err = soul.toRelic(source, local, im.blobs)
+	return im, err
+}
+
+// checkJSON stands in for the guard, which does not judge the owner's changes.
+func (im *Import) checkJSON() error {
+	for _, name := range slices.Concat(im.rules.Paths(profile.State), im.rules.Paths(profile.Records)) {
+		data, err := readFile(im.incoming, im.blobs, name)
+		if err == nil && data != nil {
+			_, err = jsondoc.Parse(data)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.
+func (im *Import) Differences() ([]reconcile.Difference, error) {
+	reader := func(tree brain.Tree) reconcile.Reader {
+		return func(path string) ([]byte, error) { return readFile(tree, im.blobs, path) }
+	}
+	return reconcile.Differences(im.rules, reader(im.local), reader(im.incoming))
+}
+
+// Unite returns the edits to the brain. In a clash the brain's file keeps its name.
+// Of a file with differences one version stays whole, the import's if takeIncoming is set, and the other is archived.
+func (im *Import) Unite(differences []reconcile.Difference, takeIncoming bool) (brain.Edits, error) {
+	local, merged := maps.Clone(im.local), maps.Clone(im.incoming)
+	for name, file := range merged {
+		// Many zip tools drop the executable bit.
+		if local[name].ID == file.ID {
+			merged[name] = local[name]
+		}
+	}
+	winner, loser := local, merged
+	if takeIncoming {
+		winner, loser = loser, winner
+	}
+	overruled, err := reconcile.Overrule(differences, winner, loser)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(loser, overruled)
+	merge, err := gset.MergeTrees(im.rules, im.blobs, unrelated(merged), unrelated(local))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(merged, merge)
+	return im.editsTo(merged), nil
+}
+
+func (im *Import) editsTo(merged brain.MapTree) brain.Edits {
+	edits := brain.Edits{}
+	for name, own := range im.local {
+		if !merged[name].Exists() {
+			edits[name] = brain.File{}
+		}
+		// Of two archives the merge leaves the name to the earlier side, which is the import.
+		if theirs := im.incoming[name]; theirs.Exists() && merged[name] == theirs && merged[brain.KeptCopy(name, own.ID)] == own {
+			delete(merged, brain.KeptCopy(name, own.ID))
+			merged[name], merged[brain.KeptCopy(name, theirs.ID)] = own, theirs
+		}
+	}
+	for name, file := range merged {
+		if file != im.local[name] {
+			edits[name] = file
+		}
+	}
+	return edits
+}
+
+// Amendments turns edits into the owner's changes, each with about limit bytes of new contents at most.
+// A file that makes way for a folder goes in the same change as all that follows it.
+func (im *Import) Amendments(edits brain.Edits, limit int, apply func(amendment amend.Amendment, last bool) error) error {
+	var amendment amend.Amendment
+	var removals []amend.Write
+	size, sent := 0, map[brain.ID]bool{}
+	for _, name := range sortedPaths(brain.MapTree(edits)) {
+		write := amend.Write{Path: name, Seen: im.local[name], Written: edits[name]}
+		if !write.Written.Exists() {
+			removals = append(removals, write)
+			continue
+		}
+		data, err := im.blobs.ReadBlob(write.Written.ID)
+		if err != nil {
+			return err
+		}
+		if size > 0 && size+len(data) > limit && len(removals) == 0 {
+			if err := apply(amendment, false); err != nil {
+				return err
+			}
+			amendment, size, sent = amend.Amendment{}, 0, map[brain.ID]bool{}
+		}
+		if !sent[write.Written.ID] {
+			sent[write.Written.ID], size = true, size+len(data)
+			amendment.Contents = append(amendment.Contents, data)
+		}
+		amendment.Writes = append(amendment.Writes, write)
+	}
+	amendment.Writes = append(amendment.Writes, removals...)
+	return apply(amendment, true)
+}

@@ -1,0 +1,126 @@
+package diary
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+// clockSlack is how many commits in a row may be too old before the log stops looking for newer ones.
+const clockSlack = 100
+
+// Event is one commit, as a reader sees it.
+type Event struct {
+	Commit  brain.ID  `json:"commit"`
+	Time    time.Time `json:"time"`
+	Machine string    `json:"machine"`
+	Summary string    `json:"summary"`
+	// Paths are the files that it changed. The rules are not one of them.
+	Paths   []string `json:"paths"`
+	ByOwner bool     `json:"by_owner"`
+
+	// Changes are those that the filter asked for.
+	Changes []brain.Change  `json:"-"`
+	Message history.Message `json:"-"`
+	Parents []brain.ID      `json:"-"`
+}
+
+// Filter chooses events. The zero Filter takes all.
+type Filter struct {
+	// Path is a file or folder that they changed.
+	Path string
+	// Since is the earliest time, and After a commit that they are not part of.
+	Since time.Time
+	After brain.ID
+}
+
+// Log yields the events, newest first. Merges that only unite two laptops' changes are left out.
+func Log(view *history.View, filter Filter) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		for commit, err := range filter.commits(view) {
+			var event Event
+			if err == nil {
+				event, err = Describe(view, commit, filter.Path)
+			}
+			if err != nil {
+				yield(event, err)
+				return
+			}
+			if len(event.Changes) > 0 && !yield(event, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (f Filter) commits(view *history.View) iter.Seq2[gitstore.Commit, error] {
+	return func(yield func(gitstore.Commit, error) bool) {
+		later := map[brain.ID]bool{}
+		if !f.After.IsZero() {
+			divergence, err := view.Repo.Compare(view.Head, f.After)
+			if err != nil {
+				yield(gitstore.Commit{}, err)
+				return
+			}
+			for _, id := range divergence.Ours {
+				later[id] = true
+			}
+		}
+		older := 0
+		for commit, err := range view.Repo.Commits(view.Head) {
+			if older++; err != nil || !commit.Time.Before(f.Since) && (f.After.IsZero() || later[commit.ID]) {
+				delete(later, commit.ID)
+				if older = 0; !yield(commit, err) {
+					return
+				}
+			}
+			if older >= clockSlack && len(later) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// Describe reads one commit, with its changes at or below path.
+func Describe(view *history.View, commit gitstore.Commit, path string) (Event, error) {
+	message := history.ParseMessage(commit.Message)
+	event := Event{
+		Commit: commit.ID, Time: commit.Time, Machine: machine(commit, message), Summary: plain.Line(message.Subject),
+		Paths: []string{}, ByOwner: len(message.Approved) > 0 && message.Machine != "", Message: message, Parents: commit.Parents,
+	}
+	changes, err := view.Repo.Changes(commit)
+	if len(commit.Parents) > 1 && message.Rules > 0 {
+		// What is left are the copies of versions that could not be united.
+		changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return change.Old.Exists() })
+	}
+	for _, change := range changes {
+		if change.Path != brain.RulesPath {
+			event.Paths = append(event.Paths, change.Path)
+		}
+		if brain.Within(change.Path, path) {
+			event.Changes = append(event.Changes, change)
+		}
+	}
+	return event, err
+}
+
+// machine names the laptop that made a commit; for one that git or a repair made, its author.
+func machine(commit gitstore.Commit, message history.Message) string {
+	if message.Machine != "" {
+		return plain.Line(message.Machine)
+	}
+	return plain.Line(commit.Author)
+}
+
+// LastChange returns the newest event that changed something at or below path.
+func LastChange(view *history.View, path string) (event Event, found bool, err error) {
+	for event, err := range Log(view, Filter{Path: path}) {
+		return event, err == nil, err
+	}
+	return Event{}, false, nil
+}

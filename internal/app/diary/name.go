@@ -1,0 +1,41 @@
+package diary
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+)
+
+// Name is what a reader is shown for a path of a commit.
+func Name(path string) string {
+	if path == brain.RulesPath {
+		return "the rules"
+	}
+	return plain.Line(path)
+}
+
+// Has reports whether tree has a file at or below path. The rules are no file of the brain.
+func Has(tree brain.Tree, path string) (bool, error) {
+	if path == "" || brain.Within(path, brain.OwnDir) {
+		return path == "", nil
+	}
+	if file, err := tree.File(path); err != nil || file.Exists() {
+		return err == nil, err
+	}
+	return tree.IsDir(path)
+}
+
+// NotThen is the error for a path that the brain did not have at some moment.
+func NotThen(path, moment string) error {
+	return fmt.Errorf("%s did not exist at %s; see when it did with: relic-sync log %s", path, moment, Quote(path))
+}
+
+// Quote makes a path one word of a suggested command.
+func Quote(path string) string {
+	if strings.ContainsAny(path, " \t\n'\"\\$`!*?[]{}()<>|&;#~") {
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	return path
+}

@@ -1,0 +1,113 @@
+package diary
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+const (
+	// toldLines is how many lines of each sort an event gets, and toldWidth how long each may be.
+	toldLines = 10
+	toldWidth = 200
+)
+
+// Story returns the lines under an event's summary: the memories learned (+) and dropped (-), then its other files.
+func Story(view *history.View, event Event) ([]string, error) {
+	if len(event.Parents) == 0 {
+		return nil, nil
+	}
+	var story, files []string
+	for _, change := range event.Changes {
+		told := len(story)
+		if rule := view.Rules.Row(change.Path).Rule; (rule == profile.Ledger || rule == profile.Curated) && len(story) < toldLines {
+			memories, err := memoryLines(view, change)
+			if err != nil {
+				return nil, err
+			}
+			story = append(story, memories...)
+		}
+		if len(story) == told && !strings.Contains(event.Summary, Name(change.Path)) {
+			files = append(files, fileLine(event, change))
+		}
+	}
+	return append(story, abridge(files, "  and %d more")...), nil
+}
+
+func fileLine(event Event, change brain.Change) string {
+	name := Name(change.Path)
+	if i := slices.IndexFunc(event.Message.Details, func(line string) bool { return strings.HasPrefix(line, name+": ") }); i >= 0 {
+		return "  " + plain.Line(event.Message.Details[i])
+	}
+	switch {
+	case !change.Old.Exists():
+		return "  " + name + ": new"
+	case !change.New.Exists():
+		return "  " + name + ": removed"
+	}
+	return "  " + name + ": edited"
+}
+
+func memoryLines(view *history.View, change brain.Change) ([]string, error) {
+	old, err := readable(view, change.Old)
+	if err != nil {
+		return nil, err
+	}
+	next, err := readable(view, change.New)
+	if err != nil {
+		return nil, err
+	}
+	learned, dropped := entryLines("+ ", markdown.AddedEntries(old, next)), entryLines("- ", markdown.AddedEntries(next, old))
+	if len(learned)+len(dropped) == 0 {
+		learned = proseLines(old, next)
+	}
+	return append(abridge(learned, "+ and %d more"), abridge(dropped, "- and %d more")...), nil
+}
+
+func entryLines(mark string, entries []markdown.Entry) []string {
+	lines := make([]string, len(entries))
+	for i, entry := range entries[:min(len(entries), toldLines)] {
+		lines[i] = mark + plain.Cut(plain.Line(entry.Text), toldWidth)
+		if entry.Host != "" {
+			lines[i] += " [" + plain.Line(entry.Host) + "]"
+		}
+	}
+	return lines
+}
+
+// proseLines returns the added lines of a memory that is kept in paragraphs.
+func proseLines(old, next []byte) []string {
+	var lines []string
+	for line := range Diff(old, next) {
+		if text, added := strings.CutPrefix(line, "+"); added && strings.TrimSpace(text) != "" && !markdown.IsHeader(text) {
+			lines = append(lines, "+ "+plain.Cut(text, toldWidth))
+		}
+	}
+	return lines
+}
+
+func abridge(lines []string, rest string) []string {
+	if len(lines) <= toldLines {
+		return lines
+	}
+	return append(lines[:toldLines], fmt.Sprintf(rest, len(lines)-toldLines))
+}
+
+// readable returns a file's text, or nil if it is not text or too large, as one that stock git committed may be.
+func readable(view *history.View, file brain.File) ([]byte, error) {
+	file, err := view.Repo.Readable(file)
+	if err != nil {
+		return nil, err
+	}
+	data, err := view.Repo.ReadBlob(file.ID)
+	if markdown.IsBinary(data) {
+		return nil, err
+	}
+	return data, err
+}

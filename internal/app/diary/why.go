@@ -1,0 +1,274 @@
+package diary
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Memory is a line that the brain has or once had, and where it came from.
+type Memory struct {
+	Text string `json:"text"`
+	// Host is the agent that signed it, if one did.
+	Host string `json:"host,omitempty"`
+	// Paths are the files that have it now; there is none if it was removed.
+	Paths []string `json:"paths"`
+	// Added is nil for a line of a file that is held back. Removed is set if it has left the file that it was added to.
+	Added   *Step `json:"added"`
+	Removed *Step `json:"removed,omitempty"`
+}
+
+// Step is a commit's change to one file.
+type Step struct {
+	Commit  brain.ID  `json:"commit"`
+	Time    time.Time `json:"time"`
+	Machine string    `json:"machine"`
+	Path    string    `json:"path"`
+	// First is set for a first commit, which took the brain as it was.
+	First bool `json:"first,omitempty"`
+	// order counts from the oldest.
+	order int
+}
+
+// Why finds the memories that have all the words, in any case, oldest first.
+func Why(view *history.View, words string) ([]Memory, error) {
+	s := newSearch(view, words)
+	if err := s.readHistory(); err != nil {
+		return nil, err
+	}
+	err := view.Files().Walk("", func(path string, file brain.File) error {
+		if !s.holdsMemories(path) {
+			return nil
+		}
+		keys, err := s.match(file)
+		for _, key := range keys {
+			s.memories[key].Paths = append(s.memories[key].Paths, path)
+		}
+		return err
+	})
+	return s.results(), err
+}
+
+func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
+
+type search struct {
+	view  *history.View
+	words []string
+	// matches has the keys of the matching lines of each version that was read, sorted.
+	matches  map[brain.ID][]string
+	memories map[string]*trace
+}
+
+func newSearch(view *history.View, words string) *search {
+	return &search{view: view, words: strings.Fields(fold(words)), matches: map[brain.ID][]string{}, memories: map[string]*trace{}}
+}
+
+func (s *search) readHistory() error {
+	runs, err := s.runs()
+	for i := 0; i < len(runs) && err == nil; i++ {
+		err = s.bisect(runs[i])
+	}
+	return err
+}
+
+type trace struct {
+	Memory
+	// found counts the memories in the order they were first read.
+	found    int
+	removals []*Step
+}
+
+// holdsMemories leaves out conversations, unless the brain has no ledger and so keeps its memories in its logs.
+func (s *search) holdsMemories(path string) bool {
+	switch s.view.Rules.Row(path).Rule {
+	case profile.Ledger, profile.Archive, profile.Curated, profile.Identity, profile.Records, profile.Journal:
+		return true
+	case profile.Log:
+		return len(s.view.Rules.Paths(profile.Ledger)) == 0
+	}
+	return false
+}
+
+// edit is a step with the versions before and after it.
+type edit struct {
+	*Step
+	old, next brain.File
+}
+
+// runs cuts the history of the memory files into runs of edits, oldest first, each building on the one before.
+// The edits of a longer run only add, so one whose two ends have the same matches need not be read.
+func (s *search) runs() ([][]edit, error) {
+	all, err := s.view.Repo.Compare(s.view.Head, brain.ID{})
+	if err != nil {
+		return nil, err
+	}
+	type version struct {
+		path string
+		id   brain.ID
+	}
+	var runs [][]edit
+	open := map[version]int{}
+	for order, id := range all.Ours {
+		commit, err := s.view.Repo.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		event, err := Describe(s.view, commit, "")
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range event.Changes {
+			if !s.holdsMemories(change.Path) {
+				continue
+			}
+			next := edit{&Step{id, event.Time, event.Machine, change.Path, len(event.Parents) == 0, order}, change.Old, change.New}
+			adds, err := s.onlyAdds(event, next)
+			if err != nil {
+				return nil, err
+			}
+			at, follows := open[version{change.Path, change.Old.ID}]
+			if !adds || !follows {
+				at, runs = len(runs), append(runs, nil)
+			}
+			runs[at] = append(runs[at], next)
+			delete(open, version{change.Path, change.Old.ID})
+			if adds {
+				open[version{change.Path, change.New.ID}] = at
+			}
+		}
+	}
+	return runs, nil
+}
+
+// onlyAdds tells, without reading the file, whether the guard will have seen to it that no line was lost.
+func (s *search) onlyAdds(event Event, e edit) (bool, error) {
+	rule := s.view.Rules.Row(e.Path).Rule
+	if rule != profile.Ledger && !rule.IsLog() && rule != profile.Archive || event.Message.Machine == "" || event.ByOwner {
+		return false, nil
+	}
+	before, err := s.view.Repo.BlobSize(e.old.ID)
+	if err != nil {
+		return false, err
+	}
+	after, err := s.view.Repo.BlobSize(e.next.ID)
+	return after >= before, err
+}
+
+// bisect finds the edits of a run at which the matches change.
+func (s *search) bisect(run []edit) error {
+	before, err := s.match(run[0].old)
+	if err != nil {
+		return err
+	}
+	after, err := s.match(run[len(run)-1].next)
+	if err != nil || slices.Equal(before, after) {
+		return err
+	}
+	if half := len(run) / 2; half > 0 {
+		if err := s.bisect(run[:half]); err != nil {
+			return err
+		}
+		return s.bisect(run[half:])
+	}
+	step := run[0].Step
+	for _, key := range without(after, before) {
+		if memory := s.memories[key]; memory.Added == nil || isOrigin(step, memory.Added) {
+			memory.Added = step
+		}
+	}
+	for _, key := range without(before, after) {
+		s.memories[key].removals = append(s.memories[key].removals, step)
+	}
+	return nil
+}
+
+// isOrigin prefers the earlier step, and within one commit the file that is no archive.
+func isOrigin(step, other *Step) bool {
+	return step.order < other.order || step.order == other.order && brain.Within(other.Path, brain.ArchiveDir)
+}
+
+func without(keys, sorted []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		_, found := slices.BinarySearch(sorted, key)
+		return found
+	})
+}
+
+func (s *search) match(file brain.File) ([]string, error) {
+	if keys, known := s.matches[file.ID]; known {
+		return keys, nil
+	}
+	data, err := readable(s.view, file)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	if text, _ := markdown.Decode(data); s.hasWords(fold(text)) {
+		keys = s.matchLines(data, text)
+	}
+	s.matches[file.ID] = keys
+	return keys, nil
+}
+
+func (s *search) matchLines(data []byte, text string) []string {
+	var keys []string
+	var shown page
+	for i, line := range markdown.Split(text) {
+		if !s.hasWords(fold(line.Key)) || markdown.IsHeader(line.Key) {
+			continue
+		}
+		if s.memories[line.Key] == nil {
+			if shown.lines == nil {
+				shown = newPage(data)
+			}
+			entry, _ := markdown.ParseEntry(line.Key)
+			memory := Memory{Text: strings.TrimSpace(shown.shown(i)), Host: plain.Line(entry.Host), Paths: []string{}}
+			s.memories[strings.Clone(line.Key)] = &trace{Memory: memory, found: len(s.memories)}
+		}
+		// A copy, so that the version it was cut from can be freed.
+		keys = append(keys, strings.Clone(line.Key))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func (s *search) hasWords(folded string) bool {
+	return !slices.ContainsFunc(s.words, func(word string) bool { return !strings.Contains(folded, word) })
+}
+
+func (s *search) results() []Memory {
+	traces := slices.SortedFunc(maps.Values(s.memories), func(a, b *trace) int {
+		return cmp.Or(cmp.Compare(a.order(), b.order()), cmp.Compare(a.found, b.found))
+	})
+	memories := make([]Memory, 0, len(traces))
+	for _, t := range traces {
+		if t.Added == nil && len(t.Paths) == 0 {
+			continue
+		}
+		for _, step := range t.removals {
+			counts := len(t.Paths) == 0 || t.Added != nil && step.Path == t.Added.Path && !slices.Contains(t.Paths, step.Path)
+			if counts && (t.Removed == nil || step.order > t.Removed.order) {
+				t.Removed = step
+			}
+		}
+		memories = append(memories, t.Memory)
+	}
+	return memories
+}
+
+func (t *trace) order() int {
+	if t.Added == nil {
+		return math.MaxInt
+	}
+	return t.Added.order
+}

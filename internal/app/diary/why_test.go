@@ -1,0 +1,66 @@
+package diary
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	ht "github.com/relic-sync/relic-sync/internal/dev/historytest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func entry(n int) string { return fmt.Sprintf("- Fact n%dx [Wren] | Importance: low\n", n) }
+
+func TestWhyFollowsEveryMemory(t *testing.T) {
+	ledger := "# Memory\n" + entry(0)
+	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": ledger, "SESSIONS/a.md": "a fact in passing\n"})
+	added := []brain.ID{b.Head}
+	var archived, corrected brain.ID
+	for n := 1; n < 30; n++ {
+		ledger += entry(n)
+		added = append(added, b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": ledger}, Machine: fmt.Sprint("laptop", n%2)}))
+		switch whole := ledger; n {
+		case 10:
+			ledger = strings.Replace(ledger, entry(3), "", 1)
+			archived = b.Write(ht.Files{"MEMORY.md": ledger, "ARCHIVE/a.md": whole})
+		case 20:
+			ledger = strings.Replace(ledger, entry(15), "- Something else that is a good deal longer than it was\n", 1)
+			corrected = b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": ledger}, ByOwner: true})
+		}
+	}
+
+	memories, err := Why(b.View, "wren FACT")
+	require.NoError(t, err)
+	require.Len(t, memories, len(added))
+	for n, memory := range memories {
+		assert.Equal(t, strings.TrimSpace(entry(n)), memory.Text)
+		assert.Equal(t, added[n], memory.Added.Commit, n)
+		assert.Equal(t, n == 3 || n == 15, memory.Removed != nil, n)
+	}
+	assert.True(t, memories[0].Added.First)
+	assert.Equal(t, []string{"laptop1", "Wren"}, []string{memories[3].Added.Machine, memories[3].Host})
+	assert.Equal(t, []string{"ARCHIVE/a.md"}, memories[3].Paths)
+	assert.Equal(t, archived, memories[3].Removed.Commit)
+	assert.Empty(t, memories[15].Paths)
+	assert.Equal(t, corrected, memories[15].Removed.Commit)
+
+	memories, err = Why(b.View, "n15x")
+	require.NoError(t, err)
+	assert.Len(t, memories, 1, "added and removed between two versions that lack it")
+}
+
+func TestWhyReadsFewVersionsOfAGrowingLedger(t *testing.T) {
+	ledger := "# Memory\n"
+	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": ledger})
+	for n := range 128 {
+		ledger += entry(n)
+		b.Write(ht.Files{"MEMORY.md": ledger})
+	}
+	s := newSearch(b.View, "n77x")
+	require.NoError(t, s.readHistory())
+	assert.Len(t, s.memories, 1)
+	assert.LessOrEqual(t, len(s.matches), 12)
+}

@@ -1,0 +1,96 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
+)
+
+// watchLimitFile exists on Linux only.
+var watchLimitFile = "/proc/sys/fs/inotify/max_user_watches"
+
+func (e *exam) checkFolder() {
+	switch id, err := folder.MarkerID(e.store.System, e.store.Brain); {
+	case errors.Is(err, folder.ErrAway) || err == nil && id != e.store.ID:
+		e.add(Folder, Fault, replica.Away(e.store).Error(), "if you moved it, run: relic-sync --brain NEW-PLACE sync")
+	case err != nil:
+		e.add(Folder, Fault, fmt.Sprintf("%s cannot be read: %v", e.store.Brain, err), "check its permissions and its disk")
+	default:
+		e.add(Folder, Sound, e.store.Brain+" is in place", "")
+		e.checkPaths()
+		e.checkWatches()
+	}
+	if service := cloudService(e.store.Brain); service != "" {
+		e.add(Folder, Advice, "the brain is inside a folder that "+service+" syncs, and two tools that sync one folder undo each other's work",
+			"move the brain out of it, then run: relic-sync --brain NEW-PLACE sync")
+	}
+	if service := cloudService(e.store.Path); service != "" {
+		e.add(Folder, Exposure, fmt.Sprintf("%s syncs the state folder %s, with its keys and tokens, and can damage the history", service, e.home.Path),
+			"stop the service, move that folder out, set RELIC_SYNC_HOME to its new place, and run: relic-sync service install")
+	}
+}
+
+// checkPaths names the files that do not sync, while the others do.
+func (e *exam) checkPaths() {
+	problems, err := e.pathProblems()
+	if err != nil {
+		e.add(Folder, Fault, "it cannot be scanned: "+err.Error(), "check its permissions and its disk")
+	}
+	for _, problem := range problems[:min(len(problems), listed)] {
+		if problem.Path == e.store.Brain {
+			e.add(Folder, Fault, problem.Message, "")
+		} else {
+			e.add(Folder, Advice, problem.Path+": "+problem.Message, "")
+		}
+	}
+	if rest := len(problems) - listed; rest > 0 {
+		e.add(Folder, Advice, fmt.Sprintf("%d more paths do not sync", rest), "see them with: relic-sync status --json")
+	}
+}
+
+func (e *exam) pathProblems() ([]brain.Problem, error) {
+	if e.view == nil {
+		return nil, nil
+	}
+	if e.running {
+		return e.live.Notes.Problems, nil
+	}
+	preview, err := replica.OpenPreview(e.store)
+	if err != nil {
+		return nil, err
+	}
+	defer preview.Close()
+	_, problems, err := preview.Unsaved()
+	return problems, err
+}
+
+func (e *exam) checkWatches() {
+	if e.live.Polling != "" {
+		e.add(Folder, Advice, e.live.Polling, "")
+		return
+	}
+	text, _ := os.ReadFile(watchLimitFile)
+	limit, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	// Editors and other programs draw on the same limit.
+	if folders := countFolders(e.files); err == nil && folders > limit/2 {
+		e.add(Folder, Advice, fmt.Sprintf("its %d folders each need one of this user's %d inotify watches; past the limit it is polled", folders, limit),
+			fmt.Sprintf("run `sudo sysctl fs.inotify.max_user_watches=%d`, and keep that setting in /etc/sysctl.conf", max(524288, 4*folders)))
+	}
+}
+
+func countFolders(files []string) int {
+	folders := map[string]bool{".": true}
+	for _, file := range files {
+		for dir := path.Dir(file); !folders[dir]; dir = path.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	return len(folders)
+}

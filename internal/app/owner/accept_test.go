@@ -1,0 +1,51 @@
+package owner
+
+import (
+	"testing"
+
+	ht "github.com/relic-sync/relic-sync/internal/dev/historytest"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/stretchr/testify/assert"
+)
+
+func TestAccept(t *testing.T) {
+	const log, kept = "SESSIONS/a.md", "SESSIONS/a.1234567.md"
+	for name, c := range map[string]struct {
+		path, before, refused, result string
+		now, want                     ht.Files
+	}{
+		"a deletion":              {log, "a\n", "", "a\n", ht.Files{log: "a\n"}, ht.Files{log: ""}},
+		"rescued lines come once": {log, "a\nb\n", "a\nc\n", "a\nb\nc\n", ht.Files{log: "a\nb\nc\nd\n"}, ht.Files{log: "a\nc\nd\n"}},
+		"the guard's copy goes":   {log, "a\n", "x\n", "a\n", ht.Files{log: "a\n", kept: "x\n"}, ht.Files{log: "x\n", kept: ""}},
+		"a copy that grew stays":  {log, "a\n", "x\n", "a\n", ht.Files{log: "a\n", kept: "x\ny\n"}, ht.Files{log: "x\n"}},
+		"what a late writer never saw stays": {
+			"MEMORY.md", "- a\n- b\n", "- b\n", "- a\n- b\n- synced\n", ht.Files{"MEMORY.md": "- a\n- b\n- synced\n"}, ht.Files{"MEMORY.md": "- b\n- synced\n"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := ht.New(t, profile.Relic, ht.Files{"before": c.before, "refused": c.refused, "result": c.result})
+			b.Write(c.now)
+			rejections := []history.Rejection{{
+				Path: c.path, Before: b.File(c.before), Refused: b.File(c.refused), Result: b.File(c.result), Copies: []string{kept},
+			}}
+			amendment, err := Accept(b.View, rejections)
+			assert.Equal(t, c.want, apply(t, b, amendment, err))
+			amendment, err = Accept(b.View, rejections)
+			assert.Empty(t, apply(t, b, amendment, err), "the second time")
+		})
+	}
+}
+
+func TestAcceptRefuses(t *testing.T) {
+	b := ht.New(t, profile.Relic, ht.Files{"a.md": "a\nb\n"})
+	old := b.File("a\n")
+	for want, rejections := range map[string][]history.Rejection{
+		"no brain can hold": {{Path: "link", Unusable: true}},
+		"has changed since": {{Path: "a.md", Before: old, Result: old}},
+		"one at a time":     {{ID: "1", Path: "b.md", Refused: old}, {ID: "2", Path: "b.md", Refused: old}},
+	} {
+		_, err := Accept(b.View, rejections)
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -1,0 +1,186 @@
+package owner
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+const lastingWords = `preferences?|decisions?|corrections?|偏好|喜好|决策|决定|決策|決定|纠正|纠错|更正|修正|糾正`
+
+var (
+	lastingHeading = regexp.MustCompile(`(?i)` + lastingWords)
+	// lastingLabel matches "- Correction: …", "- **[决策]** …" and the like, also after a date.
+	lastingLabel = regexp.MustCompile(`(?i)^\PL*(?:` + lastingWords + `)[*_ ]*[:：\]】(（]`)
+)
+
+// memory is Lines[start:end] of a ledger: an entry, or a dated heading with its paragraphs.
+type memory struct {
+	start, end int
+	key        string
+	// lasting is set for a preference, decision or correction.
+	lasting bool
+}
+
+func memoriesOf(ledger *markdown.Document) []memory {
+	var memories []memory
+	// lastingLevel is that of the heading whose whole section lasts, or 0.
+	var lastingLevel uint8
+	for i := 0; i < len(ledger.Lines); i++ {
+		line, end := ledger.Lines[i], 0
+		if line.Kind == markdown.Heading && !line.Continues {
+			if line.Level <= lastingLevel {
+				lastingLevel = 0
+			}
+			// The title may well name all that the file holds.
+			if lastingLevel == 0 && (line.Level > 1 || i > 0) && lastingHeading.MatchString(line.Key) {
+				lastingLevel = line.Level
+			}
+			end = datedSectionEnd(ledger, i)
+		} else if line.Entry {
+			end = ledger.BlockEnd(i)
+		}
+		if end > 0 {
+			memories = append(memories, memory{i, end, line.Key, lastingLevel > 0 || lastingLabel.MatchString(line.Key)})
+			i = end - 1
+		}
+	}
+	return memories
+}
+
+// datedSectionEnd returns where the section under heading i ends, or 0 unless it is one dated memory.
+func datedSectionEnd(ledger *markdown.Document, i int) int {
+	heading := ledger.Lines[i]
+	if _, dated := dateIn(heading.Key); !dated || heading.Level == 1 {
+		return 0
+	}
+	end, hasText := ledger.BlockEnd(i), false
+	for ; end < len(ledger.Lines); end++ {
+		line := ledger.Lines[end]
+		if line.Kind == markdown.Heading && line.Level <= heading.Level || line.Kind == markdown.Break {
+			break
+		}
+		if line.Kind == markdown.Heading || line.Bookkeeping != markdown.None || markdown.InProtocolForm(line.Key) ||
+			lastingLabel.MatchString(line.Key) || line.InRegistry && line.Kind == markdown.Item {
+			return 0
+		}
+		hasText = hasText || line.Key != ""
+	}
+	if !hasText {
+		return 0
+	}
+	return end
+}
+
+// compactVersion returns the ledger without the memories that neither last nor are among the latest.
+func compactVersion(view *history.View, name string, data []byte, now time.Time) ([]byte, error) {
+	ledger := markdown.Parse(data)
+	memories := memoriesOf(ledger)
+	if err := sortNewestFirst(view, name, memories); err != nil {
+		return nil, err
+	}
+	dropped := slices.DeleteFunc(memories[min(len(memories), LatestKept):], func(m memory) bool { return m.lasting })
+	if len(dropped) == 0 {
+		return nil, Nothing(fmt.Sprintf("%s has only preferences, decisions, corrections and its latest %d entries. "+
+			"To shorten it further, have your agent write a compact version, and give it with --from.", name, LatestKept))
+	}
+	ledger.Lines = linesWithout(ledger.Lines, dropped)
+	for i, line := range ledger.Lines {
+		if at := strings.LastIndex(line.Raw, line.Value()); line.Bookkeeping == markdown.LastConsolidated && line.Value() != "" && at >= 0 {
+			ledger.Lines[i].Raw = line.Raw[:at] + now.Format(time.DateOnly) + line.Raw[at+len(line.Value()):]
+		}
+	}
+	return markdown.Recount(ledger.Bytes()), nil
+}
+
+// linesWithout leaves no more blank lines where a memory was than were on one side of it.
+func linesWithout(lines []markdown.Line, dropped []memory) []markdown.Line {
+	slices.SortFunc(dropped, func(a, b memory) int { return a.start - b.start })
+	var kept []markdown.Line
+	from := 0
+	for _, m := range dropped {
+		kept, from = append(kept, lines[from:m.start]...), m.end
+		for from < len(lines) && lines[from].Key == "" && len(kept) > 0 && kept[len(kept)-1].Key == "" {
+			from++
+		}
+	}
+	return append(kept, lines[from:]...)
+}
+
+// sortNewestFirst goes by the history, since a ledger is in order of topic. Memories of one commit go by the dates
+// in them, and else by their place in the file.
+func sortNewestFirst(view *history.View, name string, memories []memory) error {
+	recency, err := recencies(view, name, memories)
+	dates := make(map[int]string, len(memories))
+	for _, m := range memories {
+		dates[m.start], _ = dateIn(m.key)
+	}
+	slices.SortFunc(memories, func(a, b memory) int {
+		return cmp.Or(recency[b.key]-recency[a.key], strings.Compare(dates[b.start], dates[a.start]), b.start-a.start)
+	})
+	return err
+}
+
+// recencies ranks the first lines of the latest memories: the later added, the higher. Older ones are left at 0.
+func recencies(view *history.View, name string, memories []memory) (map[string]int, error) {
+	unranked, recency := map[string]bool{}, map[string]int{}
+	for _, m := range memories {
+		unranked[m.key] = true
+	}
+	rank := func(old, next brain.File) error {
+		versions, err := linesOf(view.Repo, old, next)
+		if err != nil {
+			return err
+		}
+		before, level := map[string]bool{}, len(memories)-len(recency)
+		for _, line := range versions[0] {
+			before[markdown.Key(line)] = true
+		}
+		for _, line := range versions[1] {
+			if key := markdown.Key(line); unranked[key] && !before[key] {
+				recency[key] = level
+				delete(unranked, key)
+			}
+		}
+		return nil
+	}
+	if hold, held := view.Held[name]; held {
+		if err := rank(hold.Base, hold.Version); err != nil {
+			return nil, err
+		}
+	}
+	for event, err := range diary.Log(view, diary.Filter{Path: name}) {
+		if err != nil || len(recency) >= LatestKept || len(unranked) == 0 {
+			return recency, err
+		}
+		// What the owner restores or corrects was not learned then.
+		if !event.ByOwner {
+			if err := rank(event.Changes[0].Old, event.Changes[0].New); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return recency, nil
+}
+
+// topics lists the headings of the sections that have memories.
+func topics(ledger *markdown.Document) []string {
+	var titles []string
+	title := ""
+	for _, line := range ledger.Lines {
+		if line.Kind == markdown.Heading && line.Level == 2 && !line.Continues {
+			title = line.Title()
+		} else if title != "" && !line.InRegistry && (line.Entry || line.Level > 2) {
+			titles, title = append(titles, title), ""
+		}
+	}
+	return titles
+}

@@ -1,0 +1,108 @@
+package owner
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/validate"
+)
+
+// LatestKept is how many of the newest memories a consolidation keeps, whatever they are about.
+const LatestKept = 20
+
+// Ledger returns the brain's ledger, if it has just one.
+func Ledger(view *history.View) (string, error) {
+	switch ledgers := view.Rules.Paths(profile.Ledger); len(ledgers) {
+	case 0:
+		return "", fmt.Errorf("this %s brain has no ledger to consolidate; shorten a file with relic-sync edit", view.Rules.Profile())
+	case 1:
+		return ledgers[0], nil
+	default:
+		return "", fmt.Errorf("this brain has several ledgers; name one of %s", plain.Some(ledgers))
+	}
+}
+
+// Consolidate archives the ledger at name whole, lists the copy in the archive's index, and replaces the ledger with
+// compact. If that is nil, the ledger keeps its preferences, decisions, corrections, registry and latest memories.
+func Consolidate(view *history.View, name string, compact []byte, now time.Time) (amend.Amendment, error) {
+	var amendment amend.Amendment
+	ledger, err := view.Files().File(name)
+	if err != nil {
+		return amendment, err
+	}
+	if !ledger.Exists() || view.Rules.Row(name).Rule != profile.Ledger {
+		return amendment, fmt.Errorf("%s is not a ledger of this brain; see: relic-sync rules", name)
+	}
+	old, err := view.Repo.ReadBlob(ledger.ID)
+	if err != nil {
+		return amendment, err
+	}
+	whole := markdown.Parse(old)
+	if compact == nil {
+		if compact, err = compactVersion(view, name, old, now); err != nil {
+			return amendment, err
+		}
+	}
+	if brain.BlobID(compact) == ledger.ID {
+		return amendment, Nothing(name + " is already that compact version.")
+	}
+	archive, err := freeArchiveName(view.Files(), ledger.ID, now)
+	if err != nil {
+		return amendment, err
+	}
+	index, err := view.Files().File(indexPath)
+	if err != nil {
+		return amendment, err
+	}
+	listed, err := view.Repo.ReadBlob(index.ID)
+	if err != nil {
+		return amendment, err
+	}
+	count := len(memoriesOf(whole))
+	listed = withIndexRow(listed, indexRow{file: path.Base(archive), source: name, entries: count, topics: topics(whole), date: now})
+	amendment.Subject = fmt.Sprintf("Consolidate %s from %s to %d; all are in %s",
+		name, plain.Count(count, "entry", "entries"), len(memoriesOf(markdown.Parse(compact))), archive)
+	amendment.Writes = []amend.Write{
+		{Path: archive, Written: ledger},
+		{Path: indexPath, Seen: index, Written: amendment.Content(listed, index.Executable)},
+		{Path: name, Seen: ledger, Written: amendment.Content(compact, ledger.Executable)},
+	}
+	return amendment, checkLegal(view, amendment, now)
+}
+
+func freeArchiveName(tree brain.Tree, ledger brain.ID, now time.Time) (string, error) {
+	name := brain.ArchiveDir + "/" + now.Format("2006-01") + ".raw.md"
+	for {
+		if taken, err := diary.Has(tree, name); err != nil || !taken {
+			return name, err
+		}
+		name = brain.KeptCopy(name, ledger)
+	}
+}
+
+// checkLegal holds a consolidation to the rules, so that the wrong file cannot be taken for the compact version.
+func checkLegal(view *history.View, amendment amend.Amendment, now time.Time) error {
+	changes, err := Effects(view, amendment)
+	if err != nil {
+		return err
+	}
+	past := history.Past{
+		Recent: view.Repo.Recent(view.Head), Before: view.Files(), Now: now, Scratch: func(string) (bool, error) { return false, nil },
+	}
+	verdicts, err := validate.Judge(view.Rules, view.Repo, view.Files(), changes, past)
+	for _, verdict := range verdicts {
+		if verdict.Rejected {
+			err = errors.Join(err, fmt.Errorf("that is no compact version of %s, so nothing was changed: %s", verdict.Path, verdict.Reason))
+		}
+	}
+	return err
+}

@@ -1,0 +1,30 @@
+package owner
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+// Edit makes of the file at path what the owner made of the version that they opened.
+func Edit(view *history.View, path string, opened brain.File, edited []byte) (amend.Amendment, error) {
+	amendment := amend.Amendment{Subject: "Edit " + path}
+	if brain.BlobID(edited) == opened.ID {
+		return amendment, Nothing(path + " was not changed. If your editor opens a window, make it wait, as in EDITOR=\"code --wait\".")
+	}
+	if len(bytes.TrimSpace(edited)) == 0 {
+		return amendment, fmt.Errorf("the editor left %s empty, so nothing was changed; to remove it, use relic-sync rm", path)
+	}
+	if rule := view.Rules.Row(path).Rule; rule == profile.State || rule == profile.Records {
+		if _, err := jsondoc.Parse(edited); err != nil {
+			return amendment, fmt.Errorf("%s would not be valid JSON, so nothing was changed: %w", path, err)
+		}
+	}
+	amendment.Writes = []amend.Write{{Path: path, Seen: opened, Written: amendment.Content(edited, opened.Executable)}}
+	return amendment, nil
+}

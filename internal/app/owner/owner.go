@@ -1,0 +1,105 @@
+// Package owner plans the owner's changes. Each planner reads a view of the history and returns an amendment;
+// none touches the folder or moves a ref.
+package owner
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+// Nothing is the error of a plan that has nothing to do. Its text says why.
+type Nothing string
+
+func (n Nothing) Error() string { return string(n) }
+
+// Effects lists what the writer would make of the amendment now, by path.
+func Effects(view *history.View, amendment amend.Amendment) ([]brain.Change, error) {
+	files := view.Files()
+	edits, err := amendment.Resolve(view.Rules, view.Repo, files)
+	if err != nil {
+		return nil, err
+	}
+	if err := amend.AvoidCollisions(files, edits); err != nil {
+		return nil, err
+	}
+	var changes []brain.Change
+	for _, path := range slices.Sorted(maps.Keys(edits)) {
+		old, err := files.File(path)
+		if err != nil {
+			return nil, err
+		}
+		if old != edits[path] {
+			changes = append(changes, brain.Change{Path: path, Old: old, New: edits[path]})
+		}
+	}
+	return changes, nil
+}
+
+// filesAt returns the files at or below the paths, the rules aside.
+func filesAt(tree brain.Tree, paths []string) (brain.Edits, error) {
+	files := brain.Edits{}
+	for _, path := range paths {
+		err := tree.Walk(path, func(path string, file brain.File) error {
+			files[path] = file
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	delete(files, brain.RulesPath)
+	return files, nil
+}
+
+// isCarriedOut reports whether current has the lines that the write adds, and lacks those that it removes.
+// Carrying it out again would double the lines of a log.
+func isCarriedOut(blobs brain.Blobs, write amend.Write, current brain.File) (bool, error) {
+	if current == write.Written {
+		return true, nil
+	}
+	if !current.Exists() || !write.Written.Exists() || current == write.Seen || write.Seen.ID == write.Written.ID {
+		return false, nil
+	}
+	versions, err := linesOf(blobs, write.Seen, write.Written, current)
+	if err != nil {
+		return false, err
+	}
+	seen, written, now := versions[0], versions[1], versions[2]
+	wanted, done := linediff.Match(seen, written), linediff.Match(seen, now)
+	for i := range seen {
+		if wanted[i] < 0 && done[i] >= 0 {
+			return false, nil
+		}
+	}
+	return linediff.Embeds(unmatched(written, wanted), unmatched(now, done)), nil
+}
+
+func unmatched(lines []string, match []int) []string {
+	var rest []string
+	from := 0
+	for _, at := range match {
+		if at >= 0 {
+			rest, from = append(rest, lines[from:at]...), at+1
+		}
+	}
+	return append(rest, lines[from:]...)
+}
+
+func linesOf(blobs brain.Blobs, files ...brain.File) ([][]string, error) {
+	versions := make([][]string, len(files))
+	for i, file := range files {
+		data, err := blobs.ReadBlob(file.ID)
+		if err != nil {
+			return nil, err
+		}
+		text, _ := markdown.Decode(data)
+		versions[i] = linediff.Split(text)
+	}
+	return versions, nil
+}

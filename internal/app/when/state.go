@@ -1,0 +1,124 @@
+package when
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+// State is the brain at one moment.
+type State struct {
+	// Commit is the brain then, and Tree its tree.
+	Commit, Tree brain.ID
+	// Time is that of the newest change that it has.
+	Time time.Time
+	// Stored is Tree, unless the laptops had not yet merged what they held then. That merge is only staged in
+	// the view, and the writer may lack the files in which it differs from Stored.
+	Stored brain.ID
+	// Label names the moment for a reader.
+	Label string
+}
+
+// Resolve finds the brain as it was at a commit or a time. A day stands for its end.
+func Resolve(view *history.View, text string, now time.Time) (State, error) {
+	if span, isTime := Parse(text, now); isTime {
+		return At(view, span.End, now)
+	}
+	commit, err := Commit(view, text)
+	if errors.Is(err, errNotAnID) {
+		return State{}, fmt.Errorf("%q is not a time that I understand; give %s", text, Examples)
+	}
+	return State{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err
+}
+
+// At returns all that had been committed by then, on any laptop, united.
+func At(view *history.View, then, now time.Time) (State, error) {
+	label := then.Format(time.DateTime)
+	tips, began, err := tipsAt(view, then, now)
+	if err != nil {
+		return State{}, err
+	}
+	if len(tips) == 0 {
+		return State{}, fmt.Errorf("there is no version as old as %s: the history begins at %s", label, began.In(now.Location()).Format(time.DateTime))
+	}
+	united := tips[0].ID
+	for _, tip := range tips[1:] {
+		outcome, err := reconcile.Unite(view.Repo, view.Rules, united, tip.ID, nil)
+		if err != nil {
+			return State{}, err
+		}
+		united = outcome.Head
+	}
+	commit, err := view.Repo.ReadCommit(united)
+	return State{Commit: united, Tree: commit.Tree, Time: commit.Time, Stored: tips[0].Tree, Label: label}, err
+}
+
+// dated is a commit, and whether it builds on something that was made too late.
+type dated struct {
+	gitstore.Commit
+	own bool
+	// afterOwn is set if this laptop made the commit or an ancestor too late, afterAny if any laptop did.
+	afterOwn, afterAny bool
+}
+
+// tipsAt returns the newest commits that existed by then, this laptop's first, and the time of the first commit.
+// Clocks can be wrong, so a commit's date counts only if it builds on nothing later. Against this laptop's dates
+// only its own count, and a date that is still to come counts against none.
+func tipsAt(view *history.View, then, now time.Time) (tips []gitstore.Commit, began time.Time, err error) {
+	if !then.Before(now) {
+		head, err := view.Repo.ReadCommit(view.Head)
+		return []gitstore.Commit{head}, began, err
+	}
+	commits, err := dateAll(view, then, now)
+	if err != nil {
+		return nil, began, err
+	}
+	covered := map[brain.ID]bool{}
+	for _, c := range slices.Backward(commits) {
+		if len(c.Parents) == 0 && (began.IsZero() || c.Time.Before(began)) {
+			began = c.Time
+		}
+		existed := !c.Time.After(then) && !c.afterOwn && (c.own || !c.afterAny)
+		if existed && !covered[c.ID] && c.own {
+			tips = slices.Insert(tips, 0, c.Commit)
+		} else if existed && !covered[c.ID] {
+			tips = append(tips, c.Commit)
+		}
+		if existed || covered[c.ID] {
+			for _, parent := range c.Parents {
+				covered[parent] = true
+			}
+		}
+	}
+	return tips, began, nil
+}
+
+// dateAll lists every commit, parents first.
+func dateAll(view *history.View, then, now time.Time) ([]dated, error) {
+	all, err := view.Repo.Compare(view.Head, brain.ID{})
+	if err != nil {
+		return nil, err
+	}
+	commits, index := make([]dated, len(all.Ours)), make(map[brain.ID]int, len(all.Ours))
+	for i, id := range all.Ours {
+		c := &commits[i]
+		if c.Commit, err = view.Repo.ReadCommit(id); err != nil {
+			return nil, err
+		}
+		c.own, c.Message = history.ParseMessage(c.Message).Replica == view.Store.ID, ""
+		c.afterAny = c.Time.After(then) && !c.Time.After(now)
+		c.afterOwn = c.afterAny && c.own
+		for _, parent := range c.Parents {
+			c.afterOwn = c.afterOwn || commits[index[parent]].afterOwn
+			c.afterAny = c.afterAny || commits[index[parent]].afterAny
+		}
+		index[id] = i
+	}
+	return commits, nil
+}

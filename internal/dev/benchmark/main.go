@@ -1,0 +1,102 @@
+// Command benchmark measures relic-sync beside the git CLI, and Syncthing where it is installed, in one run.
+// It needs Linux. From the project's root: go run ./internal/dev/benchmark
+package main
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var (
+	fileCount   = flag.Int("files", 10_000, "conversation logs in the brain, of about 7 KB each")
+	commitCount = flag.Int("commits", 20_000, "appends that make the long history")
+)
+
+var parts = map[string]func(*lab){"git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "syncthing": besideSyncthing}
+
+// failure carries an error out of the measurements, none of which can go on after one.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func main() {
+	names := slices.Sorted(maps.Keys(parts))
+	only := flag.String("only", strings.Join(names, ","), "the parts to run")
+	flag.Parse()
+	if err := measure(strings.Split(*only, ",")); err != nil {
+		fmt.Fprintln(os.Stderr, "benchmark:", err)
+		os.Exit(1)
+	}
+}
+
+func measure(names []string) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			failed, ours := cause.(failure)
+			if !ours {
+				panic(cause)
+			}
+			err = failed
+		}
+	}()
+	root := must(os.MkdirTemp("", "relic-benchmark-"))
+	defer os.RemoveAll(root)
+	binary := filepath.Join(root, "relic-sync")
+	run("", "go", "build", "-o", binary, "./cmd/relic-sync")
+	fmt.Print("| Measure | relic-sync | Against | Ratio | Target |\n|---|---|---|---|---|\n")
+	for _, name := range names {
+		if parts[name] == nil {
+			return fmt.Errorf("there is no part %q; see -help", name)
+		}
+		runPart(parts[name], &lab{root: filepath.Join(root, name), binary: binary})
+	}
+	return nil
+}
+
+func runPart(part func(*lab), l *lab) {
+	defer l.close()
+	check(os.Mkdir(l.root, 0o700))
+	part(l)
+}
+
+// compare prints one row. A target of 0 is none.
+func compare(what, unit string, ours, theirs float64, against string, target float64) {
+	goal := ""
+	if target > 0 {
+		goal = verdict(fmt.Sprintf("%g×", target), ours/theirs <= target)
+	}
+	fmt.Printf("| %s | %s %s | %s %s, %s | %.2f× | %s |\n", what, round(ours), unit, round(theirs), unit, against, ours/theirs, goal)
+}
+
+// bound prints a row that has a fixed limit.
+func bound(what, unit string, ours, limit float64) {
+	fmt.Printf("| %s | %s %s | | | %s |\n", what, round(ours), unit, verdict(fmt.Sprintf("%g %s", limit, unit), ours <= limit))
+}
+
+func verdict(goal string, met bool) string {
+	if met {
+		return goal
+	}
+	return goal + ", missed"
+}
+
+func round(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
+}

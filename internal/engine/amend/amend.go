@@ -1,0 +1,100 @@
+// Package amend carries a write over to a version that its writer had not seen. Late writes, released holds
+// and every change by the owner are this one operation: merge(seen, current, written).
+package amend
+
+import (
+	"maps"
+
+	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+)
+
+// Write is what someone made of the version of a file that they saw. A zero Written removes the file.
+type Write struct {
+	Path    string     `json:"path"`
+	Seen    brain.File `json:"seen"`
+	Written brain.File `json:"written"`
+}
+
+// Amendment is a change by the owner, which the guard does not judge.
+type Amendment struct {
+	Subject string  `json:"subject"`
+	Writes  []Write `json:"writes"`
+	// RemovesLocal is set if the owner named the files to remove, so that local ones leave the branch too.
+	RemovesLocal bool `json:"-"`
+	// Contents has the bytes of the versions that are not in history.
+	Contents [][]byte `json:"contents,omitempty"`
+}
+
+// Content adds bytes that are not in history, and returns them as a file for a Write.
+func (a *Amendment) Content(data []byte, executable bool) brain.File {
+	a.Contents = append(a.Contents, data)
+	return brain.File{ID: brain.BlobID(data), Executable: executable}
+}
+
+// Resolve returns the edits that the amendment makes to tree. Paths that it leaves as they are have none.
+func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.Tree) (brain.Edits, error) {
+	for _, data := range a.Contents {
+		if _, err := blobs.PutBlob(data); err != nil {
+			return nil, err
+		}
+	}
+	edits := brain.Edits{}
+	for _, write := range a.Writes {
+		current, err := tree.File(write.Path)
+		if err != nil {
+			return nil, err
+		}
+		result, copies, err := Rebase(rules, blobs, write, current)
+		if err != nil {
+			return nil, err
+		}
+		if result != current {
+			edits[write.Path] = result
+			maps.Copy(edits, copies)
+		}
+	}
+	return edits, nil
+}
+
+// Rebase returns what the write makes of current. Where they clash the write wins, and copies keeps current.
+// An edit beats a removal.
+func Rebase(rules *profile.Rules, blobs brain.Blobs, write Write, current brain.File) (result brain.File, copies brain.Edits, err error) {
+	switch {
+	case write.Seen == write.Written:
+		return current, nil, nil
+	case write.Seen == current, !current.Exists():
+		return write.Written, nil, nil
+	case !write.Written.Exists():
+		return current, nil, nil
+	}
+	var versions [3][]byte
+	for i, file := range []brain.File{write.Seen, current, write.Written} {
+		if versions[i], err = blobs.ReadBlob(file.ID); err != nil {
+			return result, nil, err
+		}
+	}
+	row := rules.Row(write.Path)
+	var merged []byte
+	clash := false
+	if write.Path == brain.RulesPath {
+		merged = profile.Merge(versions[0], versions[1], versions[2])
+	} else {
+		merged, clash = gset.Rebase(row, write.Path, versions[0], versions[1], versions[2])
+	}
+	if len(merged) > brain.MaxFileSize {
+		merged, clash = versions[2], true
+	}
+	result.Executable = current.Executable
+	if write.Written.Executable != write.Seen.Executable {
+		result.Executable = write.Written.Executable
+	}
+	if clash && row.Rule == profile.Identity {
+		copies = brain.Edits{brain.ArchivedVersion(write.Path, current.ID): current}
+	} else if clash {
+		copies = brain.Edits{brain.ConflictCopy(write.Path, current.ID): current}
+	}
+	result.ID, err = blobs.PutBlob(merged)
+	return result, copies, err
+}

@@ -1,0 +1,149 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+const (
+	// LockPoll is how often a process that waits for the brain's lock tries it.
+	LockPoll = 20 * time.Millisecond
+	// reportTimeout keeps a stopped service from holding up a command that only reads.
+	reportTimeout = 2 * time.Second
+)
+
+// Do carries out the request, waiting for any other command to finish.
+func Do(ctx context.Context, store state.Store, request Request, observer Observer) error {
+	for waited := time.Duration(0); ; waited += LockPoll {
+		unlock, err := store.TryLock()
+		if err != nil {
+			return err
+		}
+		if unlock != nil {
+			defer unlock()
+			return doHere(ctx, store, request, observer)
+		}
+		if conn, err := dial(store); err == nil {
+			last, err := converse(ctx, conn, envelope{request, store.Brain}, observer)
+			_ = conn.Close()
+			if err != nil || !last.Retry {
+				return errors.Join(err, last.failure())
+			}
+		}
+		if waited > time.Second {
+			observer.Progress.Report("Waiting for another relic-sync to finish", 0, 0)
+		}
+		if err := Sleep(ctx, LockPoll); err != nil {
+			return err
+		}
+	}
+}
+
+func (f frame) failure() error {
+	if f.Error == nil {
+		return nil
+	}
+	return f.Error
+}
+
+func doHere(ctx context.Context, store state.Store, request Request, observer Observer) error {
+	r, closeReplica, err := OpenReplica(store)
+	if err != nil {
+		return err
+	}
+	err = perform(ctx, r, request, observer)
+	if request.Op == Sync && ctx.Err() == nil {
+		// With no service there is no other time to pack. Nothing depends on it, so a failure is only mentioned.
+		if err := r.Pack(ctx); err != nil && ctx.Err() == nil {
+			observer.tell(replica.NewEvent(replica.Warning, "the history could not be packed: "+err.Error()))
+		}
+	}
+	return errors.Join(err, closeReplica())
+}
+
+// Ask returns the running service's report, if there is one.
+func Ask(store state.Store) (live Live, answered bool) {
+	conn, err := dial(store)
+	if err != nil {
+		return Live{}, false
+	}
+	defer conn.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), reportTimeout)
+	defer cancel()
+	last, err := converse(ctx, conn, envelope{Request: Request{Op: report}}, Observer{})
+	if err != nil || last.Live == nil {
+		return Live{}, false
+	}
+	return *last.Live, true
+}
+
+// Repair runs replica.Repair under the lock, which a running service gives up meanwhile, and then takes in the folder.
+func Repair(ctx context.Context, store state.Store, observer Observer) error {
+	var paused net.Conn
+	for {
+		unlock, err := store.TryLock()
+		if err != nil {
+			return err
+		}
+		if unlock != nil {
+			defer unlock()
+			break
+		}
+		if paused == nil {
+			if paused, err = dial(store); err == nil {
+				defer paused.Close()
+				// The service stays away until this connection closes.
+				_, _ = converse(ctx, paused, envelope{Request{Op: pause}, store.Brain}, observer)
+			}
+		}
+		if err := Sleep(ctx, LockPoll); err != nil {
+			return err
+		}
+	}
+	if err := replica.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
+		return err
+	}
+	return doHere(ctx, store, Request{Op: Capture}, observer)
+}
+
+// converse sends the request and passes on what the service says, up to its last frame.
+func converse(ctx context.Context, conn net.Conn, request envelope, observer Observer) (frame, error) {
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	silence := time.AfterFunc(reportTimeout, func() { observer.Progress.Report("Waiting for the running service", 0, 0) })
+	defer silence.Stop()
+	err := json.NewEncoder(conn).Encode(request)
+	for decoder := json.NewDecoder(conn); err == nil; {
+		var next frame
+		err = decoder.Decode(&next)
+		silence.Reset(reportTimeout)
+		switch {
+		case next.Done:
+			return next, nil
+		case next.Event != nil:
+			observer.tell(*next.Event)
+		case next.Progress != nil:
+			observer.Progress.Report(next.Progress.Step, next.Progress.Done, next.Progress.Total)
+		}
+	}
+	if ctx.Err() != nil {
+		return frame{}, ctx.Err()
+	}
+	return frame{}, fmt.Errorf("the service stopped before it answered (%w); nothing is lost, so see relic-sync log and try again", err)
+}
+
+// Sleep waits, or returns ctx's error.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

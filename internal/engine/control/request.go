@@ -1,0 +1,142 @@
+// Package control gets a command's work done by the brain's one writer: by the running service, through a socket
+// that only the user can open, or else in this process under the brain's lock.
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// Op is what a Request asks for.
+type Op string
+
+// The operations, each a method of replica.Replica.
+const (
+	Init         Op = "init"
+	Capture      Op = "capture"
+	Sync         Op = "sync"
+	Amend        Op = "amend"
+	Rebuild      Op = "rebuild"
+	AddRemote    Op = "add remote"
+	RemoveRemote Op = "remove remote"
+	AllowSecrets Op = "allow secrets"
+
+	// The service answers these itself.
+	report Op = "report"
+	pause  Op = "pause"
+)
+
+// Request is one piece of work, with the field that its Op needs.
+type Request struct {
+	Op           Op                 `json:"op"`
+	Setup        replica.Setup      `json:"setup,omitzero"`
+	Amendment    amend.Amendment    `json:"amendment,omitzero"`
+	Connection   replica.Connection `json:"connection,omitzero"`
+	Remote       string             `json:"remote,omitempty"`
+	Fingerprints []string           `json:"fingerprints,omitempty"`
+}
+
+// Observer is told what happens while a request is carried out. Either field may be nil.
+type Observer struct {
+	Event    func(replica.Event)
+	Progress brain.Progress
+}
+
+func (o Observer) tell(event replica.Event) {
+	if o.Event != nil && event.Text != "" {
+		o.Event(event)
+	}
+}
+
+// Live is what only a running service knows.
+type Live struct {
+	// Watching is false while the service is starting.
+	Watching bool   `json:"watching"`
+	Version  string `json:"version"`
+	// Brain is the folder that it watches.
+	Brain string `json:"brain"`
+	// Polling says why the folder is polled rather than watched, if it is.
+	Polling string      `json:"polling,omitempty"`
+	Notes   state.Notes `json:"notes"`
+}
+
+func perform(ctx context.Context, r *replica.Replica, request Request, observer Observer) error {
+	defer r.Subscribe(observer.tell)()
+	switch request.Op {
+	case Init:
+		return inBulk(func() error { return r.Init(ctx, request.Setup, observer.Progress) })
+	case Capture:
+		return r.Capture(observer.Progress)
+	case Sync:
+		return r.Sync(ctx, observer.Progress)
+	case Amend:
+		return r.Amend(request.Amendment, observer.Progress)
+	case Rebuild:
+		return inBulk(func() error { return r.Rebuild(observer.Progress) })
+	case AddRemote:
+		return r.AddRemote(ctx, request.Connection, observer.Progress)
+	case RemoveRemote:
+		return r.RemoveRemote(ctx, request.Remote)
+	case AllowSecrets:
+		return r.AllowSecrets(request.Fingerprints)
+	}
+	return fmt.Errorf("the running service does not know how to %s; restart it, so that it is this version", request.Op)
+}
+
+// envelope is the one message that a command sends.
+type envelope struct {
+	Request
+	// Brain is where the command found the brain, which may have moved since the service started.
+	Brain string `json:"brain"`
+}
+
+// frame is one message from the service. The last has Done set.
+type frame struct {
+	Event    *replica.Event `json:"event,omitempty"`
+	Progress *progress      `json:"progress,omitempty"`
+	Live     *Live          `json:"live,omitempty"`
+	Done     bool           `json:"done,omitempty"`
+	// Retry means that nothing was done, and the request should be sent again.
+	Retry bool         `json:"retry,omitempty"`
+	Error *remoteError `json:"error,omitempty"`
+}
+
+type progress struct {
+	Step  string `json:"step"`
+	Done  int    `json:"done"`
+	Total int    `json:"total"`
+}
+
+// askable are the errors that a command answers with a question, by their names on the socket.
+var askable = map[string]error{
+	"soul": replica.ErrOtherSoul, "blend": replica.ErrOtherBrain, "public": replica.ErrPublic, "credentials": gitstore.ErrNeedsCredentials,
+}
+
+// remoteError is an error that crossed the socket.
+type remoteError struct {
+	Text string `json:"text"`
+	Kind string `json:"kind,omitempty"`
+}
+
+func (e *remoteError) Error() string { return e.Text }
+func (e *remoteError) Unwrap() error { return askable[e.Kind] }
+
+func toRemote(err error) *remoteError {
+	if err == nil {
+		return nil
+	}
+	sent := &remoteError{Text: err.Error()}
+	for kind, target := range askable {
+		if errors.Is(err, target) {
+			sent.Kind = kind
+		}
+	}
+	return sent
+}

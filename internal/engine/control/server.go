@@ -1,0 +1,124 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// Server answers commands on behalf of the service.
+type Server struct {
+	Store   state.Store
+	Replica *replica.Replica
+	// Report says how the service is doing, without waiting for anything.
+	Report func() Live
+	// Served is called after each request that may have left work.
+	Served func()
+	// Restart asks the service to give up the lock and, once resume is closed, to start again on this folder.
+	Restart func(brain string, resume <-chan struct{})
+}
+
+// Listen opens the socket. The function it returns answers until ctx ends, and then waits for work in hand.
+func (s Server) Listen() (serve func(ctx context.Context), err error) {
+	listener, err := listen(s.Store)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) {
+		context.AfterFunc(ctx, func() { _ = listener.Close() })
+		var answering sync.WaitGroup
+		for {
+			conn, err := listener.Accept()
+			if errors.Is(err, net.ErrClosed) {
+				break
+			} else if err != nil {
+				_ = Sleep(ctx, LockPoll) // Out of descriptors, most likely.
+				continue
+			}
+			answering.Go(func() { s.answer(ctx, conn) })
+		}
+		removeSocket(s.Store)
+		answering.Wait()
+	}, nil
+}
+
+func (s Server) answer(ctx context.Context, conn net.Conn) {
+	var request envelope
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	if err := json.NewDecoder(conn).Decode(&request); !stop() || err != nil {
+		_ = conn.Close()
+		return
+	}
+	hungUp := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(io.Discard, conn)
+		_ = conn.Close()
+		close(hungUp)
+	}()
+	last := frame{Done: true}
+	switch {
+	case request.Op == report:
+		live := s.Report()
+		last.Live = &live
+	case request.Op == pause || request.Brain != s.Store.Brain:
+		s.Restart(request.Brain, hungUp)
+		last.Retry = true
+	default:
+		last.Error = toRemote(s.work(ctx, conn, request.Request, hungUp))
+		s.Served()
+	}
+	send(conn, last)
+}
+
+// work relays events through a queue, so that a command that stops reading never holds up the guard.
+func (s Server) work(ctx context.Context, conn net.Conn, request Request, hungUp <-chan struct{}) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	queue := make(chan frame, 1024)
+	offer := func(next frame) {
+		select {
+		case queue <- next:
+		default:
+		}
+	}
+	var lastProgress atomic.Int64
+	observer := Observer{
+		Event: func(event replica.Event) { offer(frame{Event: &event}) },
+		Progress: func(step string, done, total int) {
+			if tick := time.Now().UnixMilli() / 100; lastProgress.Swap(tick) != tick {
+				offer(frame{Progress: &progress{step, done, total}})
+			}
+		},
+	}
+	result := make(chan error)
+	go func() { result <- perform(ctx, s.Replica, request, observer) }()
+	for {
+		select {
+		case next := <-queue:
+			send(conn, next)
+		case <-hungUp:
+			cancel()
+			return <-result
+		case err := <-result:
+			for len(queue) > 0 {
+				send(conn, <-queue)
+			}
+			return err
+		}
+	}
+}
+
+func send(conn net.Conn, next frame) {
+	_ = conn.SetWriteDeadline(time.Now().Add(reportTimeout))
+	if json.NewEncoder(conn).Encode(next) != nil {
+		_ = conn.Close()
+	}
+}

@@ -1,0 +1,101 @@
+package reconcile
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+const gitCryptSignature = "\x00GITCRYPT"
+
+var (
+	filterAttribute = regexp.MustCompile(`(?m)^[^#\n]*[ \t]filter=([^\s]+)`)
+	// plainFilters are known not to encrypt. A filter can have any name, so every other is taken to.
+	plainFilters = []string{"lfs", "nbstripout"}
+)
+
+// RefuseFiltered fails if git-crypt or another of git's filters encrypts what the remote has beyond our history.
+// We run no filters, so we would push plain text among its files and write ciphertext into the brain.
+func RefuseFiltered(h history.History, divergence gitstore.Divergence, tip brain.ID) error {
+	var base brain.ID
+	if len(divergence.Bases) > 0 {
+		base = divergence.Bases[0]
+	}
+	shared, err := h.TreeOf(base)
+	if err != nil {
+		return err
+	}
+	theirs, err := h.TreeOf(tip)
+	if err != nil {
+		return err
+	}
+	changes, err := h.Diff(shared, theirs)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		filter, err := filterShownBy(h, change)
+		if err != nil {
+			return err
+		}
+		if filter == "" {
+			continue
+		}
+		// A brain's own .gitattributes is there for another repository, and syncs as any file does.
+		if byGit, err := isFromPlainGit(h, divergence.Theirs, change); err != nil {
+			return err
+		} else if byGit {
+			return fmt.Errorf("the remote's %s shows that the git filter %q encrypts it, which relic-sync cannot do, so nothing was pushed or merged; "+
+				"use a new, empty repository, with --encrypt", change.Path, filter)
+		}
+	}
+	return nil
+}
+
+// filterShownBy reads attributes, and the notes at the top, since a filter may be set outside the repository.
+func filterShownBy(h history.History, change brain.Change) (string, error) {
+	isAttributes := path.Base(change.Path) == ".gitattributes"
+	if !isAttributes && (strings.Contains(change.Path, "/") || !brain.IsMarkdown(change.Path)) {
+		return "", nil
+	}
+	data, err := readableBlobs{h}.ReadBlob(change.New.ID)
+	if bytes.HasPrefix(data, []byte(gitCryptSignature)) {
+		return "git-crypt", nil
+	}
+	if isAttributes {
+		for _, match := range filterAttribute.FindAllSubmatch(data, -1) {
+			if filter := string(match[1]); !slices.Contains(plainFilters, filter) {
+				return filter, nil
+			}
+		}
+	}
+	return "", err
+}
+
+// isFromPlainGit reports whether one of the commits that relic-sync did not make wrote the change's new version.
+func isFromPlainGit(h history.History, commits []brain.ID, wanted brain.Change) (bool, error) {
+	for _, id := range commits {
+		commit, err := h.ReadCommit(id)
+		if err != nil {
+			return false, err
+		}
+		if history.ParseMessage(commit.Message).Rules > 0 {
+			continue
+		}
+		changes, err := h.Changes(commit)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(changes, func(change brain.Change) bool { return change.Path == wanted.Path && change.New == wanted.New }) {
+			return true, nil
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,73 @@
+package replica
+
+import (
+	"math"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/linediff"
+)
+
+// guessedVersions is how far back the version that a file was made from is looked for.
+const guessedVersions = 20
+
+// guessBases is for a folder whose record is lost. A file that is a legal edit of the version nearest to it is taken
+// as that. Any other is united with the history's version, since it may hold commits that were lost.
+func (r *Replica) guessBases(progress brain.Progress) error {
+	files, _, err := r.scan(wholeBrain, r.history, progress)
+	if err != nil {
+		return ignoreAway(err)
+	}
+	bases := brain.Edits{}
+	for _, file := range files {
+		current, err := r.history.Tree(r.at.Tree).File(file.Path)
+		if err != nil {
+			return err
+		}
+		if !current.Exists() || current.ID == file.New.ID {
+			continue
+		}
+		base := current
+		if base.ID, err = r.nearestVersion(file.Path, current, file.New); err != nil {
+			return err
+		}
+		if base.ID == file.New.ID {
+			continue
+		}
+		verdict, err := r.judgeAlone(file.Path, base, file.New, false)
+		if err != nil {
+			return err
+		}
+		if !verdict.Rejected {
+			bases[file.Path] = base
+		}
+	}
+	return r.noteInFolder(bases)
+}
+
+// nearestVersion prefers the older of two equally near, since a merge from there keeps more.
+func (r *Replica) nearestVersion(path string, current, written brain.File) (brain.ID, error) {
+	versions := []brain.File{current}
+	for id, err := range r.past(r.history.Tree(r.at.Tree)).Versions(path) {
+		if err != nil || id == written.ID {
+			return id, err
+		}
+		if !id.IsZero() && len(versions) < guessedVersions {
+			versions = append(versions, brain.File{ID: id})
+		}
+	}
+	nearest, least := current.ID, math.MaxInt
+	for _, version := range versions {
+		texts, err := r.readAll(version, written)
+		if err != nil {
+			return nearest, err
+		}
+		distance := 0
+		for _, hunk := range linediff.Diff(linediff.Split(string(texts[0])), linediff.Split(string(texts[1]))) {
+			distance += hunk.OldEnd - hunk.OldStart + hunk.NewEnd - hunk.NewStart
+		}
+		if distance <= least {
+			nearest, least = version.ID, distance
+		}
+	}
+	return nearest, nil
+}

@@ -1,0 +1,172 @@
+package replica
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// choice is a profile, and why it was chosen.
+type choice struct{ profile, why string }
+
+// ownProfile chooses for the folder at path with no remote in mind. current is nil unless the brain has a history.
+func ownProfile(system disk.System, path, asked string, current *profile.Rules) (choice, error) {
+	switch {
+	case asked != "":
+		return choice{asked, "you asked for it"}, nil
+	case current != nil:
+		return choice{current.Profile(), "it is the brain's"}, nil
+	}
+	var names []string
+	dir, err := system.OpenDir(path)
+	if err == nil {
+		defer dir.Close()
+		names, err = dir.Names(".")
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return choice{}, fmt.Errorf("cannot read %s: %w; a brain must be a folder that you can read", path, err)
+	}
+	name, why := profile.Detect(path, names)
+	return choice{name, why}, nil
+}
+
+func (r *Replica) ownProfile(asked string) (choice, error) {
+	var current *profile.Rules
+	if !r.board.currentHead().IsZero() {
+		current = r.rules.Load()
+	}
+	return ownProfile(r.store.System, r.store.Brain, asked, current)
+}
+
+// chooseProfile takes the remote's, but for a Hermes home: any other profile would sync all of its conversations.
+func (r *Replica) chooseProfile(asked string, remote remoteBrain) (choice, error) {
+	own, err := r.ownProfile(asked)
+	takesTheirs := remote.rules != nil && (remote.guarded || asked == "" && r.board.currentHead().IsZero())
+	switch {
+	case err != nil || !takesTheirs:
+		return own, err
+	case own.profile != profile.Hermes || remote.rules.Profile() == profile.Hermes:
+		return choice{remote.rules.Profile(), "it is the remote's"}, nil
+	}
+	names, err := profile.TopNames(r.history.Tree(remote.tree))
+	if looks, _ := profile.Detect("", names); err == nil && looks != profile.Hermes {
+		err = fmt.Errorf("%s is a Hermes home, and the remote holds a brain with the %s profile, under which all of that folder would sync. "+
+			"Nothing was changed; give it a remote of its own, or insist with --profile %[2]s", r.store.Brain, remote.rules.Profile())
+	}
+	return own, err
+}
+
+// refuseExposure stops a join under the remote's profile, if that would sync files which the folder's own keeps local.
+func (r *Replica) refuseExposure(setup Setup, remote remoteBrain) error {
+	chosen, err := r.chooseProfile(setup.Profile, remote)
+	if err != nil {
+		return err
+	}
+	own, err := r.ownProfile(setup.Profile)
+	if err != nil || own.profile == chosen.profile {
+		return err
+	}
+	var inventories [2]folder.Inventory
+	for i, name := range []string{own.profile, chosen.profile} {
+		rules, err := newRules(remote.rules, name, setup.Patterns)
+		if err == nil {
+			inventories[i], err = r.inventory(rules)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if exposed := inventories[1].SyncedBeyond(inventories[0]); len(exposed) > 0 {
+		return fmt.Errorf("the remote holds a brain with the %s profile, under which %s would sync, though %s keeps that local. "+
+			"Nothing was changed; give this folder a remote of its own, add --ignore PATTERN to init, or insist with --profile %[1]s",
+			chosen.profile, plain.Some(exposed), own.profile)
+	}
+	return nil
+}
+
+// inventory lists the folder as it is under rules that it need not have.
+func (r *Replica) inventory(rules *profile.Rules) (folder.Inventory, error) {
+	return folder.TakeInventory(r.store.System, r.store.Brain, folder.Scope{Rules: rules, Wanted: brain.MapTree{}, Blobs: r.history})
+}
+
+// newRules returns the rules with this profile and these ignore patterns, and otherwise those of base, which may be nil.
+func newRules(base *profile.Rules, name string, patterns []string) (rules *profile.Rules, err error) {
+	if base == nil {
+		if base, err = profile.Named(name); err != nil {
+			return nil, err
+		}
+	}
+	text, err := profile.Edit(base.Encode(), name, patterns)
+	if err != nil {
+		return nil, err
+	}
+	return profile.Parse(text)
+}
+
+// editRules commits the rules with this profile and these ignore patterns, unless the branch has just those.
+func (r *Replica) editRules(name string, patterns []string) error {
+	current, subject := r.rules.Load(), "Change which files sync"
+	if name != current.Profile() || !r.rulesFile.Exists() {
+		subject = "Guard the brain with the " + name + " profile"
+	} else if len(patterns) == 0 {
+		return nil
+	}
+	text, err := r.history.RulesText(r.at.Tree)
+	if err != nil {
+		return err
+	}
+	if text == nil {
+		text = current.Encode()
+	}
+	edited, err := profile.Edit(text, name, patterns)
+	if err != nil || bytes.Equal(edited, text) && r.rulesFile.Exists() {
+		return err
+	}
+	amendment := amend.Amendment{Subject: subject}
+	amendment.Writes = []amend.Write{{Path: brain.RulesPath, Seen: r.rulesFile, Written: amendment.Content(edited, false)}}
+	return r.amend(amendment)
+}
+
+// Outlook is what init would make of a folder.
+type Outlook struct {
+	Profile, Why string
+	folder.Inventory
+}
+
+// Foresee looks at the folder at path, which need not be set up, and at no remote. It changes nothing.
+func Foresee(home state.Home, path string, setup Setup) (Outlook, error) {
+	scope := folder.Scope{Wanted: brain.MapTree{}, Blobs: &brain.MemoryBlobs{}}
+	store, err := home.Find(path)
+	var view *history.View
+	if err == nil {
+		view, err = history.OpenView(store)
+	} else if errors.Is(err, state.ErrNotSetUp) {
+		err = home.CheckPlace(path)
+	}
+	if err != nil && !errors.Is(err, state.ErrNotSetUp) {
+		return Outlook{}, err
+	}
+	if view != nil {
+		defer view.Close()
+		scope = folder.Scope{Rules: view.Rules, Wanted: view.Files(), Blobs: view.Repo}
+	}
+	chosen, err := ownProfile(home.System, path, setup.Profile, scope.Rules)
+	if err != nil {
+		return Outlook{}, err
+	}
+	if scope.Rules, err = newRules(scope.Rules, chosen.profile, setup.Patterns); err != nil {
+		return Outlook{}, err
+	}
+	inventory, err := folder.TakeInventory(home.System, path, scope)
+	return Outlook{chosen.profile, chosen.why, inventory}, err
+}

@@ -1,0 +1,283 @@
+package markdown
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+)
+
+// Core is a filled core field.
+type Core struct {
+	Field profile.CoreField
+	// Values are its distinct lines, without markers, emphasis or label.
+	Values []string
+	// Lines are the indexes of the lines that hold the values.
+	Lines []int
+}
+
+// Text returns the value on one line.
+func (c Core) Text() string { return strings.Join(c.Values, " ") }
+
+var coreLabels = map[string]profile.CoreField{
+	"name": profile.Name, "my name": profile.Name, "agent name": profile.Name, "ai name": profile.Name,
+	"名字": profile.Name, "名称": profile.Name, "姓名": profile.Name, "我的名字": profile.Name,
+
+	"mission": profile.Mission, "core mission": profile.Mission, "my mission": profile.Mission,
+	"mission statement": profile.Mission, "使命": profile.Mission, "核心使命": profile.Mission, "我的使命": profile.Mission,
+
+	"preferred name": profile.PreferredName, "preferredname": profile.PreferredName, "call me": profile.PreferredName,
+	"what to call them": profile.PreferredName, "what to call me": profile.PreferredName,
+	"what to call you": profile.PreferredName, "what should the ai call you": profile.PreferredName,
+	"称呼": profile.PreferredName, "怎么称呼": profile.PreferredName, "如何称呼": profile.PreferredName,
+}
+
+// besideLabels are fields that are not core, though they may stand under the heading of one.
+var besideLabels = map[string]bool{"timezone": true, "time zone": true, "时区": true, "language": true, "语言": true}
+
+var (
+	callYouQuestion = regexp.MustCompile(`(?i)what should the ai call you[?？]|(?:ai *)?怎么称呼你[?？]`)
+	aboutTheAI      = regexp.MustCompile(`\bAI\b`)
+	aboutAMission   = regexp.MustCompile(`(?i)\b(?:ai|agent|assistant|mission|purpose|exist)\b|目的|使命|存在`)
+)
+
+// place is where a field is written: its first line, and the lines after it up to end.
+type place struct {
+	field profile.CoreField
+	// inline is the value on the first line.
+	inline     string
+	start, end int
+	// reach is past end if the field's section goes on, after a break or a subheading.
+	reach     int
+	isSection bool
+}
+
+// CoreFields returns those of the fields that are filled, in the order asked for.
+// Once a field has a value, a key of the same name in a later section is about something else, such as a pet.
+func (d *Document) CoreFields(fields []profile.CoreField, template Template) []Core {
+	var found []Core
+	for _, field := range fields {
+		core, seen := Core{Field: field}, map[string]bool{}
+		settledAt := math.MaxInt
+		for _, at := range d.places(field) {
+			if !at.isSection && at.start >= settledAt {
+				continue
+			}
+			d.values(at, at.end, template, func(i int, value string) {
+				core.Lines = append(core.Lines, i)
+				if !seen[value] {
+					seen[value] = true
+					core.Values = append(core.Values, value)
+				}
+			})
+			if len(core.Values) > 0 && settledAt == math.MaxInt {
+				settledAt = d.nextHeading(at.end)
+			}
+		}
+		if len(core.Values) > 0 {
+			found = append(found, core)
+		}
+	}
+	return found
+}
+
+// Missing returns the values of core, a field of another version, that are not in that field here.
+func (d *Document) Missing(core Core, template Template) []string {
+	held := map[string]bool{}
+	settledAt := math.MaxInt
+	for _, at := range d.places(core.Field) {
+		if at.isSection || at.start < settledAt {
+			d.values(at, at.reach, template, func(_ int, value string) { held[value] = true })
+		}
+		// Only a heading settles it here: a pet's section may be inserted above a key.
+		if at.isSection && len(held) > 0 {
+			settledAt = min(settledAt, at.reach)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(core.Values), func(value string) bool { return held[value] })
+}
+
+func (d *Document) nextHeading(from int) int {
+	for from < len(d.Lines) && d.Lines[from].Kind != Heading {
+		from++
+	}
+	return from
+}
+
+func (d *Document) places(field profile.CoreField) []place {
+	var places []place
+	for i := 0; i < len(d.Lines); i++ {
+		if at := d.placeAt(i); at.field == field {
+			switch {
+			case at.isSection:
+				at.end, at.reach = d.sectionEnd(i, field)
+			case d.isLooseHeading(i):
+				at.end = d.looseEnd(i)
+				at.reach = at.end
+			default:
+				at.end = d.keyEnd(i, at.inline)
+				at.reach = at.end
+			}
+			places = append(places, at)
+			i = at.end - 1
+		}
+	}
+	return places
+}
+
+// placeAt reads line i as the start of a field.
+func (d *Document) placeAt(i int) place {
+	line := d.Lines[i]
+	if line.Key == "" || line.InCode || line.Kind == Comment || line.Kind == FrontMatter && indent(line.Key) > 0 || d.isTableHead(i) {
+		return place{}
+	}
+	field, value, ok := inlineField(line.Key)
+	if line.Kind == Heading && (!ok || isFiller(value)) && len(line.Key) <= 2*longestLabel {
+		return place{field: coreFieldOf(legible(line.Title())), start: i, isSection: true}
+	}
+	if d.isLooseHeading(i) {
+		return place{field: coreFieldOf(legible(line.Key)), start: i}
+	}
+	return place{field: field, inline: value, start: i}
+}
+
+// isTableHead is false for a table that starts with a field: one with no other row, or whose label alone is bold.
+func (d *Document) isTableHead(i int) bool {
+	isRow := func(i int) bool { return i < len(d.Lines) && d.Lines[i].Kind == TableRow }
+	if !isRow(i) || !isRow(i+1) || strings.Trim(d.Lines[i+1].Key, "|-: ") != "" {
+		return false
+	}
+	label, value, _ := cutField(d.Lines[i].Key)
+	return strings.Contains(value, "|") || isRow(i+2) && (!strings.Contains(label, "**") || strings.Contains(value, "**"))
+}
+
+// isLooseHeading reports whether line i is a title without a heading's marks: bold, underlined, or "##Name".
+func (d *Document) isLooseHeading(i int) bool {
+	key := d.Lines[i].Key
+	if d.Lines[i].Kind != Paragraph || len(key) > longestLabel || strings.ContainsAny(key, ":：?？") {
+		return false
+	}
+	return strings.HasPrefix(key, "##") || strings.HasPrefix(key, "**") && strings.HasSuffix(key, "**") || d.isUnderline(i+1)
+}
+
+func (d *Document) isUnderline(i int) bool {
+	return i < len(d.Lines) && len(d.Lines[i].Key) >= 3 && strings.Trim(d.Lines[i].Key, "=-") == ""
+}
+
+// looseEnd bounds the value under a loose heading: the lines after it, up to a blank one.
+func (d *Document) looseEnd(i int) int {
+	if d.isUnderline(i + 1) {
+		i++
+	}
+	first := d.nextText(i)
+	end := first
+	for end < len(d.Lines) && d.Lines[end].Key != "" && d.Lines[end].Kind != Heading {
+		// A bold line alone may be the value, but not with text under it.
+		if d.isLooseHeading(end) && (end > first || d.isUnderline(end+1) || d.BlockEnd(end) > end+1) {
+			break
+		}
+		end++
+	}
+	return end
+}
+
+// inlineField reads "Name: X", a table row, or the template's question and its answer.
+func inlineField(key string) (field profile.CoreField, value string, ok bool) {
+	if strings.ContainsAny(key, "?？") && callYouQuestion.MatchString(key) {
+		answer := callYouQuestion.ReplaceAllString(stripMarkers(key), "")
+		return profile.PreferredName, strings.Trim(answer, "#/|:： \t"), true
+	}
+	label, value, ok := cutField(key)
+	if !ok {
+		return "", "", false
+	}
+	field = coreFieldOf(label)
+	return field, value, field != ""
+}
+
+func coreFieldOf(label string) profile.CoreField {
+	if !containsAny(strings.ToLower(label), "name", "mission", "call", "名", "使命", "称呼") {
+		return ""
+	}
+	return lookUp(label, coreLabels)
+}
+
+// sectionEnd bounds the value under heading i. Subsections count only if it has no text of its own.
+func (d *Document) sectionEnd(i int, field profile.CoreField) (end, reach int) {
+	level := d.Lines[i].Level
+	reach = d.nextHeading(i + 1)
+	own := reach
+	for level > 1 && reach < len(d.Lines) && d.Lines[reach].Level > level && d.placeAt(reach).field != field {
+		reach = d.nextHeading(reach + 1)
+	}
+	if d.nextText(i) == own {
+		own = reach
+	}
+	end = i + 1
+	for end < own && d.Lines[end].Kind != Break {
+		end++
+	}
+	return end, reach
+}
+
+// keyEnd bounds the value of the key on line i: the lines indented below it, or the block that a bare key introduces.
+func (d *Document) keyEnd(i int, inline string) int {
+	end := i + 1
+	for next := d.nextText(i); next < len(d.Lines) && indent(d.Lines[next].Key) > indent(d.Lines[i].Key); next = d.nextText(next) {
+		end = next + 1
+	}
+	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.introduces(i) {
+		return end
+	}
+	first := d.nextText(i)
+	for end = first; end < len(d.Lines) && d.Lines[end].Key != "" && d.Lines[end].Kind == d.Lines[first].Kind; end++ {
+		if _, _, isField := cutField(d.Lines[end].Key); isField {
+			break
+		}
+	}
+	return end
+}
+
+// values visits the real values of a field, up to line end.
+func (d *Document) values(at place, end int, template Template, visit func(i int, value string)) {
+	for i := at.start; i < end; i++ {
+		line, text := d.Lines[i], at.inline
+		if template[line.Key] && !line.Entry || line.Kind == Comment || line.Kind == Break || line.Bookkeeping != None {
+			continue
+		}
+		if i > at.start {
+			if line.Kind == Heading {
+				continue
+			}
+			text = valueOf(line, at.field)
+		}
+		if value := strings.Trim(text, emphasis+`"'>|`); !isPlaceholderValue(text) && strings.Trim(value, "-=: |") != "" {
+			visit(i, value)
+		}
+	}
+}
+
+// valueOf returns what a line within a field says, without a label or a template's question.
+func valueOf(line Line, field profile.CoreField) string {
+	if named, value, _ := inlineField(line.Key); named == field {
+		return value
+	}
+	text := stripMarkers(line.Key)
+	if label, value, isField := cutField(text); isField && (isPlaceholderValue(value) && !endsInColon(text) || lookUp(label, besideLabels)) {
+		return ""
+	}
+	mark := strings.LastIndexAny(text, "?？")
+	if line.Kind != Quote || mark < 0 || field == profile.Mission && !aboutAMission.MatchString(text[:mark]) {
+		return text
+	}
+	answer := strings.TrimLeft(text[mark:], "?？ ")
+	switch {
+	case answer != "" && !aboutTheAI.MatchString(text[:mark]):
+		return text
+	case wordCount(answer) == 2 && (strings.HasSuffix(answer, ".") || strings.HasSuffix(answer, "。")):
+		return "" // An instruction, such as "One sentence."
+	}
+	return answer
+}

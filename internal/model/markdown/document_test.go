@@ -1,0 +1,114 @@
+package markdown
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+)
+
+var allFields = []profile.CoreField{profile.Name, profile.Mission, profile.PreferredName}
+
+func parse(text string) *Document { return Parse([]byte(text)) }
+
+func TestEncodingsRoundTrip(t *testing.T) {
+	for data, want := range map[string]struct {
+		text     string
+		encoding Encoding
+	}{
+		"a\r\n":                    {"a\r\n", Plain},
+		"\xef\xbb\xbfa":            {"a", UTF8BOM},
+		"\xff\xfea\x00\x2b\x73":    {"a猫", UTF16LE},
+		"\xfe\xff\xd8\x3d\xde\x00": {"😀", UTF16BE},
+		"\xc3\xe6\xcc\xf5":         {"\xc3\xe6\xcc\xf5", Plain},
+		"\xff\xfea":                {"\xff\xfea", Plain},
+		"\xff\xfe\x3d\xd8a\x00":    {"\xff\xfe\x3d\xd8a\x00", Plain},
+	} {
+		text, encoding := Decode([]byte(data))
+		assert.Equal(t, want.text, text)
+		assert.Equal(t, want.encoding, encoding)
+		assert.Equal(t, data, string(encoding.Encode(text)))
+	}
+	assert.Equal(t, "\xc3", string(UTF16LE.Encode("\xc3")), "bytes that UTF-16 cannot hold")
+	assert.False(t, IsBinary(UTF16LE.Encode("a")))
+	assert.True(t, IsBinary([]byte("PNG\x00")))
+}
+
+func TestKeyAndEndings(t *testing.T) {
+	assert.Equal(t, "  a", Key("\uFEFF  a \t\r\n"))
+	assert.Equal(t, "\r\n", parse("a\r\nb\n").Newline())
+	assert.Equal(t, "a \n", WithEnding("a \r\n", "\n"))
+}
+
+func TestBlocks(t *testing.T) {
+	for text, want := range map[string][]Block{
+		"# A\n#tag\nprose\n":               {{Heading, 0, 1}, {Paragraph, 1, 3}},
+		"- a\n  - b\n\n  c\n\n* d\n1. e\n": {{Item, 0, 4}, {Blank, 4, 5}, {Item, 5, 6}, {Numbered, 6, 7}},
+		"````\n# a\n```\n````\n":           {{Fence, 0, 4}},
+		"```\n- a\n":                       {{Paragraph, 0, 1}, {Item, 1, 2}},
+		"- a\n  ```\n- b\n  ```\n":         {{Item, 0, 2}, {Item, 2, 4}},
+		"<!--\n# a\n-->\n<!--\n# b":        {{Comment, 0, 3}, {Paragraph, 3, 4}, {Heading, 4, 5}},
+		"---\nname: a\n---\n---\n":         {{FrontMatter, 0, 3}, {Break, 3, 4}},
+		"---\n- a: b\n---\n":               {{Break, 0, 1}, {Item, 1, 2}, {Break, 2, 3}},
+		"| a |\n|---|\n> b\n> c\n":         {{TableRow, 0, 1}, {TableRow, 1, 2}, {Quote, 2, 4}},
+		"a\n*Entries: 1*\nb\n":             {{Paragraph, 0, 1}, {Paragraph, 1, 2}, {Paragraph, 2, 3}},
+	} {
+		assert.Equal(t, want, parse(text).Blocks(), text)
+	}
+}
+
+func TestTokens(t *testing.T) {
+	assert.Equal(t, 3, parse("twelve bytes").Tokens())
+	assert.Equal(t, 4, parse("四个汉字").Tokens())
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte("---\nname: a\n---\n*Entries: 1,000*\n- a [b] | Importance: c\n  ```\n## 名字 Name\n> AI? x\n"), []byte("- a\n"))
+	f.Add(UTF16LE.Encode("当前条目数：2\n## 躯壳列表\n- 状态：\n| 使命 | _(x)_ |\n"), []byte("<!--\n"))
+	f.Add([]byte("# Old Mac\r- a\r- b"), []byte("# Old Mac\r- a"))
+	f.Fuzz(func(t *testing.T, data, other []byte) {
+		doc, template := Parse(data), ParseTemplate(other)
+		require.Equal(t, string(data), string(doc.Bytes()))
+		end := 0
+		for _, block := range doc.Blocks() {
+			require.Equal(t, end, block.Start)
+			end = block.End
+		}
+		require.Len(t, doc.Lines, end)
+		for i, line := range doc.Lines {
+			require.False(t, doc.IsPlaceholder(i, nil) && !line.InCode && InProtocolForm(line.Key))
+		}
+		for _, core := range doc.CoreFields(allFields, template) {
+			require.Empty(t, doc.Missing(core, template))
+		}
+		recounted := Recount(data)
+		require.Equal(t, string(recounted), string(Recount(recounted)))
+		require.Len(t, AddedEntries(nil, data), doc.EntryCount())
+		require.LessOrEqual(t, len(AddedEntries(other, data)), doc.EntryCount())
+		require.Equal(t, isRewording(string(data), string(other)), isRewording(string(other), string(data)))
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	for name, line := range map[string]string{
+		"entries":       "- A fact about the orchard [Desk] | Importance: medium\n",
+		"open fences":   "```go\n",
+		"open comments": "<!--\n",
+		"fields":        "Name:\n",
+		"headings":      "## Name\n",
+		"one line":      "- a | b [",
+	} {
+		data := []byte(strings.Repeat(line, 2<<20/len(line)))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				doc := Parse(data)
+				doc.Unfilled(nil)
+				doc.CoreFields(allFields, nil)
+			}
+		})
+	}
+}

@@ -1,0 +1,298 @@
+package folder
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/gitignore"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+)
+
+// ScanRequest says what to compare.
+type ScanRequest struct {
+	Scope
+	// Known is what the folder was last known to hold. brain.RulesPath in it is passed over.
+	Known brain.Tree
+	// Roots are files or folders, spelled as on disk or as NFC, which may be gone; "" is the whole brain.
+	Roots    []string
+	Progress brain.Progress
+}
+
+// scan is one call of Scan.
+type scan struct {
+	ScanRequest
+	*finder
+	owner  *Folder
+	sorter *sorter
+
+	// roots are the paths taken on so far, and queue those of them that are still to do.
+	roots map[string]bool
+	queue []string
+	// known is sorted, and holds the files below the current root.
+	known []knownFile
+
+	suspects, added []suspect
+	overflow        int
+	changes         []brain.Change
+	problems        []brain.Problem
+	local           []Local
+}
+
+func (f *Folder) newScan(request ScanRequest, finder *finder) *scan {
+	return &scan{ScanRequest: request, finder: finder, owner: f, sorter: f.newSorter(request.Scope, finder), roots: map[string]bool{}}
+}
+
+type knownFile struct {
+	path string
+	file brain.File
+	// settled is set once the scan has met the file, or knows that it cannot.
+	settled bool
+}
+
+// suspect is a file that has to be read.
+type suspect struct {
+	path, name string
+	known      brain.File
+
+	id              brain.ID
+	info            disk.Info
+	readErr, putErr error
+}
+
+// Scan lists how the folder differs from Known, sorted by path. A known file that is unreadable, evicted or too large is
+// a problem and not a change. One that was replaced by a link, FIFO or folder is a deletion (and a problem, if not a folder).
+// Local files are passed over, known or not.
+func (f *Folder) Scan(request ScanRequest) ([]brain.Change, []brain.Problem, error) {
+	v, err := f.open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer v.Close()
+	s := f.newScan(request, newFinder(v, f.cache))
+	if err := s.run(); err != nil {
+		return nil, nil, err
+	}
+	if len(s.problems) > 0 || slices.ContainsFunc(s.changes, func(c brain.Change) bool { return !c.New.Exists() }) {
+		if err := f.Check(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if s.roots[top] {
+		f.cache.prune(s.known, s.changes)
+	}
+	// A twin that was met along the way can overlap an earlier root.
+	slices.SortStableFunc(s.changes, func(a, b brain.Change) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(s.problems, func(a, b brain.Problem) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.CompactFunc(s.changes, func(a, b brain.Change) bool { return a.Path == b.Path }), slices.Compact(s.problems), nil
+}
+
+func (s *scan) run() error {
+	roots := make([]string, len(s.Roots))
+	for i, root := range s.Roots {
+		roots[i] = path.Clean(norm.NFC.String(root))
+		if base, isStub := evictedBy(path.Base(root)); isStub {
+			roots = append(roots, join(parentOf(roots[i]), norm.NFC.String(base)))
+		}
+		if baseOf(roots[i]) == gitignore.Name { // it may have stopped hiding something
+			roots[i] = parentOf(roots[i])
+		}
+	}
+	slices.SortFunc(roots, func(a, b string) int { // folders before what is in them
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	})
+	if slices.Contains(roots, top) {
+		roots = []string{top}
+	}
+	for _, root := range roots {
+		s.takeOn(root)
+	}
+	for i := 0; i < len(s.queue); i++ {
+		if err := s.scanRoot(s.queue[i]); err != nil {
+			return err
+		}
+	}
+	if err := s.admitAdded(); err != nil {
+		return err
+	}
+	return s.readSuspects()
+}
+
+// takeOn queues a root, unless an earlier one covers it.
+func (s *scan) takeOn(root string) {
+	if disk.CheckLocal(root) != nil || brain.Within(root, brain.OwnDir) || s.roots[top] {
+		return
+	}
+	for above := root; above != top; above = parentOf(above) {
+		if s.roots[above] {
+			return
+		}
+	}
+	s.roots[root] = true
+	s.queue = append(s.queue, root)
+}
+
+func (s *scan) scanRoot(root string) error {
+	if err := s.loadKnown(root); err != nil {
+		return err
+	}
+	switch at, err := s.find(root); {
+	case s.hidden(parentOf(root), true) || err != nil && s.hidden(root, at.isFolder()):
+	case err != nil && (at.exists || len(s.known) > 0 || !errors.Is(err, disk.ErrBadName)):
+		s.shield(root, err)
+	case at.exists:
+		s.reportOtherSpellings(root, at)
+		s.walk(s.visit(nil, root, at.name, at.info))
+	case at.twin != "":
+		s.takeOn(norm.NFC.String(at.twin))
+	}
+	for i := range s.known {
+		if file := &s.known[i]; !file.settled {
+			if err := s.lookAgain(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scan) loadKnown(root string) error {
+	s.known = s.known[:0]
+	if root == top {
+		root, s.known = "", slices.Grow(s.known, len(s.cache.sightings))
+	}
+	err := s.Known.Walk(root, func(path string, file brain.File) error {
+		if !brain.Within(path, brain.OwnDir) {
+			s.known = append(s.known, knownFile{path: path, file: file})
+		}
+		return nil
+	})
+	slices.SortFunc(s.known, func(a, b knownFile) int { return strings.Compare(a.path, b.path) })
+	return err
+}
+
+// lookAgain settles a known file that the walk did not meet: it is gone, local, or was being renamed just then.
+func (s *scan) lookAgain(file *knownFile) error {
+	if s.sorter.reasonForFile(file.path, file.file) != "" {
+		return nil
+	}
+	if err := checkPath(file.path); err != nil {
+		s.report(file.path, err)
+		return nil
+	}
+	at, err := s.find(file.path)
+	switch {
+	case err != nil:
+		s.report(file.path, err)
+		return nil
+	case at.isFile():
+		s.compare(file, at.name, at.info)
+		return nil
+	case at.exists && !at.isFolder():
+		s.report(file.path, kindError(at.info.Mode))
+	case at.twin != "":
+		if clash, err := s.isKnown(norm.NFC.String(at.twin)); clash || err != nil {
+			s.report(file.path, twinError(at.twin))
+			return err
+		}
+	}
+	s.cache.settle(file.path, file.file.ID)
+	s.changes = append(s.changes, brain.Change{Path: file.path, Old: file.file})
+	return nil
+}
+
+func (s *scan) isKnown(path string) (bool, error) {
+	if file, err := s.Known.File(path); err != nil || file.Exists() {
+		return file.Exists(), err
+	}
+	return s.Known.IsDir(path)
+}
+
+func (s *scan) report(path string, err error) {
+	s.problems = append(s.problems, problem(path, "read", err))
+}
+
+// admitAdded lets new files in while the brain has room for them.
+func (s *scan) admitAdded() error {
+	limit, held := s.owner.maxFiles, len(s.known)
+	if !s.roots[top] {
+		held = len(s.cache.sightings) // about as many, and counting costs a walk of the whole tree
+		if len(s.added) > 0 && held+len(s.added) > limit/2 {
+			if err := s.loadKnown(top); err != nil {
+				return err
+			}
+			held = len(s.known)
+		}
+	}
+	// The changes so far include the deletions, which make room. The rules file takes one place.
+	room := limit - 1 - held
+	for _, change := range s.changes {
+		if !change.New.Exists() {
+			room++
+		}
+	}
+	if room = max(room, 0); len(s.added) > room {
+		slices.SortFunc(s.added, func(a, b suspect) int { return cmp.Compare(a.path, b.path) })
+		s.report(s.added[room].path, tooManyError(len(s.added)-room+s.overflow, limit))
+		s.added = s.added[:room]
+	}
+	s.suspects = append(s.added, s.suspects...)
+	return nil
+}
+
+func (s *scan) readSuspects() error {
+	var done atomic.Int64
+	var failed atomic.Bool
+	started := s.owner.options.Now()
+	inParallel(s.suspects, func(file *suspect) {
+		if failed.Load() {
+			return
+		}
+		if s.readSuspect(file); file.putErr != nil {
+			failed.Store(true)
+		}
+		s.Progress.Report("reading files", int(done.Add(1)), len(s.suspects))
+	})
+	for _, file := range s.suspects {
+		switch {
+		case file.putErr != nil:
+			return file.putErr
+		case isGone(file.readErr): // the next scan will see where it went
+		case file.readErr != nil:
+			s.report(file.path, file.readErr)
+		case !file.id.IsZero():
+			s.cache.record(file.path, file.info, file.id, file.known.ID, isSteady(file.info, started))
+			s.note(file.path, file.known, s.version(file.id, file.info.Mode, file.known))
+		}
+	}
+	return nil
+}
+
+func (s *scan) readSuspect(file *suspect) {
+	var data []byte
+	if data, file.info, file.readErr = read(s, file.name); file.readErr != nil {
+		return
+	}
+	if brain.IsDatabase(data) && s.Rules.MayBeDatabase(file.path) { // it was still empty a moment ago
+		return
+	}
+	if file.known.Exists() && brain.BlobID(data) == file.known.ID {
+		file.id = file.known.ID
+		return
+	}
+	file.id, file.putErr = s.Blobs.PutBlob(data)
+}
+
+func (s *scan) note(path string, known, found brain.File) {
+	if found != known {
+		s.changes = append(s.changes, brain.Change{Path: path, Old: known, New: found})
+	}
+}

@@ -1,0 +1,188 @@
+// Package history gives meaning to a brain's repository: commit messages, the replica's position, rejections
+// and the recent past. It moves no ref, so commands that only read use it without the lock.
+package history
+
+import (
+	"container/heap"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// History is a brain's repository.
+type History struct {
+	*gitstore.Repo
+}
+
+// Open opens the history of a brain that is set up.
+func Open(store state.Store) (History, error) {
+	repo, err := gitstore.Open(store.System, store.Repository())
+	if err != nil {
+		return History{}, fmt.Errorf("%w: cannot open %s: %w", gitstore.ErrDamaged, store.Repository(), err)
+	}
+	return History{repo}, nil
+}
+
+// NoBranch is the error for a repository that has lost its branch.
+func NoBranch(store state.Store) error {
+	return fmt.Errorf("%w: %s has no branch", gitstore.ErrDamaged, store.Repository())
+}
+
+// Advise adds the cure to an error that damage caused, unless it has it.
+func Advise(err error) error {
+	const cure = "relic-sync doctor --repair"
+	if errors.Is(err, gitstore.ErrDamaged) && !strings.Contains(err.Error(), cure) {
+		return fmt.Errorf("%w; your brain's files are untouched. Run: %s", err, cure)
+	}
+	return err
+}
+
+// TreeOf returns a commit's tree; the zero commit has the empty one.
+func (h History) TreeOf(commit brain.ID) (brain.ID, error) {
+	if commit.IsZero() {
+		return brain.ID{}, nil
+	}
+	read, err := h.ReadCommit(commit)
+	return read.Tree, err
+}
+
+// Read returns the bytes of path in a tree, or nil if it has no such file.
+func (h History) Read(tree brain.ID, path string) ([]byte, error) {
+	file, err := h.Tree(tree).File(path)
+	if err != nil {
+		return nil, err
+	}
+	return h.ReadBlob(file.ID)
+}
+
+// StoredRules returns the rules that a tree carries, or nil if it has none.
+func (h History) StoredRules(tree brain.ID) (*profile.Rules, error) {
+	data, err := h.RulesText(tree)
+	if err != nil || data == nil {
+		return nil, err
+	}
+	return profile.Load(data), nil
+}
+
+// RulesText returns a tree's rules.toml, or nil.
+func (h History) RulesText(tree brain.ID) ([]byte, error) {
+	file, err := h.Tree(tree).File(brain.RulesPath)
+	if err != nil {
+		return nil, err
+	}
+	if file, err = h.Readable(file); err != nil {
+		return nil, err
+	}
+	return h.ReadBlob(file.ID)
+}
+
+// Rules returns the rules that a tree carries, or else the profile that its files suggest.
+func (h History) Rules(tree brain.ID) (*profile.Rules, error) {
+	rules, err := h.StoredRules(tree)
+	if err != nil || rules != nil {
+		return rules, err
+	}
+	names, err := profile.TopNames(h.Tree(tree))
+	if err != nil {
+		return nil, err
+	}
+	name, _ := profile.Detect("", names)
+	return profile.Named(name)
+}
+
+// Changes lists what a commit itself changed. For a merge those are the files that differ from every parent's.
+func (h History) Changes(commit gitstore.Commit) ([]brain.Change, error) {
+	if len(commit.Parents) == 0 {
+		return h.Diff(brain.ID{}, commit.Tree)
+	}
+	first, err := h.TreeOf(commit.Parents[0])
+	if err != nil {
+		return nil, err
+	}
+	changes, err := h.Diff(first, commit.Tree)
+	for _, parent := range commit.Parents[1:] {
+		tree, treeErr := h.TreeOf(parent)
+		err = errors.Join(err, treeErr)
+		changes = slices.DeleteFunc(changes, func(change brain.Change) bool {
+			theirs, fileErr := h.Tree(tree).File(change.Path)
+			err = errors.Join(err, fileErr)
+			return theirs == change.New
+		})
+	}
+	return changes, err
+}
+
+// Commits yields the tips and their ancestors, newest first, in an order that is the same on every machine.
+func (h History) Commits(tips ...brain.ID) iter.Seq2[gitstore.Commit, error] {
+	return func(yield func(gitstore.Commit, error) bool) {
+		walk := h.walk(tips)
+		for {
+			commit, more, err := walk.next()
+			if !more && err == nil || !yield(commit, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+type walk struct {
+	history History
+	unread  []brain.ID
+	queue   commitQueue
+	seen    map[brain.ID]bool
+	count   int
+}
+
+func (h History) walk(tips []brain.ID) *walk {
+	return &walk{history: h, unread: tips, seen: map[brain.ID]bool{{}: true}}
+}
+
+func (w *walk) next() (commit gitstore.Commit, more bool, err error) {
+	for _, id := range w.unread {
+		if w.seen[id] {
+			continue
+		}
+		if commit, err = w.history.ReadCommit(id); err != nil {
+			return commit, false, err
+		}
+		w.seen[id] = true
+		w.count++
+		heap.Push(&w.queue, queued{commit, w.count})
+	}
+	if len(w.queue) == 0 {
+		return gitstore.Commit{}, false, nil
+	}
+	commit = heap.Pop(&w.queue).(queued).Commit
+	w.unread = commit.Parents
+	return commit, true, nil
+}
+
+type queued struct {
+	gitstore.Commit
+	order int
+}
+
+// commitQueue breaks ties by arrival, which keeps the children of one second ahead of their parents.
+type commitQueue []queued
+
+func (q commitQueue) Len() int      { return len(q) }
+func (q commitQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q commitQueue) Less(i, j int) bool {
+	if !q[i].Time.Equal(q[j].Time) {
+		return q[i].Time.After(q[j].Time)
+	}
+	return q[i].order < q[j].order
+}
+func (q *commitQueue) Push(item any) { *q = append(*q, item.(queued)) }
+func (q *commitQueue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last
+}

@@ -1,0 +1,185 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/secrets"
+)
+
+// Secret is where a credential is. It never has the value.
+type Secret struct {
+	Path string `json:"path"`
+	secrets.Finding
+}
+
+func (s Secret) String() string {
+	if s.Line == 0 {
+		return fmt.Sprintf("%s (%s)", s.Path, s.Kind)
+	}
+	return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind)
+}
+
+// credentialFile returns, as one credential, a file that a change commits though the rules keep it local for its credentials.
+func credentialFile(rules *profile.Rules, change brain.Change) (Secret, bool) {
+	if !change.New.Exists() || rules.Local(change.Path, false) != profile.Credential {
+		return Secret{}, false
+	}
+	return Secret{change.Path, secrets.Finding{Kind: string(profile.Credential), Fingerprint: brain.BlobID([]byte(change.Path)).String()}}, true
+}
+
+// UnpushedCredentialFiles lists those that a replica committed under older rules, in commits that a remote with tip lacks.
+func (h History) UnpushedCredentialFiles(rules *profile.Rules, replica string, head, tip brain.ID, allowed []string) (all []Secret, err error) {
+	divergence, err := h.Compare(head, tip)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range divergence.Ours {
+		commit, err := h.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		if message := ParseMessage(commit.Message); message.Replica != replica || message.Rules >= profile.RulesVersion {
+			continue
+		}
+		changes, err := h.Changes(commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if file, found := credentialFile(rules, change); found && !slices.Contains(allowed, file.Fingerprint) && !slices.Contains(all, file) {
+				all = append(all, file)
+			}
+		}
+	}
+	return all, nil
+}
+
+// CredentialFiles lists the credential files that tip and its ancestors have.
+func (h History) CredentialFiles(ctx context.Context, rules *profile.Rules, tip brain.ID) ([]string, error) {
+	paths := map[string]bool{}
+	for commit, err := range h.Commits(tip) {
+		var changes []brain.Change
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			changes, err = h.Changes(commit)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if _, found := credentialFile(rules, change); found {
+				paths[change.Path] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(paths)), nil
+}
+
+// AddedSecrets lists the credentials that a change adds, less those with an allowed fingerprint.
+func (h History) AddedSecrets(change brain.Change, allowed []string) ([]Secret, error) {
+	if !change.New.Exists() || change.New.ID == change.Old.ID {
+		return nil, nil
+	}
+	old, err := h.ReadBlob(change.Old.ID)
+	if err != nil {
+		return nil, err
+	}
+	next, err := h.ReadBlob(change.New.ID)
+	if err != nil {
+		return nil, err
+	}
+	var found []Secret
+	for _, finding := range secrets.Added(old, next) {
+		if !slices.Contains(allowed, finding.Fingerprint) {
+			found = append(found, Secret{change.Path, finding})
+		}
+	}
+	return found, nil
+}
+
+// HeldSecrets lists the credentials that keep files off the branch, by path.
+func (h History) HeldSecrets(at Position, allowed []string) ([]Secret, error) {
+	var all []Secret
+	for _, path := range slices.Sorted(maps.Keys(at.Held)) {
+		hold := at.Held[path]
+		found, err := h.AddedSecrets(brain.Change{Path: path, Old: hold.Base, New: hold.Version}, allowed)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// OutgoingSecrets lists, once each, the credentials that pushing head would give to a remote that has tip.
+// A credential file counts as one, whatever it holds.
+func (h History) OutgoingSecrets(ctx context.Context, rules *profile.Rules, head, tip brain.ID, allowed []string, progress brain.Progress) ([]Secret, error) {
+	divergence, err := h.Compare(head, tip)
+	if err != nil {
+		return nil, err
+	}
+	var all []Secret
+	known := slices.Clone(allowed)
+	for done, id := range divergence.Ours {
+		progress.Report("Checking the history for credentials", done, len(divergence.Ours))
+		changes, err := h.authoredChanges(id)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			found, err := h.AddedSecrets(change, known)
+			if err != nil {
+				return nil, err
+			}
+			if file, isOne := credentialFile(rules, change); isOne && !slices.Contains(known, file.Fingerprint) {
+				found = append(found, file)
+			}
+			for _, secret := range found {
+				all, known = append(all, secret), append(known, secret.Fingerprint)
+			}
+		}
+	}
+	return all, nil
+}
+
+// authoredChanges leaves out our own merges, which only rearrange their parents' text, and files too large to read.
+func (h History) authoredChanges(id brain.ID) ([]brain.Change, error) {
+	commit, err := h.ReadCommit(id)
+	if err != nil || len(commit.Parents) > 1 && ParseMessage(commit.Message).Rules > 0 {
+		return nil, err
+	}
+	changes, err := h.Changes(commit)
+	if err != nil {
+		return nil, err
+	}
+	var readable []brain.Change
+	for _, change := range changes {
+		if change.Old, err = h.Readable(change.Old); err != nil {
+			return nil, err
+		}
+		if change.New, err = h.Readable(change.New); err != nil {
+			return nil, err
+		}
+		readable = append(readable, change)
+	}
+	return readable, nil
+}
+
+// Readable returns file, or no file if it is over the size limit, as one that stock git committed may be.
+func (h History) Readable(file brain.File) (brain.File, error) {
+	if !file.Exists() {
+		return file, nil
+	}
+	if size, err := h.BlobSize(file.ID); err != nil || size > brain.MaxFileSize {
+		return brain.File{}, err
+	}
+	return file, nil
+}

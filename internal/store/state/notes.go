@@ -1,0 +1,53 @@
+package state
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+)
+
+const notesName = "notes.json"
+
+// Notes is what the writer last noticed. It can all be found out again, so it is not synced to disk.
+type Notes struct {
+	Problems []brain.Problem        `json:"problems,omitempty"`
+	Remotes  map[string]RemoteNotes `json:"remotes,omitempty"`
+	// NewerRules is the highest rules version seen in a commit, if it is above ours.
+	NewerRules int `json:"newer_rules,omitempty"`
+	// BeforeSync holds, by path, the versions that syncs replaced since the last write here, newest first.
+	BeforeSync map[string][]brain.ID `json:"before_sync,omitempty"`
+	// Clashes has, by identity file, the archived version that lost a clash, until the file is written here again.
+	Clashes map[string]string `json:"clashes,omitempty"`
+}
+
+// RemoteNotes is how syncing with one remote last went.
+type RemoteNotes struct {
+	LastSync     time.Time `json:"last_sync,omitzero"`
+	Error        string    `json:"error,omitempty"`
+	FailingSince time.Time `json:"failing_since,omitzero"`
+}
+
+// Notes reads the notes; missing or torn ones are empty.
+func (s Store) Notes() Notes {
+	var notes Notes
+	if data, err := s.Read(notesName); err != nil || json.Unmarshal(data, &notes) != nil {
+		return Notes{}
+	}
+	return notes
+}
+
+// SaveNotes replaces the notes.
+func (s Store) SaveNotes(notes Notes) error {
+	data, err := json.Marshal(notes)
+	if err != nil {
+		return err
+	}
+	dir, err := s.System.OpenDir(s.Path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return disk.WriteCache(dir, notesName, data, privateFile)
+}

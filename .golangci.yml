@@ -17,18 +17,67 @@ linters:
       rules:
         go-git:
           files: ["$all", "!**/gitstore/**"]
+          deny: [{ pkg: github.com/go-git, desc: only gitstore talks to go-git }]
+        dev:
+          files: ["$all", "!${base-path}/internal/dev/**", "!$test"]
+          deny: [{ pkg: github.com/relic-sync/relic-sync/internal/dev, desc: nothing shipped imports the developers' tools }]
+        # The layers of docs/design.md, from the top. Each denies those above it.
+        app:
+          files: ["${base-path}/internal/app/**", "!$test"]
           deny:
-            - pkg: github.com/go-git
-              desc: only gitstore talks to go-git
-        layers:
-          files: ["**/validate/**", "**/gset/**", "**/watcher/**", "**/gitstore/**"]
+            - &front { pkg: github.com/relic-sync/relic-sync/internal/front, desc: a layer imports only those below it }
+        service:
+          files: ["${base-path}/service/**", "!$test"]
           deny:
-            - pkg: github.com/relic-sync/relic-sync/internal/replica
-              desc: lower layers do not import higher ones
-            - pkg: github.com/relic-sync/relic-sync/service
-              desc: lower layers do not import higher ones
-            - pkg: github.com/relic-sync/relic-sync/cmd
-              desc: lower layers do not import higher ones
+            - *front
+            - &app { pkg: github.com/relic-sync/relic-sync/internal/app, desc: a layer imports only those below it }
+        engine:
+          files: ["${base-path}/internal/engine/**", "!$test"]
+          deny:
+            - *front
+            - *app
+            - &service { pkg: github.com/relic-sync/relic-sync/service, desc: a layer imports only those below it }
+        store:
+          files: ["${base-path}/internal/store/**", "!$test"]
+          deny:
+            - *front
+            - *app
+            - *service
+            - &engine { pkg: github.com/relic-sync/relic-sync/internal/engine, desc: a layer imports only those below it }
+        libraries:
+          files: ["${base-path}/validate/**", "${base-path}/gset/**", "${base-path}/gitstore/**", "${base-path}/watcher/**", "!$test"]
+          deny:
+            - *front
+            - *app
+            - *service
+            - *engine
+            - &store { pkg: github.com/relic-sync/relic-sync/internal/store, desc: a layer imports only those below it }
+        model:
+          files: ["${base-path}/internal/model/**", "!$test"]
+          deny:
+            - *front
+            - *app
+            - *service
+            - *engine
+            - *store
+            - &validate { pkg: github.com/relic-sync/relic-sync/validate, desc: a layer imports only those below it }
+            - &gset { pkg: github.com/relic-sync/relic-sync/gset, desc: a layer imports only those below it }
+            - &gitstore { pkg: github.com/relic-sync/relic-sync/gitstore, desc: a layer imports only those below it }
+            - &watcher { pkg: github.com/relic-sync/relic-sync/watcher, desc: a layer imports only those below it }
+            - { pkg: github.com/relic-sync/relic-sync/internal/platform, desc: the model is pure }
+        platform:
+          files: ["${base-path}/internal/platform/**", "!$test"]
+          deny:
+            - *front
+            - *app
+            - *service
+            - *engine
+            - *store
+            - *validate
+            - *gset
+            - *gitstore
+            - *watcher
+            - &model { pkg: github.com/relic-sync/relic-sync/internal/model, desc: a layer imports only those below it }
     errcheck:
       exclude-functions:
         - fmt.Fprint

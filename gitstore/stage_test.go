@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
+	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -97,4 +99,12 @@ func TestEmptyAndAbsentBlobs(t *testing.T) {
 	assert.Equal(t, []byte{}, must(a.ReadBlob(empty)))
 	require.NoError(t, a.Flush(must(a.PutCommit(Commit{Tree: must(a.EditTree(brain.ID{}, brain.Edits{"a": {ID: empty}}))}))))
 	assert.Equal(t, []byte{}, must(a.ReadBlob(empty)))
+}
+
+func TestSoundObjectIsNotReplacedByOtherBytes(t *testing.T) {
+	a := memoryLaptop(t)
+	tip := a.save(texts{"a": "text"})
+	forged := odb.Loose{ID: brain.BlobID([]byte("text")), Object: pack.Object{Kind: pack.Blob, Data: []byte("evil")}}
+	require.ErrorContains(t, a.stored.WriteLoose([]odb.Loose{forged}), "forged")
+	assert.Equal(t, texts{"a": "text"}, a.texts(tip))
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -113,11 +115,11 @@ func (db *DB) read(item Item, access pack.Access) (pack.Object, error) {
 // streamChecked gives a copy's bytes to use, and checks them against id afterwards.
 func streamChecked(c copyOf, id brain.ID, cache *pack.Cache, use pack.Consumer) error {
 	return c.Stream(cache, func(kind pack.Kind, size int64, data io.Reader) error {
-		sum := pack.NewHash(kind, size)
+		sum := plumbing.NewHasher(kind, size)
 		if err := use(kind, size, io.TeeReader(data, sum)); err != nil {
 			return err
 		}
-		if brain.ID(sum.Sum(nil)) != id {
+		if brain.ID(sum.Sum()) != id {
 			return errWrongID
 		}
 		return nil

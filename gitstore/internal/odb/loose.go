@@ -1,7 +1,9 @@
 package odb
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -116,13 +118,12 @@ type Loose struct {
 }
 
 // WriteLoose stores objects durably, in two rounds of syncs; the files named by also are synced in the first.
-// It never trusts a file that is there already, which may be torn or about to be pruned.
 func (s *store) WriteLoose(objects []Loose, also ...string) error {
 	temps := make([]string, 0, len(objects)+len(also))
 	renamed := 0
 	defer func() { s.dir.Discard(temps[renamed:]...) }()
 	for _, object := range objects {
-		deflated := pack.Deflate(pack.Fast, pack.Header(object.Kind, int64(len(object.Data))), object.Data)
+		deflated := pack.Deflate(pack.Fast, fmt.Appendf(nil, "%s %d\x00", object.Kind, len(object.Data)), object.Data)
 		temp, err := s.dir.WriteTemp(objectsDir, deflated)
 		if err != nil {
 			return err
@@ -153,18 +154,24 @@ func (s *store) syncPlaces(names []string) error {
 	return s.dir.SyncExisting(slices.Compact(names)...)
 }
 
+var errCollision = errors.New("another object already has its id, so one of them was forged")
+
+// placeLoose never replaces a sound object by other bytes. It does replace a damaged file, and one with the same
+// bytes: that may never have been synced, or be so old that git gc is about to prune it.
 func (s *store) placeLoose(temp string, object Loose) error {
+	held, err := looseCopy{s.dir, object.ID}.Read(pack.Access{Limit: maxInMemory})
+	same := err == nil && held.Kind == object.Kind && bytes.Equal(held.Data, object.Data)
+	if err == nil && !same && held.ID() == object.ID {
+		return fmt.Errorf("object %s: %w", object.ID, errCollision)
+	}
 	name := looseName(object.ID)
-	err := s.dir.InFolder(path.Dir(name), func() error { return s.dir.Rename(temp, name) })
-	if !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
+	err = s.dir.InFolder(path.Dir(name), func() error { return s.dir.Rename(temp, name) })
 	// Windows does not replace the read-only files that git makes.
-	if streamChecked(looseCopy{s.dir, object.ID}, object.ID, nil, drain) != nil {
-		return err
+	if same && errors.Is(err, fs.ErrPermission) {
+		s.dir.Discard(temp)
+		return nil
 	}
-	s.dir.Discard(temp)
-	return nil
+	return err
 }
 
 // footprint is the disk space that a file takes.

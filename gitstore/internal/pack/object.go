@@ -2,13 +2,11 @@
 package pack
 
 import (
-	"crypto/sha1"
 	"errors"
 	"fmt"
-	"hash"
-	"strconv"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/hash"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
@@ -51,22 +49,8 @@ type Object struct {
 	Deflated []byte
 }
 
-// ID computes the object's id.
-func (o Object) ID() brain.ID {
-	sum := NewHash(o.Kind, int64(len(o.Data)))
-	sum.Write(o.Data)
-	return brain.ID(sum.Sum(nil))
-}
+// ID computes the object's id. Bytes made to collide do not get their plain SHA-1, so they match no id that names them.
+func (o Object) ID() brain.ID { return brain.ID(plumbing.ComputeHash(o.Kind, o.Data)) }
 
-// Header is what precedes an object's bytes in its hash and in a loose file.
-func Header(kind Kind, size int64) []byte {
-	header := append(append(make([]byte, 0, 32), kind.String()...), ' ')
-	return append(strconv.AppendInt(header, size, 10), 0)
-}
-
-// NewHash returns a hash that gives the id once it has been fed the object's bytes.
-func NewHash(kind Kind, size int64) hash.Hash {
-	sum := sha1.New()
-	sum.Write(Header(kind, size))
-	return sum
-}
+// newChecksum is for the sum that ends a pack. That names the pack's file, so it must not collide either.
+func newChecksum() hash.Hash { return hash.New(hash.CryptoType) }

@@ -11,10 +11,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -194,4 +196,9 @@ func FuzzIndex(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestIDsAndChecksumsDoNotCollide(t *testing.T) {
+	gittest.RequireNoCollision(t, plumbing.NewHasher(Blob, 0).Hash)
+	gittest.RequireNoCollision(t, newChecksum())
 }

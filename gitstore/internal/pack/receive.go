@@ -3,10 +3,11 @@ package pack
 import (
 	"bytes"
 	"context"
-	"crypto/sha1"
 	"encoding/binary"
 	"fmt"
 	"io"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
@@ -76,7 +77,7 @@ func (r *Receiver) Receive(ctx context.Context, source io.Reader) (*Reader, erro
 }
 
 func (r *Receiver) copy(ctx context.Context, source io.Reader) error {
-	sum := sha1.New()
+	sum := newChecksum()
 	z := NewInflater(source, sum)
 	defer z.Release()
 	head, err := z.readRaw(headerSize)
@@ -99,7 +100,7 @@ func (r *Receiver) copy(ctx context.Context, source io.Reader) error {
 		r.Progress.Report("Receiving", done+1, int(count))
 	}
 	z.tap.sink = io.Discard
-	checksum, err := z.readRaw(sha1.Size)
+	checksum, err := z.readRaw(idSize)
 	if err == nil && !bytes.Equal(checksum, sum.Sum(nil)) {
 		return Corruptf("the pack does not match its checksum")
 	}
@@ -147,10 +148,10 @@ func (r *Receiver) copyEntry(z *Inflater, scratch []byte) error {
 		return err
 	}
 	err = z.Consume(header.kind, header.size, func(kind Kind, size int64, data io.Reader) error {
-		sum := NewHash(kind, size)
+		sum := plumbing.NewHasher(kind, size)
 		_, err := io.CopyBuffer(sum, data, scratch)
 		if !kind.IsDelta() {
-			entry.ID = brain.ID(sum.Sum(nil))
+			entry.ID = brain.ID(sum.Sum())
 		}
 		return err
 	})

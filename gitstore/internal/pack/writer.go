@@ -2,7 +2,6 @@ package pack
 
 import (
 	"bufio"
-	"crypto/sha1"
 	"hash/crc32"
 	"io"
 	"sync"
@@ -45,7 +44,7 @@ func newWriter(w io.Writer, count int) *Writer {
 
 // WriteStream writes to w a whole pack of the count entries that fill adds.
 func WriteStream(w io.Writer, count int, fill func(*Writer) error) error {
-	sum := sha1.New()
+	sum := newChecksum()
 	writer := newWriter(io.MultiWriter(w, sum), count)
 	if err := fill(writer); err != nil {
 		return err
@@ -139,7 +138,7 @@ func (w *Writer) Seal(file File) (brain.ID, error) {
 	if _, err := file.WriteAt(packHeader(len(w.entries)), 0); err != nil {
 		return brain.ID{}, err
 	}
-	sum := sha1.New()
+	sum := newChecksum()
 	if _, err := io.CopyN(sum, io.NewSectionReader(file, 0, w.out.offset), w.out.offset); err != nil {
 		return brain.ID{}, err
 	}

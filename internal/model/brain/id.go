@@ -3,18 +3,22 @@ package brain
 
 import (
 	"bytes"
-	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
 	"strconv"
+
+	"github.com/pjbgf/sha1cd"
 )
 
 // ID is a git object id. The zero ID stands for no object, and for the empty tree.
-type ID [sha1.Size]byte
+type ID [sha1cd.Size]byte
+
+// newHash is SHA-1, except that bytes made to collide get another sum, which they share with nothing.
+var newHash = sha1cd.New
 
 // BlobID returns the id that git gives a file with these bytes.
 func BlobID(data []byte) ID {
-	hash := sha1.New()
+	hash := newHash()
 	hash.Write([]byte("blob " + strconv.Itoa(len(data)) + "\x00"))
 	hash.Write(data)
 	return ID(hash.Sum(nil))
@@ -23,7 +27,7 @@ func BlobID(data []byte) ID {
 // ParseID reads 40 hex digits.
 func ParseID(text string) (ID, error) {
 	raw, err := hex.DecodeString(text)
-	if err != nil || len(raw) != sha1.Size {
+	if err != nil || len(raw) != sha1cd.Size {
 		return ID{}, fmt.Errorf("%q is not a git object id", text)
 	}
 	return ID(raw), nil

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
-	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
@@ -88,7 +88,7 @@ func (a *app) diff(out io.Writer, view *history.View, args []string, at, commit 
 }
 
 func changesSince(view *history.View, path, at string) (comparison, error) {
-	then, err := when.Resolve(view, at, time.Now())
+	then, err := snapshot.Find(view, at, time.Now())
 	if err != nil {
 		return comparison{}, err
 	}
@@ -97,7 +97,7 @@ func changesSince(view *history.View, path, at string) (comparison, error) {
 }
 
 func changesOfCommit(view *history.View, path, id string) (comparison, error) {
-	commit, err := when.Commit(view, id)
+	commit, err := snapshot.Commit(view, id)
 	if err != nil {
 		return comparison{}, err
 	}
@@ -105,7 +105,7 @@ func changesOfCommit(view *history.View, path, id string) (comparison, error) {
 	return changesOfEvent(event), err
 }
 
-func changesOfEvent(event diary.Event) comparison {
+func changesOfEvent(event diary.Revision) comparison {
 	return comparison{event.Changes, "before", fmt.Sprintf("commit %s, %s, on %s", event.Commit.Short(), stamp(event.Time), event.Machine)}
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/bundle"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -133,7 +134,7 @@ func (a *app) exportView(ctx context.Context, options exportOptions) (*history.V
 // exportedState has held changes too, so that their credentials stop the export rather than their files go missing.
 func exportedState(view *history.View, at string) (brain.Tree, time.Time, error) {
 	if at != "" {
-		then, err := when.Resolve(view, at, time.Now())
+		then, err := snapshot.Find(view, at, time.Now())
 		return view.Repo.Tree(then.Tree), then.Time, err
 	}
 	head, err := view.Repo.ReadCommit(view.Head)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/rivo/uniseg"
@@ -60,20 +61,20 @@ func logFilter(view *history.View, args []string, since string) (diary.Filter, e
 	if span, isTime := when.Parse(since, time.Now()); isTime {
 		filter.Since = span.Start.Truncate(time.Second)
 	} else if since != "" {
-		var start when.State
-		start, err = when.Resolve(view, since, time.Now())
+		var start snapshot.Snapshot
+		start, err = snapshot.Find(view, since, time.Now())
 		filter.After = start.Commit
 	}
 	return filter, err
 }
 
-func (a *app) printDiary(out io.Writer, view *history.View, events iter.Seq2[diary.Event, error]) error {
+func (a *app) printDiary(out io.Writer, view *history.View, events iter.Seq2[diary.Revision, error]) error {
 	day, width := "", 10
 	for event, err := range events {
 		if err != nil {
 			return err
 		}
-		story, err := diary.Story(view, event)
+		story, err := diary.Details(view, event)
 		if err != nil {
 			return err
 		}

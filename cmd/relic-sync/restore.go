@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/owner"
-	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -68,7 +68,7 @@ func (a *app) planRestore(view *history.View, args []string, at string, exact bo
 	if at == "" {
 		return a.withNotes(owner.RestorePrevious(view, paths, exact))
 	}
-	then, err := when.Resolve(view, at, time.Now())
+	then, err := snapshot.Find(view, at, time.Now())
 	if err != nil {
 		return amend.Amendment{}, err
 	}

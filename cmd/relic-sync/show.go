@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
-	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -41,9 +41,9 @@ func (a *app) show(out io.Writer, view *history.View, typed, at string) error {
 	if err != nil {
 		return err
 	}
-	then := when.State{Tree: view.Current}
+	then := snapshot.Snapshot{Tree: view.Current}
 	if at != "" {
-		if then, err = when.Resolve(view, at, time.Now()); err != nil {
+		if then, err = snapshot.Find(view, at, time.Now()); err != nil {
 			return err
 		}
 	}

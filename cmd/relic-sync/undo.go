@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/relic-sync/relic-sync/internal/app/owner"
-	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
@@ -21,7 +21,7 @@ Find the commit with relic-sync log, or with relic-sync why.`,
 		ValidArgsFunction: a.completeCommits,
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.amend(command.Context(), "Take it back, on every laptop?", func(view *history.View) (amend.Amendment, error) {
-				commit, err := when.Commit(view, args[0])
+				commit, err := snapshot.Commit(view, args[0])
 				if err != nil {
 					return amend.Amendment{}, err
 				}

@@ -40,7 +40,7 @@ func (p page) shown(i int) string {
 	finding, found := p.hidden[i]
 	mark := "[" + finding.Kind + " hidden]"
 	if finding.LastLine > finding.Line {
-		// One by one, the lines of a private key cannot be told from other text.
+		// One by one, the lines of a private key cannot be shown from other text.
 		return mark
 	}
 	text := plain.Text(strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r"))

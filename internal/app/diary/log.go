@@ -14,8 +14,8 @@ import (
 // clockSlack is how many commits in a row may be too old before the log stops looking for newer ones.
 const clockSlack = 100
 
-// Event is one commit, as a reader sees it.
-type Event struct {
+// Revision is one commit, as a reader sees it.
+type Revision struct {
 	Commit  brain.ID  `json:"commit"`
 	Time    time.Time `json:"time"`
 	Machine string    `json:"machine"`
@@ -30,7 +30,7 @@ type Event struct {
 	Parents []brain.ID      `json:"-"`
 }
 
-// Filter chooses events. The zero Filter takes all.
+// Filter chooses revisions. The zero Filter takes all.
 type Filter struct {
 	// Path is a file or folder that they changed.
 	Path string
@@ -39,19 +39,19 @@ type Filter struct {
 	After brain.ID
 }
 
-// Log yields the events, newest first. Merges that only unite two laptops' changes are left out.
-func Log(view *history.View, filter Filter) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
+// Log yields the revisions, newest first. Merges that only unite two laptops' changes are left out.
+func Log(view *history.View, filter Filter) iter.Seq2[Revision, error] {
+	return func(yield func(Revision, error) bool) {
 		for commit, err := range filter.commits(view) {
-			var event Event
+			var revision Revision
 			if err == nil {
-				event, err = Describe(view, commit, filter.Path)
+				revision, err = Describe(view, commit, filter.Path)
 			}
 			if err != nil {
-				yield(event, err)
+				yield(revision, err)
 				return
 			}
-			if len(event.Changes) > 0 && !yield(event, nil) {
+			if len(revision.Changes) > 0 && !yield(revision, nil) {
 				return
 			}
 		}
@@ -87,9 +87,9 @@ func (f Filter) commits(view *history.View) iter.Seq2[gitstore.Commit, error] {
 }
 
 // Describe reads one commit, with its changes at or below path.
-func Describe(view *history.View, commit gitstore.Commit, path string) (Event, error) {
+func Describe(view *history.View, commit gitstore.Commit, path string) (Revision, error) {
 	message := history.ParseMessage(commit.Message)
-	event := Event{
+	revision := Revision{
 		Commit: commit.ID, Time: commit.Time, Machine: machine(commit, message), Summary: plain.Line(message.Subject),
 		Paths: []string{}, ByOwner: len(message.Approved) > 0 && message.Machine != "", Message: message, Parents: commit.Parents,
 	}
@@ -100,13 +100,13 @@ func Describe(view *history.View, commit gitstore.Commit, path string) (Event, e
 	}
 	for _, change := range changes {
 		if change.Path != brain.RulesPath {
-			event.Paths = append(event.Paths, change.Path)
+			revision.Paths = append(revision.Paths, change.Path)
 		}
 		if brain.Within(change.Path, path) {
-			event.Changes = append(event.Changes, change)
+			revision.Changes = append(revision.Changes, change)
 		}
 	}
-	return event, err
+	return revision, err
 }
 
 // machine names the laptop that made a commit; for one that git or a repair made, its author.
@@ -117,10 +117,10 @@ func machine(commit gitstore.Commit, message history.Message) string {
 	return plain.Line(commit.Author)
 }
 
-// LastChange returns the newest event that changed something at or below path.
-func LastChange(view *history.View, path string) (event Event, found bool, err error) {
-	for event, err := range Log(view, Filter{Path: path}) {
-		return event, err == nil, err
+// LastChange returns the newest revision that changed something at or below path.
+func LastChange(view *history.View, path string) (revision Revision, found bool, err error) {
+	for revision, err := range Log(view, Filter{Path: path}) {
+		return revision, err == nil, err
 	}
-	return Event{}, false, nil
+	return Revision{}, false, nil
 }

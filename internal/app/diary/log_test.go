@@ -19,11 +19,11 @@ func TestLog(t *testing.T) {
 	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": "- zero\n- one\n- Likes tea [Wren] | Importance: low\n"}, Parents: []brain.ID{ours, theirs}})
 	backdated := b.Add(ht.Commit{Files: ht.Files{"ab.md": "x\n"}, Time: ht.Start.Add(-time.Hour)})
 
-	events := map[brain.ID]Event{}
+	revisions := map[brain.ID]Revision{}
 	list := func(filter Filter) (ids []brain.ID) {
-		for event, err := range Log(b.View, filter) {
+		for revision, err := range Log(b.View, filter) {
 			require.NoError(t, err)
-			ids, events[event.Commit] = append(ids, event.Commit), event
+			ids, revisions[revision.Commit] = append(ids, revision.Commit), revision
 		}
 		return ids
 	}
@@ -31,9 +31,9 @@ func TestLog(t *testing.T) {
 	assert.Equal(t, []brain.ID{theirs}, list(Filter{Since: ht.Start.Add(90 * time.Second)}))
 	assert.Equal(t, []brain.ID{backdated, ours}, list(Filter{After: theirs}))
 	assert.Equal(t, []brain.ID{backdated, theirs, ours, first}, list(Filter{}))
-	assert.Equal(t, []string{"MEMORY.md", "a/b.md"}, events[first].Paths)
+	assert.Equal(t, []string{"MEMORY.md", "a/b.md"}, revisions[first].Paths)
 
-	story, err := Story(b.View, events[ours])
+	details, err := Details(b.View, revisions[ours])
 	require.NoError(t, err)
-	assert.Equal(t, []string{"+ Likes tea [Wren]", "  a/b.md: edited"}, story)
+	assert.Equal(t, []string{"+ Likes tea [Wren]", "  a/b.md: edited"}, details)
 }

@@ -123,16 +123,16 @@ func (s *search) runs() ([][]edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		event, err := Describe(s.view, commit, "")
+		revision, err := Describe(s.view, commit, "")
 		if err != nil {
 			return nil, err
 		}
-		for _, change := range event.Changes {
+		for _, change := range revision.Changes {
 			if !s.holdsMemories(change.Path) {
 				continue
 			}
-			next := edit{&Step{id, event.Time, event.Machine, change.Path, len(event.Parents) == 0, order}, change.Old, change.New}
-			adds, err := s.onlyAdds(event, next)
+			next := edit{&Step{id, revision.Time, revision.Machine, change.Path, len(revision.Parents) == 0, order}, change.Old, change.New}
+			adds, err := s.onlyAdds(revision, next)
 			if err != nil {
 				return nil, err
 			}
@@ -151,9 +151,9 @@ func (s *search) runs() ([][]edit, error) {
 }
 
 // onlyAdds tells, without reading the file, whether the guard will have seen to it that no line was lost.
-func (s *search) onlyAdds(event Event, e edit) (bool, error) {
+func (s *search) onlyAdds(revision Revision, e edit) (bool, error) {
 	rule := s.view.Rules.Row(e.Path).Rule
-	if rule != profile.Ledger && !rule.IsLog() && rule != profile.Archive || event.Message.Machine == "" || event.ByOwner {
+	if rule != profile.Ledger && !rule.IsLog() && rule != profile.Archive || revision.Message.Machine == "" || revision.ByOwner {
 		return false, nil
 	}
 	before, err := s.view.Repo.BlobSize(e.old.ID)

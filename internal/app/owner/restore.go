@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
-	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -15,7 +15,7 @@ import (
 
 // Restore gives the files at or below the paths ("" is the whole brain) their contents of then.
 // Files made since are removed only if exact is set. The rules stay as they are.
-func Restore(view *history.View, paths []string, then when.State, exact bool) (amend.Amendment, error) {
+func Restore(view *history.View, paths []string, then snapshot.Snapshot, exact bool) (amend.Amendment, error) {
 	amendment := amend.Amendment{Subject: "Restore " + title(paths...) + " as of " + then.Label}
 	if err := checkExisted(view, paths, then, exact); err != nil {
 		return amendment, err
@@ -45,7 +45,7 @@ func title(paths ...string) string {
 	return plain.Some(paths)
 }
 
-func checkExisted(view *history.View, paths []string, then when.State, exact bool) error {
+func checkExisted(view *history.View, paths []string, then snapshot.Snapshot, exact bool) error {
 	for _, path := range paths {
 		existed, err := diary.Has(view.Repo.Tree(then.Tree), path)
 		if err != nil {
@@ -59,7 +59,7 @@ func checkExisted(view *history.View, paths []string, then when.State, exact boo
 }
 
 // withContent adds the bytes of a version that only the view has.
-func withContent(view *history.View, amendment *amend.Amendment, then when.State, change brain.Change) (brain.File, error) {
+func withContent(view *history.View, amendment *amend.Amendment, then snapshot.Snapshot, change brain.Change) (brain.File, error) {
 	stored, err := view.Repo.Tree(then.Stored).File(change.Path)
 	if err != nil || stored == change.New || !change.New.Exists() {
 		return change.New, err
@@ -135,7 +135,7 @@ func (r *reversal) lastChanges(path string, exact bool) ([]brain.Change, error) 
 
 // wasPutBack reports whether the last thing to happen at path was a write that the guard refused. Going back
 // one more version would then drop a good change that the owner did not mean.
-func (r *reversal) wasPutBack(path string, last diary.Event) (bool, error) {
+func (r *reversal) wasPutBack(path string, last diary.Revision) (bool, error) {
 	if !last.Message.Repairs.IsZero() {
 		return true, nil
 	}

@@ -3,7 +3,7 @@ package owner
 import (
 	"testing"
 
-	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	ht "github.com/relic-sync/relic-sync/internal/dev/historytest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -13,7 +13,7 @@ import (
 
 func TestRestore(t *testing.T) {
 	b := ht.New(t, profile.Relic, ht.Files{"a.md": "a\n", "b.md": "b\n"})
-	then := when.State{Tree: b.Tree, Stored: b.Tree, Label: "then"}
+	then := snapshot.Snapshot{Tree: b.Tree, Stored: b.Tree, Label: "then"}
 	b.Write(ht.Files{"a.md": "ruined\n", "b.md": "", "c.md": "c\n", brain.RulesPath: "profile = 'generic'\n"})
 
 	_, err := Restore(b.View, []string{"c.md"}, then, false)
@@ -29,7 +29,7 @@ func TestRestoreSendsTheVersionsThatOnlyTheViewHas(t *testing.T) {
 	b := ht.New(t, profile.Relic, ht.Files{"a.md": "a\n"})
 	merged, err := b.Repo.EditTree(b.Tree, brain.Edits{"a.md": b.File("merged\n")})
 	require.NoError(t, err)
-	amendment, err := Restore(b.View, []string{"a.md"}, when.State{Tree: merged, Stored: b.Tree}, false)
+	amendment, err := Restore(b.View, []string{"a.md"}, snapshot.Snapshot{Tree: merged, Stored: b.Tree}, false)
 	require.NoError(t, err)
 	b.Repo.Discard()
 	assert.Equal(t, ht.Files{"a.md": "merged\n"}, apply(t, b, amendment, nil))

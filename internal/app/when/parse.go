@@ -1,4 +1,4 @@
-// Package when reads the ways a person names a moment, and finds the brain as it was then.
+// Package when reads the ways a person names a time.
 package when
 
 import (

@@ -1,4 +1,5 @@
-package when
+// Package snapshot finds the brain as it was at a commit or a time.
+package snapshot
 
 import (
 	"errors"
@@ -7,13 +8,14 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-// State is the brain at one moment.
-type State struct {
+// Snapshot is the brain at one moment.
+type Snapshot struct {
 	// Commit is the brain then, and Tree its tree.
 	Commit, Tree brain.ID
 	// Time is that of the newest change that it has.
@@ -25,38 +27,38 @@ type State struct {
 	Label string
 }
 
-// Resolve finds the brain as it was at a commit or a time. A day stands for its end.
-func Resolve(view *history.View, text string, now time.Time) (State, error) {
-	if span, isTime := Parse(text, now); isTime {
+// Find finds the brain as it was at a commit or a time. A day stands for its end.
+func Find(view *history.View, text string, now time.Time) (Snapshot, error) {
+	if span, isTime := when.Parse(text, now); isTime {
 		return At(view, span.End, now)
 	}
 	commit, err := Commit(view, text)
 	if errors.Is(err, errNotAnID) {
-		return State{}, fmt.Errorf("%q is not a time that I understand; give %s", text, Examples)
+		return Snapshot{}, fmt.Errorf("%q is not a time that I understand; give %s", text, when.Examples)
 	}
-	return State{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err
+	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err
 }
 
 // At returns all that had been committed by then, on any laptop, united.
-func At(view *history.View, then, now time.Time) (State, error) {
+func At(view *history.View, then, now time.Time) (Snapshot, error) {
 	label := then.Format(time.DateTime)
 	tips, began, err := tipsAt(view, then, now)
 	if err != nil {
-		return State{}, err
+		return Snapshot{}, err
 	}
 	if len(tips) == 0 {
-		return State{}, fmt.Errorf("there is no version as old as %s: the history begins at %s", label, began.In(now.Location()).Format(time.DateTime))
+		return Snapshot{}, fmt.Errorf("there is no version as old as %s: the history begins at %s", label, began.In(now.Location()).Format(time.DateTime))
 	}
 	united := tips[0].ID
 	for _, tip := range tips[1:] {
 		outcome, err := reconcile.Unite(view.Repo, view.Rules, united, tip.ID, nil)
 		if err != nil {
-			return State{}, err
+			return Snapshot{}, err
 		}
 		united = outcome.Head
 	}
 	commit, err := view.Repo.ReadCommit(united)
-	return State{Commit: united, Tree: commit.Tree, Time: commit.Time, Stored: tips[0].Tree, Label: label}, err
+	return Snapshot{Commit: united, Tree: commit.Tree, Time: commit.Time, Stored: tips[0].Tree, Label: label}, err
 }
 
 // dated is a commit, and whether it builds on something that was made too late.

@@ -13,37 +13,37 @@ import (
 )
 
 const (
-	// toldLines is how many lines of each sort an event gets, and toldWidth how long each may be.
-	toldLines = 10
-	toldWidth = 200
+	// shownLines is how many lines of each sort a revision gets, and shownWidth how long each may be.
+	shownLines = 10
+	shownWidth = 200
 )
 
-// Story returns the lines under an event's summary: the memories learned (+) and dropped (-), then its other files.
-func Story(view *history.View, event Event) ([]string, error) {
-	if len(event.Parents) == 0 {
+// Details returns the lines under a revision's summary: the memories learned (+) and dropped (-), then its other files.
+func Details(view *history.View, revision Revision) ([]string, error) {
+	if len(revision.Parents) == 0 {
 		return nil, nil
 	}
-	var story, files []string
-	for _, change := range event.Changes {
-		told := len(story)
-		if rule := view.Rules.Row(change.Path).Rule; (rule == profile.Ledger || rule == profile.Curated) && len(story) < toldLines {
+	var details, files []string
+	for _, change := range revision.Changes {
+		shown := len(details)
+		if rule := view.Rules.Row(change.Path).Rule; (rule == profile.Ledger || rule == profile.Curated) && len(details) < shownLines {
 			memories, err := memoryLines(view, change)
 			if err != nil {
 				return nil, err
 			}
-			story = append(story, memories...)
+			details = append(details, memories...)
 		}
-		if len(story) == told && !strings.Contains(event.Summary, Name(change.Path)) {
-			files = append(files, fileLine(event, change))
+		if len(details) == shown && !strings.Contains(revision.Summary, Name(change.Path)) {
+			files = append(files, fileLine(revision, change))
 		}
 	}
-	return append(story, abridge(files, "  and %d more")...), nil
+	return append(details, abridge(files, "  and %d more")...), nil
 }
 
-func fileLine(event Event, change brain.Change) string {
+func fileLine(revision Revision, change brain.Change) string {
 	name := Name(change.Path)
-	if i := slices.IndexFunc(event.Message.Details, func(line string) bool { return strings.HasPrefix(line, name+": ") }); i >= 0 {
-		return "  " + plain.Line(event.Message.Details[i])
+	if i := slices.IndexFunc(revision.Message.Details, func(line string) bool { return strings.HasPrefix(line, name+": ") }); i >= 0 {
+		return "  " + plain.Line(revision.Message.Details[i])
 	}
 	switch {
 	case !change.Old.Exists():
@@ -72,8 +72,8 @@ func memoryLines(view *history.View, change brain.Change) ([]string, error) {
 
 func entryLines(mark string, entries []markdown.Entry) []string {
 	lines := make([]string, len(entries))
-	for i, entry := range entries[:min(len(entries), toldLines)] {
-		lines[i] = mark + plain.Cut(plain.Line(entry.Text), toldWidth)
+	for i, entry := range entries[:min(len(entries), shownLines)] {
+		lines[i] = mark + plain.Cut(plain.Line(entry.Text), shownWidth)
 		if entry.Host != "" {
 			lines[i] += " [" + plain.Line(entry.Host) + "]"
 		}
@@ -86,17 +86,17 @@ func proseLines(old, next []byte) []string {
 	var lines []string
 	for line := range Diff(old, next) {
 		if text, added := strings.CutPrefix(line, "+"); added && strings.TrimSpace(text) != "" && !markdown.IsHeader(text) {
-			lines = append(lines, "+ "+plain.Cut(text, toldWidth))
+			lines = append(lines, "+ "+plain.Cut(text, shownWidth))
 		}
 	}
 	return lines
 }
 
 func abridge(lines []string, rest string) []string {
-	if len(lines) <= toldLines {
+	if len(lines) <= shownLines {
 		return lines
 	}
-	return append(lines[:toldLines], fmt.Sprintf(rest, len(lines)-toldLines))
+	return append(lines[:shownLines], fmt.Sprintf(rest, len(lines)-shownLines))
 }
 
 // readable returns a file's text, or nil if it is not text or too large, as one that stock git committed may be.

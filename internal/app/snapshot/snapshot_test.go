@@ -1,4 +1,4 @@
-package when
+package snapshot
 
 import (
 	"fmt"
@@ -52,7 +52,7 @@ func TestAtUnitesWhatWasNotYetMerged(t *testing.T) {
 	theirs := b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": "# A\n- one\n# B\n- two\n- there\n"}, Parents: []brain.ID{first}, Machine: "there", Time: hour(2)})
 	b.Add(ht.Commit{Parents: []brain.ID{theirs, ours}, Time: hour(4)})
 
-	state, err := Resolve(b.View, "2026-04-15 12:00", hour(9))
+	state, err := Find(b.View, "2026-04-15 12:00", hour(9))
 	require.NoError(t, err)
 	memory, err := b.Repo.Read(state.Tree, "MEMORY.md")
 	require.NoError(t, err)
@@ -62,7 +62,7 @@ func TestAtUnitesWhatWasNotYetMerged(t *testing.T) {
 	assert.Nil(t, late)
 	assert.Equal(t, stored, state.Stored)
 
-	_, err = Resolve(b.View, "yesterday", hour(9))
+	_, err = Find(b.View, "yesterday", hour(9))
 	assert.ErrorContains(t, err, "the history begins at 2026-04-15 09:00:00")
 }
 

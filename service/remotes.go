@@ -11,7 +11,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/watcher"
 )
@@ -119,7 +119,7 @@ func (l *remoteLoop) run(ctx context.Context) {
 			return
 		}
 		l.worked.raise()
-		if errors.Is(err, folder.ErrAway) {
+		if errors.Is(err, brain.FolderAway) {
 			timer.Reset(jitter(pollInterval)) // The guard tells of it.
 			continue
 		}

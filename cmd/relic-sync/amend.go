@@ -15,7 +15,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -93,7 +92,7 @@ func unwritable(view *history.View, changes []brain.Change) (map[string]profile.
 	}
 	defer preview.Close()
 	reasons, err := preview.Unwritable(changes)
-	if errors.Is(err, folder.ErrAway) {
+	if errors.Is(err, brain.FolderAway) {
 		return nil, nil
 	}
 	return reasons, err

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore"
-	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/spf13/cobra"
@@ -95,16 +95,16 @@ func (a *app) join(ctx context.Context, connection *replica.Connection, attempt 
 		}
 		var answerErr error
 		switch {
-		case errors.Is(err, replica.ErrOtherSoul) && connection.Soul == "":
-			fmt.Fprintln(a.errOut, plain.Text(strings.TrimSuffix(err.Error(), reconcile.HowToChoose)))
+		case errors.Is(err, brain.OtherSoul) && connection.Soul == "":
+			fmt.Fprintln(a.errOut, plain.Text(brain.ProblemOf(err).Cause))
 			connection.Soul, answerErr = a.askSide(ctx)
-		case errors.Is(err, replica.ErrOtherBrain):
-			fmt.Fprintln(a.errOut, plain.Text(strings.TrimSuffix(err.Error(), replica.HowToBlend)))
+		case errors.Is(err, brain.OtherBrain):
+			fmt.Fprintln(a.errOut, plain.Text(brain.ProblemOf(err).Cause))
 			connection.Blend, answerErr = true, a.confirm(ctx, "Make the two one brain, for good?")
-		case errors.Is(err, replica.ErrPublic):
+		case errors.Is(err, brain.PublicRemote):
 			fmt.Fprintln(a.errOut, "WARNING:", plain.Text(err.Error()))
 			connection.RefusePublic, answerErr = false, a.confirm(ctx, "Publish the brain there anyway?")
-		case errors.Is(err, gitstore.ErrNeedsCredentials) && !askedForToken:
+		case errors.Is(err, brain.NeedsCredentials) && !askedForToken:
 			askedForToken = true
 			if connection.Token, answerErr = a.askToken(ctx, connection.URL); connection.Token == "" {
 				return err

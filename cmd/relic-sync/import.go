@@ -175,11 +175,11 @@ func (a *app) planImport(ctx context.Context, plan *bundle.Import, side replica.
 }
 
 func (a *app) chooseSoul(ctx context.Context, differences []reconcile.Difference) (replica.Side, error) {
-	table := "this brain (local) and the import (remote) are not the same AI or the same owner:" + reconcile.Table(differences)
+	problem := reconcile.OtherSoul("this brain (local) and the import (remote)", differences)
 	if !a.canAsk() {
-		return "", errors.New(table + reconcile.HowToChoose)
+		return "", problem
 	}
-	fmt.Fprintln(a.errOut, table)
+	fmt.Fprintln(a.errOut, problem.Cause)
 	return a.askSide(ctx)
 }
 

@@ -90,7 +90,7 @@ func (a *app) restoreNothing(ctx context.Context, store state.Store) error {
 
 func (a *app) rebuildIfLost(ctx context.Context, store state.Store) (rebuilt bool, err error) {
 	id, err := folder.MarkerID(store.System, store.Brain)
-	if id == store.ID || err != nil && !errors.Is(err, folder.ErrAway) {
+	if id == store.ID || err != nil && !errors.Is(err, brain.FolderAway) {
 		return false, err
 	}
 	if doubt := doubtAboutRebuilding(store.Brain); doubt != "" {

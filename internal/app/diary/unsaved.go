@@ -19,7 +19,7 @@ func Unsaved(view *history.View, path string) ([]brain.Change, error) {
 	defer state.Close()
 	changes, _, err := folder.New(folder.Options{System: view.Store.System, Path: view.Store.Brain, ID: view.Store.ID, State: state}).Scan(
 		folder.ScanRequest{Known: view.Repo.Tree(view.Folder), Roots: []string{path}, Scope: folder.Scope{Rules: view.Rules, Wanted: view.Files(), Blobs: view.Repo}})
-	if errors.Is(err, folder.ErrAway) {
+	if errors.Is(err, brain.FolderAway) {
 		return nil, nil
 	}
 	return changes, err

@@ -18,8 +18,8 @@ var watchLimitFile = "/proc/sys/fs/inotify/max_user_watches"
 
 func (e *exam) checkFolder() {
 	switch id, err := folder.MarkerID(e.store.System, e.store.Brain); {
-	case errors.Is(err, folder.ErrAway) || err == nil && id != e.store.ID:
-		e.add(Folder, Fault, replica.Away(e.store).Error(), "if you moved it, run: relic-sync --brain NEW-PLACE sync")
+	case errors.Is(err, brain.FolderAway) || err == nil && id != e.store.ID:
+		e.add(Folder, Fault, folder.Away(e.store.Brain).Error(), "if you moved it, run: relic-sync --brain NEW-PLACE sync")
 	case err != nil:
 		e.add(Folder, Fault, fmt.Sprintf("%s cannot be read: %v", e.store.Brain, err), "check its permissions and its disk")
 	default:

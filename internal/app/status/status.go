@@ -102,13 +102,13 @@ func Gather(store state.Store, now time.Time) (Report, error) {
 		report.Advice = append(report.Advice, "another laptop runs a newer relic-sync with newer rules; upgrade this one")
 	}
 	err = report.addHistory(store, notes, now)
-	if errors.Is(err, gitstore.ErrDamaged) || errors.Is(err, state.ErrNotSetUp) {
+	if errors.Is(err, gitstore.ErrDamaged) || errors.Is(err, brain.NotSetUp) {
 		report.addProblem(store.Brain, history.Advise(err).Error())
 		err = nil
 	}
 	for _, problem := range notes.Problems {
 		// Whether the folder is away has just been seen afresh.
-		if problem.Message != replica.Away(store).Error() {
+		if problem.Kind != brain.FolderAway {
 			report.addProblem(problem.Path, problem.Message)
 		}
 	}
@@ -170,8 +170,8 @@ func (r *Report) addHistory(store state.Store, notes state.Notes, now time.Time)
 }
 
 func (r *Report) addFolder(store state.Store) error {
-	if id, err := folder.MarkerID(store.System, store.Brain); errors.Is(err, folder.ErrAway) || err == nil && id != store.ID {
-		r.addProblem(store.Brain, replica.Away(store).Error())
+	if id, err := folder.MarkerID(store.System, store.Brain); errors.Is(err, brain.FolderAway) || err == nil && id != store.ID {
+		r.addProblem(store.Brain, folder.Away(store.Brain).Error())
 		return nil
 	}
 	preview, err := replica.OpenPreview(store)

@@ -34,7 +34,7 @@ func Do(ctx context.Context, store state.Store, request Request, observer Observ
 			last, err := converse(ctx, conn, envelope{request, store.Brain}, observer)
 			_ = conn.Close()
 			if err != nil || !last.Retry {
-				return errors.Join(err, last.failure())
+				return errors.Join(err, last.Error.err())
 			}
 		}
 		if waited > time.Second {
@@ -44,13 +44,6 @@ func Do(ctx context.Context, store state.Store, request Request, observer Observ
 			return err
 		}
 	}
-}
-
-func (f frame) failure() error {
-	if f.Error == nil {
-		return nil
-	}
-	return f.Error
 }
 
 func doHere(ctx context.Context, store state.Store, request Request, observer Observer) error {

@@ -3,11 +3,10 @@
 package control
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -104,8 +103,8 @@ type frame struct {
 	Live     *Live          `json:"live,omitempty"`
 	Done     bool           `json:"done,omitempty"`
 	// Retry means that nothing was done, and the request should be sent again.
-	Retry bool         `json:"retry,omitempty"`
-	Error *remoteError `json:"error,omitempty"`
+	Retry bool     `json:"retry,omitempty"`
+	Error *failure `json:"error,omitempty"`
 }
 
 type progress struct {
@@ -114,29 +113,23 @@ type progress struct {
 	Total int    `json:"total"`
 }
 
-// askable are the errors that a command answers with a question, by their names on the socket.
-var askable = map[string]error{
-	"soul": replica.ErrOtherSoul, "blend": replica.ErrOtherBrain, "public": replica.ErrPublic, "credentials": gitstore.ErrNeedsCredentials,
-}
-
-// remoteError is an error that crossed the socket.
-type remoteError struct {
+// failure is a brain.Problem on the socket. Every release reads and writes Text and Kind.
+type failure struct {
+	brain.Problem
 	Text string `json:"text"`
-	Kind string `json:"kind,omitempty"`
 }
 
-func (e *remoteError) Error() string { return e.Text }
-func (e *remoteError) Unwrap() error { return askable[e.Kind] }
-
-func toRemote(err error) *remoteError {
+func failureOf(err error) *failure {
 	if err == nil {
 		return nil
 	}
-	sent := &remoteError{Text: err.Error()}
-	for kind, target := range askable {
-		if errors.Is(err, target) {
-			sent.Kind = kind
-		}
+	return &failure{brain.ProblemOf(err), err.Error()}
+}
+
+func (f *failure) err() error {
+	if f == nil {
+		return nil
 	}
-	return sent
+	f.Message, f.Cause = f.Text, cmp.Or(f.Cause, f.Text)
+	return f.Problem
 }

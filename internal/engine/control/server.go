@@ -72,7 +72,7 @@ func (s Server) answer(ctx context.Context, conn net.Conn) {
 		s.Restart(request.Brain, hungUp)
 		last.Retry = true
 	default:
-		last.Error = toRemote(s.work(ctx, conn, request.Request, hungUp))
+		last.Error = failureOf(s.work(ctx, conn, request.Request, hungUp))
 		s.Served()
 	}
 	send(conn, last)

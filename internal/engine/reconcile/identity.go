@@ -22,17 +22,14 @@ type Difference struct {
 	Theirs string `json:"theirs"`
 }
 
-// Table shows the differences to someone who must choose, starting on a new line.
-func Table(differences []Difference) string {
-	var table strings.Builder
+// OtherSoul refuses to unite the two brains that both names, until the owner has chosen between their differences.
+func OtherSoul(both string, differences []Difference) brain.Problem {
+	cause := both + " are not the same AI or the same owner:"
 	for _, d := range differences {
-		fmt.Fprintf(&table, "\n  %s, %s\n    local:  %s\n    remote: %s", plain.Line(d.Path), d.Field, plain.Line(d.Ours), plain.Line(d.Theirs))
+		cause += fmt.Sprintf("\n  %s, %s\n    local:  %s\n    remote: %s", plain.Line(d.Path), d.Field, plain.Line(d.Ours), plain.Line(d.Theirs))
 	}
-	return table.String()
+	return brain.NewProblem(brain.OtherSoul, "", cause, "Nothing was changed. Choose with --soul local or --soul remote; the other version is archived")
 }
-
-// HowToChoose follows a Table where there is nobody to ask.
-const HowToChoose = "\nNothing was changed. Choose with --soul local or --soul remote; the other version is archived"
 
 // Reader returns a brain's file, or nil if it has none at path.
 type Reader func(path string) ([]byte, error)

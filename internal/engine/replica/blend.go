@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
@@ -9,12 +8,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
-
-// ErrOtherBrain matches the refusal to blend two of this laptop's folders until the owner has said so.
-var ErrOtherBrain = errors.New("the remote holds another of this laptop's brains")
-
-// HowToBlend ends the text of ErrOtherBrain, for where there is nobody to ask.
-const HowToBlend = "\nNothing was changed. Give this folder a remote of its own; or add --yes to make the two one brain, for good"
 
 // refuseBlend stops a second agent or project from being poured into the first because both were given one address.
 func (r *Replica) refuseBlend(connection Connection, remote remoteBrain, rules *profile.Rules) error {
@@ -32,7 +25,9 @@ func (r *Replica) refuseBlend(connection Connection, remote remoteBrain, rules *
 	if strangers, err := reconcile.AreStrangers(rules, inventory.Synced, r.readFolder, reconcile.TreeReader(r.history, remote.tree)); !strangers {
 		return err
 	}
-	return fmt.Errorf("%w, %s, which has no file and no name in common with %s.%s", ErrOtherBrain, other, r.store.Brain, HowToBlend)
+	return brain.NewProblem(brain.OtherBrain, connection.URL,
+		fmt.Sprintf("the remote holds another of this laptop's brains, %s, which has no file and no name in common with %s.", other, r.store.Brain),
+		"Nothing was changed. Give this folder a remote of its own; or add --yes to make the two one brain, for good")
 }
 
 // siblingOn returns the folder of another brain of this laptop that syncs with the remote, or "".

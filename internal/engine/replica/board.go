@@ -20,13 +20,13 @@ type board struct {
 	links  map[string]*link
 	// notes lacks the problems, which are made of the three fields below; saved is what the disk has.
 	notes, saved         state.Notes
-	failure              string
-	unscanned, unapplied map[string]string
+	failure              brain.Problem
+	unscanned, unapplied map[string]brain.Problem
 }
 
 func (b *board) open(store state.Store, config state.Config) {
 	b.store, b.config, b.saved = store, config, store.Notes()
-	b.links, b.unscanned, b.unapplied = map[string]*link{}, map[string]string{}, map[string]string{}
+	b.links, b.unscanned, b.unapplied = map[string]*link{}, map[string]brain.Problem{}, map[string]brain.Problem{}
 	b.notes = state.Notes{
 		NewerRules: b.saved.NewerRules,
 		Remotes:    map[string]state.RemoteNotes{}, BeforeSync: map[string][]brain.ID{}, Clashes: map[string]string{},
@@ -82,13 +82,13 @@ func (b *board) snapshot() state.Notes {
 		NewerRules: b.notes.NewerRules,
 		Remotes:    copyOrNil(b.notes.Remotes), BeforeSync: copyOrNil(b.notes.BeforeSync), Clashes: copyOrNil(b.notes.Clashes),
 	}
-	if b.failure != "" {
-		notes.Problems = append(notes.Problems, brain.Problem{Path: b.store.Brain, Message: b.failure})
+	if b.failure.Message != "" {
+		notes.Problems = append(notes.Problems, b.failure)
 	}
 	problems := maps.Clone(b.unscanned)
 	maps.Copy(problems, b.unapplied)
 	for _, path := range slices.Sorted(maps.Keys(problems)) {
-		notes.Problems = append(notes.Problems, brain.Problem{Path: path, Message: problems[path]})
+		notes.Problems = append(notes.Problems, problems[path])
 	}
 	return notes
 }
@@ -121,9 +121,10 @@ func (r *Replica) Config() state.Config { return r.board.settings() }
 
 // setFailure shows, or clears, what stops the whole brain.
 func (r *Replica) setFailure(err error) {
-	failure := ""
+	var failure brain.Problem
 	if err != nil {
-		failure = err.Error()
+		failure = brain.ProblemOf(err)
+		failure.Path = r.store.Brain
 	}
 	changed := false
 	r.board.with(func() { changed, r.board.failure = r.board.failure != failure, failure })
@@ -133,17 +134,17 @@ func (r *Replica) setFailure(err error) {
 }
 
 // setProblems replaces the problems at the paths for which looked is true, and announces the new ones.
-func (r *Replica) setProblems(known map[string]string, looked func(path string) bool, found []brain.Problem) {
+func (r *Replica) setProblems(known map[string]brain.Problem, looked func(path string) bool, found []brain.Problem) {
 	var news []Event
 	changed := false
 	r.board.with(func() {
 		before := maps.Clone(known)
-		maps.DeleteFunc(known, func(path, _ string) bool { return looked(path) })
+		maps.DeleteFunc(known, func(path string, _ brain.Problem) bool { return looked(path) })
 		for _, problem := range found {
-			if before[problem.Path] == "" {
+			if before[problem.Path].Message == "" {
 				news = append(news, Event{Kind: Problem, Text: problem.Path + ": " + problem.Message})
 			}
-			known[problem.Path] = problem.Message
+			known[problem.Path] = problem
 		}
 		changed = !maps.Equal(before, known)
 	})

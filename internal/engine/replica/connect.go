@@ -28,12 +28,9 @@ type Connection struct {
 	AllowSecrets bool `json:"allow_secrets,omitempty"`
 	// Blend unites the folder with another brain of this laptop on the remote, though they have nothing in common.
 	Blend bool `json:"blend,omitempty"`
-	// RefusePublic turns the warning about a remote that anyone can read into ErrPublic.
+	// RefusePublic turns the warning about a remote that anyone can read into a refusal.
 	RefusePublic bool `json:"refuse_public,omitempty"`
 }
-
-// ErrPublic matches the refusal of a remote that can be read without credentials.
-var ErrPublic = errors.New("anyone can read this remote without credentials")
 
 // AddRemote joins a remote and syncs.
 func (r *Replica) AddRemote(ctx context.Context, connection Connection, progress brain.Progress) error {
@@ -138,11 +135,12 @@ func (r *Replica) survey(ctx context.Context, link *link, setup Setup, connectio
 		}
 	}
 	if link.remote.IsPublic(ctx) {
+		const cause = "anyone can read this remote without credentials"
 		const cure = "A brain does not belong in a public repository: make it private, or use --encrypt"
 		if connection.RefusePublic && connection.Key == "" {
-			return remoteBrain{}, nil, fmt.Errorf("%s: %w. %s", connection.URL, ErrPublic, cure)
+			return remoteBrain{}, nil, brain.NewProblem(brain.PublicRemote, connection.URL, connection.URL+": "+cause, cure)
 		}
-		r.events.send(Event{Warning, connection.URL + " is PUBLIC: " + ErrPublic.Error(), []string{cure}})
+		r.events.send(Event{Warning, connection.URL + " is PUBLIC: " + cause, []string{cure}})
 	}
 	tip, err := link.remote.Fetch(ctx, progress)
 	if err != nil {

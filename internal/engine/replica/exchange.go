@@ -11,7 +11,6 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -130,7 +129,7 @@ func (r *Replica) Exchange(ctx context.Context, name string, intent Intent, prog
 	before := link.merged
 	err = r.exchange(ctx, link, intent == Send && link.fresh, progress)
 	link.fresh = err == nil
-	if err != nil && (ctx.Err() != nil || errors.Is(err, folder.ErrAway)) {
+	if err != nil && (ctx.Err() != nil || errors.Is(err, brain.FolderAway)) {
 		return err
 	}
 	return r.noteExchange(name, link.merged != before, err)

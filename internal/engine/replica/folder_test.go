@@ -9,7 +9,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -91,8 +90,8 @@ func TestBareMountPointPausesEverything(t *testing.T) {
 	require.NoError(t, a.disk.MkdirAll(a.path("")))
 	b.append(memory, entry("meanwhile"))
 	b.sync()
-	require.ErrorIs(t, a.trySync(), folder.ErrAway)
-	require.ErrorIs(t, a.Exchange(t.Context(), "hub", replica.Poll, nil), folder.ErrAway)
+	require.ErrorIs(t, a.trySync(), brain.FolderAway)
+	require.ErrorIs(t, a.Exchange(t.Context(), "hub", replica.Poll, nil), brain.FolderAway)
 	assert.Empty(t, a.disk.Files(a.path("")))
 	assert.Equal(t, []string{a.path("")}, a.problems())
 

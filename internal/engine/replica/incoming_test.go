@@ -138,7 +138,7 @@ func TestJoiningAnotherSoul(t *testing.T) {
 			b.replace(soul, "Moss", "Flint")
 			before := l.disk.Files(b.path(""))
 			err := b.tryJoin(replica.Connection{URL: hub})
-			require.ErrorIs(t, err, replica.ErrOtherSoul)
+			require.ErrorIs(t, err, brain.OtherSoul)
 			assert.Contains(t, err.Error(), "local:  Flint\n    remote: Moss")
 			assert.Equal(t, before, l.disk.Files(b.path("")))
 
@@ -189,7 +189,7 @@ func TestRepairRebuildsTheHistory(t *testing.T) {
 			if err == nil {
 				err = broken.Capture(nil)
 			}
-			require.ErrorIs(t, err, gitstore.ErrDamaged, "damage is never a fresh start")
+			require.ErrorIs(t, err, brain.Damaged, "damage is never a fresh start")
 			assert.Contains(t, err.Error(), "doctor --repair")
 
 			require.NoError(t, replica.Repair(t.Context(), a.store(), l.now, a.hear, nil))

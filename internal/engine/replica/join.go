@@ -23,9 +23,6 @@ const (
 	Remote Side = "remote"
 )
 
-// ErrOtherSoul matches the refusal to join a brain with other core fields until the owner has chosen.
-var ErrOtherSoul = errors.New("this brain and the remote's are not the same AI or the same owner")
-
 // remoteBrain is what a remote holds, as far as joining it needs to know.
 type remoteBrain struct {
 	tip, tree brain.ID
@@ -78,7 +75,7 @@ func (r *Replica) recognize(setup Setup, connection Connection, tip brain.ID) (r
 	case len(remote.differences) == 0:
 		return remote, r.refuseBlend(connection, remote, rules)
 	case connection.Soul == "":
-		return remote, fmt.Errorf("%w:%s%s", ErrOtherSoul, reconcile.Table(remote.differences), reconcile.HowToChoose)
+		return remote, reconcile.OtherSoul("this brain and the remote's", remote.differences)
 	}
 	return remote, nil
 }

@@ -64,8 +64,9 @@ func (r *Replica) exposingGitignores(changes []brain.Change) (problems []brain.P
 			return nil, err
 		}
 		if len(exposed) > 0 {
-			problems = append(problems, brain.Problem{Path: path, Message: "another laptop's change to it would sync " + plain.Some(exposed) +
-				" from here, so it waits; decide with relic-sync ignore PATH, or relic-sync include PATH"})
+			problems = append(problems, brain.NewProblem(brain.WouldExpose, path,
+				"another laptop's change to it would sync "+plain.Some(exposed)+" from here, so it waits",
+				"decide with relic-sync ignore PATH, or relic-sync include PATH"))
 		}
 	}
 	return problems, nil

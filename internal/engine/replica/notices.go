@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -25,7 +25,7 @@ func (r *Replica) writeNotices() error {
 		return err
 	}
 	err = r.folder.WriteNotices([]byte(notices(rejections, r.heldSecrets)))
-	if errors.Is(err, folder.ErrAway) {
+	if errors.Is(err, brain.FolderAway) {
 		return err
 	}
 	// A notice that cannot be written, say on a full disk, must not stop the guard. The next round tries again.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -69,7 +68,7 @@ func (r *Replica) markIfLost() error {
 	if r.at.Head.IsZero() {
 		return state.NotSetUp(r.store.Brain)
 	}
-	if err := r.folder.Check(); !errors.Is(err, folder.ErrAway) {
+	if err := r.folder.Check(); !errors.Is(err, brain.FolderAway) {
 		return err
 	}
 	// First the record, so that a crash after marking cannot make the empty folder look like deletions.

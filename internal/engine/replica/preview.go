@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/validate"
@@ -65,11 +64,7 @@ type idsOnly struct{ brain.Blobs }
 func (idsOnly) PutBlob(data []byte) (brain.ID, error) { return brain.BlobID(data), nil }
 
 func (p *Preview) scan(blobs brain.Blobs) ([]brain.Change, []brain.Problem, error) {
-	changes, problems, err := p.replica.scan(wholeBrain, blobs, nil)
-	if errors.Is(err, folder.ErrAway) {
-		err = Away(p.replica.store)
-	}
-	return changes, problems, err
+	return p.replica.scan(wholeBrain, blobs, nil)
 }
 
 // Write judges the folder as it would be with data at path, a path of the brain in NFC.

@@ -3,7 +3,6 @@ package replica
 
 import (
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -132,8 +131,8 @@ func (r *Replica) step(work func() error) error {
 	}
 	r.history.Discard()
 	if err != nil {
-		r.recovered = false
-		err = r.explain(err)
+		r.recovered, r.swept = false, errors.Is(err, brain.FolderAway)
+		err = explain(err)
 	}
 	return err
 }
@@ -153,22 +152,11 @@ func (r *Replica) guardStep(work func() error) error {
 	return err
 }
 
-func (r *Replica) explain(err error) error {
-	if errors.Is(err, folder.ErrAway) {
-		r.swept = true
-		return Away(r.store)
-	}
-	r.swept = false
+func explain(err error) error {
 	if errors.Is(err, syscall.ENOSPC) {
-		return fmt.Errorf("%w; free some space, and relic-sync goes on from where it was", err)
+		return brain.NewProblem(brain.DiskFull, "", err.Error(), "free some space, and relic-sync goes on from where it was")
 	}
 	return history.Advise(err)
-}
-
-// Away is the error for a brain whose folder is not in its place.
-func Away(store state.Store) error {
-	return fmt.Errorf("%s: %w, so syncing is paused and nothing is taken as deleted. "+
-		"If its disk is unplugged, plug it in; if it was lost, run: relic-sync restore", store.Brain, folder.ErrAway)
 }
 
 // load reads the position, and moves the refs that a crash left behind it.

@@ -150,10 +150,10 @@ func Foresee(home state.Home, path string, setup Setup) (Outlook, error) {
 	var view *history.View
 	if err == nil {
 		view, err = history.OpenView(store)
-	} else if errors.Is(err, state.ErrNotSetUp) {
+	} else if errors.Is(err, brain.NotSetUp) {
 		err = home.CheckPlace(path)
 	}
-	if err != nil && !errors.Is(err, state.ErrNotSetUp) {
+	if err != nil && !errors.Is(err, brain.NotSetUp) {
 		return Outlook{}, err
 	}
 	if view != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -49,7 +48,7 @@ func (r *Replica) salvage(ctx context.Context, damaged string) (map[string]brain
 }
 
 func ignoreAway(err error) error {
-	if errors.Is(err, folder.ErrAway) {
+	if errors.Is(err, brain.FolderAway) {
 		return nil
 	}
 	return err

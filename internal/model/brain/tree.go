@@ -18,12 +18,6 @@ type Change struct {
 // Edits maps paths to their new versions; the zero File removes a path.
 type Edits map[string]File
 
-// Problem is trouble with one path, which does not stop the others.
-type Problem struct {
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
 // Blobs holds file contents by id. Callers do not modify the bytes they get or give.
 type Blobs interface {
 	// ReadBlob returns nil for the zero ID, and never nil for an empty file.

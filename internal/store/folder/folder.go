@@ -13,8 +13,12 @@ import (
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
-// ErrAway means that the folder is missing, or is not the one with our marker. Nothing was written.
-var ErrAway = errors.New("the brain folder is missing or is not this brain")
+// Away is the problem of a folder that is missing, or is not the one with our marker.
+func Away(path string) brain.Problem {
+	return brain.NewProblem(brain.FolderAway, path,
+		path+": the brain folder is missing or is not this brain, so syncing is paused and nothing is taken as deleted",
+		"If its disk is unplugged, plug it in; if it was lost, run: relic-sync restore")
+}
 
 const (
 	markerPath    = brain.OwnDir + "/id"
@@ -38,7 +42,7 @@ type Options struct {
 }
 
 // Folder is a brain folder. One goroutine at a time uses it. Every call finds the folder by its path afresh and checks
-// the marker, failing with ErrAway; a Scan checks again before it reports a deletion.
+// the marker, failing with brain.FolderAway; a Scan checks again before it reports a deletion.
 type Folder struct {
 	options  Options
 	maxFiles int
@@ -57,7 +61,7 @@ func New(options Options) *Folder {
 	return &Folder{options: options, maxFiles: brain.MaxFiles, databases: map[brain.ID]bool{}}
 }
 
-// MarkerID returns the id in the marker of the folder at path, or ErrAway.
+// MarkerID returns the id in the marker of the folder at path, or brain.FolderAway.
 func MarkerID(system disk.System, path string) (string, error) {
 	dir, id, err := openMarked(system, path)
 	if err != nil {
@@ -86,7 +90,7 @@ func openMarked(system disk.System, path string) (disk.Dir, string, error) {
 // awayIfMissing keeps a folder that merely cannot be read from being taken for one that needs rebuilding.
 func awayIfMissing(path string, err error) error {
 	if isGone(err) {
-		return fmt.Errorf("%s: %w", path, ErrAway)
+		return Away(path)
 	}
 	return fmt.Errorf("cannot read the brain folder: %w", err)
 }

@@ -260,7 +260,7 @@ func TestAnAwayFolderPausesEverything(t *testing.T) {
 				_, recoverErr := r.Recover()
 				_, _, lateErr := r.LateWrites(nil, r.blobs)
 				for _, err := range []error{scanErr, applyErr, recoverErr, lateErr, r.WriteNotices(nil), r.Check(), r.Sync(nil)} {
-					assert.ErrorIs(t, err, ErrAway)
+					assert.ErrorIs(t, err, brain.FolderAway)
 				}
 			}) {
 				assert.False(t, op.Writes(), op)
@@ -279,7 +279,7 @@ func TestAFolderEmptiedDuringAScanIsAway(t *testing.T) {
 		r.must(r.disk.Remove("/brain/" + brain.OwnDir))
 	})
 	_, _, err := r.Scan(r.request())
-	assert.ErrorIs(t, err, ErrAway)
+	assert.ErrorIs(t, err, brain.FolderAway)
 }
 
 func TestAnUnreadableMarkerIsNotAMissingOne(t *testing.T) {
@@ -287,7 +287,7 @@ func TestAnUnreadableMarkerIsNotAMissingOne(t *testing.T) {
 	r.process.SetHook(disktest.At(1, func(disktest.Op) error { return syscall.EIO }))
 	_, err := MarkerID(r.process, "/brain")
 	assert.ErrorIs(t, err, syscall.EIO)
-	assert.NotErrorIs(t, err, ErrAway)
+	assert.NotErrorIs(t, err, brain.FolderAway)
 }
 
 func TestMarkIsDurableAndPrivate(t *testing.T) {

@@ -99,7 +99,7 @@ func (a *apply) putNew(t *task) error {
 	}
 	// Something raced with us, or this very batch has written a twin.
 	if at, _ := a.find(t.Path); at.twin != "" {
-		return twinError(at.twin)
+		return sameNameError(at.twin)
 	}
 	return errStale
 }
@@ -137,7 +137,7 @@ func (a *apply) makeFolder(path string, made *[]string) error {
 	case err != nil:
 		return err
 	case at.twin != "":
-		return twinError(at.twin)
+		return sameNameError(at.twin)
 	case at.isFile():
 		return errFileThere
 	case !at.isFolder():

@@ -37,7 +37,7 @@ func (a *apply) locate(t *task) (err error) {
 func (a *apply) clearEmptyFolder(t *task) (err error) {
 	inTheWay, refusal := t.at.name, error(errFolderThere)
 	if t.at.twin != "" {
-		inTheWay, refusal = t.at.twin, twinError(t.at.twin)
+		inTheWay, refusal = t.at.twin, sameNameError(t.at.twin)
 	} else if !t.at.isFolder() {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (a *apply) identify(t *task) (brain.ID, error) {
 func (a *apply) stage(t *task) error {
 	data, err := a.Blobs.ReadBlob(t.New.ID)
 	if err != nil {
-		return advice("its contents cannot be read from history (" + err.Error() + "); run `relic-sync doctor`")
+		return brain.NewProblem(brain.Damaged, "", "its contents cannot be read from history ("+err.Error()+")", "run `relic-sync doctor`")
 	}
 	if len(data) > brain.MaxFileSize {
 		return errTooLarge

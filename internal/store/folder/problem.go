@@ -11,32 +11,29 @@ import (
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
-// advice is an error worded for the user: the cause, then the next step.
-type advice string
+// unsyncable is a problem that still lacks its path.
+func unsyncable(cause, cure string) error { return brain.NewProblem(brain.Unsyncable, "", cause, cure) }
 
-func (a advice) Error() string { return string(a) }
-
-const (
-	errEvicted     advice = "a cloud service has taken it off this disk; download it, and set the brain folder to stay downloaded"
-	errNotUTF8     advice = "its name is not valid UTF-8; rename it"
-	errBadName     advice = "this disk cannot hold that name, so it stays in history only; rename it on another machine"
-	errTwoSpelling advice = "the name exists here in two Unicode spellings, and only one of them syncs; rename either"
-	errLink        advice = "it is a symbolic link, and links are never followed or synced; put the real thing there to sync it"
-	errSpecial     advice = "it is a pipe, socket or device, which cannot be synced; move it out of the brain or ignore it"
-	errFolderThere advice = "a folder is in the way of this file; move or rename the folder"
-	errFileThere   advice = "a file is in the way of one of its folders; move or rename that file"
+var (
+	errEvicted     = unsyncable("a cloud service has taken it off this disk", "download it, and set the brain folder to stay downloaded")
+	errNotUTF8     = unsyncable("its name is not valid UTF-8", "rename it")
+	errBadName     = unsyncable("this disk cannot hold that name, so it stays in history only", "rename it on another machine")
+	errTwoSpelling = unsyncable("the name exists here in two Unicode spellings, and only one of them syncs", "rename either")
+	errLink        = unsyncable("it is a symbolic link, and links are never followed or synced", "put the real thing there to sync it")
+	errSpecial     = unsyncable("it is a pipe, socket or device, which cannot be synced", "move it out of the brain or ignore it")
+	errFolderThere = unsyncable("a folder is in the way of this file", "move or rename the folder")
+	errFileThere   = unsyncable("a file is in the way of one of its folders", "move or rename that file")
+	errTooLarge    = unsyncable(fmt.Sprintf("it is over the limit of %d MiB and is not synced", brain.MaxFileSize>>20),
+		"split it or move it out of the brain")
 )
 
-var errTooLarge = advice(fmt.Sprintf("it is over the limit of %d MiB and is not synced; split it or move it out of the brain",
-	brain.MaxFileSize>>20))
-
-func twinError(twin string) error {
-	return advice(fmt.Sprintf("this disk cannot tell its name from %q, so it stays in history only; rename one of the two", twin))
+func sameNameError(other string) error {
+	return unsyncable(fmt.Sprintf("this disk cannot tell its name from %q, so it stays in history only", other), "rename one of the two")
 }
 
 func tooManyError(skipped, limit int) error {
-	return advice(fmt.Sprintf("a brain holds at most %d files, so %d new ones, from this one on, are not synced; move or ignore some",
-		limit, skipped))
+	return unsyncable(fmt.Sprintf("a brain holds at most %d files, so %d new ones, from this one on, are not synced", limit, skipped),
+		"move or ignore some")
 }
 
 func kindError(mode fs.FileMode) error {
@@ -52,7 +49,7 @@ func checkPath(path string) error {
 		return errNotUTF8
 	}
 	if err := brain.CheckPath(path); err != nil {
-		return advice(err.Error() + ", so it is not synced; rename or move it")
+		return unsyncable(err.Error()+", so it is not synced", "rename or move it")
 	}
 	return nil
 }
@@ -62,8 +59,9 @@ func problem(path, action string, err error) brain.Problem {
 	if errors.Is(err, disk.ErrBadName) {
 		err = errBadName
 	}
-	if worded, ok := errors.AsType[advice](err); ok {
-		return brain.Problem{Path: path, Message: string(worded)}
+	if worded, ok := errors.AsType[brain.Problem](err); ok {
+		worded.Path = path
+		return worded
 	}
 	next := "check the disk; it will be tried again"
 	switch {
@@ -77,5 +75,5 @@ func problem(path, action string, err error) brain.Problem {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err // its path may be one in staging
 	}
-	return brain.Problem{Path: path, Message: fmt.Sprintf("it cannot be %s (%v); %s", action, err, next)}
+	return brain.NewProblem(brain.Inaccessible, path, fmt.Sprintf("it cannot be %s (%v)", action, err), next)
 }

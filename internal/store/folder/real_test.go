@@ -75,7 +75,7 @@ func TestARoundOnTheRealDisk(t *testing.T) {
 	require.NoError(t, huge.Close())
 	found, problems, err := f.Scan(ScanRequest{Known: listOf(changes), Roots: []string{""}, Scope: scopeOf(blobs)})
 	require.NoError(t, err)
-	assert.Equal(t, files{"huge": string(errTooLarge)}, messages(problems))
+	assert.Equal(t, files{"huge": errTooLarge.Error()}, messages(problems))
 	require.Equal(t, []brain.Change{{Path: nfc, New: brain.File{ID: brain.BlobID([]byte("soul"))}}}, found)
 
 	_, err = f.Apply(ApplyRequest{Changes: []brain.Change{{Path: nfc, Old: found[0].New, New: changes[0].New}}, Blobs: blobs})

@@ -11,7 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
-// Recover is for the lock's holder, at start and after a failed Apply or ErrAway. It finishes or clears half-done swaps,
+// Recover is for the lock's holder, at start and after a failed Apply or brain.FolderAway. It finishes or clears half-done swaps,
 // resumes watching displaced files, and returns the replacements and removals that staging shows took place, oldest first.
 func (f *Folder) Recover() ([]brain.Change, error) {
 	f.staging = nil

@@ -200,7 +200,7 @@ func (s *scan) lookAgain(file *knownFile) error {
 		s.report(file.path, kindError(at.info.Mode))
 	case at.twin != "":
 		if clash, err := s.isKnown(norm.NFC.String(at.twin)); clash || err != nil {
-			s.report(file.path, twinError(at.twin))
+			s.report(file.path, sameNameError(at.twin))
 			return err
 		}
 	}

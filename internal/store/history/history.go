@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -35,11 +34,13 @@ func NoBranch(store state.Store) error {
 	return fmt.Errorf("%w: %s has no branch", gitstore.ErrDamaged, store.Repository())
 }
 
-// Advise adds the cure to an error that damage caused, unless it has it.
+// Advise turns an error of the repository or a remote into a brain.Problem, if it is of a known kind.
 func Advise(err error) error {
-	const cure = "relic-sync doctor --repair"
-	if errors.Is(err, gitstore.ErrDamaged) && !strings.Contains(err.Error(), cure) {
-		return fmt.Errorf("%w; your brain's files are untouched. Run: %s", err, cure)
+	switch {
+	case errors.Is(err, gitstore.ErrDamaged):
+		return brain.NewProblem(brain.Damaged, "", err.Error(), "your brain's files are untouched. Run: relic-sync doctor --repair")
+	case errors.Is(err, gitstore.ErrNeedsCredentials):
+		return brain.NewProblem(brain.NeedsCredentials, "", err.Error(), "") // The transport says how to give them.
 	}
 	return err
 }

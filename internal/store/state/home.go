@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
 )
@@ -21,9 +22,6 @@ const (
 	privateFile fs.FileMode = 0o600
 	brainsDir               = "brains"
 )
-
-// ErrNotSetUp matches the error for a folder that relic-sync has not adopted.
-var ErrNotSetUp = errors.New("not set up")
 
 // Home holds one state folder for each brain on this machine.
 type Home struct {
@@ -149,7 +147,7 @@ func (h Home) MovedFrom(path string) (store Store, found bool) {
 // FindOrCreate returns the state of the brain at path, making it if there is none.
 func (h Home) FindOrCreate(path string) (Store, error) {
 	store, err := h.Find(path)
-	if errors.Is(err, ErrNotSetUp) {
+	if errors.Is(err, brain.NotSetUp) {
 		if store, found := h.withLostConfig(path); found {
 			return store, store.SaveConfig(Config{Brain: path, Machine: hostName(), Notifications: true, Adopted: true})
 		}
@@ -173,7 +171,7 @@ func (h Home) withLostConfig(path string) (store Store, found bool) {
 
 // NotSetUp is the error for a folder that init has not adopted.
 func NotSetUp(path string) error {
-	return fmt.Errorf("%s is %w on this machine; run: relic-sync init %s", path, ErrNotSetUp, path)
+	return brain.NewProblem(brain.NotSetUp, path, path+" is not set up on this machine", "run: relic-sync init "+path)
 }
 
 // Enclosing returns the state of the brain that holds the absolute path.

@@ -17,7 +17,7 @@ func mergeFile(row profile.Row, name string, v versions, around surroundings) ou
 	case profile.State, profile.Records:
 		return mergeJSON(row.Fields, v)
 	case profile.Ledger:
-		if v.isUndecodable() {
+		if v.isDamaged() {
 			return v.keepBoth(second)
 		}
 		return outcome{data: mergeLedger(v, around.archived)}

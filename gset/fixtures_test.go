@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func TestMain(m *testing.M) {
@@ -38,7 +38,7 @@ func entry(text string) string { return "- " + text + " [Host] | Importance: low
 
 func crlf(content string) string { return strings.ReplaceAll(content, "\n", "\r\n") }
 
-func utf16(content string) string { return string(markdown.UTF16LE.Encode(content)) }
+func utf16(content string) string { return string(text.UTF16LE.Encode(content)) }
 
 func rulesOf(t require.TestingT, name string) *profile.Rules {
 	rules, err := profile.Named(name)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // ledgerMerge unites two versions of a ledger by section and block.
@@ -60,7 +61,7 @@ func withoutStrandedLine(v versions) []byte {
 	half := unfinishedLine(seen)
 	start := len(seen) - len(half)
 	whole, _, _ := strings.Cut(written[min(start, len(written)):], "\n")
-	if half == "" || strings.Contains(half, "\r") || half == unfinishedLine(current) || markdown.Key(whole) == markdown.Key(half) {
+	if half == "" || strings.Contains(half, "\r") || half == unfinishedLine(current) || text.Key(whole) == text.Key(half) {
 		return v.base
 	}
 	return f.encoding.Encode(seen[:start])

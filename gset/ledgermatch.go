@@ -1,8 +1,8 @@
 package gset
 
 import (
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // lineage relates the sections and blocks of one side of a ledger to those of the base.
@@ -134,5 +134,5 @@ func onlyInserts(before, after []markdown.Line) bool {
 	for i := range after {
 		keys[i] = after[i].Key
 	}
-	return linediff.Embeds(textKeys(before), keys)
+	return text.OnlyAdds(textKeys(before), keys)
 }

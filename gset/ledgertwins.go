@@ -1,8 +1,8 @@
 package gset
 
 import (
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // tieAdditions finds what both sides added, so that it appears once.
@@ -27,7 +27,7 @@ func (m *ledgerMerge) tieBodies(bodies [2]span) {
 	a, b := m.sides[first], m.sides[second]
 	if !m.hasBase {
 		// The lines that both sides share are the base.
-		for i, j := range linediff.Match(a.keys[bodies[first].start:bodies[first].end], b.keys[bodies[second].start:bodies[second].end]) {
+		for i, j := range text.Match(a.keys[bodies[first].start:bodies[first].end], b.keys[bodies[second].start:bodies[second].end]) {
 			if j != none {
 				m.blocks.tie(bodies[first].start+i, bodies[second].start+j)
 			}

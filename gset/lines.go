@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // manner is how a merge by line treats two changes at one place.
@@ -33,10 +33,10 @@ type lines struct {
 }
 
 func splitLines(content string, f format, how manner) lines {
-	l := lines{format: f, raw: linediff.Split(content)}
+	l := lines{format: f, raw: text.SplitAtLF(content)}
 	key := withoutEnding
 	if how == prose || how == outline {
-		l.raw, key = slices.Collect(markdown.Lines(content)), markdown.Key
+		l.raw, key = slices.Collect(text.Lines(content)), text.Key
 	}
 	l.keys = make([]string, len(l.raw))
 	for i, raw := range l.raw {
@@ -112,7 +112,7 @@ func mergeLines(base lines, sides [2]lines, how manner) *lineMerge {
 func (m *lineMerge) settle(r region) {
 	added := [2][]int{m.newItems(first, r.sides[first]), m.newItems(second, r.sides[second])}
 	a, b := keysAt(m.sides[first].keys, added[first]), keysAt(m.sides[second].keys, added[second])
-	nested := linediff.Embeds(a, b) || linediff.Embeds(b, a)
+	nested := text.OnlyAdds(a, b) || text.OnlyAdds(b, a)
 	var share, clash bool
 	switch {
 	case m.how == strict || r.sides[first].start < m.sides[first].frontMatter && r.sides[second].start < m.sides[second].frontMatter:
@@ -130,7 +130,7 @@ func (m *lineMerge) settle(r region) {
 		m.favourSecond(r, added[first])
 	}
 	if share {
-		for i, j := range linediff.Match(a, b) {
+		for i, j := range text.Match(a, b) {
 			if j != none {
 				m.tie(added[first][i], added[second][j])
 			}

@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // isLineLog reports whether a file's additions can be put into one file.
@@ -129,7 +128,7 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 // With no version seen, the caller passes current, and a text that is already there is not added again.
 func appendLines(current, written, seen []byte, distinct bool) []byte {
 	old, next := readLines(seen, transcript), readLines(written, transcript)
-	if linediff.Embeds(next.keys, old.keys) {
+	if text.OnlyAdds(next.keys, old.keys) {
 		return current
 	}
 	return appendText(current, strings.Join(next.raw[commonStart(old.keys, next.keys):], ""), distinct)
@@ -137,7 +136,7 @@ func appendLines(current, written, seen []byte, distinct bool) []byte {
 
 // appendTo appends to current what written, which extends seen, has after it.
 func appendTo(current, seen, written []byte, distinct bool) []byte {
-	if isBinary(current) || isBinary(written) || isUndecodable(seen) {
+	if isBinary(current) || isBinary(written) || text.IsDamaged(seen) {
 		return slices.Concat(current, written[len(seen):])
 	}
 	old, _ := decode(seen)
@@ -169,9 +168,8 @@ func appendText(current []byte, added string, distinct bool) []byte {
 	return extend(current, f.encoding, added)
 }
 
-func extend(current []byte, encoding markdown.Encoding, added string) []byte {
-	encoded := bytes.TrimPrefix(encoding.Encode(added), encoding.Encode(""))
-	return append(slices.Clip(current), encoded...)
+func extend(current []byte, encoding text.Encoding, added string) []byte {
+	return slices.Concat(current, encoding.EncodePart(added))
 }
 
 func withoutRecordsOf(content, added string) string {
@@ -179,5 +177,5 @@ func withoutRecordsOf(content, added string) string {
 	for line := range strings.Lines(content) {
 		held[recordKey(line)] = true
 	}
-	return strings.Join(slices.DeleteFunc(linediff.Split(added), func(line string) bool { return held[recordKey(line)] }), "")
+	return strings.Join(slices.DeleteFunc(text.SplitAtLF(added), func(line string) bool { return held[recordKey(line)] }), "")
 }

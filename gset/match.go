@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // queues holds indexes by key, to be taken in order.
@@ -48,7 +48,7 @@ func newMatching(baseCount, sideCount int) matching {
 
 // matchInOrder matches the items that kept their order.
 func matchInOrder(base, side []string) matching {
-	fate := linediff.Match(base, side)
+	fate := text.Match(base, side)
 	return matching{origin: invert(fate, len(side)), fate: fate}
 }
 

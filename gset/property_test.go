@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // anyLine draws from few enough lines that repeats, stray fences and odd nesting are the rule.
@@ -38,7 +38,7 @@ func drawInsertions(t *rapid.T) (base, a, b string) {
 func countLines(content string) map[string]int {
 	counts := map[string]int{}
 	for line := range strings.Lines(content) {
-		if key := markdown.Key(line); key != "" {
+		if key := text.Key(line); key != "" {
 			counts[key]++
 		}
 	}
@@ -227,7 +227,7 @@ func TestReplicasKeepEverythingExactlyOnce(t *testing.T) {
 				require.Equal(t, 1, strings.Count(final[path], strings.TrimPrefix(text, "\n")), "%q in\n%s", text, final[path])
 			}
 		}
-		require.Len(t, linediff.Split(final[session]), 2+4*len(written[session]))
+		require.Len(t, text.SplitAtLF(final[session]), 2+4*len(written[session]))
 	})
 }
 

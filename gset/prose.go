@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // How closely an inserted line belongs to the old line before it. Under a new heading it is that heading's level.
@@ -69,5 +70,5 @@ func (m *lineMerge) isRestamped(at [2]int) bool {
 	}
 	a, b := m.sides[first].raw[at[first]], m.sides[second].raw[at[second]]
 	z := m.origin[second][at[second]]
-	return (z == none || markdown.Key(b) != markdown.Key(m.base.raw[z])) && slices.Compare(dateIn(b), dateIn(a)) > 0
+	return (z == none || text.Key(b) != text.Key(m.base.raw[z])) && slices.Compare(dateIn(b), dateIn(a)) > 0
 }

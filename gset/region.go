@@ -1,6 +1,8 @@
 package gset
 
-import "github.com/relic-sync/relic-sync/internal/model/linediff"
+import (
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
 
 // region is a stretch of the base that both sides changed, and what stands for it on each.
 type region struct {
@@ -12,7 +14,7 @@ type region struct {
 
 // sharedRegions groups the hunks of both sides that overlap or touch.
 func sharedRegions(base []string, sides [2][]string) []region {
-	hunks := [2][]linediff.Hunk{linediff.Diff(base, sides[first]), linediff.Diff(base, sides[second])}
+	hunks := [2][]text.Hunk{text.Diff(base, sides[first]), text.Diff(base, sides[second])}
 	var regions []region
 	// shift is how far each side's indexes have run ahead of the base's.
 	var shift [2]int
@@ -20,7 +22,7 @@ func sharedRegions(base []string, sides [2][]string) []region {
 		start := min(hunks[first][0].OldStart, hunks[second][0].OldStart)
 		r := region{base: span{start, start}}
 		r.sides[first].start, r.sides[second].start = start+shift[first], start+shift[second]
-		var last [2]*linediff.Hunk
+		var last [2]*text.Hunk
 		for side := nextHunk(hunks); side != none && hunks[side][0].OldStart <= r.base.end; side = nextHunk(hunks) {
 			hunk := &hunks[side][0]
 			r.overlaps = r.overlaps || last[other(side)] != nil && overlap(*hunk, *last[other(side)])
@@ -36,7 +38,7 @@ func sharedRegions(base []string, sides [2][]string) []region {
 }
 
 // nextHunk returns the side whose next hunk starts first, or none.
-func nextHunk(hunks [2][]linediff.Hunk) int {
+func nextHunk(hunks [2][]text.Hunk) int {
 	switch {
 	case len(hunks[first]) > 0 && (len(hunks[second]) == 0 || hunks[first][0].OldStart <= hunks[second][0].OldStart):
 		return first
@@ -46,6 +48,6 @@ func nextHunk(hunks [2][]linediff.Hunk) int {
 	return none
 }
 
-func overlap(a, b linediff.Hunk) bool {
+func overlap(a, b text.Hunk) bool {
 	return a.OldStart < b.OldEnd && b.OldStart < a.OldEnd || a.OldStart == b.OldStart && a.OldEnd == b.OldEnd
 }

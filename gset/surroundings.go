@@ -7,6 +7,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // surroundings is what a merge of one file needs to know about the others.
@@ -63,8 +64,8 @@ func (m *treeMerge) archivedLines(side int, ledger []byte) (map[string]bool, err
 	err := m.trees[side].Walk(brain.ArchiveDir, func(_ string, file brain.File) error {
 		data, err := m.blobs.ReadBlob(file.ID)
 		content, _ := decode(data)
-		for raw := range markdown.Lines(content) {
-			if key := markdown.Key(raw); wanted[key] {
+		for raw := range text.Lines(content) {
+			if key := text.Key(raw); wanted[key] {
 				archived[strings.Clone(key)] = true
 			}
 		}

@@ -5,16 +5,17 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // format is how a file spells its text. Its newline is "" if it has not shown one yet.
 type format struct {
-	encoding markdown.Encoding
+	encoding text.Encoding
 	newline  string
 }
 
 func decode(data []byte) (string, format) {
-	content, encoding := markdown.Decode(data)
+	content, encoding := text.Decode(data)
 	return content, format{encoding, newlineOf(content)}
 }
 
@@ -47,7 +48,7 @@ func mergeFormats(base, a, b format) format {
 // unfinishedLine returns what follows the last newline.
 func unfinishedLine(content string) string { return content[strings.LastIndexByte(content, '\n')+1:] }
 
-func withoutEnding(raw string) string { return markdown.WithEnding(raw, "") }
+func withoutEnding(raw string) string { return text.WithEnding(raw, "") }
 
 // writer joins lines from several files into one, never gluing two together.
 type writer struct {
@@ -62,9 +63,9 @@ func (w *writer) add(raw string, from format) {
 	if w.midLine {
 		w.content.WriteString(newline)
 	}
-	w.midLine = !strings.HasSuffix(raw, "\n") && (from.newline != "\r" || !markdown.HasEnding(raw))
+	w.midLine = !strings.HasSuffix(raw, "\n") && (from.newline != "\r" || !text.HasEnding(raw))
 	if !w.midLine && from.newline != newline {
-		raw = markdown.WithEnding(raw, newline)
+		raw = text.WithEnding(raw, newline)
 	}
 	w.content.WriteString(raw)
 }

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // The two sides of a merge, as indexes. In a rebase, first is the current version and second the written one.
@@ -47,20 +47,12 @@ func (v versions) trivial() ([]byte, bool) {
 
 func (v versions) isBinary() bool { return isBinary(v.sides[first]) || isBinary(v.sides[second]) }
 
-// isUndecodable reports whether a side is damaged UTF-16, whose lines cannot be told apart.
-func (v versions) isUndecodable() bool {
-	return isUndecodable(v.sides[first]) || isUndecodable(v.sides[second])
+// isDamaged reports whether a side is UTF-16 that cannot be decoded.
+func (v versions) isDamaged() bool {
+	return text.IsDamaged(v.sides[first]) || text.IsDamaged(v.sides[second])
 }
 
-func isBinary(data []byte) bool { return markdown.IsBinary(data) || isUndecodable(data) }
-
-func isUndecodable(data []byte) bool {
-	if !markdown.IsUTF16(data) {
-		return false
-	}
-	_, encoding := markdown.Decode(data)
-	return encoding == markdown.Plain
-}
+func isBinary(data []byte) bool { return text.IsBinary(data) || text.IsDamaged(data) }
 
 // same tells a missing file from an empty one.
 func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 type namedFile struct {
@@ -69,7 +70,7 @@ func (j *judge) keptCopiesOf(name string) []namedFile {
 func (j *judge) extendKeptCopy(w write) bool {
 	for _, kept := range j.keptCopiesOf(w.Path) {
 		data := j.read(kept.file.ID)
-		if isBlank(data) || j.isTouched(kept.path) {
+		if text.IsBlank(data) || j.isTouched(kept.path) {
 			continue
 		}
 		extended := w.next

@@ -3,9 +3,9 @@ package validate
 import (
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // removedCredentials lists where old has a credential that next has less often.
@@ -31,8 +31,8 @@ func withoutRemovedCredentials(old, next []byte) []byte {
 	if len(removed) == 0 {
 		return old
 	}
-	text, encoding := markdown.Decode(old)
-	oldLines, nextLines := markdown.Split(text), linesOf(next)
+	content, encoding := text.Decode(old)
+	oldLines, nextLines := markdown.Split(content), linesOf(next)
 	holds := make([]bool, len(oldLines))
 	for _, credential := range removed {
 		for i := credential.Line - 1; i < min(max(credential.Line, credential.LastLine), len(holds)); i++ {
@@ -40,7 +40,7 @@ func withoutRemovedCredentials(old, next []byte) []byte {
 		}
 	}
 	excused, at := markdown.Document{Encoding: encoding}, 0
-	for _, hunk := range linediff.Diff(markdown.Keys(oldLines), markdown.Keys(nextLines)) {
+	for _, hunk := range text.Diff(markdown.Keys(oldLines), markdown.Keys(nextLines)) {
 		excused.Lines = append(excused.Lines, oldLines[at:hunk.OldStart]...)
 		at = hunk.OldEnd
 		if !slices.Contains(holds[hunk.OldStart:hunk.OldEnd], false) {

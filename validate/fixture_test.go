@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -54,7 +54,7 @@ func upTo(text, mark string) string {
 
 func windows(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
 
-func utf16(text string) string { return string(markdown.UTF16LE.Encode(text)) }
+func utf16(content string) string { return string(text.UTF16LE.Encode(content)) }
 
 func numbered(format string, count int) string {
 	var text strings.Builder

@@ -6,6 +6,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -64,8 +65,8 @@ func (j *judge) isBeingSetUp(w write) bool {
 
 // checkCurated measures decoded text, since UTF-16 saved as UTF-8 halves without losing a word.
 func checkCurated(w write) finding {
-	old, _ := markdown.Decode(w.old)
-	next, _ := markdown.Decode(w.next)
+	old := text.Of(w.old)
+	next := text.Of(w.next)
 	if len(old) >= shortestCurated && 2*len(next) < len(old) {
 		return finding{reason: fmt.Sprintf("it shrinks the file to under half, from %d bytes to %d", len(old), len(next))}
 	}
@@ -73,7 +74,7 @@ func checkCurated(w write) finding {
 }
 
 func checkSealed(w write) finding {
-	if isBlank(w.old) || textID(w.old) == textID(w.next) {
+	if text.IsBlank(w.old) || textID(w.old) == textID(w.next) {
 		return finding{}
 	}
 	return finding{reason: "the file is written once, and it was changed"}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // insertEntries returns the ledger with each entry under its heading, or else after the last entry outside the registry.
@@ -18,24 +19,24 @@ func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
 		inserted[at] = append(inserted[at], entry.lines...)
 	}
 	newline := ledger.Newline()
-	var text strings.Builder
+	var out strings.Builder
 	for at := 0; at <= len(ledger.Lines); at++ {
 		if lines := inserted[at]; len(lines) > 0 {
-			if at > 0 && !markdown.HasEnding(ledger.Lines[at-1].Raw) {
-				text.WriteString(newline)
+			if at > 0 && !text.HasEnding(ledger.Lines[at-1].Raw) {
+				out.WriteString(newline)
 			}
 			if at > 0 && ledger.Lines[at-1].Kind != markdown.Item && ledger.Lines[at-1].Key != "" {
-				text.WriteString(newline)
+				out.WriteString(newline)
 			}
 			for _, line := range lines {
-				text.WriteString(markdown.WithEnding(line.Raw, newline))
+				out.WriteString(text.WithEnding(line.Raw, newline))
 			}
 		}
 		if at < len(ledger.Lines) {
-			text.WriteString(ledger.Lines[at].Raw)
+			out.WriteString(ledger.Lines[at].Raw)
 		}
 	}
-	return ledger.Encoding.Encode(text.String())
+	return ledger.Encoding.Encode(out.String())
 }
 
 // placeUnder returns where an entry goes under the heading with this title, or -1 if that is no place for one.

@@ -12,6 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const fixJSON = "Correct the JSON and write the file again."
@@ -19,7 +20,7 @@ const fixJSON = "Correct the JSON and write the file again."
 func isJSON(rule profile.Rule) bool { return rule == profile.State || rule == profile.Records }
 
 func checkJSON(w write) finding {
-	if isBlank(w.next) {
+	if text.IsBlank(w.next) {
 		return finding{}
 	}
 	next, err := jsondoc.Parse(w.next)
@@ -127,14 +128,14 @@ func brokenJSON(key string) *jsondoc.SyntaxError {
 
 // checkJSONLines checks the lines that a write brings.
 func checkJSONLines(old, next []byte) finding {
-	oldText, _ := markdown.Decode(old)
-	nextText, _ := markdown.Decode(next)
-	start, _ := markdown.CommonLines(oldText, nextText)
+	oldText := text.Of(old)
+	nextText := text.Of(next)
+	start, _ := text.CommonLines(oldText, nextText)
 	had := tallyOf(markdown.Split(oldText[start:]))
 	// What lands on a line that a crashed writer left half-written cannot be valid, and must not be refused for ever.
 	stranded := oldText[strings.LastIndexByte(oldText, '\n')+1:]
 	for i, line := range markdown.Split(nextText[start:]) {
-		if i == 0 && brokenJSON(markdown.Key(stranded)) != nil && strings.HasPrefix(line.Raw, stranded) || isHalfWritten(line) {
+		if i == 0 && brokenJSON(text.Key(stranded)) != nil && strings.HasPrefix(line.Raw, stranded) || isHalfWritten(line) {
 			continue
 		}
 		if broken := brokenJSON(line.Key); broken != nil && had[line.Key] == 0 {

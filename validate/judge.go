@@ -7,6 +7,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Judge judges the changes (sorted by path, Old as in before) as one, and returns a verdict for each, in order.
@@ -176,7 +177,7 @@ func (j *judge) check(w write) finding {
 
 func (j *judge) checkRule(w write) finding {
 	mayEmpty := w.row.Rule == profile.Free || w.row.Rule == profile.Open && w.row.Removable
-	if !mayEmpty && isBlank(w.next) && !isBlank(w.old) {
+	if !mayEmpty && text.IsBlank(w.next) && !text.IsBlank(w.old) {
 		return finding{reason: "the file was emptied", advice: adviceFor(w.row.Rule)}
 	}
 	var found finding

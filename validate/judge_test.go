@@ -14,9 +14,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func TestMain(m *testing.M) {
@@ -124,7 +124,7 @@ func TestNoGuardedLineEverLeavesTheBrain(t *testing.T) {
 	paths := []string{"MEMORY.md", "MEMORY.md", "MEMORY.md", "SOUL.md", session, monthly, monthly, note, "INBOX/a", "INBOX/a/b"}
 	rapid.Check(t, func(t *rapid.T) {
 		b := newBrain(t, profile.Relic, files{"MEMORY.md": memory, "SOUL.md": soul, session: chat, note: "Plan\n"})
-		drafts := [][]string{linediff.Split(memory), linediff.Split(soul), linediff.Split(chat)}
+		drafts := [][]string{text.SplitAtLF(memory), text.SplitAtLF(soul), text.SplitAtLF(chat)}
 		for range 12 {
 			before, written := b.files(), files{}
 			for _, path := range rapid.SliceOfN(rapid.SampledFrom(paths), 1, 3).Draw(t, "paths") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func (j *judge) checkLedger(w write) finding {
@@ -43,7 +44,7 @@ func (j *judge) checkLedger(w write) finding {
 // firstNotKept returns the first guarded line that next does not have in its turn.
 func firstNotKept(guarded, next []markdown.Line) (markdown.Line, bool) {
 	for _, want := range guarded {
-		halfWritten := !markdown.HasEnding(want.Raw)
+		halfWritten := !text.HasEnding(want.Raw)
 		at := slices.IndexFunc(next, func(line markdown.Line) bool {
 			return line.Key == want.Key || halfWritten && strings.HasPrefix(line.Key, want.Key)
 		})
@@ -57,7 +58,7 @@ func firstNotKept(guarded, next []markdown.Line) (markdown.Line, bool) {
 
 // addsConflictMarkers does not blame a write for markers that were there, even if it moves a fence off them.
 func addsConflictMarkers(old, next []byte) bool {
-	if !markdown.IsUTF16(next) && !bytes.Contains(next, []byte("<<<<<<<")) && !bytes.Contains(next, []byte(">>>>>>>")) {
+	if !text.IsUTF16(next) && !bytes.Contains(next, []byte("<<<<<<<")) && !bytes.Contains(next, []byte(">>>>>>>")) {
 		return false
 	}
 	oldAll, oldBare := countMarkers(old)

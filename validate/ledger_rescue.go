@@ -2,11 +2,10 @@ package validate
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/relic-sync/relic-sync/gset"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // mostRescuedEntries is the most new entries that an overwrite can have without being a rewrite.
@@ -23,7 +22,7 @@ type ledgerRescue struct {
 
 func (j *judge) rescueLedger(w write) {
 	r := ledgerRescue{old: j.parse(w.old), next: j.parse(w.next), template: j.template(w.Path)}
-	if isBlank(w.old) {
+	if text.IsBlank(w.old) {
 		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
 		return
 	}
@@ -59,8 +58,8 @@ func isConflictLine(key string) bool { return markdown.IsConflictMarker(key) || 
 
 // isRecoded reports whether a file was saved between UTF-8 and an encoding such as GBK, which makes old entries look new.
 func isRecoded(old, next *markdown.Document) bool {
-	isForeign := func(line markdown.Line) bool { return !utf8.ValidString(line.Key) }
-	return !isOnlyEntries(next) && slices.ContainsFunc(old.Lines, isForeign) != slices.ContainsFunc(next.Lines, isForeign)
+	isLegacy := func(line markdown.Line) bool { return text.IsLegacy(line.Key) }
+	return !isOnlyEntries(next) && slices.ContainsFunc(old.Lines, isLegacy) != slices.ContainsFunc(next.Lines, isLegacy)
 }
 
 func isOnlyEntries(doc *markdown.Document) bool {
@@ -96,10 +95,9 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 
 // hasLostLine rules out most versions without parsing them: they have a line that the write lacks.
 func (r ledgerRescue) hasLostLine(version []byte) bool {
-	text, _ := markdown.Decode(version)
 	count := 0
-	for raw := range markdown.Lines(text) {
-		if markdown.HasEnding(raw) && markdown.Key(raw) == r.firstLost {
+	for raw := range text.Lines(text.Of(version)) {
+		if text.HasEnding(raw) && text.Key(raw) == r.firstLost {
 			count++
 		}
 	}
@@ -128,7 +126,7 @@ const (
 
 func (r ledgerRescue) additions(seen *markdown.Document) []addition {
 	added := slices.Repeat([]addition{known}, len(r.next.Lines))
-	for _, at := range linediff.Match(markdown.Keys(seen.Lines), markdown.Keys(r.next.Lines)) {
+	for _, at := range text.Match(markdown.Keys(seen.Lines), markdown.Keys(r.next.Lines)) {
 		if at >= 0 {
 			added[at] = notAdded
 		}

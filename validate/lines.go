@@ -6,6 +6,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // tally counts the non-blank lines of a text by key.
@@ -22,29 +23,18 @@ func tallyOf(lines []markdown.Line) tally {
 }
 
 func linesOf(data []byte) []markdown.Line {
-	text, _ := markdown.Decode(data)
-	return markdown.Split(text)
+	return markdown.Split(text.Of(data))
 }
 
 // textID is the same for two versions that differ only in what is not a change.
 func textID(data []byte) brain.ID {
-	text, _ := markdown.Decode(data)
-	keys := make([]byte, 0, len(text)+1)
-	for raw := range markdown.Lines(text) {
-		if key := markdown.Key(raw); key != "" {
+	keys := make([]byte, 0, len(data)+1)
+	for raw := range text.Lines(text.Of(data)) {
+		if key := text.Key(raw); key != "" {
 			keys = append(append(keys, key...), '\n')
 		}
 	}
 	return brain.BlobID(keys)
-}
-
-func isBlank(data []byte) bool {
-	const space = " \t\r\n\uFEFF"
-	if markdown.IsUTF16(data) {
-		text, _ := markdown.Decode(data)
-		return strings.TrimLeft(text, space) == ""
-	}
-	return len(bytes.TrimLeft(data, space)) == 0
 }
 
 // onlyAdds reports whether next is old with lines inserted or bytes appended, and at most its header brought up to date.
@@ -53,20 +43,20 @@ func onlyAdds(old, next []byte) bool {
 	if bytes.HasPrefix(next, old) {
 		return true
 	}
-	oldText, _ := markdown.Decode(old)
-	nextText, _ := markdown.Decode(next)
-	_, fromEnd := markdown.CommonLines(oldText, nextText)
+	oldText := text.Of(old)
+	nextText := text.Of(next)
+	_, fromEnd := text.CommonLines(oldText, nextText)
 	oldText, nextText = oldText[:len(oldText)-fromEnd], nextText[:len(nextText)-fromEnd]
 	mayBeCode := false
 	for raw := range strings.Lines(oldText) {
-		want := markdown.Key(raw)
+		want := text.Key(raw)
 		mayBeCode = mayBeCode || strings.Contains(want, "```") || strings.Contains(want, "~~~")
 		for found, first := want == "", true; !found; {
 			if nextText == "" {
 				return false
 			}
 			raw, nextText, _ = strings.Cut(nextText, "\n")
-			key := markdown.Key(raw)
+			key := text.Key(raw)
 			found = key == want || first && !mayBeCode && markdown.IsHeader(want) && markdown.IsHeader(key)
 			first = first && key == ""
 		}

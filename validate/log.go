@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -35,10 +35,10 @@ func checkLog(w write) finding {
 }
 
 func (j *judge) rescueLog(w write) {
-	if isBlank(w.next) {
+	if text.IsBlank(w.next) {
 		return
 	}
-	isLineText := !markdown.IsBinary(w.old) && !markdown.IsBinary(w.next) && !strings.EqualFold(path.Ext(w.Path), ".json")
+	isLineText := !text.IsBinary(w.old) && !text.IsBinary(w.next) && !strings.EqualFold(path.Ext(w.Path), ".json")
 	if w.row.Rule.IsLog() && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
 		return
 	}
@@ -58,7 +58,7 @@ func (j *judge) keepBeside(w write) {
 // archiveBeside accepts a copy of the ledger that is written over an archive file, and gives it another name.
 // The protocol has one name for each month's archive, so a second consolidation does this.
 func (j *judge) archiveBeside(w write) bool {
-	if isBlank(w.next) || !j.copiesLedger(w) {
+	if text.IsBlank(w.next) || !j.copiesLedger(w) {
 		return false
 	}
 	w.verdict.Result = w.Old
@@ -74,7 +74,7 @@ func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) ||
 // rescueStaleLog appends what the write added to a recent version, if it extends one.
 func (j *judge) rescueStaleLog(w write) bool {
 	old, next := linesOf(w.old), linesOf(w.next)
-	extra, since, isStale := next, old, isBlank(w.old)
+	extra, since, isStale := next, old, text.IsBlank(w.old)
 	for id := range j.versions(w.Path, recentVersions+1) {
 		if isStale {
 			break
@@ -82,7 +82,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 		data := j.read(id)
 		seen := linesOf(data)
 		if extra, isStale = cutLines(next, seen); isStale {
-			since, isStale = addedLines(seen, old), !isBlank(data)
+			since, isStale = addedLines(seen, old), !text.IsBlank(data)
 		}
 	}
 	if !isStale {
@@ -110,7 +110,7 @@ func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) 
 			if i == len(lines) {
 				return nil, false
 			}
-			return lines[i:], !markdown.HasEnding(want.Raw) && i > 0 && strings.HasPrefix(lines[i].Key, want.Key)
+			return lines[i:], !text.HasEnding(want.Raw) && i > 0 && strings.HasPrefix(lines[i].Key, want.Key)
 		}
 	}
 	return lines[len(prefix):], true
@@ -118,7 +118,7 @@ func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) 
 
 func addedLines(seen, current []markdown.Line) []markdown.Line {
 	var added []markdown.Line
-	for _, hunk := range linediff.Diff(markdown.Keys(seen), markdown.Keys(current)) {
+	for _, hunk := range text.Diff(markdown.Keys(seen), markdown.Keys(current)) {
 		added = append(added, current[hunk.NewStart:hunk.NewEnd]...)
 	}
 	return added
@@ -160,7 +160,7 @@ func isEditOf(since, extra []markdown.Line) bool {
 // replacesInPlace reports whether extra is since with lines changed, and no passage inserted or left out.
 // A writer that keeps its own buffer has its own turns, but lacks the other's.
 func replacesInPlace(since, extra []markdown.Line) bool {
-	return !slices.ContainsFunc(linediff.Diff(markdown.Keys(since), markdown.Keys(extra)), func(hunk linediff.Hunk) bool {
+	return !slices.ContainsFunc(text.Diff(markdown.Keys(since), markdown.Keys(extra)), func(hunk text.Hunk) bool {
 		return len(textOf(extra[hunk.NewStart:hunk.NewEnd])) != len(textOf(since[hunk.OldStart:hunk.OldEnd]))
 	})
 }
@@ -173,24 +173,24 @@ func textOf(lines []markdown.Line) []markdown.Line {
 
 // appendLines extends data, in its own encoding and line ending.
 func appendLines(data []byte, lines []markdown.Line) []byte {
-	text, encoding := markdown.Decode(data)
+	content, encoding := text.Decode(data)
 	newline := "\n"
-	if strings.HasSuffix(text[:strings.LastIndexByte(text, '\n')+1], "\r\n") {
+	if strings.HasSuffix(content[:strings.LastIndexByte(content, '\n')+1], "\r\n") {
 		newline = "\r\n"
 	}
 	var joined strings.Builder
-	joined.WriteString(text)
-	if text != "" && !strings.HasSuffix(text, "\n") {
+	joined.WriteString(content)
+	if content != "" && !strings.HasSuffix(content, "\n") {
 		joined.WriteString(newline)
 	}
 	for _, line := range lines {
-		joined.WriteString(markdown.WithEnding(line.Raw, newline))
+		joined.WriteString(text.WithEnding(line.Raw, newline))
 	}
 	return encoding.Encode(joined.String())
 }
 
 func isOtherDocument(old, next []byte) bool {
-	if markdown.IsBinary(next) {
+	if text.IsBinary(next) {
 		return !bytes.HasPrefix(old, next)
 	}
 	had, total, unknown := tallyOf(linesOf(old)), 0, 0

@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -79,7 +80,7 @@ func counted(count int, noun string) string {
 // listNotKept names the new lines of a rejected write that went nowhere.
 func (j *judge) listNotKept(w write) {
 	verdict := w.verdict
-	if markdown.IsBinary(w.next) || len(verdict.Copies) > 0 {
+	if text.IsBinary(w.next) || len(verdict.Copies) > 0 {
 		return
 	}
 	kept := tallyOf(linesOf(w.old))

@@ -8,6 +8,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // mergeMissedSync accepts a write that was made from the version before a sync, with what the sync brought merged in.
@@ -41,7 +42,7 @@ func (j *judge) mergeMissedSync(w write) bool {
 // A write that equals one of them is a deliberate step back.
 func (j *judge) versionBeforeSync(w write) []byte {
 	ids := j.past.BeforeSync(w.Path)
-	if len(ids) == 0 || isBlank(w.next) || markdown.IsBinary(w.old) || markdown.IsBinary(w.next) {
+	if len(ids) == 0 || text.IsBlank(w.next) || text.IsBinary(w.old) || text.IsBinary(w.next) {
 		return nil
 	}
 	var oldest []byte

@@ -13,8 +13,8 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/spf13/cobra"
 )
 
@@ -82,8 +82,7 @@ func (a *app) readSmallFile(name string) (string, error) {
 		defer file.Close()
 	}
 	data, err := io.ReadAll(io.LimitReader(file, 1<<16))
-	text, _ := markdown.Decode(data)
-	return text, err
+	return text.Of(data), err
 }
 
 // join runs attempt, and on a terminal asks for what it turns out to lack and runs it again.

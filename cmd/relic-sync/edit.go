@@ -7,7 +7,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/app/owner"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
@@ -37,7 +37,7 @@ What arrives while the editor is open stays. An editor with a window of its own 
 	}
 }
 
-func (a *app) openToEdit(ctx context.Context, typed string) (path string, file brain.File, text []byte, err error) {
+func (a *app) openToEdit(ctx context.Context, typed string) (path string, file brain.File, data []byte, err error) {
 	view, err := a.freshView(ctx)
 	if err != nil {
 		return "", file, nil, err
@@ -46,12 +46,12 @@ func (a *app) openToEdit(ctx context.Context, typed string) (path string, file b
 	if path, file, err = knownFile(view, typed); err != nil {
 		return "", file, nil, err
 	}
-	if text, err = view.Repo.ReadBlob(file.ID); err == nil && markdown.IsBinary(text) {
+	if data, err = view.Repo.ReadBlob(file.ID); err == nil && text.IsBinary(data) {
 		err = fmt.Errorf("%s is not text, so it cannot be edited", path)
 	}
 	if err == nil && !a.canAsk() {
 		// Refuse now, rather than after the editing.
 		err = a.confirm(ctx, "")
 	}
-	return path, file, text, err
+	return path, file, data, err
 }

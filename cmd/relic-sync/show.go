@@ -8,9 +8,9 @@ import (
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/app/snapshot"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
@@ -90,11 +90,10 @@ func (a *app) printHeld(out io.Writer, view *history.View, path string, file bra
 
 func (a *app) printData(out io.Writer, path string, data []byte) error {
 	if isTerminal(a.out) {
-		if markdown.IsBinary(data) {
+		if text.IsBinary(data) {
 			return fmt.Errorf("%s is not text; send it to a file with >", path)
 		}
-		text, _ := markdown.Decode(data)
-		data = []byte(plain.Text(text))
+		data = []byte(plain.Text(text.Of(data)))
 	}
 	_, err := out.Write(data)
 	return err

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // toolInput has the fields of every host's writing tools. Text that is nil was not sent, which differs from empty.
@@ -37,18 +37,18 @@ func editInTurn(input toolInput, old []byte) ([]byte, bool) { return edit(old, i
 
 // edit does as the hosts do: it matches with LF endings, and writes a CRLF file back with CRLF.
 func edit(old []byte, replacements ...replacement) ([]byte, bool) {
-	original, encoding := markdown.Decode(old)
-	text := withLF(original)
+	original, encoding := text.Decode(old)
+	edited := withLF(original)
 	for _, replacement := range replacements {
 		var known bool
-		if text, known = replacement.apply(text); !known {
+		if edited, known = replacement.apply(edited); !known {
 			return nil, false
 		}
 	}
 	if 2*strings.Count(original, "\r\n") > strings.Count(original, "\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+		edited = strings.ReplaceAll(edited, "\n", "\r\n")
 	}
-	return encoding.Encode(text), len(replacements) > 0
+	return encoding.Encode(edited), len(replacements) > 0
 }
 
 // apply is not known for text that is missing or ambiguous: the host then refuses the edit, or guesses in its own way.

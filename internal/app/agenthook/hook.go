@@ -1,7 +1,6 @@
 package agenthook
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -69,7 +69,7 @@ func (h Hook) answer(ctx context.Context, in io.Reader) (Answer, error) {
 		return Answer{}, err
 	}
 	var e event
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &e); err != nil {
+	if err := json.Unmarshal(text.TrimBOM(data), &e); err != nil {
 		return Answer{}, fmt.Errorf("its input is not an event in JSON (%w)", err)
 	}
 	switch e.Name {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const hooksKey = "hooks"
@@ -32,7 +32,7 @@ func (h Host) events() []string { return []string{h.writeEvent, startEvent} }
 
 // parseSettings takes a blank file for empty settings.
 func parseSettings(data []byte) (*jsondoc.Value, error) {
-	if text, _ := markdown.Decode(data); strings.TrimSpace(text) == "" {
+	if strings.TrimSpace(text.Of(data)) == "" {
 		return &jsondoc.Value{Kind: jsondoc.Object}, nil
 	}
 	settings, err := jsondoc.Parse(data)

@@ -10,9 +10,8 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -76,7 +75,7 @@ func (h Hook) judge(store state.Store, path string, old, next []byte) (Answer, e
 	}
 	fault := plain.Line(history.NewRejection(forecast.Verdict, forecast.Old, forecast.New).Headline())
 	// With no service running, an earlier illegal change can stay on disk for long. An addition is not to blame for it.
-	if len(old) > 0 && linediff.Embeds(lineKeys(old), lineKeys(next)) {
+	if len(old) > 0 && text.OnlyAdds(lineKeys(old), lineKeys(next)) {
 		if earlier, _, err := preview.Write(path, old); err != nil {
 			return Answer{}, err
 		} else if earlier.Rejected {
@@ -88,10 +87,9 @@ func (h Hook) judge(store state.Store, path string, old, next []byte) (Answer, e
 }
 
 func lineKeys(data []byte) []string {
-	text, _ := markdown.Decode(data)
 	var keys []string
-	for line := range strings.Lines(text) {
-		keys = append(keys, markdown.Key(line))
+	for line := range strings.Lines(text.Of(data)) {
+		keys = append(keys, text.Key(line))
 	}
 	return keys
 }

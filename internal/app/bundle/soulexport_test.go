@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func soulOf(t *testing.T, files texts, name string, level Level) (texts, *Soul) {
@@ -36,7 +36,7 @@ func TestARelicBrainAsASoulBundle(t *testing.T) {
 
 func TestASoulBundleIsUTF8(t *testing.T) {
 	got, _ := soulOf(t, texts{
-		"SOUL.md":   string(markdown.UTF16LE.Encode("## 名字\r\n\r\n雀\r\n")),
+		"SOUL.md":   string(text.UTF16LE.Encode("## 名字\r\n\r\n雀\r\n")),
 		"MEMORY.md": "- \xbc\xc7\xd2\xe4\r\n",
 	}, profile.Relic, Standard)
 	assert.Equal(t, greeting("雀")+"## 名字\n\n雀\n", got["persona.md"])

@@ -5,35 +5,13 @@ import (
 	"path"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
-
-// toUTF8 converts text that is clearly GBK. Western code pages often decode as GBK too,
-// but seldom to its common characters, both of whose bytes are high.
-func toUTF8(text string) (converted string, ok bool) {
-	if utf8.ValidString(text) {
-		return text, true
-	}
-	common, rare := 0, 0
-	for i := 0; i < len(text); i++ {
-		if text[i] < utf8.RuneSelf {
-			continue
-		}
-		if i++; i < len(text) && text[i-1] > 0xa0 && text[i] > 0xa0 {
-			common++
-		} else {
-			rare++
-		}
-	}
-	converted, err := simplifiedchinese.GBK.NewDecoder().String(text)
-	return converted, err == nil && common > 0 && common >= rare && !strings.ContainsRune(converted, utf8.RuneError)
-}
 
 // readText returns a file as UTF-8 with no BOM and LF endings; a missing file is "".
 func readText(tree brain.Tree, blobs brain.Blobs, name string) (string, error) {
@@ -41,12 +19,11 @@ func readText(tree brain.Tree, blobs brain.Blobs, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _ := markdown.Decode(data)
-	text, ok := toUTF8(text)
-	if !ok || markdown.IsBinary(data) {
+	content, ok := text.ToUTF8(text.Of(data))
+	if !ok || text.IsBinary(data) {
 		return "", fmt.Errorf("%q is not text in UTF-8, UTF-16 or GBK; save it as UTF-8 and try again", name)
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	return strings.ReplaceAll(content, "\r\n", "\n"), nil
 }
 
 // A page is a Markdown file with its template.
@@ -56,12 +33,12 @@ type page struct {
 }
 
 func readPage(tree brain.Tree, blobs brain.Blobs, name string) (page, error) {
-	text, err := readText(tree, blobs, name)
+	content, err := readText(tree, blobs, name)
 	if err != nil {
 		return page{}, err
 	}
 	template, err := readFile(tree, blobs, markdown.TemplatePath(name))
-	return page{markdown.Parse([]byte(text)), markdown.ParseTemplate(template)}, err
+	return page{markdown.Parse([]byte(content)), markdown.ParseTemplate(template)}, err
 }
 
 func isMarkdown(name string) bool {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // maxUnpacked bounds a whole zip. A folder has no such limit, since it cannot be larger than it looks.
@@ -65,7 +66,7 @@ func memberName(header *zip.FileHeader) string {
 	if name, found := unicodePath(header); found {
 		return name
 	}
-	if name, ok := toUTF8(header.Name); ok {
+	if name, ok := text.ToUTF8(header.Name); ok {
 		return name
 	}
 	name, _ := charmap.CodePage437.NewDecoder().String(header.Name) // Every byte has a meaning in it.

@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -106,7 +107,7 @@ func readable(view *history.View, file brain.File) ([]byte, error) {
 		return nil, err
 	}
 	data, err := view.Repo.ReadBlob(file.ID)
-	if markdown.IsBinary(data) {
+	if text.IsBinary(data) {
 		return nil, err
 	}
 	return data, err

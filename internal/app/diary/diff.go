@@ -7,10 +7,9 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // contextLines is how many unchanged lines a diff shows on each side of a change.
@@ -24,8 +23,7 @@ type page struct {
 }
 
 func newPage(data []byte) page {
-	text, _ := markdown.Decode(data)
-	p := page{lines: linediff.Split(text), hidden: map[int]secrets.Finding{}}
+	p := page{lines: text.SplitAtLF(text.Of(data)), hidden: map[int]secrets.Finding{}}
 	for _, finding := range secrets.Find(data) {
 		for line := finding.Line; line <= finding.LastLine; line++ {
 			if other := p.hidden[line-1]; other.LastLine == other.Line {
@@ -54,12 +52,12 @@ func (p page) shown(i int) string {
 // Diff yields the lines of a unified diff, without the two that name the files. Each starts with @, +, -, \ or a space.
 func Diff(old, next []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		if markdown.IsBinary(old) || markdown.IsBinary(next) {
+		if text.IsBinary(old) || text.IsBinary(next) {
 			yield(fmt.Sprintf(`\ Not text: %d bytes before, %d after`, len(old), len(next)))
 			return
 		}
 		before, after := newPage(old), newPage(next)
-		hunks := linediff.Diff(before.lines, after.lines)
+		hunks := text.Diff(before.lines, after.lines)
 		if len(hunks) == 0 && len(old) != len(next) {
 			yield(`\ Only the encoding differs`)
 		}
@@ -76,7 +74,7 @@ func Diff(old, next []byte) iter.Seq[string] {
 	}
 }
 
-func yieldHunks(before, after page, hunks []linediff.Hunk, yield func(string) bool) bool {
+func yieldHunks(before, after page, hunks []text.Hunk, yield func(string) bool) bool {
 	first, last := hunks[0], hunks[len(hunks)-1]
 	lead, trail := min(contextLines, first.OldStart), min(contextLines, len(before.lines)-last.OldEnd)
 	at := first.OldStart - lead

@@ -12,6 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"golang.org/x/text/unicode/norm"
 )
@@ -213,8 +214,8 @@ func (s *search) match(file brain.File) ([]string, error) {
 		return nil, err
 	}
 	var keys []string
-	if text, _ := markdown.Decode(data); s.hasWords(fold(text)) {
-		keys = s.matchLines(data, text)
+	if content := text.Of(data); s.hasWords(fold(content)) {
+		keys = s.matchLines(data, content)
 	}
 	s.matches[file.ID] = keys
 	return keys, nil

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/app/agenthook"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func (e *exam) checkAgents() {
@@ -54,11 +54,11 @@ var (
 
 func hasAnchor(file, brain string, followImports bool) bool {
 	data, _ := os.ReadFile(file)
-	text, _ := markdown.Decode(data)
-	if anchorSign.MatchString(text) || strings.Contains(text, filepath.Join(brain, "MEMORY.md")) {
+	content := text.Of(data)
+	if anchorSign.MatchString(content) || strings.Contains(content, filepath.Join(brain, "MEMORY.md")) {
 		return true
 	}
-	return followImports && slices.ContainsFunc(importLine.FindAllStringSubmatch(text, -1), func(match []string) bool {
+	return followImports && slices.ContainsFunc(importLine.FindAllStringSubmatch(content, -1), func(match []string) bool {
 		return hasAnchor(agenthook.Locate(filepath.Dir(file), match[1]), brain, false)
 	})
 }

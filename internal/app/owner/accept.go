@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -76,10 +77,10 @@ func startingPoint(blobs brain.Blobs, rejection history.Rejection) (brain.File, 
 	}
 	known := map[string]bool{"": true}
 	for _, line := range slices.Concat(versions[0], versions[1]) {
-		known[markdown.Key(line)] = true
+		known[text.Key(line)] = true
 	}
 	for _, line := range versions[2] {
-		if key := markdown.Key(line); !known[key] && !markdown.IsHeader(key) && !strings.HasPrefix(key, "#") {
+		if key := text.Key(line); !known[key] && !markdown.IsHeader(key) && !strings.HasPrefix(key, "#") {
 			return rejection.Before, nil
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -142,10 +143,10 @@ func recencies(view *history.View, name string, memories []memory) (map[string]i
 		}
 		before, level := map[string]bool{}, len(memories)-len(recency)
 		for _, line := range versions[0] {
-			before[markdown.Key(line)] = true
+			before[text.Key(line)] = true
 		}
 		for _, line := range versions[1] {
-			if key := markdown.Key(line); unranked[key] && !before[key] {
+			if key := text.Key(line); unranked[key] && !before[key] {
 				recency[key] = level
 				delete(unranked, key)
 			}

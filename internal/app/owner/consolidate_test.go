@@ -7,8 +7,8 @@ import (
 
 	ht "github.com/relic-sync/relic-sync/internal/dev/historytest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -32,8 +32,8 @@ func TestConsolidate(t *testing.T) {
 		event    = "- Event %d [Wren] | Importance: low\n  with a sub-line\n"
 		learning = "### 2026-01-%02d — A day\nSomething\nhappened.\n\n"
 	)
-	windows := func(text string) string {
-		return string(markdown.UTF16LE.Encode(strings.ReplaceAll(text, "\n", "\r\n")))
+	windows := func(content string) string {
+		return string(text.UTF16LE.Encode(strings.ReplaceAll(content, "\n", "\r\n")))
 	}
 	all, latest := numbered(event, 1, 23), numbered(event, 4, 23)
 	for name, c := range map[string]struct{ profile, before, want string }{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -43,12 +44,12 @@ func withIndexRow(data []byte, row indexRow) []byte {
 	for end < len(index.Lines) && index.Lines[end].Kind == markdown.TableRow {
 		end++
 	}
-	text := row.under(index.Lines[header].Key)
-	index.Lines = slices.Insert(index.Lines, end, markdown.Line{Raw: text, Key: text})
+	cells := row.under(index.Lines[header].Key)
+	index.Lines = slices.Insert(index.Lines, end, markdown.Line{Raw: cells, Key: cells})
 	newline := index.Newline()
 	for i, line := range index.Lines[:end+1] {
 		if i >= header-2 {
-			index.Lines[i].Raw = markdown.WithEnding(line.Raw, newline)
+			index.Lines[i].Raw = text.WithEnding(line.Raw, newline)
 		}
 	}
 	index.Lines = slices.DeleteFunc(index.Lines, func(line markdown.Line) bool { return emptyArchiveNotice.MatchString(line.Key) })

@@ -8,8 +8,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -71,13 +70,13 @@ func isCarriedOut(blobs brain.Blobs, write amend.Write, current brain.File) (boo
 		return false, err
 	}
 	seen, written, now := versions[0], versions[1], versions[2]
-	wanted, done := linediff.Match(seen, written), linediff.Match(seen, now)
+	wanted, done := text.Match(seen, written), text.Match(seen, now)
 	for i := range seen {
 		if wanted[i] < 0 && done[i] >= 0 {
 			return false, nil
 		}
 	}
-	return linediff.Embeds(unmatched(written, wanted), unmatched(now, done)), nil
+	return text.OnlyAdds(unmatched(written, wanted), unmatched(now, done)), nil
 }
 
 func unmatched(lines []string, match []int) []string {
@@ -98,8 +97,7 @@ func linesOf(blobs brain.Blobs, files ...brain.File) ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		text, _ := markdown.Decode(data)
-		versions[i] = linediff.Split(text)
+		versions[i] = text.SplitAtLF(text.Of(data))
 	}
 	return versions, nil
 }

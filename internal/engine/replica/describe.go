@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -103,7 +104,7 @@ func (r *Replica) describeChange(change brain.Change, c judged) (string, error) 
 	}
 	what := "edited"
 	added := bytes.Count(next, []byte("\n")) - bytes.Count(old, []byte("\n"))
-	if added > 0 && (c.verdict.OnlyAdds || bytes.HasPrefix(next, old)) && !markdown.IsBinary(next) {
+	if added > 0 && (c.verdict.OnlyAdds || bytes.HasPrefix(next, old)) && !text.IsBinary(next) {
 		what = plain.Count(added, "line", "lines") + " added"
 	}
 	if r.rules.Load().Row(change.Path).Rule == profile.Ledger {

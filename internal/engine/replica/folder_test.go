@@ -8,7 +8,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -195,8 +195,8 @@ func TestNestedCloneSyncsWithoutItsRepository(t *testing.T) {
 func TestWindowsEncodingsMerge(t *testing.T) {
 	const gbk = "\xcf\xb2\xbb\xb6\xb2\xe8"
 	for name, save := range map[string]func(text string) string{
-		"UTF-16": func(text string) string {
-			return string(markdown.UTF16LE.Encode(strings.ReplaceAll(text, "\n", "\r\n")))
+		"UTF-16": func(content string) string {
+			return string(text.UTF16LE.Encode(strings.ReplaceAll(content, "\n", "\r\n")))
 		},
 		"GBK": func(text string) string { return text + entry(gbk) },
 	} {
@@ -205,9 +205,9 @@ func TestWindowsEncodingsMerge(t *testing.T) {
 			a.write(memory, save(testBrain()[memory]+entry("from a")))
 			b.append(memory, entry("from b"))
 			converge(a, b)
-			text, _ := markdown.Decode([]byte(a.read(memory)))
+			merged := text.Of([]byte(a.read(memory)))
 			for _, want := range []string{"Likes rye", "from a", "from b"} {
-				assert.Equal(t, 1, strings.Count(text, want), want)
+				assert.Equal(t, 1, strings.Count(merged, want), want)
 			}
 			assert.Empty(t, append(a.rejected(), b.rejected()...))
 		})

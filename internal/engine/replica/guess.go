@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/linediff"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // guessedVersions is how far back the version that a file was made from is looked for.
@@ -62,7 +62,7 @@ func (r *Replica) nearestVersion(path string, current, written brain.File) (brai
 			return nearest, err
 		}
 		distance := 0
-		for _, hunk := range linediff.Diff(linediff.Split(string(texts[0])), linediff.Split(string(texts[1]))) {
+		for _, hunk := range text.Diff(text.SplitAtLF(string(texts[0])), text.SplitAtLF(string(texts[1]))) {
 			distance += hunk.OldEnd - hunk.OldStart + hunk.NewEnd - hunk.NewStart
 		}
 		if distance <= least {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -77,10 +77,9 @@ func (f folder) hides(name string, isFolder bool) bool {
 var literalBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
 
 func parse(data []byte, base string) []rule {
-	text, _ := markdown.Decode(data)
 	var rules []rule
-	for line := range markdown.Lines(norm.NFC.String(text)) {
-		if line = markdown.Key(line); line == "" || line[0] == '#' {
+	for line := range text.Lines(norm.NFC.String(text.Of(data))) {
+		if line = text.Key(line); line == "" || line[0] == '#' {
 			continue
 		}
 		r := rule{base: base}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func parse(t *testing.T, text string) *Value {
@@ -24,7 +24,7 @@ func TestWritingBackKeepsTheBytes(t *testing.T) {
 		`{"z": 1, "a": [1, 2]}` + "\n",
 		"{\n    \"名\": [\n        1\n    ]\n}\n",
 		"\ufeff[\r\n\t\"\xcf\xe3\"\r\n]",
-		string(markdown.UTF16BE.Encode("{\r\n  \"名\": 1\r\n}\r\n")),
+		string(text.UTF16BE.Encode("{\r\n  \"名\": 1\r\n}\r\n")),
 	} {
 		assert.Equal(t, text, string(parse(t, text).Encode(StyleOf([]byte(text)))))
 	}
@@ -86,7 +86,7 @@ func TestArithmeticIsExactAndBounded(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(`{"a": [1.0e3, "\ud800", null], "a": {}}`))
-	f.Add(markdown.UTF16LE.Encode("[\r\n 1\r\n]"))
+	f.Add(text.UTF16LE.Encode("[\r\n 1\r\n]"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		value, err := Parse(data)
 		if err != nil {

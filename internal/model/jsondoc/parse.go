@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // MaxDepth is how deeply arrays and objects may nest.
@@ -27,13 +27,12 @@ func (e *SyntaxError) Error() string {
 // Parse reads one JSON value, in UTF-8 or, with a BOM, UTF-16. Of two equal keys the last counts, as it does for
 // other readers. Its error is a *SyntaxError.
 func Parse(data []byte) (*Value, error) {
-	decoded, _ := markdown.Decode(data)
-	text := []byte(decoded)
+	source := []byte(text.Of(data))
 	// The tokenizer's offsets for errors are unreliable; the validator's are exact.
-	if !json.Valid(text) {
-		return nil, diagnose(text)
+	if !json.Valid(source) {
+		return nil, diagnose(source)
 	}
-	p := parser{text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
+	p := parser{text: source, decoder: json.NewDecoder(bytes.NewReader(source))}
 	p.decoder.UseNumber()
 	return p.value(0)
 }

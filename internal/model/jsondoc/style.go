@@ -3,7 +3,7 @@ package jsondoc
 import (
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // maxIndent keeps an odd first line from inflating a whole document.
@@ -17,30 +17,30 @@ type Style struct {
 	Spaced       bool
 	CRLF         bool
 	FinalNewline bool
-	Encoding     markdown.Encoding
+	Encoding     text.Encoding
 }
 
 // StyleOf returns the layout and encoding of a document.
 func StyleOf(data []byte) Style {
-	text, encoding := markdown.Decode(data)
+	content, encoding := text.Decode(data)
 	style := Style{Encoding: encoding}
-	style.CRLF = strings.Contains(text, "\r\n")
-	style.FinalNewline = strings.HasSuffix(text, "\n")
-	if _, rest, found := strings.Cut(strings.TrimSpace(text), "\n"); found {
+	style.CRLF = strings.Contains(content, "\r\n")
+	style.FinalNewline = strings.HasSuffix(content, "\n")
+	if _, rest, found := strings.Cut(strings.TrimSpace(content), "\n"); found {
 		rest = strings.TrimLeft(rest, "\r\n")
 		style.Indent = rest[:min(len(rest)-len(strings.TrimLeft(rest, " \t")), maxIndent)]
 	}
-	style.Spaced = style.Indent != "" || strings.Contains(text, `": `) || strings.Contains(text, `", `)
+	style.Spaced = style.Indent != "" || strings.Contains(content, `": `) || strings.Contains(content, `", `)
 	return style
 }
 
 // Encode writes v as a document in the given style.
 func (v *Value) Encode(style Style) []byte {
-	text := style.appendValue(nil, v, 0)
+	content := style.appendValue(nil, v, 0)
 	if style.FinalNewline {
-		text = append(text, style.newline()...)
+		content = append(content, style.newline()...)
 	}
-	return style.Encoding.Encode(string(text))
+	return style.Encoding.Encode(string(content))
 }
 
 func (s Style) newline() string {

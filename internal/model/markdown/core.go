@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Core is a filled core field.
@@ -135,10 +136,10 @@ func (d *Document) placeAt(i int) place {
 	}
 	field, value, ok := inlineField(line.Key)
 	if line.Kind == Heading && (!ok || isFiller(value)) && len(line.Key) <= 2*longestLabel {
-		return place{field: coreFieldOf(legible(line.Title())), start: i, isSection: true}
+		return place{field: coreFieldOf(text.Legible(line.Title())), start: i, isSection: true}
 	}
 	if d.isLooseHeading(i) {
-		return place{field: coreFieldOf(legible(line.Key)), start: i}
+		return place{field: coreFieldOf(text.Legible(line.Key)), start: i}
 	}
 	return place{field: field, inline: value, start: i}
 }

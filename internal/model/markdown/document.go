@@ -1,11 +1,12 @@
-// Package markdown is the text model that the guard and the merge share: lines, blocks, entries and fields.
+// Package markdown is the model of a document that the guard and the merge share: lines, blocks, entries and fields.
 // It never re-renders, so untouched text comes out byte for byte. It takes any bytes, in linear time.
 package markdown
 
 import (
-	"iter"
 	"strings"
 	"unicode"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Kind is the sort of block that a line belongs to.
@@ -51,7 +52,7 @@ type Line struct {
 
 // Document is a parsed file.
 type Document struct {
-	Encoding Encoding
+	Encoding text.Encoding
 	Lines    []Line
 }
 
@@ -64,81 +65,34 @@ type Block struct {
 
 // Parse reads data, which may be nil.
 func Parse(data []byte) *Document {
-	text, encoding := Decode(data)
-	return &Document{Encoding: encoding, Lines: ParseText(text)}
+	content, encoding := text.Decode(data)
+	return &Document{Encoding: encoding, Lines: ParseText(content)}
 }
 
 // ParseText reads text that is already decoded.
-func ParseText(text string) []Line {
-	lines := Split(text)
+func ParseText(content string) []Line {
+	lines := Split(content)
 	scan(lines)
 	classify(lines)
 	return lines
 }
 
 // Split cuts text into lines that have only Raw and Key, for files that are not Markdown.
-func Split(text string) []Line {
-	lines := make([]Line, 0, strings.Count(text, "\n")+1)
-	for raw := range Lines(text) {
-		lines = append(lines, Line{Raw: raw, Key: Key(raw)})
+func Split(content string) []Line {
+	lines := make([]Line, 0, strings.Count(content, "\n")+1)
+	for raw := range text.Lines(content) {
+		lines = append(lines, Line{Raw: raw, Key: text.Key(raw)})
 	}
 	return lines
 }
 
-// Lines yields each line with its ending. A lone CR is an ending only in a text whose first line has one.
-func Lines(text string) iter.Seq[string] {
-	if !endsLinesWithCR(text) {
-		return strings.Lines(text)
-	}
-	return func(yield func(string) bool) {
-		for rest := text; rest != ""; {
-			end := strings.IndexAny(rest, "\r\n") + 1
-			if end == 0 {
-				end = len(rest)
-			} else if strings.HasPrefix(rest[end-1:], "\r\n") {
-				end++
-			}
-			if !yield(rest[:end]) {
-				return
-			}
-			rest = rest[end:]
-		}
-	}
-}
-
-func endsLinesWithCR(text string) bool {
-	end := strings.IndexAny(text, "\r\n")
-	return end >= 0 && !strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n")
-}
-
-// decodeWithLF returns text that has the same lines as data, and an LF in each ending.
-func decodeWithLF(data []byte) string {
-	text, _ := Decode(data)
-	if endsLinesWithCR(text) {
-		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	}
-	return text
-}
-
-// HasEnding is false for a last line that may be half-written.
-func HasEnding(raw string) bool { return strings.HasSuffix(raw, "\n") || strings.HasSuffix(raw, "\r") }
-
-// Key drops what is not a change: the line ending, trailing spaces, and a BOM left by joining two files.
-func Key(raw string) string {
-	end := len(raw)
-	for end > 0 && (raw[end-1] == '\n' || raw[end-1] == '\r' || raw[end-1] == ' ' || raw[end-1] == '\t') {
-		end--
-	}
-	return strings.TrimPrefix(raw[:end], bom)
-}
-
 // Bytes joins and encodes the lines. For an unchanged Document it returns what was parsed.
 func (d *Document) Bytes() []byte {
-	var text strings.Builder
+	var out strings.Builder
 	for i := range d.Lines {
-		text.WriteString(d.Lines[i].Raw)
+		out.WriteString(d.Lines[i].Raw)
 	}
-	return d.Encoding.Encode(text.String())
+	return d.Encoding.Encode(out.String())
 }
 
 // Newline returns the ending of the first line, or "\n".
@@ -150,11 +104,6 @@ func (d *Document) Newline() string {
 		return "\r"
 	}
 	return "\n"
-}
-
-// WithEnding returns raw with newline as its ending.
-func WithEnding(raw, newline string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(raw, "\n"), "\r") + newline
 }
 
 // Blocks lists the blocks, which cover every line.

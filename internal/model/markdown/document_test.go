@@ -8,39 +8,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 var allFields = []profile.CoreField{profile.Name, profile.Mission, profile.PreferredName}
 
 func parse(text string) *Document { return Parse([]byte(text)) }
 
-func TestEncodingsRoundTrip(t *testing.T) {
-	for data, want := range map[string]struct {
-		text     string
-		encoding Encoding
-	}{
-		"a\r\n":                    {"a\r\n", Plain},
-		"\xef\xbb\xbfa":            {"a", UTF8BOM},
-		"\xff\xfea\x00\x2b\x73":    {"a猫", UTF16LE},
-		"\xfe\xff\xd8\x3d\xde\x00": {"😀", UTF16BE},
-		"\xc3\xe6\xcc\xf5":         {"\xc3\xe6\xcc\xf5", Plain},
-		"\xff\xfea":                {"\xff\xfea", Plain},
-		"\xff\xfe\x3d\xd8a\x00":    {"\xff\xfe\x3d\xd8a\x00", Plain},
-	} {
-		text, encoding := Decode([]byte(data))
-		assert.Equal(t, want.text, text)
-		assert.Equal(t, want.encoding, encoding)
-		assert.Equal(t, data, string(encoding.Encode(text)))
-	}
-	assert.Equal(t, "\xc3", string(UTF16LE.Encode("\xc3")), "bytes that UTF-16 cannot hold")
-	assert.False(t, IsBinary(UTF16LE.Encode("a")))
-	assert.True(t, IsBinary([]byte("PNG\x00")))
-}
-
-func TestKeyAndEndings(t *testing.T) {
-	assert.Equal(t, "  a", Key("\uFEFF  a \t\r\n"))
+func TestNewline(t *testing.T) {
 	assert.Equal(t, "\r\n", parse("a\r\nb\n").Newline())
-	assert.Equal(t, "a \n", WithEnding("a \r\n", "\n"))
 }
 
 func TestBlocks(t *testing.T) {
@@ -67,7 +43,7 @@ func TestTokens(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte("---\nname: a\n---\n*Entries: 1,000*\n- a [b] | Importance: c\n  ```\n## 名字 Name\n> AI? x\n"), []byte("- a\n"))
-	f.Add(UTF16LE.Encode("当前条目数：2\n## 躯壳列表\n- 状态：\n| 使命 | _(x)_ |\n"), []byte("<!--\n"))
+	f.Add(text.UTF16LE.Encode("当前条目数：2\n## 躯壳列表\n- 状态：\n| 使命 | _(x)_ |\n"), []byte("<!--\n"))
 	f.Add([]byte("# Old Mac\r- a\r- b"), []byte("# Old Mac\r- a"))
 	f.Fuzz(func(t *testing.T, data, other []byte) {
 		doc, template := Parse(data), ParseTemplate(other)

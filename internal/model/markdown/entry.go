@@ -3,6 +3,8 @@ package markdown
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Entry is the first line of an entry, taken apart. Host and Importance are set only for the protocol's form.
@@ -79,11 +81,11 @@ func (d *Document) RepeatedEntries() int {
 
 // AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.
 func AddedEntries(old, next []byte) []Entry {
-	oldText, nextText := decodeWithLF(old), decodeWithLF(next)
-	start, fromEnd := CommonLines(oldText, nextText)
+	oldText, nextText := text.WithLF(text.Of(old)), text.WithLF(text.Of(next))
+	start, fromEnd := text.CommonLines(oldText, nextText)
 	had := map[string]int{}
 	for raw := range strings.Lines(oldText[start : len(oldText)-fromEnd]) {
-		had[Key(raw)]++
+		had[text.Key(raw)]++
 	}
 	var added []Entry
 	var lines []Line
@@ -91,7 +93,7 @@ func AddedEntries(old, next []byte) []Entry {
 	hasCode := strings.Contains(nextText, "```") || strings.Contains(nextText, "~~~")
 	for raw := range strings.Lines(nextText[start : len(nextText)-fromEnd]) {
 		index++
-		key := Key(raw)
+		key := text.Key(raw)
 		if had[key]--; had[key] >= 0 || !strings.HasPrefix(key, "- ") {
 			continue
 		}
@@ -109,30 +111,3 @@ func AddedEntries(old, next []byte) []Entry {
 	}
 	return added
 }
-
-// CommonLines returns how many bytes of whole lines a and b share at their start and, after those, at their end.
-func CommonLines(a, b string) (start, fromEnd int) {
-	const chunk = 256
-	limit := min(len(a), len(b))
-	for start+chunk <= limit && a[start:start+chunk] == b[start:start+chunk] {
-		start += chunk
-	}
-	for start < limit && a[start] == b[start] {
-		start++
-	}
-	start = strings.LastIndexByte(a[:start], '\n') + 1
-	a, b, limit = a[start:], b[start:], limit-start
-	for fromEnd+chunk <= limit && a[len(a)-fromEnd-chunk:len(a)-fromEnd] == b[len(b)-fromEnd-chunk:len(b)-fromEnd] {
-		fromEnd += chunk
-	}
-	for fromEnd < limit && a[len(a)-fromEnd-1] == b[len(b)-fromEnd-1] {
-		fromEnd++
-	}
-	if !startsLine(a, len(a)-fromEnd) || !startsLine(b, len(b)-fromEnd) {
-		_, whole, _ := strings.Cut(a[len(a)-fromEnd:], "\n")
-		fromEnd = len(whole)
-	}
-	return start, fromEnd
-}
-
-func startsLine(text string, at int) bool { return at == 0 || text[at-1] == '\n' }

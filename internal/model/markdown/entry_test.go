@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func TestParseEntry(t *testing.T) {
@@ -30,7 +32,7 @@ func TestEntryCount(t *testing.T) {
 func TestAddedEntries(t *testing.T) {
 	old := "Entries: 1\n- old\n## Agent Registry\n"
 	next := "Entries: 3\r\n- old\r\n- plain\r\n## Agent Registry\r\n- Platform: x\r\n- new [Desk] | Importance: low"
-	assert.Equal(t, []Entry{{Text: "plain"}, {"new", "Desk", "low"}}, AddedEntries([]byte(old), UTF16BE.Encode(next)))
+	assert.Equal(t, []Entry{{Text: "plain"}, {"new", "Desk", "low"}}, AddedEntries([]byte(old), text.UTF16BE.Encode(next)))
 	assert.Empty(t, AddedEntries([]byte(old), []byte(old+"```\n- a [b] | Importance: c\n```\n")))
 	assert.Equal(t, []Entry{{Text: "a"}}, AddedEntries([]byte("x- a\n"), []byte("x\n- a\n")))
 }

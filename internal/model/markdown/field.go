@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // longestLabel is in bytes, marks included; a colon later in a line is punctuation.
@@ -12,31 +13,20 @@ const longestLabel = 96
 
 const emphasis = "*_` \t"
 
-// gbkColon is the full-width colon in GBK.
-const gbkColon = "\xa3\xba"
-
 // cutField splits "- **Label:** value" or "| Label | value |". Both parts keep their emphasis.
 func cutField(key string) (label, value string, ok bool) {
-	text := stripMarkers(key)
-	if row, isRow := strings.CutPrefix(text, "|"); isRow {
+	field := stripMarkers(key)
+	if row, isRow := strings.CutPrefix(field, "|"); isRow {
 		label, value, ok = strings.Cut(row, "|")
-		if !ok || len(label) > longestLabel {
-			return "", "", false
-		}
-		return legible(label), strings.TrimSuffix(value, "|"), true
+		value, ok = strings.TrimSuffix(value, "|"), ok && len(label) <= longestLabel
+	} else {
+		label, value, _ = text.CutAtColon(field, longestLabel)
+		ok = label != ""
 	}
-	head := text[:min(len(text), longestLabel)]
-	at, width := strings.IndexByte(head, ':'), 1
-	if wide := strings.Index(head, "："); wide >= 0 && (at < 0 || wide < at) {
-		at, width = wide, len("：")
-	}
-	if wide := strings.Index(head, gbkColon); wide >= 0 && (at < 0 || wide < at) && !utf8.ValidString(text) {
-		at, width = wide, len(gbkColon)
-	}
-	if at <= 0 {
+	if !ok {
 		return "", "", false
 	}
-	return legible(text[:at]), text[at+width:], true
+	return text.Legible(label), value, true
 }
 
 // stripMarkers drops the indent and any quote and list markers.

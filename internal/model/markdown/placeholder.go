@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Template is the set of lines in a file's sibling NAME.template.md. The nil Template has none.
@@ -19,10 +21,9 @@ func TemplatePath(name string) string {
 
 // ParseTemplate reads a template; data may be nil.
 func ParseTemplate(data []byte) Template {
-	text, _ := Decode(data)
 	template := Template{}
-	for raw := range Lines(text) {
-		template[Key(raw)] = true
+	for raw := range text.Lines(text.Of(data)) {
+		template[text.Key(raw)] = true
 	}
 	return template
 }

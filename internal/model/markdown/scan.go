@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
 
 // scanner gives each line its block.
 type scanner struct {
@@ -248,14 +252,14 @@ func classify(lines []Line) {
 }
 
 func isRegistryTitle(title string) bool {
-	return strings.Contains(legible(title), "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
+	return strings.Contains(text.Legible(title), "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
 }
 
 // categoryLevel is that of the headings that part a ledger, the registry among them.
 const categoryLevel = 2
 
 func isFreeZoneTitle(title string) bool {
-	return strings.Contains(legible(title), "自由区域") || strings.Contains(strings.ToLower(title), "free zone")
+	return strings.Contains(text.Legible(title), "自由区域") || strings.Contains(strings.ToLower(title), "free zone")
 }
 
 // The fields with which a host registers itself.

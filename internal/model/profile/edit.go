@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Include returns the line of the ignore list that makes what pattern matches sync.
@@ -40,7 +42,7 @@ func Edit(data []byte, profile string, patterns []string) ([]byte, error) {
 
 // setKey puts line in the place of a top-level key and its value, or else at the start.
 func setKey(data []byte, key, line string) []byte {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = text.TrimBOM(data)
 	var parser unstable.Parser
 	for parser.Reset(data); parser.NextExpression() && parser.Expression().Kind == unstable.KeyValue; {
 		if keys := parser.Expression().Key(); keys.Next() && strings.EqualFold(string(keys.Node().Data), key) {

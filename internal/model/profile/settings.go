@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // fileFormat is the version of rules.toml's layout.
@@ -49,7 +51,7 @@ func Load(data []byte) *Rules {
 
 // read returns the usable part of data, and a fault for each of the other parts.
 func read(data []byte) (s settings, faults []error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = text.TrimBOM(data)
 	err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&s)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Finding is one credential. It never holds the value.
@@ -28,7 +30,7 @@ func Find(data []byte) []Finding {
 
 // Added lists the credentials of next that old (which may be nil) lacks. Its cost follows the change.
 func Added(old, next []byte) []Finding {
-	if len(old) > 0 && byteOrder(old) == nil && byteOrder(next) == nil {
+	if len(old) > 0 && !text.IsUTF16(old) && !text.IsUTF16(next) {
 		if before, after := aroundChange(old, next); len(after) < len(next) && len(lacking(before, after)) == 0 {
 			return nil
 		}
@@ -73,7 +75,7 @@ func Redact(data []byte, pick func(Finding) bool) []byte {
 	for _, m := range locate(data) {
 		if pick(m.Finding) {
 			out = append(out, data[done:m.start]...)
-			out = append(out, widen(pointer(m.Kind), m.order)...)
+			out = append(out, m.encoding.EncodePart(pointer(m.Kind))...)
 			done = m.end
 		}
 	}
@@ -89,6 +91,6 @@ func pointer(kind string) string {
 }
 
 // Mask hides the credentials in text that is about to be printed or logged.
-func Mask(text string) string {
-	return string(Redact([]byte(text), func(Finding) bool { return true }))
+func Mask(message string) string {
+	return string(Redact([]byte(message), func(Finding) bool { return true }))
 }

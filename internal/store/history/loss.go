@@ -8,6 +8,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -61,11 +62,10 @@ func (h History) textLines(file brain.File) ([]markdown.Line, error) {
 		return nil, err
 	}
 	data, err := h.ReadBlob(file.ID)
-	if err != nil || markdown.IsBinary(data) {
+	if err != nil || text.IsBinary(data) {
 		return nil, err
 	}
-	text, _ := markdown.Decode(data)
-	return markdown.Split(text), nil
+	return markdown.Split(text.Of(data)), nil
 }
 
 // unexplained leaves out of a commit's changes the owner's, and the files that only moved.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -87,7 +89,7 @@ func (s Store) Config() (Config, error) {
 
 func parseConfig(data []byte) (Config, error) {
 	config := Config{Notifications: true}
-	err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&config)
+	err := toml.NewDecoder(bytes.NewReader(text.TrimBOM(data))).DisallowUnknownFields().Decode(&config)
 	if config.Format > formatVersion {
 		return config, fmt.Errorf("it has format %d, from a newer relic-sync; upgrade this one", config.Format)
 	}

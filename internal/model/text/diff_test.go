@@ -1,4 +1,4 @@
-package linediff
+package text
 
 import (
 	"math/rand/v2"
@@ -11,8 +11,8 @@ import (
 )
 
 func TestSplit(t *testing.T) {
-	assert.Empty(t, Split(""))
-	assert.Equal(t, []string{"a\r\n", "\n", "b"}, Split("a\r\n\nb"))
+	assert.Empty(t, SplitAtLF(""))
+	assert.Equal(t, []string{"a\r\n", "\n", "b"}, SplitAtLF("a\r\n\nb"))
 }
 
 func TestDiff(t *testing.T) {
@@ -45,8 +45,8 @@ func requireSound(t *testing.T, before, after []byte) {
 		done, inserts, removes = hunk.OldEnd, inserts || hunk.NewEnd > hunk.NewStart, removes || hunk.OldEnd > hunk.OldStart
 	}
 	require.Equal(t, string(after), string(append(rebuilt, before[done:]...)))
-	require.Equal(t, Embeds(before, after), !removes)
-	require.Equal(t, Embeds(after, before), !inserts)
+	require.Equal(t, OnlyAdds(before, after), !removes)
+	require.Equal(t, OnlyAdds(after, before), !inserts)
 	last := -1
 	for i, j := range Match(before, after) {
 		if j >= 0 && (j <= last || before[i] != after[j]) {

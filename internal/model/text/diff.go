@@ -1,10 +1,7 @@
-// Package linediff matches the lines of two texts. It is deterministic and never quadratic, and whenever one side
-// is a pure insertion into the other it says so. Otherwise the difference is small, though not always the smallest.
-package linediff
+package text
 
 import (
 	"slices"
-	"strings"
 )
 
 // Hunk says that before[OldStart:OldEnd] became after[NewStart:NewEnd]. At most one of the two is empty.
@@ -13,23 +10,9 @@ type Hunk struct {
 	NewStart, NewEnd int
 }
 
-// Split cuts text after each "\n", so the lines join up to text again.
-func Split(text string) []string {
-	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
-}
-
-// Embeds reports whether after is before with nothing but insertions.
-func Embeds[T comparable](before, after []T) bool {
-	found := 0
-	for _, line := range after {
-		if found < len(before) && before[found] == line {
-			found++
-		}
-	}
-	return found == len(before)
-}
-
 // Match returns, for each line of before, its index in after, or -1 if it is gone. The indexes increase.
+// It is deterministic and never quadratic, and whenever one side only adds to the other it says so.
+// Otherwise the difference is small, though not always the smallest.
 func Match[T comparable](before, after []T) []int {
 	match := slices.Repeat([]int{-1}, len(before))
 	for _, p := range pairs(before, after) {

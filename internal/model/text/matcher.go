@@ -1,4 +1,4 @@
-package linediff
+package text
 
 import "sort"
 
@@ -66,7 +66,7 @@ func (m *matcher[T]) slide(edge pair, step int) {
 
 // embedding pairs every line of the shorter side with one of the longer, or returns nil.
 func embedding[T comparable](a, b []T) []pair {
-	if !Embeds(a, b) && !Embeds(b, a) {
+	if !OnlyAdds(a, b) && !OnlyAdds(b, a) {
 		return nil
 	}
 	var found []pair

@@ -1,0 +1,90 @@
+package text
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// Lines yields each line with its ending. A lone CR is an ending only in a text whose first line has one.
+func Lines(text string) iter.Seq[string] {
+	if !endsLinesWithCR(text) {
+		return strings.Lines(text)
+	}
+	return func(yield func(string) bool) {
+		for rest := text; rest != ""; {
+			end := strings.IndexAny(rest, "\r\n") + 1
+			if end == 0 {
+				end = len(rest)
+			} else if strings.HasPrefix(rest[end-1:], "\r\n") {
+				end++
+			}
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+func endsLinesWithCR(text string) bool {
+	end := strings.IndexAny(text, "\r\n")
+	return end >= 0 && !strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n")
+}
+
+// WithLF returns the same lines as text has, with an LF in each ending.
+func WithLF(text string) string {
+	if endsLinesWithCR(text) {
+		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return text
+}
+
+// HasEnding is false for a last line that may be half-written.
+func HasEnding(raw string) bool { return strings.HasSuffix(raw, "\n") || strings.HasSuffix(raw, "\r") }
+
+// Key drops what is not a change: the line ending, trailing spaces, and a BOM left by joining two files.
+func Key(raw string) string {
+	end := len(raw)
+	for end > 0 && (raw[end-1] == '\n' || raw[end-1] == '\r' || raw[end-1] == ' ' || raw[end-1] == '\t') {
+		end--
+	}
+	return strings.TrimPrefix(raw[:end], bom)
+}
+
+// WithEnding returns raw with newline as its ending.
+func WithEnding(raw, newline string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(raw, "\n"), "\r") + newline
+}
+
+// SplitAtLF cuts text after each "\n", so the lines join up to text again.
+func SplitAtLF(text string) []string {
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
+
+// CommonLines returns how many bytes of whole lines a and b share at their start and, after those, at their end.
+func CommonLines(a, b string) (start, fromEnd int) {
+	const chunk = 256
+	limit := min(len(a), len(b))
+	for start+chunk <= limit && a[start:start+chunk] == b[start:start+chunk] {
+		start += chunk
+	}
+	for start < limit && a[start] == b[start] {
+		start++
+	}
+	start = strings.LastIndexByte(a[:start], '\n') + 1
+	a, b, limit = a[start:], b[start:], limit-start
+	for fromEnd+chunk <= limit && a[len(a)-fromEnd-chunk:len(a)-fromEnd] == b[len(b)-fromEnd-chunk:len(b)-fromEnd] {
+		fromEnd += chunk
+	}
+	for fromEnd < limit && a[len(a)-fromEnd-1] == b[len(b)-fromEnd-1] {
+		fromEnd++
+	}
+	if !startsLine(a, len(a)-fromEnd) || !startsLine(b, len(b)-fromEnd) {
+		_, whole, _ := strings.Cut(a[len(a)-fromEnd:], "\n")
+		fromEnd = len(whole)
+	}
+	return start, fromEnd
+}
+
+func startsLine(text string, at int) bool { return at == 0 || text[at-1] == '\n' }

@@ -36,7 +36,7 @@ func (m *treeMerge) overruleFreshInstall(sides [2]Side) (settled brain.Edits, er
 		err = cmp.Or(err, fileErr)
 		return file
 	}
-	script := m.rules.FirstRun()
+	script := profile.FirstRun(m.rules)
 	hasScript := func(side int) bool { return script != "" && fileOf(side, script).Exists() }
 	var named [2]bool
 	for _, side := range bothSides {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -54,7 +55,7 @@ func (j *judge) isBeingSetUp(w write) bool {
 	if !markdown.HasName(j.rules, func(path string) []byte { return j.read(j.fileBefore(path).ID) }) {
 		return true
 	}
-	if script := j.rules.FirstRun(); script == "" || !j.fileBefore(script).Exists() || len(slices.Collect(j.versions(w.Path, 2))) > 1 {
+	if script := profile.FirstRun(j.rules); script == "" || !j.fileBefore(script).Exists() || len(slices.Collect(j.versions(w.Path, 2))) > 1 {
 		return false
 	}
 	return !markdown.HasName(j.rules, func(path string) []byte {

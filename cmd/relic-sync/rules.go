@@ -31,7 +31,7 @@ func newRulesCommand(a *app) *cobra.Command {
 				return err
 			}
 			defer view.Close()
-			for _, warning := range view.Rules.Warnings() {
+			for _, warning := range profile.Warnings(view.Rules) {
 				fmt.Fprintln(a.errOut, "Passed over:", plain.Line(warning))
 			}
 			if len(args) == 0 {
@@ -55,7 +55,7 @@ The result is checked, shown, and committed as your change, so it holds on every
 func (a *app) printRules(rules *profile.Rules) error {
 	fmt.Fprintf(a.out, "Profile: %s. The first pattern that matches wins.\n\n", rules.Profile())
 	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	overrides := len(rules.Overrides())
+	overrides := len(profile.Overrides(rules))
 	for i, row := range rules.Rows() {
 		summary := describeRow(row)
 		if i < overrides {
@@ -70,13 +70,13 @@ func (a *app) printRules(rules *profile.Rules) error {
 		fmt.Fprintln(a.out, "More than 10 Markdown files deleted within 10 minutes are put back.")
 	}
 	fmt.Fprintln(a.out, "\nLocal, so neither guarded nor synced:")
-	for _, names := range rules.LocalNames() {
+	for _, names := range profile.ListLocalNames(rules) {
 		fmt.Fprintf(a.out, "  %s: %s\n", names.Reason, strings.Join(names.Patterns, " "))
 	}
-	if only := rules.Only(); only != nil {
+	if only := profile.Only(rules); only != nil {
 		fmt.Fprintln(a.out, "  everything but:", strings.Join(only, " "))
 	}
-	if owners := rules.OwnerPatterns(); len(owners) > 0 {
+	if owners := profile.OwnerPatterns(rules); len(owners) > 0 {
 		fmt.Fprintln(a.out, "Ignored by you:", plain.Line(strings.Join(owners, " ")))
 	}
 	fmt.Fprintln(a.out, "To change these: relic-sync ignore, relic-sync include, relic-sync rules edit")

@@ -39,7 +39,7 @@ func ParseLevel(name string) (Level, error) {
 // Select lists the files that a level holds. Below Full it goes by a list of what may leave, so that a file
 // of an unknown kind stays at home.
 func Select(tree brain.Tree, rules *profile.Rules, level Level) (brain.MapTree, error) {
-	patterns, skills := rules.Portable()
+	patterns, skills := profile.Portable(rules)
 	if level == Standard {
 		patterns = slices.Concat(patterns, skills)
 	}

@@ -102,7 +102,7 @@ func (s *Source) add(m member, rules *profile.Rules) error {
 	if err != nil {
 		return err
 	}
-	if brain.IsDatabase(data) && rules.MayBeDatabase(m.path) {
+	if brain.IsDatabase(data) && profile.MayBeDatabase(rules, m.path) {
 		s.Ignored = append(s.Ignored, m.path)
 		return nil
 	}

@@ -164,7 +164,7 @@ func (r *Report) addHistory(store state.Store, notes state.Notes, now time.Time)
 		return err
 	}
 	r.Head, r.LastChange, r.Profile = view.Head, head.Time, view.Rules.Profile()
-	r.Advice = append(r.Advice, view.Rules.Warnings()...)
+	r.Advice = append(r.Advice, profile.Warnings(view.Rules)...)
 	return errors.Join(r.addConflicts(view, notes), r.addFolder(store), r.addAhead(view), r.addHeld(view), r.addRejections(view, now),
 		r.addLosses(view, now), r.addCoreFields(view), r.addLedgers(view), r.adviseProfile(view))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
 )
 
@@ -37,7 +38,7 @@ func (r *Replica) apply(force map[string]bool, progress brain.Progress) (stale [
 	}
 	request := folder.ApplyRequest{Force: force, Blobs: r.history, Progress: progress}
 	if len(r.unsettled) == 0 {
-		request.Keep = r.rules.Load().Folders()
+		request.Keep = profile.Folders(r.rules.Load())
 	}
 	done, changes, resting := brain.Edits{}, map[string]brain.Change{}, map[string]brain.Change{}
 	for _, change := range pending {

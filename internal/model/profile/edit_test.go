@@ -21,7 +21,7 @@ func TestEditKeepsTheRestOfTheFile(t *testing.T) {
 func TestEditAddsAMissingList(t *testing.T) {
 	edited, err := Edit([]byte(relicLine+overrideText("a", Free)), "", []string{"b"})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"b"}, parsed(t, string(edited)).OwnerPatterns())
+	assert.Equal(t, []string{"b"}, OwnerPatterns(parsed(t, string(edited))))
 }
 
 func TestEditLeavesANewerVersionsRulesAlone(t *testing.T) {

@@ -88,8 +88,8 @@ type LocalNames struct {
 	Patterns []string
 }
 
-// LocalNames lists the names that are local under the profile.
-func (r *Rules) LocalNames() []LocalNames {
+// ListLocalNames lists the names that are local under the profile.
+func ListLocalNames(r *Rules) []LocalNames {
 	var all []LocalNames
 	for _, k := range append(slices.Clip(kinds), kind{reason: HostState, anything: r.format.state}) {
 		for _, name := range slices.Concat(k.anything, k.files) {

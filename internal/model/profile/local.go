@@ -29,7 +29,7 @@ const (
 func (r *Rules) Local(name string, isFolder bool) Reason {
 	for end := range len(name) {
 		if name[end] == '/' {
-			if reason := r.LocalItself(name[:end], true); reason != "" {
+			if reason := LocalItself(r, name[:end], true); reason != "" {
 				return reason
 			}
 		}
@@ -37,11 +37,11 @@ func (r *Rules) Local(name string, isFolder bool) Reason {
 	if name == "" {
 		return ""
 	}
-	return r.LocalItself(name, isFolder)
+	return LocalItself(r, name, isFolder)
 }
 
 // LocalItself is Local with the folders above name left aside.
-func (r *Rules) LocalItself(name string, isFolder bool) Reason {
+func LocalItself(r *Rules, name string, isFolder bool) Reason {
 	if original, isCopy := brain.OriginalOf(name); isCopy && !isFolder {
 		name = original
 	}
@@ -70,7 +70,7 @@ func (f format) syncs(name string) bool {
 
 // ObeysGitignore reports whether the file at name is local if the folder's .gitignore hides it. Memory never is:
 // people hide it from their public repository, and Relic's own .gitignore hides nothing else.
-func (r *Rules) ObeysGitignore(name string) bool {
+func ObeysGitignore(r *Rules, name string) bool {
 	if r.format.name == Relic || brain.IsMarkdown(name) || r.Row(name).Pattern != everything {
 		return false
 	}
@@ -80,7 +80,7 @@ func (r *Rules) ObeysGitignore(name string) bool {
 
 // MayBeDatabase reports whether the file at name is local if it starts as a database does.
 // A database that is written over a memory is a violation like any other.
-func (r *Rules) MayBeDatabase(name string) bool {
+func MayBeDatabase(r *Rules, name string) bool {
 	if brain.IsMarkdown(name) || r.Row(name).Pattern == name {
 		return false
 	}
@@ -135,7 +135,7 @@ func (p ownerPattern) covers(name string) bool {
 }
 
 // OwnerPatterns lists the owner's ignore patterns and, with "!" in front, includes. The last that matches wins.
-func (r *Rules) OwnerPatterns() []string { return slices.Clone(r.settings.Ignore) }
+func OwnerPatterns(r *Rules) []string { return slices.Clone(r.settings.Ignore) }
 
 // Only lists the top-level names that sync, if the profile leaves all others to the host.
-func (r *Rules) Only() []string { return slices.Clone(r.format.only) }
+func Only(r *Rules) []string { return slices.Clone(r.format.only) }

@@ -87,10 +87,10 @@ func TestOwnersPatterns(t *testing.T) {
 }
 
 func TestGitignoreNeverHidesMemory(t *testing.T) {
-	assert.True(t, named(t, OpenClaw).ObeysGitignore("memory/router.yaml"))
-	assert.False(t, named(t, OpenClaw).ObeysGitignore("skills/a/SKILL.md"))
-	assert.False(t, named(t, ACRS).ObeysGitignore("STATEFILE.json"))
-	assert.False(t, named(t, Soul).ObeysGitignore("journal/monday.txt"))
-	assert.False(t, named(t, Relic).ObeysGitignore("INBOX/export.txt"))
-	assert.False(t, parsed(t, "profile = 'generic'\nignore = ['!data']").ObeysGitignore("data/a.csv"))
+	assert.True(t, ObeysGitignore(named(t, OpenClaw), "memory/router.yaml"))
+	assert.False(t, ObeysGitignore(named(t, OpenClaw), "skills/a/SKILL.md"))
+	assert.False(t, ObeysGitignore(named(t, ACRS), "STATEFILE.json"))
+	assert.False(t, ObeysGitignore(named(t, Soul), "journal/monday.txt"))
+	assert.False(t, ObeysGitignore(named(t, Relic), "INBOX/export.txt"))
+	assert.False(t, ObeysGitignore(parsed(t, "profile = 'generic'\nignore = ['!data']"), "data/a.csv"))
 }

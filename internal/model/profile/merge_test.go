@@ -34,7 +34,7 @@ func TestMergeKeepsASidesBytesWhenItCan(t *testing.T) {
 
 func TestIgnoringBeatsIncludingInAMerge(t *testing.T) {
 	list := func(patterns string) []byte { return []byte(relicLine + "ignore = [" + patterns + "]") }
-	assert.Equal(t, []string{"a"}, Load(Merge(nil, list("'a'"), list("'!a'"))).OwnerPatterns())
-	assert.Equal(t, []string{"a"}, Load(Merge(nil, list("'!a'"), list("'a'"))).OwnerPatterns())
-	assert.Equal(t, []string{"b", "!a"}, Load(Merge(list("'a'"), list("'!a'"), list("'a', 'b'"))).OwnerPatterns())
+	assert.Equal(t, []string{"a"}, OwnerPatterns(Load(Merge(nil, list("'a'"), list("'!a'")))))
+	assert.Equal(t, []string{"a"}, OwnerPatterns(Load(Merge(nil, list("'!a'"), list("'a'")))))
+	assert.Equal(t, []string{"b", "!a"}, OwnerPatterns(Load(Merge(list("'a'"), list("'!a'"), list("'a', 'b'")))))
 }

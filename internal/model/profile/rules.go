@@ -10,6 +10,7 @@ import (
 const RulesVersion = 2
 
 // Rules is a profile with the owner's overrides and ignore patterns: the contents of rules.toml. It is immutable.
+// Other programs can call its methods, so what only relic-sync asks of it is a function of this package.
 type Rules struct {
 	settings settings
 	format   format
@@ -53,7 +54,7 @@ func (row Row) yieldsToHost(isOverride bool) bool {
 func (r *Rules) Curates() bool { return r.format.curates }
 
 // FirstRun returns the path of the script that a new agent follows and then deletes, or "".
-func (r *Rules) FirstRun() string { return r.format.firstRun }
+func FirstRun(r *Rules) string { return r.format.firstRun }
 
 // Profile returns the profile's name.
 func (r *Rules) Profile() string { return r.settings.Profile }
@@ -83,7 +84,7 @@ func (r *Rules) firstMatch(path string, from int) int {
 func (r *Rules) Rows() []Row { return slices.Clone(r.rows) }
 
 // Overrides lists the owner's rows.
-func (r *Rules) Overrides() []Row { return slices.Clone(r.rows[:len(r.settings.Overrides)]) }
+func Overrides(r *Rules) []Row { return slices.Clone(r.rows[:len(r.settings.Overrides)]) }
 
 // Paths lists the literal (wildcard-free) paths that have this rule, such as MEMORY.md for Ledger.
 func (r *Rules) Paths(rule Rule) []string {
@@ -97,12 +98,12 @@ func (r *Rules) Paths(rule Rule) []string {
 }
 
 // Folders lists the top-level folders that always exist.
-func (r *Rules) Folders() []string { return slices.Clone(r.format.folders) }
+func Folders(r *Rules) []string { return slices.Clone(r.format.folders) }
 
 // Portable lists the patterns of the files that say who the agent is and what it knows, and of its skills and projects.
-func (r *Rules) Portable() (self, work []string) {
+func Portable(r *Rules) (self, work []string) {
 	return slices.Clone(r.format.self), slices.Clone(r.format.work)
 }
 
 // Warnings says what Load passed over.
-func (r *Rules) Warnings() []string { return slices.Clone(r.warnings) }
+func Warnings(r *Rules) []string { return slices.Clone(r.warnings) }

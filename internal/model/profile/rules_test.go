@@ -46,7 +46,7 @@ func TestProfilesGiveEachPathItsRule(t *testing.T) {
 		}
 	}
 	assert.True(t, named(t, Relic).Row("ARCHIVE/index.md").Pinned)
-	assert.NotContains(t, named(t, ACRS).Folders(), "ARCHIVE")
+	assert.NotContains(t, Folders(named(t, ACRS)), "ARCHIVE")
 	_, err := Named("relik")
 	assert.ErrorContains(t, err, "relic, acrs, soul, openclaw, generic")
 }
@@ -59,7 +59,7 @@ func TestOverridesComeFirstAndInOrder(t *testing.T) {
 	assert.Equal(t, Free, rules.Row("INBOX/a").Rule)
 	assert.Equal(t, []CoreField{Name, Mission}, rules.Row("SOUL.md").Core, "repeating a rule keeps its details")
 	assert.Equal(t, []string{"caf\u00e9.md"}, rules.Paths(Ledger))
-	assert.Len(t, rules.Overrides(), 5)
+	assert.Len(t, Overrides(rules), 5)
 }
 
 func TestALedgerOverrideBringsTheArchive(t *testing.T) {

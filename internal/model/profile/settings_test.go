@@ -42,7 +42,7 @@ func TestLoadKeepsWhatItUnderstands(t *testing.T) {
 	assert.Equal(t, Open, rules.Row("a").Rule)
 	assert.Equal(t, Free, rules.Row("b").Rule)
 	assert.Equal(t, Ignored, rules.Local("x.bak", false))
-	assert.Len(t, rules.Warnings(), 4)
+	assert.Len(t, Warnings(rules), 4)
 
 	assert.Equal(t, Relic, Load([]byte("<<<<<<< ours\n"+relicLine)).Profile())
 	assert.Equal(t, Generic, Load([]byte(`profile = "novel"`)).Profile())

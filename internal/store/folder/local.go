@@ -67,9 +67,9 @@ func (s *sorter) reason(path string, at place, versions ...brain.File) profile.R
 		return reason
 	case at.info.Mode&fs.ModeSocket != 0 && len(versions) == 0:
 		return profile.Socket
-	case s.Rules.ObeysGitignore(path) && (s.onDisk.Hides(path) || s.inWanted.Hides(path)):
+	case profile.ObeysGitignore(s.Rules, path) && (s.onDisk.Hides(path) || s.inWanted.Hides(path)):
 		return profile.Gitignored
-	case s.Rules.MayBeDatabase(path) && (s.holdsDatabase(at) || slices.ContainsFunc(versions, s.wasDatabase)):
+	case profile.MayBeDatabase(s.Rules, path) && (s.holdsDatabase(at) || slices.ContainsFunc(versions, s.wasDatabase)):
 		return profile.Database
 	}
 	return ""
@@ -83,7 +83,7 @@ func (s *sorter) byName(path string, isFolder bool) profile.Reason {
 			s.lastReason = s.Rules.Local(folder, true)
 		}
 	}
-	return cmp.Or(s.lastReason, s.Rules.LocalItself(path, isFolder))
+	return cmp.Or(s.lastReason, profile.LocalItself(s.Rules, path, isFolder))
 }
 
 // reasonForFile is reason for a path that is a file in history, whatever the disk has there.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/gitignore"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
@@ -281,7 +282,7 @@ func (s *scan) readSuspect(file *suspect) {
 	if data, file.info, file.readErr = read(s, file.name); file.readErr != nil {
 		return
 	}
-	if brain.IsDatabase(data) && s.Rules.MayBeDatabase(file.path) { // it was still empty a moment ago
+	if brain.IsDatabase(data) && profile.MayBeDatabase(s.Rules, file.path) { // it was still empty a moment ago
 		return
 	}
 	if file.known.Exists() && brain.BlobID(data) == file.known.ID {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/watcher"
 )
 
@@ -17,13 +17,13 @@ const (
 
 // guard deals with what happens in the folder. It never talks to a remote.
 func (s *session) guard(ctx context.Context) {
-	failure := complaint{replica: s.replica}
-	failure.note(s.replica.Load())
+	failure := complaint{engine: s.engine}
+	failure.note(s.engine.Load())
 	for ctx.Err() == nil {
 		watching, stop := context.WithCancel(ctx)
-		w := watcher.Watch(watching, s.store.Brain, watcher.Options{Ignored: s.replica.Unwatched, MaxWait: eventMaxWait})
+		w := watcher.Watch(watching, s.store.Brain, watcher.Options{Ignored: s.engine.Unwatched, MaxWait: eventMaxWait})
 		if s.watcher.Swap(w) == nil {
-			s.replica.Announce(replica.Note, "watching "+s.store.Brain)
+			s.engine.Events.Send(event.Note, "watching "+s.store.Brain)
 		}
 		s.follow(ctx, w, &failure)
 		stop()
@@ -37,20 +37,20 @@ func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *compl
 		if batch.Rescan {
 			batch.Paths = []string{""}
 		}
-		err := s.replica.Notice(batch.Paths)
+		err := s.engine.Notice(batch.Paths)
 		recovered := failure.note(err)
 		if recovered || batch.Woke {
-			s.remotes.each(func(remote *remoteLoop) { remote.poll.raise() })
+			s.loops.each(func(remote *remoteLoop) { remote.poll.raise() })
 		}
 		if recovered {
-			s.replica.Announce(replica.Note, "guarding again")
+			s.engine.Events.Send(event.Note, "guarding again")
 			return
 		}
 		if now := pollingNotice(w); now != polling && now != "" {
-			s.replica.Announce(replica.Warning, now)
+			s.engine.Events.Send(event.Warning, now)
 		}
 		if polling = pollingNotice(w); batch.Rescan && err == nil {
-			s.replica.Rest()
+			s.engine.SaveCaches()
 			s.untidy.raise()
 		}
 		var more bool
@@ -68,7 +68,7 @@ func (s *session) await(ctx context.Context, w *watcher.Watcher, failing bool) (
 	}
 	for {
 		if !failing {
-			if next := s.replica.NextDue(); due.IsZero() || !next.IsZero() && next.Before(due) {
+			if next := s.engine.NextDue(); due.IsZero() || !next.IsZero() && next.Before(due) {
 				due = next
 			}
 		}

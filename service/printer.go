@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 )
 
 // printer writes events from a goroutine of its own, so that a full pipe or a paused terminal never stops the guard.
@@ -37,12 +37,12 @@ func newPrinter(output io.Writer) *printer {
 	return p
 }
 
-func (p *printer) print(event replica.Event) {
-	if event.Text == "" {
+func (p *printer) print(e event.Event) {
+	if e.Text == "" {
 		return
 	}
 	select {
-	case p.lines <- event.Stamped(time.Now().Format(time.TimeOnly)):
+	case p.lines <- e.Stamped(time.Now().Format(time.TimeOnly)):
 	default:
 	}
 }

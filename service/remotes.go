@@ -9,9 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/watcher"
 )
@@ -28,17 +29,17 @@ const (
 	alarmAfter = time.Hour
 )
 
-// remotes is the set of running remote loops.
-type remotes struct {
-	changed signal
-	mu      sync.Mutex
-	loops   map[state.Remote]*remoteLoop
+// remoteLoops is the set of running remote loops.
+type remoteLoops struct {
+	changed  signal
+	mu       sync.Mutex
+	byRemote map[state.Remote]*remoteLoop
 }
 
-func (r *remotes) each(visit func(*remoteLoop)) {
+func (r *remoteLoops) each(visit func(*remoteLoop)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, loop := range r.loops {
+	for _, loop := range r.byRemote {
 		visit(loop)
 	}
 }
@@ -62,10 +63,10 @@ func (s *session) syncRemotes(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	for {
-		configured := s.replica.Config().Remotes
-		s.remotes.mu.Lock()
-		old := s.remotes.loops
-		s.remotes.loops = map[state.Remote]*remoteLoop{}
+		configured := s.engine.Config().Remotes
+		s.loops.mu.Lock()
+		old := s.loops.byRemote
+		s.loops.byRemote = map[state.Remote]*remoteLoop{}
 		for _, remote := range configured {
 			loop := old[remote]
 			if loop == nil {
@@ -75,16 +76,16 @@ func (s *session) syncRemotes(ctx context.Context) {
 			} else {
 				loop.poll.raise() // It may have new credentials.
 			}
-			s.remotes.loops[remote] = loop
+			s.loops.byRemote[remote] = loop
 		}
-		s.remotes.mu.Unlock()
+		s.loops.mu.Unlock()
 		for remote, loop := range old {
 			if !slices.Contains(configured, remote) {
 				loop.stop()
 			}
 		}
 		select {
-		case <-s.remotes.changed:
+		case <-s.loops.changed:
 		case <-ctx.Done():
 			return
 		}
@@ -92,7 +93,7 @@ func (s *session) syncRemotes(ctx context.Context) {
 }
 
 func (l *remoteLoop) run(ctx context.Context) {
-	failure := complaint{replica: l.replica}
+	failure := complaint{engine: l.engine}
 	timer := time.NewTimer(0)
 	failures := 0
 	for {
@@ -101,20 +102,20 @@ func (l *remoteLoop) run(ctx context.Context) {
 		if failures > 0 && events == nil {
 			advanced = nil // New commits are no reason to cut a back-off short.
 		}
-		intent := replica.Poll
+		intent := remotes.Poll
 		select {
 		case <-ctx.Done():
 			return
 		case <-advanced:
-			intent = replica.Send
+			intent = remotes.Send
 		case <-l.poll:
 		case <-events:
 		case <-timer.C:
 		}
-		if len(l.replica.Config().Remotes) > 1 {
-			_ = control.Sleep(ctx, rand.N(meshJitter))
+		if len(l.engine.Config().Remotes) > 1 {
+			_ = pause.For(ctx, rand.N(meshJitter))
 		}
-		err := l.replica.Exchange(ctx, l.name, intent, nil)
+		err := l.engine.Exchange(ctx, l.name, intent, nil)
 		if ctx.Err() != nil {
 			return
 		}
@@ -124,25 +125,25 @@ func (l *remoteLoop) run(ctx context.Context) {
 			continue
 		}
 		if failure.note(err) {
-			l.replica.Announce(replica.Note, "remote "+l.name+" works again")
+			l.engine.Events.Send(event.Note, "remote "+l.name+" works again")
 		}
 		l.alarm(err)
 		switch {
 		case err != nil:
 			timer.Reset(backoff(failures))
 			failures++
-		case intent == replica.Poll || failures > 0:
+		case intent == remotes.Poll || failures > 0:
 			timer.Reset(jitter(pollInterval))
 			failures = 0
 		case events == nil:
-			_ = control.Sleep(ctx, burstGap)
+			_ = pause.For(ctx, burstGap)
 		}
 	}
 }
 
 // watch returns a path remote's events, or nil. Where its branch is may be known only once the disk is plugged in.
 func (l *remoteLoop) watch(ctx context.Context) <-chan watcher.Batch {
-	if dir := l.replica.WatchDir(l.name); dir != l.watched && dir != "" {
+	if dir := l.engine.WatchDir(l.name); dir != l.watched && dir != "" {
 		if l.stopWatch != nil {
 			l.stopWatch()
 			l.poll.raise()
@@ -155,10 +156,10 @@ func (l *remoteLoop) watch(ctx context.Context) <-chan watcher.Batch {
 }
 
 func (l *remoteLoop) alarm(err error) {
-	since := l.replica.Notes().Remotes[l.name].FailingSince
+	since := l.engine.Notebook.Notes().Remotes[l.name].FailingSince
 	overdue := err != nil && !since.IsZero() && time.Since(since) >= alarmAfter
 	if overdue && !l.alarmed {
-		l.notify("Your brain has not synced for an hour", replica.NewEvent(replica.Problem, err.Error()).Text)
+		l.notify("Your brain has not synced for an hour", event.New(event.Problem, err.Error()).Text)
 	}
 	l.alarmed = overdue
 }

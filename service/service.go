@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/platform/logfile"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -57,7 +58,7 @@ func Run(ctx context.Context, options Options) error {
 func logFailure(store state.Store, failure error) {
 	if log, err := logfile.Open(store.LogPath()); err == nil {
 		defer log.Close()
-		fmt.Fprintln(log, replica.NewEvent(replica.Problem, failure.Error()).Stamped(time.Now().Format(time.DateTime)))
+		fmt.Fprintln(log, event.New(event.Problem, failure.Error()).Stamped(time.Now().Format(time.DateTime)))
 	}
 }
 
@@ -85,7 +86,7 @@ func awaitLock(ctx context.Context, store state.Store) (unlock func(), err error
 		if _, running := control.Ask(store); running {
 			return nil, fmt.Errorf("relic-sync is already running for %s; see: relic-sync status", store.Brain)
 		}
-		_ = control.Sleep(ctx, control.LockPoll)
+		_ = pause.For(ctx, control.LockPoll)
 	}
 	return nil, nil
 }

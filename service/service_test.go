@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/service"
@@ -27,14 +28,14 @@ type laptop struct {
 	store state.Store
 }
 
-func newLaptop(t *testing.T, remote *replica.Connection) *laptop {
+func newLaptop(t *testing.T, remote *remotes.Connection) *laptop {
 	home, err := state.DefaultHome()
 	require.NoError(t, err)
 	store, err := home.FindOrCreate(filepath.Join(t.TempDir(), "brain"))
 	require.NoError(t, err)
 	p := &laptop{t, store}
 	p.configure(func(config *state.Config) { config.Notifications = false })
-	require.NoError(t, p.do(control.Request{Op: control.Init, Setup: replica.Setup{Remote: remote}}))
+	require.NoError(t, p.do(control.Request{Op: control.Init, Setup: engine.Setup{Remote: remote}}))
 	return p
 }
 
@@ -107,7 +108,7 @@ func (p *laptop) awaitCommit(text string) {
 
 func TestTwoServicesSyncThroughAPath(t *testing.T) {
 	isolate(t)
-	hub := &replica.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
+	hub := &remotes.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
 	a, b := newLaptop(t, hub).run(), newLaptop(t, nil).run()
 	require.NoError(t, b.do(control.Request{Op: control.AddRemote, Connection: *hub}))
 	a.remember("from a")
@@ -124,15 +125,15 @@ func TestTwoServicesSyncThroughAPath(t *testing.T) {
 }
 
 func TestTwoServicesSyncThroughTheNetwork(t *testing.T) {
-	for name, serve := range map[string]func(t *testing.T) (replica.Connection, []string){
-		"SSH": func(t *testing.T) (replica.Connection, []string) {
+	for name, serve := range map[string]func(t *testing.T) (remotes.Connection, []string){
+		"SSH": func(t *testing.T) (remotes.Connection, []string) {
 			server := gittest.StartSSH(t)
-			return replica.Connection{URL: server.URL(gittest.Bare(t, t.TempDir(), "main"))}, server.Env()
+			return remotes.Connection{URL: server.URL(gittest.Bare(t, t.TempDir(), "main"))}, server.Env()
 		},
-		"HTTPS": func(t *testing.T) (replica.Connection, []string) {
+		"HTTPS": func(t *testing.T) (remotes.Connection, []string) {
 			server := gittest.StartHTTPS(t)
 			gittest.Bare(t, filepath.Join(server.Root, "hub.git"), "main")
-			return replica.Connection{URL: server.URL("hub.git"), Token: gittest.Token}, server.Env()
+			return remotes.Connection{URL: server.URL("hub.git"), Token: gittest.Token}, server.Env()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -163,7 +164,7 @@ func TestTwoServicesSyncThroughTheNetwork(t *testing.T) {
 
 func TestSilentRemoteDelaysNothingElse(t *testing.T) {
 	isolate(t)
-	hub := &replica.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
+	hub := &remotes.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
 	a, b := newLaptop(t, hub), newLaptop(t, hub)
 	a.configure(func(config *state.Config) {
 		config.Remotes = append([]state.Remote{{Name: "silent", URL: "https://" + gittest.Listen(t).Addr().String() + "/brain.git"}}, config.Remotes...)
@@ -178,7 +179,7 @@ func TestGitGCUnderARunningServiceBreaksNothing(t *testing.T) {
 		t.Skip("a file that Go holds open cannot be swapped there")
 	}
 	isolate(t)
-	hub := &replica.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
+	hub := &remotes.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}
 	a, b := newLaptop(t, hub).run(), newLaptop(t, hub).run()
 	held, err := os.OpenFile(a.memory(), os.O_APPEND|os.O_WRONLY, 0)
 	require.NoError(t, err)
@@ -224,7 +225,7 @@ func TestServiceFollowsAMovedBrain(t *testing.T) {
 
 func TestServiceMakesWayForARepair(t *testing.T) {
 	isolate(t)
-	a := newLaptop(t, &replica.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}).run()
+	a := newLaptop(t, &remotes.Connection{Name: "origin", URL: filepath.Join(t.TempDir(), "hub.git")}).run()
 	require.NoError(t, control.Repair(t.Context(), a.store, control.Observer{}))
 	a.await("running again", func() bool { return a.live().Watching })
 	a.remember("after the repair")

@@ -9,9 +9,11 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/platform/notify"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/watcher"
@@ -45,43 +47,43 @@ type restart struct {
 // session is the service for as long as it holds the lock.
 type session struct {
 	store    state.Store
-	replica  *replica.Replica
+	engine   *engine.Engine
 	notifier *notify.Notifier
 	watcher  atomic.Pointer[watcher.Watcher]
-	remotes  remotes
+	loops    remoteLoops
 	// worked tells the guard that another goroutine may have left it something to do.
 	worked, rulesChanged, untidy signal
 }
 
 func runSession(ctx context.Context, store state.Store, printer *printer) (restart, error) {
-	r, closeReplica, err := control.OpenReplica(store)
+	r, closeEngine, err := control.OpenEngine(store)
 	if err != nil {
 		return restart{}, err
 	}
-	s := &session{store: store, replica: r, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), untidy: newSignal()}
+	s := &session{store: store, engine: r, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), untidy: newSignal()}
 	defer s.notifier.Close()
-	s.remotes.changed = newSignal()
-	r.Subscribe(printer.print)
-	r.Subscribe(s.react)
+	s.loops.changed = newSignal()
+	r.Events.Subscribe(printer.print)
+	r.Events.Subscribe(s.react)
 	if !r.Config().Adopted {
-		if err := r.Init(ctx, replica.Setup{}, nil); err != nil {
-			return restart{}, errors.Join(err, closeReplica(), store.RemoveIfUnused())
+		if err := r.Init(ctx, engine.Setup{}, nil); err != nil {
+			return restart{}, errors.Join(err, closeEngine(), store.RemoveIfUnused())
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var next atomic.Pointer[restart]
-	serve, err := control.Server{Store: store, Replica: r, Report: s.report, Served: s.worked.raise,
+	serve, err := control.Server{Store: store, Engine: r, Report: s.report, Served: s.worked.raise,
 		Restart: func(brain string, resume <-chan struct{}) {
 			next.CompareAndSwap(nil, &restart{brain, resume})
 			stop()
 		},
 	}.Listen()
 	if err != nil {
-		return restart{}, errors.Join(err, closeReplica())
+		return restart{}, errors.Join(err, closeEngine())
 	}
 	if runAll(ctx, serve, s.guard, s.syncRemotes, s.tidy) {
-		err = closeReplica()
+		err = closeEngine()
 	} else if next.Load() != nil {
 		err = errors.New("stopped, because a disk does not answer; start relic-sync again")
 	}
@@ -109,32 +111,32 @@ func runAll(ctx context.Context, loops ...func(context.Context)) bool {
 	}
 }
 
-func (s *session) react(event replica.Event) {
-	switch event.Kind {
-	case replica.Advanced:
-		s.remotes.each(func(remote *remoteLoop) { remote.advanced.raise() })
+func (s *session) react(e event.Event) {
+	switch e.Kind {
+	case event.Advanced:
+		s.loops.each(func(remote *remoteLoop) { remote.advanced.raise() })
 		s.untidy.raise()
-	case replica.RulesChanged:
+	case event.RulesChanged:
 		s.rulesChanged.raise()
-	case replica.RemotesChanged:
-		s.remotes.changed.raise()
-	case replica.Rejected:
-		s.notify("A change to your brain was put back", event.Text)
-	case replica.Conflict:
-		s.notify("Two versions of a file were kept", event.Text)
-	case replica.Held:
-		s.notify("A file is not syncing", event.Text)
+	case event.RemotesChanged:
+		s.loops.changed.raise()
+	case event.Rejected:
+		s.notify("A change to your brain was put back", e.Text)
+	case event.Conflict:
+		s.notify("Two versions of a file were kept", e.Text)
+	case event.Held:
+		s.notify("A file is not syncing", e.Text)
 	}
 }
 
 func (s *session) notify(title, body string) {
-	if s.replica.Config().Notifications {
+	if s.engine.Config().Notifications {
 		s.notifier.Notify(title, body)
 	}
 }
 
 func (s *session) report() control.Live {
-	live := control.Live{Version: version.String(), Brain: s.store.Brain, Notes: s.replica.Notes()}
+	live := control.Live{Version: version.String(), Brain: s.store.Brain, Notes: s.engine.Notebook.Notes()}
 	if w := s.watcher.Load(); w != nil {
 		live.Watching, live.Polling = true, pollingNotice(w)
 	}
@@ -150,17 +152,17 @@ func pollingNotice(w *watcher.Watcher) string {
 
 // tidy packs after work, and hands the memory that the work took back to the system.
 func (s *session) tidy(ctx context.Context) {
-	failure := complaint{replica: s.replica, prefix: "the history could not be packed: "}
+	failure := complaint{engine: s.engine, prefix: "the history could not be packed: "}
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-s.untidy:
 		}
-		if control.Sleep(ctx, tidyDelay) != nil {
+		if pause.For(ctx, tidyDelay) != nil {
 			return
 		}
-		if err := s.replica.Pack(ctx); ctx.Err() == nil {
+		if err := s.engine.Pack(ctx); ctx.Err() == nil {
 			failure.note(err)
 		}
 		debug.FreeOSMemory()
@@ -169,9 +171,9 @@ func (s *session) tidy(ctx context.Context) {
 
 // complaint announces a failure that repeats only once.
 type complaint struct {
-	replica *replica.Replica
-	prefix  string
-	last    string
+	engine *engine.Engine
+	prefix string
+	last   string
 }
 
 // note reports whether this ends a run of failures.
@@ -187,7 +189,7 @@ func (c *complaint) note(err error) (recovered bool) {
 	}
 	if cause != c.last {
 		c.last = cause
-		c.replica.Announce(replica.Problem, c.prefix+err.Error())
+		c.engine.Events.Send(event.Problem, c.prefix+err.Error())
 	}
 	return false
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/app/owner"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -86,7 +86,7 @@ func (a *app) leaveLocal(view *history.View, amendment *amend.Amendment) error {
 
 // unwritable says which of the changes would not be made in the folder, and why. A folder that is away refuses none.
 func unwritable(view *history.View, changes []brain.Change) (map[string]profile.Reason, error) {
-	preview, err := replica.OpenPreview(view.Store)
+	preview, err := intake.OpenPreview(view.Store)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -80,12 +80,12 @@ func (a *app) checkFolder() (checkReport, error) {
 	if err != nil {
 		return checkReport{}, err
 	}
-	preview, err := replica.OpenPreview(store)
+	preview, err := intake.OpenPreview(store)
 	if err != nil {
 		return checkReport{}, err
 	}
 	defer preview.Close()
-	forecasts, problems, err := preview.Folder()
+	forecasts, problems, err := preview.Forecasts()
 	report := checkReport{Changes: []checkedChange{}, Problems: append([]brain.Problem{}, problems...)}
 	for _, forecast := range forecasts {
 		if report.Changes = append(report.Changes, newCheckedChange(forecast)); forecast.Rejected {
@@ -95,7 +95,7 @@ func (a *app) checkFolder() (checkReport, error) {
 	return report, err
 }
 
-func newCheckedChange(forecast replica.Forecast) checkedChange {
+func newCheckedChange(forecast intake.Forecast) checkedChange {
 	change := checkedChange{
 		Path: forecast.Path, Rule: forecast.Rule, Verdict: wouldAccept, Reason: forecast.Reason, Advice: forecast.Advice,
 		Note: forecast.Note, NotKept: forecast.NotKept, Copies: slices.Sorted(maps.Keys(forecast.Copies)), Secrets: forecast.Secrets,

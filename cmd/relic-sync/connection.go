@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -34,12 +34,12 @@ func (f *connectionFlags) addTo(command *cobra.Command) {
 	_ = command.RegisterFlagCompletionFunc("soul", cobra.FixedCompletions([]string{"local", "remote"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (a *app) connection(name, url string, f connectionFlags) (replica.Connection, error) {
-	connection := replica.Connection{
-		Name: name, Encrypt: f.encrypt, AllowSecrets: f.allowSecrets, Soul: replica.Side(f.soul), RefusePublic: a.canAsk() && !a.yes,
+func (a *app) connection(name, url string, f connectionFlags) (remotes.Connection, error) {
+	connection := remotes.Connection{
+		Name: name, Encrypt: f.encrypt, AllowSecrets: f.allowSecrets, Soul: remotes.Side(f.soul), RefusePublic: a.canAsk() && !a.yes,
 		Blend: a.yes,
 	}
-	if f.soul != "" && connection.Soul != replica.Local && connection.Soul != replica.Remote {
+	if f.soul != "" && connection.Soul != remotes.Local && connection.Soul != remotes.Remote {
 		return connection, usagef("--soul takes local or remote, not %q", f.soul)
 	}
 	address, err := gitstore.ParseAddress(url)
@@ -86,7 +86,7 @@ func (a *app) readSmallFile(name string) (string, error) {
 }
 
 // join runs attempt, and on a terminal asks for what it turns out to lack and runs it again.
-func (a *app) join(ctx context.Context, connection *replica.Connection, attempt func() error) error {
+func (a *app) join(ctx context.Context, connection *remotes.Connection, attempt func() error) error {
 	for askedForToken := false; ; {
 		err := explainMissingParent(connection.URL, attempt())
 		if err == nil || !a.canAsk() {
@@ -117,9 +117,9 @@ func (a *app) join(ctx context.Context, connection *replica.Connection, attempt 
 	}
 }
 
-func (a *app) askSide(ctx context.Context) (replica.Side, error) {
+func (a *app) askSide(ctx context.Context) (remotes.Side, error) {
 	answer, err := a.ask(ctx, "Keep which? The other is archived. [local/remote]")
-	for _, side := range []replica.Side{replica.Local, replica.Remote} {
+	for _, side := range []remotes.Side{remotes.Local, remotes.Remote} {
 		if answer != "" && strings.HasPrefix(string(side), strings.ToLower(answer)) {
 			return side, nil
 		}

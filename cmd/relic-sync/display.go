@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -38,19 +38,19 @@ func (d *display) observer() control.Observer {
 	return control.Observer{Event: d.event, Progress: d.progress}
 }
 
-func (d *display) event(event replica.Event) {
+func (d *display) event(e event.Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.clear()
-	switch event.Kind {
-	case replica.Warning, replica.Problem:
-		if _, again := d.app.warned.LoadOrStore(event.String(), true); !again {
-			fmt.Fprintln(d.app.errOut, event)
+	switch e.Kind {
+	case event.Warning, event.Problem:
+		if _, again := d.app.warned.LoadOrStore(e.String(), true); !again {
+			fmt.Fprintln(d.app.errOut, e)
 		}
-	case replica.Rejected, replica.Held, replica.Conflict:
-		fmt.Fprintln(d.app.out, d.app.paint(yellow, event.String()))
+	case event.Rejected, event.Held, event.Conflict:
+		fmt.Fprintln(d.app.out, d.app.paint(yellow, e.String()))
 	default:
-		fmt.Fprintln(d.app.out, event)
+		fmt.Fprintln(d.app.out, e)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -27,7 +27,7 @@ func TestACommandWarnsOnce(t *testing.T) {
 	var said strings.Builder
 	a := &app{errOut: &said}
 	for range 2 {
-		a.newDisplay().event(replica.Event{Kind: replica.Problem, Text: "a link"})
+		a.newDisplay().event(event.Event{Kind: event.Problem, Text: "a link"})
 	}
 	assert.Equal(t, 1, strings.Count(said.String(), "a link"))
 }

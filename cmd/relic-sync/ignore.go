@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
@@ -120,11 +120,11 @@ func (a *app) changePatterns(ctx context.Context, ignored, included []string) er
 }
 
 func (a *app) printPatternEffects(store state.Store, patterns []string) error {
-	before, err := replica.Foresee(store.Home(), store.Brain, replica.Setup{})
+	before, err := engine.Foresee(store.Home(), store.Brain, engine.Setup{})
 	if err != nil {
 		return err
 	}
-	after, err := replica.Foresee(store.Home(), store.Brain, replica.Setup{Patterns: patterns})
+	after, err := engine.Foresee(store.Home(), store.Brain, engine.Setup{Patterns: patterns})
 	if err != nil {
 		return err
 	}

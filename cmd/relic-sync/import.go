@@ -16,7 +16,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -48,7 +48,7 @@ Importing the same contents a second time changes nothing.`,
   relic-sync import ~/old-laptop/brain --soul local`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if side := replica.Side(options.soul); side != "" && side != replica.Local && side != replica.Remote {
+			if side := remotes.Side(options.soul); side != "" && side != remotes.Local && side != remotes.Remote {
 				return usagef("--soul takes local or remote, not %q", options.soul)
 			}
 			options.in = args[0]
@@ -89,7 +89,7 @@ func (a *app) importBrain(ctx context.Context, options importOptions) error {
 		fmt.Fprintf(a.out, "Nothing to do: commit %s imported this already. To unite it afresh, add --again.\n", earlier.Short())
 		return err
 	}
-	edits, err := a.planImport(ctx, plan, replica.Side(options.soul))
+	edits, err := a.planImport(ctx, plan, remotes.Side(options.soul))
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (a *app) openSource(in string, rules *profile.Rules) (*bundle.Source, io.Cl
 }
 
 // planImport settles differing core fields, and shows what the import would do.
-func (a *app) planImport(ctx context.Context, plan *bundle.Import, side replica.Side) (brain.Edits, error) {
+func (a *app) planImport(ctx context.Context, plan *bundle.Import, side remotes.Side) (brain.Edits, error) {
 	differences, err := plan.Differences()
 	if err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func (a *app) planImport(ctx context.Context, plan *bundle.Import, side replica.
 			return nil, err
 		}
 	}
-	edits, err := plan.Unite(differences, side == replica.Remote)
+	edits, err := plan.Unite(differences, side == remotes.Remote)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func (a *app) planImport(ctx context.Context, plan *bundle.Import, side replica.
 	return edits, nil
 }
 
-func (a *app) chooseSoul(ctx context.Context, differences []reconcile.Difference) (replica.Side, error) {
+func (a *app) chooseSoul(ctx context.Context, differences []reconcile.Difference) (remotes.Side, error) {
 	problem := reconcile.OtherSoul("this brain (local) and the import (remote)", differences)
 	if !a.canAsk() {
 		return "", problem

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -18,7 +18,7 @@ import (
 )
 
 func newInitCommand(a *app) *cobra.Command {
-	var setup replica.Setup
+	var setup engine.Setup
 	var url string
 	var ignored, included []string
 	var dryRun bool
@@ -80,8 +80,8 @@ Credential files, databases and a host's own state stay on this laptop; --dry-ru
 	return command
 }
 
-func (a *app) foresee(home state.Home, path string, setup replica.Setup) error {
-	outlook, err := replica.Foresee(home, path, setup)
+func (a *app) foresee(home state.Home, path string, setup engine.Setup) error {
+	outlook, err := engine.Foresee(home, path, setup)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (a *app) foresee(home state.Home, path string, setup replica.Setup) error {
 	return nil
 }
 
-func (a *app) initBrain(command *cobra.Command, home state.Home, path string, setup replica.Setup) error {
+func (a *app) initBrain(command *cobra.Command, home state.Home, path string, setup engine.Setup) error {
 	store, err := home.FindOrCreate(path)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (a *app) initBrain(command *cobra.Command, home state.Home, path string, se
 	if err != nil {
 		return errors.Join(err, store.RemoveIfUnused())
 	}
-	outlook, err := replica.Foresee(home, store.Brain, replica.Setup{})
+	outlook, err := engine.Foresee(home, store.Brain, engine.Setup{})
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -17,7 +17,7 @@ import (
 const namedFiles = 16
 
 // printOutlook sums up which of a folder's files sync and which do not.
-func (a *app) printOutlook(outlook replica.Outlook, kind string) {
+func (a *app) printOutlook(outlook engine.Outlook, kind string) {
 	a.printSection("Profile", []statusLine{{"", kind}})
 	a.printSection("Syncs", []statusLine{{"", describeSynced(outlook.Synced)}})
 	a.printSection("Local", localLines(outlook.Local, namedFiles))

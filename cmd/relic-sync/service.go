@@ -12,6 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/logfile"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
@@ -119,7 +120,7 @@ func (a *app) awaitService(ctx context.Context, store state.Store) error {
 		case late:
 			return errors.New("the service was started but does not answer; to see why: relic-sync service logs, or relic-sync run")
 		}
-		if err := control.Sleep(ctx, control.LockPoll); err != nil {
+		if err := pause.For(ctx, control.LockPoll); err != nil {
 			return err
 		}
 	}

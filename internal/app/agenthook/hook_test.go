@@ -10,8 +10,9 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/stretchr/testify/assert"
@@ -40,8 +41,8 @@ func newBrain(tb testing.TB, home state.Home) state.Store {
 	store, err := home.FindOrCreate(dir)
 	require.NoError(tb, err)
 	for _, request := range []control.Request{
-		{Op: control.Init, Setup: replica.Setup{Profile: "relic"}},
-		{Op: control.AddRemote, Connection: replica.Connection{Name: "usb", URL: filepath.Join(tb.TempDir(), "hub.git")}},
+		{Op: control.Init, Setup: engine.Setup{Profile: "relic"}},
+		{Op: control.AddRemote, Connection: remotes.Connection{Name: "usb", URL: filepath.Join(tb.TempDir(), "hub.git")}},
 	} {
 		require.NoError(tb, control.Do(tb.Context(), store, request, control.Observer{}))
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -61,7 +61,7 @@ func (h Hook) beforeWrite(e event) (Answer, error) {
 }
 
 func (h Hook) judge(store state.Store, path string, old, next []byte) (Answer, error) {
-	preview, err := replica.OpenPreview(store)
+	preview, err := intake.OpenPreview(store)
 	if err != nil {
 		return Answer{}, err
 	}

@@ -8,8 +8,9 @@ import (
 	"testing"
 
 	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -41,7 +42,7 @@ func newPatient(t *testing.T) *patient {
 	var err error
 	p.store, err = p.home.FindOrCreate(filepath.Join(p.root, "brain"))
 	require.NoError(t, err)
-	p.do(control.Request{Op: control.Init, Setup: replica.Setup{Profile: "relic"}})
+	p.do(control.Request{Op: control.Init, Setup: engine.Setup{Profile: "relic"}})
 	return p
 }
 
@@ -83,7 +84,7 @@ func (p *patient) expect(level Level, patterns ...string) Report {
 
 func TestAdviceStopsNothing(t *testing.T) {
 	p := newPatient(t)
-	p.do(control.Request{Op: control.AddRemote, Connection: replica.Connection{Name: "usb", URL: filepath.Join(t.TempDir(), "hub.git")}})
+	p.do(control.Request{Op: control.AddRemote, Connection: remotes.Connection{Name: "usb", URL: filepath.Join(t.TempDir(), "hub.git")}})
 	save(t, filepath.Join(p.store.Brain, "keys.md"), "ghp_"+"R8kq2Lw7Zp4Xn1Vb6Tc9Yd3Hf5Jm0Gs8Ae2U\n")
 	p.do(control.Request{Op: control.Capture})
 	save(t, filepath.Join(p.root, ".stfolder", "marker"), "")

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
+	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
 )
@@ -62,12 +63,12 @@ func (e *exam) pathProblems() ([]brain.Problem, error) {
 	if e.running {
 		return e.live.Notes.Problems, nil
 	}
-	preview, err := replica.OpenPreview(e.store)
+	preview, err := intake.OpenPreview(e.store)
 	if err != nil {
 		return nil, err
 	}
 	defer preview.Close()
-	_, problems, err := preview.Unsaved()
+	_, problems, err := preview.Unsaved(position.WholeBrain)
 	return problems, err
 }
 

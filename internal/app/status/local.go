@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-func (r *Report) addLocal(preview *replica.Preview) error {
+func (r *Report) addLocal(preview *intake.Preview) error {
 	inventory, err := preview.Inventory()
 	if err != nil {
 		return err

@@ -10,7 +10,8 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
+	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
@@ -174,7 +175,7 @@ func (r *Report) addFolder(store state.Store) error {
 		r.addProblem(store.Brain, folder.Away(store.Brain).Error())
 		return nil
 	}
-	preview, err := replica.OpenPreview(store)
+	preview, err := intake.OpenPreview(store)
 	if err != nil {
 		return err
 	}
@@ -185,7 +186,7 @@ func (r *Report) addFolder(store state.Store) error {
 	if r.Running {
 		return nil
 	}
-	changes, problems, err := preview.Unsaved()
+	changes, problems, err := preview.Unsaved(position.WholeBrain)
 	if err != nil {
 		r.addProblem(store.Brain, history.Advise(err).Error())
 	}

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -96,7 +96,7 @@ func (p laptop) saveTo(other laptop) float64 {
 // age commits appends, in turn to the ledger and a log, as the service would but without waiting for each to settle.
 // It packs after every packEvery of them, or never for 0.
 func (p laptop) age(appends, packEvery int) {
-	r := must(replica.Open(p.store(), time.Now))
+	r := must(engine.Open(p.store(), time.Now))
 	defer r.Close()
 	talk := newTalker()
 	for n := 1; n <= appends; n++ {

@@ -8,7 +8,9 @@ import (
 	"net"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -40,14 +42,14 @@ func Do(ctx context.Context, store state.Store, request Request, observer Observ
 		if waited > time.Second {
 			observer.Progress.Report("Waiting for another relic-sync to finish", 0, 0)
 		}
-		if err := Sleep(ctx, LockPoll); err != nil {
+		if err := pause.For(ctx, LockPoll); err != nil {
 			return err
 		}
 	}
 }
 
 func doHere(ctx context.Context, store state.Store, request Request, observer Observer) error {
-	r, closeReplica, err := OpenReplica(store)
+	r, closeEngine, err := OpenEngine(store)
 	if err != nil {
 		return err
 	}
@@ -55,10 +57,10 @@ func doHere(ctx context.Context, store state.Store, request Request, observer Ob
 	if request.Op == Sync && ctx.Err() == nil {
 		// With no service there is no other time to pack. Nothing depends on it, so a failure is only mentioned.
 		if err := r.Pack(ctx); err != nil && ctx.Err() == nil {
-			observer.tell(replica.NewEvent(replica.Warning, "the history could not be packed: "+err.Error()))
+			observer.tell(event.New(event.Warning, "the history could not be packed: "+err.Error()))
 		}
 	}
-	return errors.Join(err, closeReplica())
+	return errors.Join(err, closeEngine())
 }
 
 // Ask returns the running service's report, if there is one.
@@ -77,7 +79,7 @@ func Ask(store state.Store) (live Live, answered bool) {
 	return *last.Live, true
 }
 
-// Repair runs replica.Repair under the lock, which a running service gives up meanwhile, and then takes in the folder.
+// Repair runs engine.Repair under the lock, which a running service gives up meanwhile, and then takes in the folder.
 func Repair(ctx context.Context, store state.Store, observer Observer) error {
 	var paused net.Conn
 	for {
@@ -93,14 +95,14 @@ func Repair(ctx context.Context, store state.Store, observer Observer) error {
 			if paused, err = dial(store); err == nil {
 				defer paused.Close()
 				// The service stays away until this connection closes.
-				_, _ = converse(ctx, paused, envelope{Request{Op: pause}, store.Brain}, observer)
+				_, _ = converse(ctx, paused, envelope{Request{Op: release}, store.Brain}, observer)
 			}
 		}
-		if err := Sleep(ctx, LockPoll); err != nil {
+		if err := pause.For(ctx, LockPoll); err != nil {
 			return err
 		}
 	}
-	if err := replica.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
+	if err := engine.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
 		return err
 	}
 	return doHere(ctx, store, Request{Op: Capture}, observer)
@@ -129,14 +131,4 @@ func converse(ctx context.Context, conn net.Conn, request envelope, observer Obs
 		return frame{}, ctx.Err()
 	}
 	return frame{}, fmt.Errorf("the service stopped before it answered (%w); nothing is lost, so see relic-sync log and try again", err)
-}
-
-// Sleep waits, or returns ctx's error.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -7,16 +7,19 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/memory"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
 // Op is what a Request asks for.
 type Op string
 
-// The operations, each a method of replica.Replica.
+// The operations, each a method of engine.Engine.
 const (
 	Init         Op = "init"
 	Capture      Op = "capture"
@@ -28,29 +31,29 @@ const (
 	AllowSecrets Op = "allow secrets"
 
 	// The service answers these itself.
-	report Op = "report"
-	pause  Op = "pause"
+	report  Op = "report"
+	release Op = "pause"
 )
 
 // Request is one piece of work, with the field that its Op needs.
 type Request struct {
 	Op           Op                 `json:"op"`
-	Setup        replica.Setup      `json:"setup,omitzero"`
+	Setup        engine.Setup       `json:"setup,omitzero"`
 	Amendment    amend.Amendment    `json:"amendment,omitzero"`
-	Connection   replica.Connection `json:"connection,omitzero"`
+	Connection   remotes.Connection `json:"connection,omitzero"`
 	Remote       string             `json:"remote,omitempty"`
 	Fingerprints []string           `json:"fingerprints,omitempty"`
 }
 
 // Observer is told what happens while a request is carried out. Either field may be nil.
 type Observer struct {
-	Event    func(replica.Event)
+	Event    func(event.Event)
 	Progress brain.Progress
 }
 
-func (o Observer) tell(event replica.Event) {
-	if o.Event != nil && event.Text != "" {
-		o.Event(event)
+func (o Observer) tell(e event.Event) {
+	if o.Event != nil && e.Text != "" {
+		o.Event(e)
 	}
 }
 
@@ -66,11 +69,11 @@ type Live struct {
 	Notes   state.Notes `json:"notes"`
 }
 
-func perform(ctx context.Context, r *replica.Replica, request Request, observer Observer) error {
-	defer r.Subscribe(observer.tell)()
+func perform(ctx context.Context, r *engine.Engine, request Request, observer Observer) error {
+	defer r.Events.Subscribe(observer.tell)()
 	switch request.Op {
 	case Init:
-		return inBulk(func() error { return r.Init(ctx, request.Setup, observer.Progress) })
+		return memory.InBulk(func() error { return r.Init(ctx, request.Setup, observer.Progress) })
 	case Capture:
 		return r.Capture(observer.Progress)
 	case Sync:
@@ -78,7 +81,7 @@ func perform(ctx context.Context, r *replica.Replica, request Request, observer 
 	case Amend:
 		return r.Amend(request.Amendment, observer.Progress)
 	case Rebuild:
-		return inBulk(func() error { return r.Rebuild(observer.Progress) })
+		return memory.InBulk(func() error { return r.Rebuild(observer.Progress) })
 	case AddRemote:
 		return r.AddRemote(ctx, request.Connection, observer.Progress)
 	case RemoveRemote:
@@ -98,10 +101,10 @@ type envelope struct {
 
 // frame is one message from the service. The last has Done set.
 type frame struct {
-	Event    *replica.Event `json:"event,omitempty"`
-	Progress *progress      `json:"progress,omitempty"`
-	Live     *Live          `json:"live,omitempty"`
-	Done     bool           `json:"done,omitempty"`
+	Event    *event.Event `json:"event,omitempty"`
+	Progress *progress    `json:"progress,omitempty"`
+	Live     *Live        `json:"live,omitempty"`
+	Done     bool         `json:"done,omitempty"`
 	// Retry means that nothing was done, and the request should be sent again.
 	Retry bool     `json:"retry,omitempty"`
 	Error *failure `json:"error,omitempty"`

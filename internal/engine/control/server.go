@@ -10,14 +10,16 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/engine"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
 // Server answers commands on behalf of the service.
 type Server struct {
-	Store   state.Store
-	Replica *replica.Replica
+	Store  state.Store
+	Engine *engine.Engine
 	// Report says how the service is doing, without waiting for anything.
 	Report func() Live
 	// Served is called after each request that may have left work.
@@ -40,7 +42,7 @@ func (s Server) Listen() (serve func(ctx context.Context), err error) {
 			if errors.Is(err, net.ErrClosed) {
 				break
 			} else if err != nil {
-				_ = Sleep(ctx, LockPoll) // Out of descriptors, most likely.
+				_ = pause.For(ctx, LockPoll) // Out of descriptors, most likely.
 				continue
 			}
 			answering.Go(func() { s.answer(ctx, conn) })
@@ -68,7 +70,7 @@ func (s Server) answer(ctx context.Context, conn net.Conn) {
 	case request.Op == report:
 		live := s.Report()
 		last.Live = &live
-	case request.Op == pause || request.Brain != s.Store.Brain:
+	case request.Op == release || request.Brain != s.Store.Brain:
 		s.Restart(request.Brain, hungUp)
 		last.Retry = true
 	default:
@@ -91,7 +93,7 @@ func (s Server) work(ctx context.Context, conn net.Conn, request Request, hungUp
 	}
 	var lastProgress atomic.Int64
 	observer := Observer{
-		Event: func(event replica.Event) { offer(frame{Event: &event}) },
+		Event: func(e event.Event) { offer(frame{Event: &e}) },
 		Progress: func(step string, done, total int) {
 			if tick := time.Now().UnixMilli() / 100; lastProgress.Swap(tick) != tick {
 				offer(frame{Progress: &progress{step, done, total}})
@@ -99,7 +101,7 @@ func (s Server) work(ctx context.Context, conn net.Conn, request Request, hungUp
 		},
 	}
 	result := make(chan error)
-	go func() { result <- perform(ctx, s.Replica, request, observer) }()
+	go func() { result <- perform(ctx, s.Engine, request, observer) }()
 	for {
 		select {
 		case next := <-queue:

@@ -2,14 +2,12 @@ package replica
 
 import (
 	"errors"
-	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -20,7 +18,7 @@ type draft struct {
 	edits brain.Edits
 	// found is what the folder was found to hold.
 	found      []brain.Change
-	verdicts   map[string]judged
+	verdicts   map[string]intake.Case
 	rejections []history.Rejection
 	// absorbed replaces the position's, unless it is nil.
 	absorbed map[string]brain.ID
@@ -35,70 +33,88 @@ type draft struct {
 	released []string
 }
 
+// draftOf gathers what the verdicts ask for.
+func draftOf(cases []intake.Case) draft {
+	d := draft{edits: brain.Edits{}, verdicts: map[string]intake.Case{}, byCheckout: map[string]bool{}}
+	for _, c := range cases {
+		if c.Verdict.Result != c.Current {
+			d.edits[c.Path] = c.Verdict.Result
+		}
+		d.verdicts[c.Path], d.byCheckout[c.Path] = c, c.ByCheckout
+		if c.Verdict.Rejected {
+			d.rejections = append(d.rejections, history.NewRejection(c.Verdict, c.Seen, c.Written))
+		}
+	}
+	for _, c := range cases {
+		maps.Copy(d.edits, c.Verdict.Copies)
+	}
+	return d
+}
+
 // commit takes the step, durably, and tells of it.
-func (r *Replica) commit(d draft) error {
-	next := r.at
-	wanted, err := r.history.Wanted(r.at)
+func (w *Writer) commit(d draft) error {
+	next := w.At
+	wanted, err := w.Wanted()
 	if err != nil {
 		return err
 	}
-	if err := amend.AvoidCollisions(r.history.Tree(wanted), d.edits); err != nil {
+	if err := amend.AvoidCollisions(wanted, d.edits); err != nil {
 		return err
 	}
-	if err := r.setHoldsApart(&d, &next); err != nil {
+	if err := w.holds.setApart(&d, &next); err != nil {
 		return err
 	}
-	message, err := r.stageCommit(d, &next)
+	message, err := w.stageCommit(d, &next)
 	if err != nil {
 		return err
 	}
-	if err := r.stageRecords(d, &next); err != nil {
+	if err := w.stageRecords(d, &next); err != nil {
 		return err
 	}
 	// A write that a power cut takes back after its commit would look like a violation, so it is synced too.
 	synced := make(chan error, 1)
-	go func() { synced <- r.folder.Sync(d.found) }()
-	err = r.flush(next)
+	go func() { synced <- w.Folder.Sync(d.found) }()
+	err = w.flush(next)
 	if err = errors.Join(err, <-synced); err != nil {
 		return err
 	}
-	committed := next.Head != r.at.Head
-	if err := r.save(next); err != nil {
+	committed := next.Head != w.At.Head
+	if err := w.Save(next); err != nil {
 		return err
 	}
-	r.announceRejections(d.rejections)
+	w.tell.rejections(d.rejections)
 	if committed {
-		r.announceCommit(d, message)
+		w.tell.commit(d, message)
 	}
 	return nil
 }
 
 // flush stores the objects early, beside the sync of the folder, where save has no more to stage.
-func (r *Replica) flush(next history.Position) error {
+func (w *Writer) flush(next history.Position) error {
 	if !next.InStep() {
 		return nil
 	}
-	return r.history.Flush(history.Present(next.Head, next.Rejections)...)
+	return w.History.Flush(history.Present(next.Head, next.Rejections)...)
 }
 
 // stageCommit stages the branch's next commit, if the edits change its tree.
-func (r *Replica) stageCommit(d draft, next *history.Position) (message history.Message, err error) {
-	if next.Tree, err = r.history.EditTree(r.at.Tree, d.edits); err != nil || next.Tree == r.at.Tree {
+func (w *Writer) stageCommit(d draft, next *history.Position) (message history.Message, err error) {
+	if next.Tree, err = w.History.EditTree(w.At.Tree, d.edits); err != nil || next.Tree == w.At.Tree {
 		return message, err
 	}
-	if message, err = r.describe(d, next.Tree); err != nil {
+	if message, err = describe(w.Reader, d, next.Tree); err != nil {
 		return message, err
 	}
-	message.Machine, message.Replica, message.Rules = r.board.settings().Machine, r.store.ID, profile.RulesVersion
-	next.Head, err = r.history.PutCommit(gitstore.Commit{
-		Tree: next.Tree, Parents: history.Present(r.at.Head), Author: message.Machine, Time: r.now(), Message: message.String(),
+	message.Machine, message.Replica, message.Rules = w.Settings.Get().Machine, w.Store.ID, profile.RulesVersion
+	next.Head, err = w.History.PutCommit(gitstore.Commit{
+		Tree: next.Tree, Parents: history.Present(w.At.Head), Author: message.Machine, Time: w.Now(), Message: message.String(),
 	})
 	return message, err
 }
 
 // stageRecords stages all of next but the branch.
-func (r *Replica) stageRecords(d draft, next *history.Position) (err error) {
-	if next.Rejections, err = r.stageRejections(d.rejections); err != nil {
+func (w *Writer) stageRecords(d draft, next *history.Position) (err error) {
+	if next.Rejections, err = w.stageRejections(d.rejections); err != nil {
 		return err
 	}
 	if d.absorbed != nil {
@@ -111,41 +127,20 @@ func (r *Replica) stageRecords(d draft, next *history.Position) (err error) {
 	if rules, changed := d.edits[brain.RulesPath]; changed {
 		found[brain.RulesPath] = rules
 	}
-	if r.at.Folder == r.at.Tree && maps.Equal(found, d.edits) {
+	if w.At.Folder == w.At.Tree && maps.Equal(found, d.edits) {
 		next.Folder = next.Tree
 		return nil
 	}
-	next.Folder, err = r.history.EditTree(r.at.Folder, found)
+	next.Folder, err = w.History.EditTree(w.At.Folder, found)
 	return err
 }
 
-func (r *Replica) stageRejections(rejections []history.Rejection) (brain.ID, error) {
+func (w *Writer) stageRejections(rejections []history.Rejection) (brain.ID, error) {
 	if len(rejections) == 0 {
-		return r.at.Rejections, nil
+		return w.At.Rejections, nil
 	}
 	for i := range rejections {
-		rejections[i].Time = r.now()
+		rejections[i].Time = w.Now()
 	}
-	return r.history.PutRejections(r.at.Rejections, rejections)
-}
-
-func (r *Replica) announceCommit(d draft, message history.Message) {
-	r.events.send(Event{Kind: Committed, Text: r.at.Head.Short() + " " + message.Subject})
-	var notes []Event
-	var copies []string
-	for _, path := range slices.Sorted(maps.Keys(d.verdicts)) {
-		verdict := d.verdicts[path].verdict
-		if !verdict.Rejected && verdict.Note != "" {
-			notes = append(notes, Event{Kind: Note, Text: path + ": " + verdict.Note})
-		}
-		copies = append(copies, slices.Sorted(maps.Keys(verdict.Copies))...)
-	}
-	for _, loss := range message.Losses {
-		if !d.verdicts[loss.Path].verdict.Scratch {
-			notes = append(notes, Event{Kind: Note, Text: fmt.Sprintf("%s lost %s; to bring that back: relic-sync undo %s",
-				loss.Path, plain.Count(loss.Lines, "line", "lines"), r.at.Head.Short())})
-		}
-	}
-	r.events.sendAll(notes)
-	r.announceConflicts(copies)
+	return w.History.PutRejections(w.At.Rejections, rejections)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
+	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -19,27 +21,27 @@ import (
 const describedChanges = 30
 
 // describe writes the message of the commit that takes the branch to tree.
-func (r *Replica) describe(d draft, tree brain.ID) (history.Message, error) {
+func describe(r *position.Reader, d draft, tree brain.ID) (history.Message, error) {
 	message := history.Message{Subject: d.subject}
 	for _, path := range slices.Sorted(maps.Keys(d.edits)) {
 		if d.byCheckout[path] {
 			message.Checkout = append(message.Checkout, path)
 		}
 	}
-	if r.at.Head.IsZero() {
+	if r.At.Head.IsZero() {
 		return message, nil
 	}
-	changes, err := r.history.Diff(r.at.Tree, tree)
+	changes, err := r.History.Diff(r.At.Tree, tree)
 	if err != nil {
 		return message, err
 	}
 	moved := map[string]bool{}
 	var mayLose []brain.Change
 	for _, change := range changes {
-		verdict := d.verdicts[change.Path].verdict
+		verdict := d.verdicts[change.Path].Verdict
 		if d.byOwner || d.approved[change.Path] {
 			message.Approved = append(message.Approved, change.Path)
-		} else if c, isJudged := d.verdicts[change.Path]; !isJudged || c.mayLose() {
+		} else if c, isJudged := d.verdicts[change.Path]; !isJudged || c.MayLose() {
 			mayLose = append(mayLose, change)
 		}
 		if verdict.Scratch {
@@ -49,22 +51,22 @@ func (r *Replica) describe(d draft, tree brain.ID) (history.Message, error) {
 			message.Moved, moved[verdict.MovedTo] = append(message.Moved, verdict.MovedTo), true
 		}
 	}
-	if message.Losses, err = r.history.FindLosses(r.rules.Load(), mayLose); err != nil || d.subject != "" {
+	if message.Losses, err = r.History.FindLosses(r.Rules(), mayLose); err != nil || d.subject != "" {
 		return message, err
 	}
 	changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return moved[change.Path] })
-	message.Subject, message.Details, err = r.summarize(changes, d.verdicts)
+	message.Subject, message.Details, err = summarize(r, changes, d.verdicts)
 	return message, err
 }
 
 // summarize leads with the ledger, since what was learned matters most to a reader.
-func (r *Replica) summarize(changes []brain.Change, verdicts map[string]judged) (subject string, details []string, err error) {
-	rules := r.rules.Load()
+func summarize(r *position.Reader, changes []brain.Change, verdicts map[string]intake.Case) (subject string, details []string, err error) {
+	rules := r.Rules()
 	if i := slices.IndexFunc(changes, func(c brain.Change) bool { return rules.Row(c.Path).Rule == profile.Ledger }); i > 0 {
 		changes = slices.Concat(changes[i:i+1], changes[:i], changes[i+1:])
 	}
 	for _, change := range changes[:min(len(changes), describedChanges)] {
-		what, err := r.describeChange(change, verdicts[change.Path])
+		what, err := describeChange(r, change, verdicts[change.Path])
 		if err != nil {
 			return "", nil, err
 		}
@@ -79,10 +81,10 @@ func (r *Replica) summarize(changes []brain.Change, verdicts map[string]judged) 
 	return details[0] + ", and " + plain.Count(len(changes)-1, "more file", "more files"), details, nil
 }
 
-func (r *Replica) describeChange(change brain.Change, c judged) (string, error) {
+func describeChange(r *position.Reader, change brain.Change, c intake.Case) (string, error) {
 	switch {
-	case c.verdict.MovedTo != "":
-		return "moved to " + c.verdict.MovedTo, nil
+	case c.Verdict.MovedTo != "":
+		return "moved to " + c.Verdict.MovedTo, nil
 	case !change.New.Exists():
 		return "deleted", nil
 	case !change.Old.Exists():
@@ -91,28 +93,28 @@ func (r *Replica) describeChange(change brain.Change, c judged) (string, error) 
 		return "made executable", nil
 	case change.Old.ID == change.New.ID:
 		return "no longer executable", nil
-	case c.verdict.Consolidated:
-		return c.verdict.Note, nil
+	case c.Verdict.Consolidated:
+		return c.Verdict.Note, nil
 	}
-	old, err := r.history.ReadBlob(change.Old.ID)
+	old, err := r.History.ReadBlob(change.Old.ID)
 	if err != nil {
 		return "", err
 	}
-	next, err := r.history.ReadBlob(change.New.ID)
+	next, err := r.History.ReadBlob(change.New.ID)
 	if err != nil {
 		return "", err
 	}
 	what := "edited"
 	added := bytes.Count(next, []byte("\n")) - bytes.Count(old, []byte("\n"))
-	if added > 0 && (c.verdict.OnlyAdds || bytes.HasPrefix(next, old)) && !text.IsBinary(next) {
+	if added > 0 && (c.Verdict.OnlyAdds || bytes.HasPrefix(next, old)) && !text.IsBinary(next) {
 		what = plain.Count(added, "line", "lines") + " added"
 	}
-	if r.rules.Load().Row(change.Path).Rule == profile.Ledger {
+	if r.Rules().Row(change.Path).Rule == profile.Ledger {
 		if entries := markdown.AddedEntries(old, next); len(entries) > 0 {
 			what = describeEntries(entries)
 		}
 	}
-	if c.verdict.Rejected {
+	if c.Verdict.Rejected {
 		what += ", rescued from a rejected write"
 	}
 	return what, nil

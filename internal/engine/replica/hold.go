@@ -5,146 +5,121 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
+	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
-	"github.com/relic-sync/relic-sync/validate"
 )
 
-// AllowSecrets lets the credentials with these fingerprints through, from now on.
-func (r *Replica) AllowSecrets(fingerprints []string) error {
-	return r.guardStep(func() error {
-		if err := r.allow(fingerprints); err != nil {
-			return err
-		}
-		return r.round(wholeBrain, immediate, nil)
-	})
+// holds keeps the changes that add a credential off the branch, until they may go.
+type holds struct {
+	*position.Keeper
+	settings *state.Settings
+	judge    *intake.Judge
+	events   *event.Bus
+	// reviewed is what the holds were last reviewed under. Until that changes, none can be released.
+	reviewed holdTerms
+	// secrets are the credentials that the owner has been told of.
+	secrets []history.Secret
 }
 
-func (r *Replica) allow(fingerprints []string) error {
-	r.holdsChanged = true
-	return r.board.configure(func(config *state.Config) {
-		config.AllowedSecrets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(config.AllowedSecrets, fingerprints))))
-	})
+type holdTerms struct {
+	rules  *profile.Rules
+	config *state.Config
 }
 
-// setHoldsApart moves the edits that must stay off the branch from the draft to next's holds.
-func (r *Replica) setHoldsApart(d *draft, next *history.Position) error {
-	config := r.board.settings()
-	if len(r.at.Held) == 0 && !config.HasPlainRemote() {
+func (h *holds) reviewSoon() { h.reviewed = holdTerms{} }
+
+// setApart moves the edits that must stay off the branch from the draft to next's holds.
+func (h *holds) setApart(d *draft, next *history.Position) error {
+	config := h.settings.Get()
+	if len(h.At.Held) == 0 && !config.HasPlainRemote() {
 		return nil
 	}
 	next.Held = map[string]history.Hold{}
-	maps.Copy(next.Held, r.at.Held)
+	maps.Copy(next.Held, h.At.Held)
 	if d.released != nil {
 		for _, path := range d.released {
 			delete(next.Held, path)
 		}
 		return nil
 	}
-	changes, err := changesOf(r.history.Tree(r.at.Tree), d.edits)
+	changes, err := brain.ChangesOf(h.History.Tree(h.At.Tree), d.edits)
 	if err != nil {
 		return err
 	}
 	for _, change := range changes {
 		_, held := next.Held[change.Path]
 		if !held && change.Path != brain.RulesPath && config.HasPlainRemote() {
-			found, err := r.history.AddedSecrets(change, config.AllowedSecrets)
+			found, err := h.History.AddedSecrets(change, config.AllowedSecrets)
 			if err != nil {
 				return err
 			}
 			held = len(found) > 0
 		}
 		if held {
-			r.hold(d, next, change)
+			h.hold(d, next, change)
 		}
 	}
 	if len(next.Held) == 0 || d.subject != "" {
 		return nil
 	}
 	// A move or a consolidation whose other half is held would be illegal to the other laptops.
-	dependent, err := r.illegalAlone(d.edits)
+	dependent, err := h.judge.IllegalElsewhere(d.edits)
 	for _, change := range dependent {
 		if !d.byCheckout[change.Path] {
-			r.hold(d, next, change)
+			h.hold(d, next, change)
 		}
 	}
 	return err
 }
 
-func (r *Replica) hold(d *draft, next *history.Position, change brain.Change) {
+func (h *holds) hold(d *draft, next *history.Position, change brain.Change) {
 	hold, known := next.Held[change.Path]
 	if !known {
 		hold = history.Hold{Base: change.Old}
-		if !r.at.Head.IsZero() {
-			hold.Since = r.now()
+		if !h.At.Head.IsZero() {
+			hold.Since = h.Now()
 		}
 	}
 	hold.Version = change.New
 	next.Held[change.Path] = hold
 	delete(d.edits, change.Path)
 	d.rejections = append(d.rejections, history.Rejection{Path: change.Path, Before: hold.Base, Refused: hold.Version, Held: true})
-	r.holdsChanged = true
+	h.reviewSoon()
 }
 
-// illegalAlone returns those of the edits to the branch that another laptop would repair.
-func (r *Replica) illegalAlone(edits brain.Edits) ([]brain.Change, error) {
-	past := r.past(r.history.Tree(r.at.Tree))
-	past.Replaced, past.HeldArchives, past.Refused = nil, nil, nil
-	changes, err := changesOf(past.Before, edits)
-	if err != nil {
-		return nil, err
-	}
-	changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return change.Old == change.New })
-	verdicts, err := validate.Judge(r.rules.Load(), r.history, past.Before, changes, past)
-	var illegal []brain.Change
-	for i, verdict := range verdicts {
-		if verdict.Rejected || verdict.Result != changes[i].New {
-			illegal = append(illegal, changes[i])
-		}
-	}
-	return illegal, err
-}
-
-func changesOf(tree brain.Tree, edits brain.Edits) ([]brain.Change, error) {
-	changes := make([]brain.Change, 0, len(edits))
-	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		old, err := tree.File(path)
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, brain.Change{Path: path, Old: old, New: edits[path]})
-	}
-	return changes, nil
-}
-
-// releaseHolds commits the held changes that no longer have a reason to wait, merged with what arrived meanwhile.
-func (r *Replica) releaseHolds() (err error) {
-	if !r.holdsChanged {
+// release commits the held changes that no longer have a reason to wait, merged with what arrived meanwhile.
+func (h *holds) release(commit func(draft) error) (err error) {
+	terms := holdTerms{h.Rules(), h.settings.Get()}
+	if terms == h.reviewed {
 		return nil
 	}
-	if err := r.dropLocalHolds(); err != nil {
+	if err := h.dropLocal(); err != nil {
 		return err
 	}
-	r.holdsChanged = false
+	h.reviewed = terms
 	var secrets []history.Secret
 	// With no remote at all a hold stays, since the next remote may be plain and history cannot be taken back.
-	if config := r.board.settings(); config.HasPlainRemote() || len(config.Remotes) == 0 {
-		if secrets, err = r.history.HeldSecrets(r.at, config.AllowedSecrets); err != nil {
+	if config := terms.config; config.HasPlainRemote() || len(config.Remotes) == 0 {
+		if secrets, err = h.History.HeldSecrets(h.At, config.AllowedSecrets); err != nil {
 			return err
 		}
 	}
-	r.announceHolds(secrets)
+	h.announce(secrets)
 	staying := map[string]bool{}
 	for _, secret := range secrets {
 		staying[secret.Path] = true
 	}
 	for {
-		d, err := r.draftRelease(staying)
+		d, err := h.draftRelease(staying)
 		if err != nil || d.released == nil {
 			return err
 		}
-		illegal, err := r.illegalAlone(d.edits)
+		illegal, err := h.judge.IllegalElsewhere(d.edits)
 		if err != nil {
 			return err
 		}
@@ -158,24 +133,24 @@ func (r *Replica) releaseHolds() (err error) {
 			d.approved[change.Path] = true
 		}
 		if len(staying) == before {
-			return r.commit(d)
+			return commit(d)
 		}
 	}
 }
 
 // draftRelease drafts the commit of all held changes but those that are staying.
-func (r *Replica) draftRelease(staying map[string]bool) (draft, error) {
+func (h *holds) draftRelease(staying map[string]bool) (draft, error) {
 	d := draft{edits: brain.Edits{}, approved: map[string]bool{}}
-	for _, path := range slices.Sorted(maps.Keys(r.at.Held)) {
+	for _, path := range slices.Sorted(maps.Keys(h.At.Held)) {
 		if staying[path] {
 			continue
 		}
-		current, err := r.history.Tree(r.at.Tree).File(path)
+		current, err := h.History.Tree(h.At.Tree).File(path)
 		if err != nil {
 			return d, err
 		}
-		hold := r.at.Held[path]
-		result, copies, err := amend.Rebase(r.rules.Load(), r.history, amend.Write{Path: path, Seen: hold.Base, Written: hold.Version}, current)
+		hold := h.At.Held[path]
+		result, copies, err := amend.Rebase(h.Rules(), h.History, amend.Write{Path: path, Seen: hold.Base, Written: hold.Version}, current)
 		if err != nil {
 			return d, err
 		}
@@ -188,16 +163,37 @@ func (r *Replica) draftRelease(staying map[string]bool) (draft, error) {
 	return d, nil
 }
 
-// announceHolds tells of each held credential once.
-func (r *Replica) announceHolds(secrets []history.Secret) {
-	var news []Event
+// announce tells of each held credential once.
+func (h *holds) announce(secrets []history.Secret) {
+	var news []event.Event
 	for _, secret := range secrets {
-		if !slices.ContainsFunc(r.heldSecrets, func(told history.Secret) bool { return told.Fingerprint == secret.Fingerprint }) {
-			news = append(news, Event{Held, secret.String() + " looks like a credential, so the file stays on this laptop",
-				[]string{"Replace it with: relic-sync secrets redact. Or let it through with: relic-sync secrets allow"}})
+		if !slices.ContainsFunc(h.secrets, func(told history.Secret) bool { return told.Fingerprint == secret.Fingerprint }) {
+			news = append(news, event.New(event.Held, secret.String()+" looks like a credential, so the file stays on this laptop",
+				"Replace it with: relic-sync secrets redact. Or let it through with: relic-sync secrets allow"))
 		}
 	}
-	r.noticesStale = r.noticesStale || !slices.Equal(secrets, r.heldSecrets)
-	r.heldSecrets = secrets
-	r.events.sendAll(news)
+	h.secrets = secrets
+	h.events.SendAll(news)
+}
+
+// dropLocal forgets the held changes to files that have become local, so that no release commits them.
+func (h *holds) dropLocal() error {
+	var held []brain.Change
+	for path, hold := range h.At.Held {
+		held = append(held, brain.Change{Path: path, Old: hold.Base, New: hold.Version})
+	}
+	locals, err := h.Locals(held)
+	if err != nil || len(locals) == 0 {
+		return err
+	}
+	next, shared := h.At, brain.Edits{}
+	next.Held = maps.Clone(h.At.Held)
+	for path := range locals {
+		shared[path] = next.Held[path].Base
+		delete(next.Held, path)
+	}
+	if next.Folder, err = h.History.EditTree(next.Folder, shared); err != nil {
+		return err
+	}
+	return h.Save(next)
 }

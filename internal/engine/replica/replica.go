@@ -1,18 +1,20 @@
-// Package replica keeps one brain folder, its history and its remotes in step: capture, then merge, then apply.
+// Package replica keeps one brain folder and its history in step: capture, then merge, then apply.
 package replica
 
 import (
 	"errors"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/engine/intake"
+	"github.com/relic-sync/relic-sync/internal/engine/notebook"
+	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/platform/disk"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -20,44 +22,20 @@ import (
 // Replica is one machine's copy of a brain. Its caller holds the brain's lock. It is safe for concurrent use:
 // changes to history and folder are made one step at a time, and no step waits for a remote.
 type Replica struct {
-	store    state.Store
-	stateDir disk.Dir
-	history  history.History
-	folder   *folder.Folder
-	now      func() time.Time
-	rules    atomic.Pointer[profile.Rules]
-	events   events
-	board    board
-	// joining lets one Setup run at a time.
-	joining sync.Mutex
+	Store state.Store
+	// History may be read at any time. Only a step stages objects in it.
+	History  history.History
+	Events   *event.Bus
+	Notebook *notebook.Notebook
+	Now      func() time.Time
 
-	// writer guards the fields below, and the repository's staging.
-	writer sync.Mutex
-	// recovered is false at the start and after any failure: what is in memory may not be what is on disk.
-	recovered, swept bool
-	// scanAll is set until the whole folder has been compared after a recovery.
-	scanAll bool
-	at      history.Position
-	// record is the value of history.PositionRef, and rulesFile the version that rules were read from.
-	record    brain.ID
-	rulesFile brain.File
-	// recent is kept while writes are unsettled, so that judging them again reads no history again.
-	recent *history.Recent
-	// unsettled has the writes that wait for quiet, by path; unsettledLate those to displaced files, by slot.
-	unsettled, unsettledLate settling
-	// pulled is read only when a file arrives that a clone of Relic around the brain could supply.
-	pulled history.Pulled
-	// swaps has the latest replacements, by path.
-	swaps map[string][]swap
-	// watchingSlots is set while displaced files may still get late writes.
-	watchingSlots bool
-	// unwritten has the changes that the folder could not take, until retryAt.
-	unwritten map[string]brain.Change
-	retryAt   time.Time
-	// heldSecrets are the credentials that the owner has been told of.
-	heldSecrets []history.Secret
-	// holdsChanged and noticesStale ask the end of the round for work that is rarely needed.
-	holdsChanged, noticesStale bool
+	// turn guards the fields below, and the repository's staging.
+	turn   sync.Mutex
+	writer *Writer
+	// loaded is false at the start and after any failure: what is in memory may not be what is on disk.
+	loaded bool
+	// swept is set when the last failure cannot have left locks or temp files.
+	swept bool
 }
 
 // Open opens the brain's history, making it if the brain is new. It does not touch the folder.
@@ -76,11 +54,7 @@ func Open(store state.Store, now func() time.Time) (*Replica, error) {
 	if err != nil {
 		return nil, history.Advise(err)
 	}
-	r, err := newReplica(store, config, opened, now)
-	if err != nil {
-		_ = opened.Close()
-	}
-	return r, err
+	return New(store, config, opened, now)
 }
 
 func openHistory(store state.Store, config state.Config) (history.History, error) {
@@ -91,138 +65,122 @@ func openHistory(store state.Store, config state.Config) (history.History, error
 	return history.History{Repo: repo}, err
 }
 
-func newReplica(store state.Store, config state.Config, opened history.History, now func() time.Time) (*Replica, error) {
-	stateDir, err := store.System.OpenDir(store.Path)
+// New makes a replica of any repository, and takes that over.
+func New(store state.Store, config state.Config, repo history.History, now func() time.Time) (*Replica, error) {
+	events, settings := &event.Bus{}, state.NewSettings(store, config)
+	keeper, err := position.NewKeeper(store, repo, settings, events, now)
 	if err != nil {
 		return nil, err
 	}
-	r := &Replica{store: store, stateDir: stateDir, history: opened, now: now, swaps: map[string][]swap{}}
-	r.folder = folder.New(folder.Options{System: store.System, Path: store.Brain, ID: store.ID, State: stateDir, Now: now})
-	r.board.open(store, config)
-	defaults, err := profile.Named(profile.Generic)
-	r.rules.Store(defaults)
-	return r, err
+	notes := notebook.Open(store, events)
+	return &Replica{Store: store, History: repo, Events: events, Notebook: notes, Now: now, writer: newWriter(keeper, settings, events, notes)}, nil
 }
+
+// Config returns the settings in force. Like Head, Rules and Unwatched, it never waits for the writer.
+func (r *Replica) Config() *state.Config { return r.writer.Settings.Get() }
+
+// Head returns the branch's commit; it is zero before the first.
+func (r *Replica) Head() brain.ID { return r.writer.Head() }
+
+// Rules returns the rules in force.
+func (r *Replica) Rules() *profile.Rules { return r.writer.Rules() }
+
+// Unwatched reports whether events at path can be passed over.
+func (r *Replica) Unwatched(path string) bool { return r.writer.Unwatched(path) }
 
 // Close stores the caches and closes the history.
 func (r *Replica) Close() error {
-	r.Rest()
-	return errors.Join(r.history.Close(), r.stateDir.Close())
+	r.SaveCaches()
+	return r.writer.Close()
 }
 
-// Rest stores the caches, which only save time and so may fail.
-func (r *Replica) Rest() {
-	r.writer.Lock()
-	defer r.writer.Unlock()
-	_ = r.folder.SaveCache()
-	r.board.save()
+// SaveCaches stores what only saves time, and so may fail.
+func (r *Replica) SaveCaches() {
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	_ = r.writer.Folder.SaveCache()
+	r.Notebook.Save()
+}
+
+// Configure changes the config between two steps, even if the history cannot be read.
+func (r *Replica) Configure(edit func(*state.Config)) error {
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	return r.writer.Settings.Change(edit)
 }
 
 // Load finishes what a crash left undone in the history, and reads the rules.
-func (r *Replica) Load() error { return r.step(func() error { return nil }) }
+func (r *Replica) Load() error { return r.Step(func(*Writer) error { return nil }) }
 
-// step runs work as the one writer, after finishing whatever a crash or a failure left undone.
-func (r *Replica) step(work func() error) error {
-	r.writer.Lock()
-	defer r.writer.Unlock()
+// Step runs work as the one writer, after finishing whatever a crash or a failure left undone.
+func (r *Replica) Step(work func(*Writer) error) error {
+	r.turn.Lock()
+	defer r.turn.Unlock()
 	err := r.load()
 	if err == nil {
-		err = work()
+		err = work(r.writer)
 	}
-	r.history.Discard()
+	r.History.Discard()
 	if err != nil {
-		r.recovered, r.swept = false, errors.Is(err, brain.FolderAway)
-		err = explain(err)
+		r.loaded, r.swept = false, errors.Is(err, brain.FolderAway)
 	}
-	return err
-}
-
-// guardStep is a step that needs the brain set up and its folder in place. Its failure is shown by status.
-func (r *Replica) guardStep(work func() error) error {
-	err := r.step(func() error {
-		if r.at.Head.IsZero() {
-			return state.NotSetUp(r.store.Brain)
-		}
-		if err := r.resume(); err != nil {
-			return err
-		}
-		return work()
-	})
-	r.setFailure(err)
-	return err
-}
-
-func explain(err error) error {
 	if errors.Is(err, syscall.ENOSPC) {
 		return brain.NewProblem(brain.DiskFull, "", err.Error(), "free some space, and relic-sync goes on from where it was")
 	}
 	return history.Advise(err)
 }
 
-// load reads the position, and moves the refs that a crash left behind it.
-func (r *Replica) load() (err error) {
-	if r.recovered {
+func (r *Replica) load() error {
+	if r.loaded {
 		return nil
 	}
 	if !r.swept {
-		if err := errors.Join(r.history.Recover(), disk.SweepTemp(r.stateDir, ".")); err != nil {
+		if err := r.writer.Sweep(); err != nil {
 			return err
 		}
 	}
-	if r.record, err = r.history.Ref(history.PositionRef); err != nil {
-		return err
-	}
-	if r.at, err = r.history.Position(); err != nil {
-		return err
-	}
-	if r.at.Head.IsZero() && r.board.settings().Adopted {
-		return history.NoBranch(r.store)
-	}
-	if err := r.followRecord(); err != nil {
-		return err
-	}
-	r.unsettled, r.unsettledLate, r.unwritten, r.recent = settling{}, settling{}, nil, nil
-	r.scanAll, r.watchingSlots, r.holdsChanged, r.noticesStale = true, true, true, true
-	r.recovered = true
-	return r.adoptPosition()
+	r.loaded = true
+	r.writer.reset()
+	return r.writer.Load()
 }
 
-// resume counts the swaps that took place before a crash as done.
-func (r *Replica) resume() error {
-	if !r.scanAll {
-		return nil
-	}
-	swapped, err := r.folder.Recover()
-	if err != nil || r.at.InStep() {
-		return err
-	}
-	pending, err := r.pendingChanges()
-	if err != nil {
-		return err
-	}
-	latest := map[string]brain.Change{}
-	for _, change := range swapped {
-		latest[change.Path] = change
-	}
-	var paths []string
-	for _, change := range pending {
-		if latest[change.Path] == change {
-			paths = append(paths, change.Path)
+// GuardStep is a Step that needs the brain set up and its folder in place. Its failure is shown by status.
+func (r *Replica) GuardStep(work func(*Writer) error) error {
+	err := r.Step(func(w *Writer) error {
+		if w.At.Head.IsZero() {
+			return state.NotSetUp(r.Store.Brain)
 		}
-	}
-	if len(paths) == 0 {
-		return nil
-	}
-	// A file that still has the old version was not swapped: the record is of an earlier, equal swap.
-	changed, _, err := r.scan(paths, idsOnly{r.history}, nil)
-	if err != nil {
-		return err
-	}
-	done := brain.Edits{}
-	for _, change := range changed {
-		if swap, found := latest[change.Path]; found && swap.Old == change.Old {
-			done[change.Path] = swap.New
+		if w.fullScanDue {
+			if err := w.Resume(); err != nil {
+				return err
+			}
 		}
+		return work(w)
+	})
+	r.Notebook.SetFailure(err)
+	return err
+}
+
+// Notice judges the writes at or below these paths ("" is the whole brain) that have settled.
+func (r *Replica) Notice(paths []string) error {
+	return r.GuardStep(func(w *Writer) error { return w.round(paths, intake.Patient, nil) })
+}
+
+// Capture judges and commits all that is on disk now, and puts back what is refused.
+func (r *Replica) Capture(progress brain.Progress) error {
+	return r.GuardStep(func(w *Writer) error {
+		w.holds.reviewSoon()
+		return w.round(position.WholeBrain, intake.Immediate, progress)
+	})
+}
+
+// NextDue returns when Notice has work even if no event comes; it is zero if it has none.
+func (r *Replica) NextDue() time.Time {
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	times := append(r.writer.intake.Due(), r.writer.applier.due()...)
+	if len(times) == 0 {
+		return time.Time{}
 	}
-	return r.noteInFolder(done)
+	return slices.MinFunc(times, time.Time.Compare)
 }

@@ -1,5 +1,10 @@
 package brain
 
+import (
+	"maps"
+	"slices"
+)
+
 // File is one version of a file. The zero File means that there is none.
 type File struct {
 	ID         ID   `json:"id"`
@@ -44,4 +49,17 @@ func (p Progress) Report(step string, done, total int) {
 	if p != nil {
 		p(step, done, total)
 	}
+}
+
+// ChangesOf lists, by path, what the edits do to tree.
+func ChangesOf(tree Tree, edits Edits) ([]Change, error) {
+	changes := make([]Change, 0, len(edits))
+	for _, path := range slices.Sorted(maps.Keys(edits)) {
+		old, err := tree.File(path)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, Change{Path: path, Old: old, New: edits[path]})
+	}
+	return changes, nil
 }

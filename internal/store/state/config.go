@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -59,6 +60,11 @@ func (c Config) Remote(name string) (Remote, bool) {
 // HasPlainRemote reports whether any remote can read what it is sent.
 func (c Config) HasPlainRemote() bool {
 	return slices.ContainsFunc(c.Remotes, func(remote Remote) bool { return !remote.Encrypted() })
+}
+
+// Allow lets the credentials with these fingerprints through.
+func (c *Config) Allow(fingerprints []string) {
+	c.AllowedSecrets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.AllowedSecrets, fingerprints))))
 }
 
 var remoteName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,39}$`)
@@ -123,4 +129,34 @@ func (s Store) SaveConfig(config Config) error {
 		return err
 	}
 	return s.Write(configName, data)
+}
+
+// Settings is the config in force. Any goroutine may read it.
+type Settings struct {
+	store   Store
+	current atomic.Pointer[Config]
+}
+
+// NewSettings starts with config in force.
+func NewSettings(store Store, config Config) *Settings {
+	s := &Settings{store: store}
+	s.current.Store(&config)
+	return s
+}
+
+// Get returns the config, which must not be modified. It is the same pointer until the next Change.
+func (s *Settings) Get() *Config { return s.current.Load() }
+
+// Change edits the config as it is on disk, so that what the user typed there meanwhile stays. Only the writer calls it.
+func (s *Settings) Change(edit func(*Config)) error {
+	config, err := s.store.Config()
+	if err != nil {
+		return err
+	}
+	edit(&config)
+	if err := s.store.SaveConfig(config); err != nil {
+		return err
+	}
+	s.current.Store(&config)
+	return nil
 }

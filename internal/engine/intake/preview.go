@@ -1,0 +1,104 @@
+package intake
+
+import (
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/engine/position"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+	"github.com/relic-sync/relic-sync/validate"
+)
+
+// Preview says what the guard would do. It changes nothing and needs no lock.
+type Preview struct {
+	Judge
+	config state.Config
+}
+
+// Forecast is what the guard would make of one write.
+type Forecast struct {
+	validate.Verdict
+	// Old is the version that the write changes, and New the write.
+	Old, New brain.File
+	// Secrets are the credentials that would keep the file off the branch.
+	Secrets []history.Secret
+}
+
+// OpenPreview opens a brain that is set up. Close forgets all that the forecasts staged.
+func OpenPreview(store state.Store) (*Preview, error) {
+	view, err := history.OpenView(store)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := position.NewReader(view, time.Now)
+	return &Preview{Judge{Reader: reader, beforeSync: store.Notes().BeforeSync}, view.Config}, err
+}
+
+// Forecasts judges the folder as it is.
+func (p *Preview) Forecasts() ([]Forecast, []brain.Problem, error) {
+	changes, problems, err := p.Scan(position.WholeBrain, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	forecasts, err := p.forecast(changes)
+	return forecasts, problems, err
+}
+
+// Write judges the folder as it would be with data at path, a path of the brain in NFC.
+// It returns nothing for a path that is not synced, or a write that changes nothing.
+func (p *Preview) Write(path string, data []byte) (forecast Forecast, judged bool, err error) {
+	known, err := p.History.Tree(p.At.Folder).File(path)
+	if err != nil || brain.CheckPath(path) != nil {
+		return forecast, false, err
+	}
+	if locals, err := p.Locals([]brain.Change{{Path: path, Old: known}}); err != nil || len(locals) > 0 {
+		return forecast, false, err
+	}
+	// An archive that is written but not yet committed may be what makes this write legal.
+	changes, _, err := p.Scan([]string{brain.ArchiveDir}, nil)
+	if err != nil {
+		return forecast, false, err
+	}
+	edits := brain.Edits{}
+	for _, change := range changes {
+		edits[change.Path] = change.New
+	}
+	written := brain.File{Executable: known.Executable}
+	if written.ID, err = p.History.PutBlob(data); err != nil || written == known {
+		return forecast, false, err
+	}
+	edits[path] = written
+	if changes, err = brain.ChangesOf(p.History.Tree(p.At.Folder), edits); err != nil {
+		return forecast, false, err
+	}
+	forecasts, err := p.forecast(changes)
+	for _, forecast := range forecasts {
+		if forecast.Path == path {
+			return forecast, true, nil
+		}
+	}
+	return Forecast{}, false, err
+}
+
+func (p *Preview) forecast(changes []brain.Change) ([]Forecast, error) {
+	cases, err := p.judge(writesIn(changes))
+	if err != nil {
+		return nil, err
+	}
+	var forecasts []Forecast
+	for _, c := range cases {
+		if c.proposed == c.Current {
+			continue
+		}
+		forecast := Forecast{Verdict: c.Verdict, Old: c.Seen, New: c.Written}
+		if p.config.HasPlainRemote() {
+			change := brain.Change{Path: c.Path, Old: c.Current, New: c.Verdict.Result}
+			if forecast.Secrets, err = p.History.AddedSecrets(change, p.config.AllowedSecrets); err != nil {
+				return nil, err
+			}
+		}
+		forecasts = append(forecasts, forecast)
+	}
+	return forecasts, nil
+}

@@ -1,0 +1,152 @@
+package intake
+
+import (
+	"path"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+)
+
+// How long a write must rest before it is dealt with, and how long one that never rests may wait.
+const (
+	editQuiet   = 250 * time.Millisecond
+	editMaxWait = 1250 * time.Millisecond
+	// An editor that truncates or renames before it writes looks like a violation until it has finished.
+	violationQuiet   = 750 * time.Millisecond
+	violationMaxWait = 10 * time.Second
+	// dependentMaxWait is for a write whose verdict depends on another that never rests.
+	dependentMaxWait = 2 * violationMaxWait
+)
+
+// waitingWrite is a write that may not be finished.
+type waitingWrite struct {
+	written          brain.File
+	first, last, due time.Time
+	bad              badWrite
+}
+
+// settling has the waiting writes by key.
+type settling map[string]waitingWrite
+
+// split returns the cases that have rested long enough, and what is left waiting.
+func (s settling) split(cases []Case, now time.Time) (ready []Case, waiting settling) {
+	waiting = settling{}
+	for _, c := range cases {
+		write, known := s[c.key]
+		if !known {
+			write.first = now
+		}
+		if !known || write.written != c.Written {
+			write.written, write.last = c.Written, now
+		}
+		write.due, write.bad = due(c, write), c.bad
+		waiting[c.key] = write
+	}
+	waiting.restDeletionsTogether(cases)
+	waiting.restPairsTogether(cases)
+	for _, c := range cases {
+		if !waiting[c.key].due.After(now) {
+			ready = append(ready, c)
+		}
+	}
+	return ready, waiting
+}
+
+func due(c Case, write waitingWrite) time.Time {
+	quiet, maxWait := editQuiet, editMaxWait
+	switch {
+	case c.Verdict.Rejected || !c.Written.Exists() || len(c.Verdict.Copies) > 0:
+		quiet, maxWait = violationQuiet, violationMaxWait
+	case c.Verdict.OnlyAdds || c.proposed == c.Current:
+		return write.last
+	}
+	if rested, limit := write.last.Add(quiet), write.first.Add(maxWait); rested.Before(limit) {
+		return rested
+	}
+	return write.first.Add(maxWait)
+}
+
+// restDeletionsTogether makes deletions rest together: files put back under a long rm -r make it fail, and only all of them
+// together show a mass deletion.
+func (s settling) restDeletionsTogether(cases []Case) {
+	deletions := slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return c.Written.Exists() || c.Verdict.MovedTo != "" })
+	var last time.Time
+	for _, c := range deletions {
+		if s[c.key].last.After(last) {
+			last = s[c.key].last
+		}
+	}
+	for _, c := range deletions {
+		write := s[c.key]
+		write.last = last
+		write.due = due(c, write)
+		s[c.key] = write
+	}
+}
+
+// restPairsTogether gives one due time to the writes that make sense only together: the ends of a move, and a file and
+// the folder that takes its name.
+func (s settling) restPairsTogether(cases []Case) {
+	var pairs [][2]string
+	for _, c := range cases {
+		if _, found := s[c.Verdict.MovedTo]; found {
+			pairs = append(pairs, [2]string{c.key, c.Verdict.MovedTo})
+		}
+		for dir := path.Dir(c.key); dir != "."; dir = path.Dir(dir) {
+			if _, found := s[dir]; found {
+				pairs = append(pairs, [2]string{c.key, dir})
+			}
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, pair := range pairs {
+			a, b := s[pair[0]], s[pair[1]]
+			if a.due.Before(b.due) {
+				a.due, changed = b.due, true
+			} else if b.due.Before(a.due) {
+				b.due, changed = a.due, true
+			}
+			s[pair[0]], s[pair[1]] = a, b
+		}
+	}
+}
+
+// rested returns the cases that need wait no longer, and leaves the others in waiting.
+func (in *Intake) rested(cases []Case, waiting *settling) ([]Case, error) {
+	now := in.Now()
+	ready, all := waiting.split(cases, now)
+	*waiting = all
+	// A verdict may rest on a write that must still wait, as a consolidation does on its archive. Then it waits too.
+	for dropped := len(ready) < len(cases); dropped && len(ready) > 0; {
+		alone, err := in.judge(writesOf(ready))
+		if err != nil {
+			return nil, err
+		}
+		var same []Case
+		for i, c := range alone {
+			write := all[c.key]
+			unchanged := c.Verdict.Rejected == ready[i].Verdict.Rejected && c.Verdict.Result == ready[i].Verdict.Result
+			if c.bad = write.bad; unchanged || now.Sub(write.first) > dependentMaxWait {
+				same = append(same, c)
+			} else {
+				write.due = now.Add(editQuiet)
+				all[c.key] = write
+			}
+		}
+		dropped, ready = len(same) < len(ready), same
+	}
+	for _, c := range ready {
+		delete(all, c.key)
+	}
+	return ready, nil
+}
+
+func writesOf(cases []Case) []write {
+	writes := make([]write, len(cases))
+	for i, c := range cases {
+		writes[i] = c.write
+	}
+	return writes
+}

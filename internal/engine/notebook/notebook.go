@@ -1,0 +1,152 @@
+// Package notebook keeps what the engine has noticed: problems, open clashes, and how syncing last went.
+package notebook
+
+import (
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Notebook holds a brain's state.Notes, and stores them when they change. It never waits for the writer.
+type Notebook struct {
+	store  state.Store
+	events *event.Bus
+
+	mu sync.Mutex
+	// notes lacks the problems, which are made of the three fields below; saved is what the disk has.
+	notes, saved         state.Notes
+	failure              brain.Problem
+	unscanned, unapplied map[string]brain.Problem
+}
+
+// Open starts from the stored notes, less their problems, which the first round finds again.
+func Open(store state.Store, events *event.Bus) *Notebook {
+	n := &Notebook{store: store, events: events, saved: store.Notes(), unscanned: map[string]brain.Problem{}, unapplied: map[string]brain.Problem{}}
+	n.notes = state.Notes{
+		NewerRules: n.saved.NewerRules,
+		Remotes:    map[string]state.RemoteNotes{}, BeforeSync: map[string][]brain.ID{}, Clashes: map[string]string{},
+	}
+	maps.Copy(n.notes.Clashes, n.saved.Clashes)
+	maps.Copy(n.notes.Remotes, n.saved.Remotes)
+	maps.Copy(n.notes.BeforeSync, n.saved.BeforeSync)
+	return n
+}
+
+// Notes returns a copy of the notes.
+func (n *Notebook) Notes() state.Notes {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.copy()
+}
+
+func (n *Notebook) copy() state.Notes {
+	notes := state.Notes{
+		NewerRules: n.notes.NewerRules,
+		Remotes:    copyOrNil(n.notes.Remotes), BeforeSync: copyOrNil(n.notes.BeforeSync), Clashes: copyOrNil(n.notes.Clashes),
+	}
+	if n.failure.Message != "" {
+		notes.Problems = append(notes.Problems, n.failure)
+	}
+	problems := maps.Clone(n.unscanned)
+	maps.Copy(problems, n.unapplied)
+	for _, path := range slices.Sorted(maps.Keys(problems)) {
+		notes.Problems = append(notes.Problems, problems[path])
+	}
+	return notes
+}
+
+// copyOrNil makes an empty map equal to one that was read from disk.
+func copyOrNil[V string | state.RemoteNotes | []brain.ID](m map[string]V) map[string]V {
+	if len(m) == 0 {
+		return nil
+	}
+	return maps.Clone(m)
+}
+
+// Change edits the notes, and stores them if edit says that it is worth a write.
+// They can be found out again, so a failure only leaves them unsaved.
+func (n *Notebook) Change(edit func(*state.Notes) (store bool)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !edit(&n.notes) {
+		return
+	}
+	if notes := n.copy(); !reflect.DeepEqual(notes, n.saved) && n.store.SaveNotes(notes) == nil {
+		n.saved = notes
+	}
+}
+
+// Save stores what has changed.
+func (n *Notebook) Save() { n.Change(func(*state.Notes) bool { return true }) }
+
+// SetFailure shows, or clears, what stops the whole brain.
+func (n *Notebook) SetFailure(err error) {
+	var failure brain.Problem
+	if err != nil {
+		failure = brain.ProblemOf(err)
+		failure.Path = n.store.Brain
+	}
+	n.Change(func(*state.Notes) (changed bool) {
+		changed, n.failure = n.failure != failure, failure
+		return changed
+	})
+}
+
+// SetScanned replaces the problems of reading the folder at or below these roots.
+func (n *Notebook) SetScanned(roots []string, found []brain.Problem) {
+	isRoot := make(map[string]bool, len(roots))
+	for _, root := range roots {
+		isRoot[norm.NFC.String(root)] = true
+	}
+	n.setProblems(n.unscanned, found, func(name string) bool {
+		for name = norm.NFC.String(name); !isRoot[name] && strings.Contains(name, "/"); {
+			name = path.Dir(name)
+		}
+		return isRoot[name] || isRoot[""]
+	})
+}
+
+// SetApplied replaces the problems of writing the folder, but for those of the changes that were not tried.
+func (n *Notebook) SetApplied(untried map[string]brain.Change, found []brain.Problem) {
+	n.setProblems(n.unapplied, found, func(path string) bool { return untried[path] == brain.Change{} })
+}
+
+// setProblems announces the new ones.
+func (n *Notebook) setProblems(known map[string]brain.Problem, found []brain.Problem, wasLookedAt func(path string) bool) {
+	var news []event.Event
+	n.Change(func(*state.Notes) bool {
+		before := maps.Clone(known)
+		maps.DeleteFunc(known, func(path string, _ brain.Problem) bool { return wasLookedAt(path) })
+		for _, problem := range found {
+			if _, told := before[problem.Path]; !told {
+				news = append(news, event.New(event.Problem, problem.Path+": "+problem.Message))
+			}
+			known[problem.Path] = problem
+		}
+		return !maps.Equal(before, known)
+	})
+	n.events.SendAll(news)
+}
+
+// BeforeSync is the notes' own map, not a copy. Only the writer may read it, since only the writer changes it.
+func (n *Notebook) BeforeSync() map[string][]brain.ID { return n.notes.BeforeSync }
+
+// Written forgets what only matters until a path is next written here.
+func (n *Notebook) Written(changes []brain.Change) {
+	n.Change(func(notes *state.Notes) bool {
+		before := len(notes.BeforeSync) + len(notes.Clashes)
+		for _, change := range changes {
+			delete(notes.BeforeSync, change.Path)
+			delete(notes.Clashes, change.Path)
+		}
+		return len(notes.BeforeSync)+len(notes.Clashes) < before
+	})
+}

@@ -1,0 +1,250 @@
+package remotes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/engine/replica"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// Connection is a remote to add, or to add again with other credentials.
+type Connection struct {
+	Name  string `json:"name"`
+	URL   string `json:"url"`
+	Token string `json:"token,omitempty"`
+	// Key is an age identity. Encrypt asks for encryption with the brain's key, or a new one.
+	Key     string `json:"key,omitempty"`
+	Encrypt bool   `json:"encrypt,omitempty"`
+	// Soul says whose core fields win if the remote has others.
+	Soul Side `json:"soul,omitempty"`
+	// AllowSecrets lets the credentials that are in the history reach an unencrypted remote.
+	AllowSecrets bool `json:"allow_secrets,omitempty"`
+	// Blend unites the folder with another brain of this laptop on the remote, though they have nothing in common.
+	Blend bool `json:"blend,omitempty"`
+	// RefusePublic turns the warning about a remote that anyone can read into a refusal.
+	RefusePublic bool `json:"refuse_public,omitempty"`
+}
+
+// Side names one of two brains that are being joined.
+type Side string
+
+// The sides.
+const (
+	Local  Side = "local"
+	Remote Side = "remote"
+)
+
+// Joiner is the part of connecting that is about what the two brains hold.
+type Joiner interface {
+	// Recognize refuses a remote that should not be joined. It changes nothing.
+	Recognize(tip brain.ID) error
+	// Join merges the recognized tip.
+	Join(*replica.Writer) error
+}
+
+// Connect looks at the remote before it changes anything, then configures and joins it.
+func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joiner, progress brain.Progress) error {
+	newKey, err := r.complete(&connection)
+	if err != nil {
+		return err
+	}
+	_, again := r.replica.Config().Remote(connection.Name)
+	if again {
+		// The two links share what the repository remembers of the remote, so the old one must rest.
+		if old, err := r.link(connection.Name); err == nil {
+			release, err := old.take(ctx)
+			if err != nil {
+				return err
+			}
+			defer release()
+		}
+	}
+	link, err := r.newLink(state.Remote{Name: connection.Name, URL: connection.URL}, connection.Token, connection.Key)
+	if err != nil {
+		return err
+	}
+	err = r.join(ctx, link, connection, joiner, progress)
+	if _, configured := r.replica.Config().Remote(connection.Name); !configured {
+		return errors.Join(err, link.remote.Forget())
+	}
+	r.replica.Events.Send(event.RemotesChanged, "")
+	if newKey {
+		r.replica.Events.Send(event.Warning, "a new key encrypts this remote, and only this laptop has it",
+			"Keep a copy somewhere safe, such as a password manager: relic-sync key show",
+			"Without it nobody can read the remote, you included. The next laptop needs it for --key-file.")
+	}
+	return err
+}
+
+// complete checks the connection's name and fills in the credentials that the brain already has.
+func (r *Remotes) complete(connection *Connection) (newKey bool, err error) {
+	if err := state.CheckRemoteName(connection.Name); err != nil {
+		return false, err
+	}
+	if disk.Holds(r.replica.Store.Brain, connection.URL) || disk.Holds(r.replica.Store.Path, connection.URL) {
+		return false, brain.NewProblem(brain.BadRequest, connection.URL, connection.URL+" is inside the brain or its state folder", "put the remote somewhere else")
+	}
+	for _, remote := range r.replica.Config().Remotes {
+		sameName, sameURL := strings.EqualFold(remote.Name, connection.Name), remote.URL == connection.URL
+		if (sameName || sameURL) && (remote.Name != connection.Name || !sameURL) {
+			return false, brain.NewProblem(brain.BadRequest, connection.URL, fmt.Sprintf("the remote %s is already %s", remote.Name, remote.URL),
+				"for another remote use another name and address, or first run: relic-sync remote remove "+remote.Name)
+		}
+		if sameName && connection.Token == "" {
+			if connection.Token, err = r.replica.Store.Token(remote.Name); err != nil {
+				return false, err
+			}
+		}
+		if sameName && connection.Key == "" {
+			if connection.Key, err = r.replica.Store.Key(remote); err != nil {
+				return false, err
+			}
+		}
+	}
+	if !connection.Encrypt || connection.Key != "" {
+		return false, nil
+	}
+	if connection.Key, err = r.replica.Store.LatestKey(); connection.Key != "" || err != nil {
+		return false, err
+	}
+	connection.Key, err = gitstore.NewKey()
+	return true, err
+}
+
+func (r *Remotes) join(ctx context.Context, link *link, connection Connection, joiner Joiner, progress brain.Progress) error {
+	tip, err := r.firstFetch(ctx, link, connection, progress)
+	if err == nil {
+		err = joiner.Recognize(tip)
+	}
+	if err != nil {
+		return err
+	}
+	isPlain, checked := connection.Key == "", r.replica.Head()
+	var allowed []string
+	if isPlain {
+		if allowed, err = r.checkOutgoing(ctx, link, checked, tip, progress); err != nil && (!connection.AllowSecrets || len(allowed) == 0) {
+			return err
+		}
+	}
+	return r.replica.Step(func(w *replica.Writer) error {
+		// The guard went on meanwhile, and held nothing back for this remote.
+		if isPlain {
+			if _, err := r.checkOutgoing(ctx, link, w.At.Head, checked, nil); err != nil {
+				return err
+			}
+		}
+		// The remote is configured first, so that even the first commit holds its credentials back.
+		if err := r.configure(w.Settings, link, connection, allowed); err != nil {
+			return err
+		}
+		return joiner.Join(w)
+	})
+}
+
+func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connection, progress brain.Progress) (tip brain.ID, err error) {
+	if _, again := r.replica.Config().Remote(connection.Name); !again {
+		if err := r.createRemote(link); err != nil {
+			return tip, err
+		}
+	}
+	if link.remote.IsPublic(ctx) {
+		const cause = "anyone can read this remote without credentials"
+		const cure = "A brain does not belong in a public repository: make it private, or use --encrypt"
+		if connection.RefusePublic && connection.Key == "" {
+			return tip, brain.NewProblem(brain.PublicRemote, connection.URL, connection.URL+": "+cause, cure)
+		}
+		r.replica.Events.Send(event.Warning, connection.URL+" is PUBLIC: "+cause, cure)
+	}
+	tip, err = link.remote.Fetch(ctx, progress)
+	return tip, history.Advise(err)
+}
+
+// createRemote makes a path remote that is not there yet, and says so, since a mistyped path also makes one.
+func (r *Remotes) createRemote(link *link) error {
+	exists := func() bool {
+		dir, err := r.replica.Store.System.OpenDir(link.remote.WatchDir())
+		return err == nil && dir.Close() == nil
+	}
+	isNew := link.remote.WatchDir() != "" && !exists()
+	err := link.remote.Create()
+	if err == nil && isNew && exists() {
+		r.replica.Events.Send(event.Note, "made a new, empty remote at "+link.config.URL)
+	}
+	return err
+}
+
+// configure stores the link's settings, with the credentials that the owner lets through, and makes it the one in use.
+func (r *Remotes) configure(settings *state.Settings, link *link, connection Connection, allowed []string) (err error) {
+	if connection.Key != "" {
+		if link.config.Key, err = r.replica.Store.SaveKey(connection.Key); err != nil {
+			return err
+		}
+	}
+	if err := r.replica.Store.SaveToken(connection.Name, connection.Token); err != nil {
+		return err
+	}
+	err = settings.Change(func(config *state.Config) {
+		config.Allow(allowed)
+		if i := slices.IndexFunc(config.Remotes, func(remote state.Remote) bool { return remote.Name == connection.Name }); i >= 0 {
+			config.Remotes[i] = link.config
+		} else {
+			config.Remotes = append(config.Remotes, link.config)
+		}
+	})
+	if err == nil {
+		r.replaceLink(connection.Name, link)
+	}
+	return err
+}
+
+// replaceLink retires the link that is in use. next may be nil.
+func (r *Remotes) replaceLink(name string, next *link) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if old := r.links[name]; old != nil {
+		old.removed.Store(true)
+	}
+	r.links[name] = next
+}
+
+// Disconnect stops syncing with a remote. The remote itself, and its key, stay.
+func (r *Remotes) Disconnect(ctx context.Context, name string) error {
+	link, linkErr := r.link(name)
+	if _, configured := r.replica.Config().Remote(name); !configured {
+		return linkErr
+	}
+	// First, since held files may now be released, and an exchange that is under way must not push them.
+	if linkErr == nil {
+		link.removed.Store(true)
+	}
+	err := r.replica.Configure(func(config *state.Config) {
+		config.Remotes = slices.DeleteFunc(config.Remotes, func(remote state.Remote) bool { return remote.Name == name })
+	})
+	r.replaceLink(name, nil)
+	if err != nil {
+		return err
+	}
+	r.replica.Notebook.Change(func(notes *state.Notes) bool {
+		delete(notes.Remotes, name)
+		return true
+	})
+	r.replica.Events.Send(event.RemotesChanged, "")
+	if err := r.replica.Store.SaveToken(name, ""); err != nil || linkErr != nil {
+		return err
+	}
+	release, err := link.take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return link.remote.Forget()
+}

@@ -22,6 +22,15 @@ linters:
           files: ["$all", "!${base-path}/internal/dev/**", "!$test"]
           deny: [{ pkg: github.com/relic-sync/relic-sync/internal/dev, desc: nothing shipped imports the developers' tools }]
         # The layers of docs/design.md, from the top. Each denies those above it.
+        fronts:
+          files: ["${base-path}/cmd/**", "${base-path}/internal/front/**", "!$test"]
+          deny:
+            - { pkg: github.com/relic-sync/relic-sync/service, desc: a front end goes through internal/app }
+            - { pkg: github.com/relic-sync/relic-sync/internal/engine, desc: a front end goes through internal/app }
+            - { pkg: github.com/relic-sync/relic-sync/internal/store, desc: a front end goes through internal/app }
+            - { pkg: github.com/relic-sync/relic-sync/gitstore, desc: a front end goes through internal/app }
+            - { pkg: github.com/relic-sync/relic-sync/validate, desc: a front end goes through internal/app }
+            - { pkg: github.com/relic-sync/relic-sync/gset, desc: a front end goes through internal/app }
         app:
           files: ["${base-path}/internal/app/**", "!$test"]
           deny:

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"github.com/relic-sync/relic-sync/internal/app/owner"
-	"github.com/relic-sync/relic-sync/internal/engine/amend"
-	"github.com/relic-sync/relic-sync/internal/store/history"
+	"context"
+
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/spf13/cobra"
 )
 
-func newAcceptCommand(a *app) *cobra.Command {
+func newAcceptCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:     "accept ID...",
 		GroupID: groupOwner,
@@ -17,15 +17,9 @@ func newAcceptCommand(a *app) *cobra.Command {
 Find the id with relic-sync rejected.`,
 		Example:           "  relic-sync accept 1a2b3c4d",
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: a.completeRejections,
-		RunE: func(command *cobra.Command, args []string) error {
-			return a.amend(command.Context(), "Accept it, on every laptop?", func(view *history.View) (amend.Amendment, error) {
-				rejections, err := findRejections(view, args)
-				if err != nil {
-					return amend.Amendment{}, err
-				}
-				return owner.Accept(view, rejections)
-			})
-		},
+		ValidArgsFunction: c.completeRejections,
+		RunE: c.change(func(ctx context.Context, b app.Brain, args []string) (app.Plan, error) {
+			return b.PlanAccept(ctx, args)
+		}),
 	}
 }

@@ -27,19 +27,20 @@ func refuseEmpty(command *cobra.Command, args []string) (err error) {
 	return err
 }
 
-var (
-	// addressPattern is narrower than what a remote may be, since a folder's name may have a colon.
-	addressPattern = regexp.MustCompile(`^([A-Za-z][\w+]+://|[\w.-]+@[\w.-]+:)`)
-	loginPattern   = regexp.MustCompile(`(?i)https?://([^/]+)@`)
-)
-
-// localPath is absolute for a place that the user might confuse with a remote.
-func localPath(path string) (string, error) {
-	if addressPattern.MatchString(path) {
-		return "", usagef("%s is an address, where a file or folder belongs; to join a remote: relic-sync init FOLDER --remote ADDRESS", path)
+// optional returns an argument, or "" if there are not that many.
+func optional(args []string, index int) string {
+	if index < len(args) {
+		return args[index]
 	}
-	return absolute(path)
+	return ""
 }
+
+// offer has the shell complete a flag with these words.
+func offer(command *cobra.Command, flag string, words ...string) {
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+var loginPattern = regexp.MustCompile(`(?i)https?://([^/]+)@`)
 
 // hideLogins takes the logins of the command line's addresses out of text. A token need not have a shape that we know,
 // and an address in the wrong place is quoted by the error.

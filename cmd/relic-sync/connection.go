@@ -1,17 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/gitstore"
-	"github.com/relic-sync/relic-sync/internal/engine/remotes"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -31,24 +29,26 @@ func (f *connectionFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.encrypt, "encrypt", false, "encrypt all that the remote gets, making a key if the brain has none")
 	flags.StringVar(&f.keyFile, "key-file", "", "read an encrypted remote's key from this `file` (- for standard input)")
 	flags.BoolVar(&f.allowSecrets, "allow-secrets", false, "push to an unencrypted remote even if the history has a credential")
-	_ = command.RegisterFlagCompletionFunc("soul", cobra.FixedCompletions([]string{"local", "remote"}, cobra.ShellCompDirectiveNoFileComp))
+	offer(command, "soul", "local", "remote")
 }
 
-func (a *app) connection(name, url string, f connectionFlags) (remotes.Connection, error) {
-	connection := remotes.Connection{
-		Name: name, Encrypt: f.encrypt, AllowSecrets: f.allowSecrets, Soul: remotes.Side(f.soul), RefusePublic: a.canAsk() && !a.yes,
-		Blend: a.yes,
+func parseSide(typed string) (app.Side, error) {
+	if side := app.Side(typed); side == "" || side == app.LocalSide || side == app.RemoteSide {
+		return side, nil
 	}
-	if f.soul != "" && connection.Soul != remotes.Local && connection.Soul != remotes.Remote {
-		return connection, usagef("--soul takes local or remote, not %q", f.soul)
-	}
-	address, err := gitstore.ParseAddress(url)
-	if err != nil {
+	return "", usagef("--soul takes local or remote, not %q", typed)
+}
+
+func (c *cli) connection(name, address string, f connectionFlags) (app.Connection, error) {
+	soul, sideErr := parseSide(f.soul)
+	connection, err := app.NewConnection(name, address)
+	if err := cmp.Or(sideErr, err); err != nil {
 		return connection, err
 	}
-	connection.URL, connection.Token = address.URL, address.Token
+	connection.Soul, connection.Encrypt, connection.AllowSecrets = soul, f.encrypt, f.allowSecrets
+	connection.RefusePublic, connection.Blend = c.canAsk() && !c.yes, c.yes
 	if f.tokenFile != "" {
-		text, err := a.readSmallFile(f.tokenFile)
+		text, err := c.readSmallFile(f.tokenFile)
 		if err != nil {
 			return connection, err
 		}
@@ -57,22 +57,25 @@ func (a *app) connection(name, url string, f connectionFlags) (remotes.Connectio
 		}
 	}
 	if f.keyFile != "" {
-		text, err := a.readSmallFile(f.keyFile)
+		text, err := c.readSmallFile(f.keyFile)
 		if err != nil {
 			return connection, err
 		}
-		if connection.Key, err = gitstore.ParseKey([]byte(text)); err != nil {
+		if connection.Key, err = app.ParseKey(text); err != nil {
 			return connection, fmt.Errorf("%s: %w", f.keyFile, err)
 		}
 	}
 	return connection, nil
 }
 
+// smallFileSize is far more than any token or key file has.
+const smallFileSize = 64 << 10
+
 // readSmallFile also takes the UTF-16 that PowerShell's > writes.
-func (a *app) readSmallFile(name string) (string, error) {
-	file := a.in
+func (c *cli) readSmallFile(name string) (string, error) {
+	file := c.in
 	if name != "-" {
-		path, err := absolute(name)
+		path, err := app.Absolute(name)
 		if err != nil {
 			return "", err
 		}
@@ -81,31 +84,30 @@ func (a *app) readSmallFile(name string) (string, error) {
 		}
 		defer file.Close()
 	}
-	data, err := io.ReadAll(io.LimitReader(file, 1<<16))
+	data, err := io.ReadAll(io.LimitReader(file, smallFileSize))
 	return text.Of(data), err
 }
 
-// join runs attempt, and on a terminal asks for what it turns out to lack and runs it again.
-func (a *app) join(ctx context.Context, connection *remotes.Connection, attempt func() error) error {
+// join runs attempt, and on a terminal asks for what the connection, if there is one, turns out to lack, and runs it again.
+func (c *cli) join(ctx context.Context, connection *app.Connection, attempt func() error) error {
 	for askedForToken := false; ; {
-		err := explainMissingParent(connection.URL, attempt())
-		if err == nil || !a.canAsk() {
+		err := attempt()
+		if err == nil || connection == nil || !c.canAsk() {
 			return err
 		}
 		var answerErr error
 		switch {
 		case errors.Is(err, brain.OtherSoul) && connection.Soul == "":
-			fmt.Fprintln(a.errOut, plain.Text(brain.ProblemOf(err).Cause))
-			connection.Soul, answerErr = a.askSide(ctx)
+			connection.Soul, answerErr = c.askSide(ctx, err)
 		case errors.Is(err, brain.OtherBrain):
-			fmt.Fprintln(a.errOut, plain.Text(brain.ProblemOf(err).Cause))
-			connection.Blend, answerErr = true, a.confirm(ctx, "Make the two one brain, for good?")
+			fmt.Fprintln(c.errOut, plain.Text(brain.ProblemOf(err).Cause))
+			connection.Blend, answerErr = true, c.confirm(ctx, "Make the two one brain, for good?")
 		case errors.Is(err, brain.PublicRemote):
-			fmt.Fprintln(a.errOut, "WARNING:", plain.Text(err.Error()))
-			connection.RefusePublic, answerErr = false, a.confirm(ctx, "Publish the brain there anyway?")
+			fmt.Fprintln(c.errOut, "WARNING:", plain.Text(err.Error()))
+			connection.RefusePublic, answerErr = false, c.confirm(ctx, "Publish the brain there anyway?")
 		case errors.Is(err, brain.NeedsCredentials) && !askedForToken:
 			askedForToken = true
-			if connection.Token, answerErr = a.askToken(ctx, connection.URL); connection.Token == "" {
+			if connection.Token, answerErr = c.askToken(ctx, connection.URL); connection.Token == "" {
 				return err
 			}
 		default:
@@ -117,9 +119,11 @@ func (a *app) join(ctx context.Context, connection *remotes.Connection, attempt 
 	}
 }
 
-func (a *app) askSide(ctx context.Context) (remotes.Side, error) {
-	answer, err := a.ask(ctx, "Keep which? The other is archived. [local/remote]")
-	for _, side := range []remotes.Side{remotes.Local, remotes.Remote} {
+// askSide settles a problem of the kind brain.OtherSoul.
+func (c *cli) askSide(ctx context.Context, otherSoul error) (app.Side, error) {
+	fmt.Fprintln(c.errOut, plain.Text(brain.ProblemOf(otherSoul).Cause))
+	answer, err := c.ask(ctx, "Keep which? The other is archived. [local/remote]")
+	for _, side := range []app.Side{app.LocalSide, app.RemoteSide} {
 		if answer != "" && strings.HasPrefix(string(side), strings.ToLower(answer)) {
 			return side, nil
 		}
@@ -130,19 +134,7 @@ func (a *app) askSide(ctx context.Context) (remotes.Side, error) {
 	return "", err
 }
 
-func (a *app) askToken(ctx context.Context, url string) (string, error) {
-	fmt.Fprintln(a.errOut, plain.Line(url), "wants an access token. It is kept on this laptop, for you only.")
-	return a.askHidden(ctx, "Token (hidden; Enter to give up):")
-}
-
-// explainMissingParent says why a path remote that is being added was not made.
-func explainMissingParent(url string, err error) error {
-	if err == nil || !filepath.IsAbs(url) {
-		return err
-	}
-	if _, absent := os.Stat(filepath.Dir(url)); !errors.Is(absent, fs.ErrNotExist) {
-		return err
-	}
-	return fmt.Errorf("%w\nA new remote is made only in a folder that exists, and %s does not. "+
-		"A server's address looks like git@host:you/brain.git or https://host/you/brain.git", err, filepath.Dir(url))
+func (c *cli) askToken(ctx context.Context, url string) (string, error) {
+	fmt.Fprintln(c.errOut, plain.Line(url), "wants an access token. It is kept on this laptop, for you only.")
+	return c.askHidden(ctx, "Token (hidden; Enter to give up):")
 }

@@ -1,19 +1,19 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
-	"time"
 
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/app/owner"
-	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 
-func newConsolidateCommand(a *app) *cobra.Command {
+func newConsolidateCommand(c *cli) *cobra.Command {
 	var from string
+	var compact []byte
 	command := &cobra.Command{
 		Use:     "consolidate [LEDGER]",
 		GroupID: groupOwner,
@@ -24,32 +24,23 @@ It keeps the preferences, decisions, corrections, the registry and the latest %d
 never invents a summary. To use a compact version that you or your agent wrote, give it with --from.`, owner.LatestKept),
 		Example:           "  relic-sync consolidate\n  relic-sync consolidate --from compact.md",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: a.completePaths,
-		RunE: func(command *cobra.Command, args []string) (err error) {
-			var compact []byte
-			if command.Flags().Changed("from") {
-				if compact, err = readCompact(from); err != nil {
-					return err
-				}
+		ValidArgsFunction: c.completePaths,
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			if from != "" {
+				compact, err = readCompact(from)
 			}
-			return a.amend(command.Context(), "Consolidate it, on every laptop?", func(view *history.View) (amend.Amendment, error) {
-				ledger, err := owner.Ledger(view)
-				if len(args) > 0 {
-					ledger, _, err = knownFile(view, args[0])
-				}
-				if err != nil {
-					return amend.Amendment{}, err
-				}
-				return owner.Consolidate(view, ledger, compact, time.Now())
-			})
+			return err
 		},
+		RunE: c.change(func(ctx context.Context, b app.Brain, args []string) (app.Plan, error) {
+			return b.PlanConsolidate(ctx, optional(args, 0), compact)
+		}),
 	}
 	command.Flags().StringVar(&from, "from", "", "take the compact version from this `file`")
 	return command
 }
 
 func readCompact(name string) ([]byte, error) {
-	path, err := absolute(name)
+	path, err := app.Absolute(name)
 	if err != nil {
 		return nil, err
 	}

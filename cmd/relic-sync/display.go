@@ -5,8 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -15,11 +14,12 @@ const (
 	quickWork = 400 * time.Millisecond
 	// progressLineGap spaces the lines that stand in for a bar where there is no terminal.
 	progressLineGap = 2 * time.Second
+	redrawGap       = 50 * time.Millisecond
 )
 
 // display prints events as results, and progress beside them on stderr.
 type display struct {
-	app *app
+	cli *cli
 
 	mu sync.Mutex
 	// quietUntil is when progress may next be shown.
@@ -30,27 +30,29 @@ type display struct {
 	bar   *progressbar.ProgressBar
 }
 
-func (a *app) newDisplay() *display {
-	return &display{app: a, quietUntil: time.Now().Add(quickWork), begun: map[string]time.Time{}}
+func (c *cli) newDisplay() *display {
+	return &display{cli: c, quietUntil: time.Now().Add(quickWork), begun: map[string]time.Time{}}
 }
 
-func (d *display) observer() control.Observer {
-	return control.Observer{Event: d.event, Progress: d.progress}
+// observe shows one piece of work, until done is called.
+func (c *cli) observe() (observer app.Observer, done func()) {
+	d := c.newDisplay()
+	return app.Observer{Event: d.event, Progress: d.progress}, d.close
 }
 
-func (d *display) event(e event.Event) {
+func (d *display) event(event app.Event) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.clear()
-	switch e.Kind {
-	case event.Warning, event.Problem:
-		if _, again := d.app.warned.LoadOrStore(e.String(), true); !again {
-			fmt.Fprintln(d.app.errOut, e)
+	switch event.Kind {
+	case app.WarningEvent, app.ProblemEvent:
+		if _, again := d.cli.warned.LoadOrStore(event.String(), true); !again {
+			fmt.Fprintln(d.cli.errOut, event)
 		}
-	case event.Rejected, event.Held, event.Conflict:
-		fmt.Fprintln(d.app.out, d.app.paint(yellow, e.String()))
+	case app.RejectedEvent, app.HeldEvent, app.ConflictEvent:
+		fmt.Fprintln(d.cli.out, d.cli.paint(yellow, event.String()))
 	default:
-		fmt.Fprintln(d.app.out, e)
+		fmt.Fprintln(d.cli.out, event)
 	}
 }
 
@@ -64,22 +66,22 @@ func (d *display) progress(step string, done, total int) {
 	if time.Now().Before(d.quietUntil) || total > 0 && time.Since(d.begun[step]) < quickWork {
 		return
 	}
-	if !isTerminal(d.app.errOut) {
+	if !isTerminal(d.cli.errOut) {
 		d.quietUntil = time.Now().Add(progressLineGap)
 		if total > 0 {
 			step += fmt.Sprintf(": %d of %d", done, total)
 		}
-		fmt.Fprintln(d.app.errOut, step)
+		fmt.Fprintln(d.cli.errOut, step)
 		return
 	}
-	d.quietUntil = time.Now().Add(50 * time.Millisecond)
+	d.quietUntil = time.Now().Add(redrawGap)
 	if total == 0 {
 		total = -1 // A spinner.
 	}
 	if d.bar == nil || step != d.step {
 		d.clear()
 		d.step = step
-		d.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(d.app.errOut), progressbar.OptionSetDescription(step),
+		d.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(d.cli.errOut), progressbar.OptionSetDescription(step),
 			progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetSpinnerChangeInterval(0))
 	} else if total > 0 && total != d.bar.GetMax() {
 		d.bar.ChangeMax(total)

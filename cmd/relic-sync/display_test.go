@@ -6,14 +6,14 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/stretchr/testify/assert"
 )
 
 func TestOnlyASlowStepShowsProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var said strings.Builder
-		d := (&app{errOut: &said}).newDisplay()
+		d := (&cli{errOut: &said}).newDisplay()
 		time.Sleep(time.Minute)
 		d.progress("Receiving", 1, 24)
 		d.progress("Sending", 1, 9)
@@ -25,9 +25,9 @@ func TestOnlyASlowStepShowsProgress(t *testing.T) {
 
 func TestACommandWarnsOnce(t *testing.T) {
 	var said strings.Builder
-	a := &app{errOut: &said}
+	c := &cli{errOut: &said}
 	for range 2 {
-		a.newDisplay().event(event.Event{Kind: event.Problem, Text: "a link"})
+		c.newDisplay().event(app.Event{Kind: app.ProblemEvent, Text: "a link"})
 	}
 	assert.Equal(t, 1, strings.Count(said.String(), "a link"))
 }

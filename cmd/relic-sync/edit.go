@@ -2,17 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/relic-sync/relic-sync/internal/app/owner"
-	"github.com/relic-sync/relic-sync/internal/engine/amend"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/text"
-	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/spf13/cobra"
 )
 
-func newEditCommand(a *app) *cobra.Command {
+func newEditCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:     "edit FILE",
 		GroupID: groupOwner,
@@ -22,36 +17,19 @@ func newEditCommand(a *app) *cobra.Command {
 What arrives while the editor is open stays. An editor with a window of its own must be told to wait.`,
 		Example:           "  relic-sync edit MEMORY.md\n  EDITOR=\"code --wait\" relic-sync edit SOUL.md",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completePaths,
-		RunE: func(command *cobra.Command, args []string) error {
-			path, opened, text, err := a.openToEdit(command.Context(), args[0])
+		ValidArgsFunction: c.completePaths,
+		RunE: c.onBrain(func(ctx context.Context, b app.Brain, args []string) error {
+			draft, err := b.Draft(ctx, args[0])
+			if err == nil && !c.canAsk() {
+				err = c.confirm(ctx, "") // Refuse now, rather than after the editing.
+			}
 			if err != nil {
 				return err
 			}
-			return a.runEditor(path, text, func(edited []byte) error {
-				return a.amend(command.Context(), "Save this, on every laptop?", func(view *history.View) (amend.Amendment, error) {
-					return owner.Edit(view, path, opened, edited)
-				})
+			return c.runEditor(draft.Path, draft.Text, func(edited []byte) error {
+				plan, err := b.PlanEdit(ctx, draft, edited)
+				return c.carryOut(ctx, plan, err)
 			})
-		},
+		}),
 	}
-}
-
-func (a *app) openToEdit(ctx context.Context, typed string) (path string, file brain.File, data []byte, err error) {
-	view, err := a.freshView(ctx)
-	if err != nil {
-		return "", file, nil, err
-	}
-	defer view.Close()
-	if path, file, err = knownFile(view, typed); err != nil {
-		return "", file, nil, err
-	}
-	if data, err = view.Repo.ReadBlob(file.ID); err == nil && text.IsBinary(data) {
-		err = fmt.Errorf("%s is not text, so it cannot be edited", path)
-	}
-	if err == nil && !a.canAsk() {
-		// Refuse now, rather than after the editing.
-		err = a.confirm(ctx, "")
-	}
-	return path, file, data, err
 }

@@ -13,7 +13,7 @@ import (
 
 // runEditor lets the person edit text in a private file with this name, and gives the result to use.
 // If anything fails, a changed file is kept and the error names it.
-func (a *app) runEditor(name string, text []byte, use func(edited []byte) error) error {
+func (c *cli) runEditor(name string, text []byte, use func(edited []byte) error) error {
 	dir, err := os.MkdirTemp("", "relic-sync-edit-")
 	if err != nil {
 		return err
@@ -22,7 +22,7 @@ func (a *app) runEditor(name string, text []byte, use func(edited []byte) error)
 	if err := os.WriteFile(path, text, 0o600); err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
-	err = a.openEditor(path)
+	err = c.openEditor(path)
 	edited, readErr := os.ReadFile(path)
 	if err = cmp.Or(err, readErr); err == nil {
 		err = use(edited)
@@ -44,10 +44,10 @@ func portableName(name string) string {
 	}, filepath.Base(name))
 }
 
-func (a *app) openEditor(path string) error {
+func (c *cli) openEditor(path string) error {
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")))
 	if editor == "" {
-		if !a.canAsk() {
+		if !c.canAsk() {
 			return errors.New("there is no terminal to edit on; set EDITOR to the program to use")
 		}
 		editor = defaultEditor()
@@ -57,7 +57,7 @@ func (a *app) openEditor(path string) error {
 	if _, err := exec.LookPath(editor); err != nil {
 		command = shellCommand(editor, path)
 	}
-	command.Stdin, command.Stdout, command.Stderr = a.in, a.out, a.errOut
+	command.Stdin, command.Stdout, command.Stderr = c.in, c.out, c.errOut
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("the editor %q failed (%w), so nothing was changed; set EDITOR to the program to use", editor, err)
 	}

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/relic-sync/relic-sync/internal/app/agenthook"
-	"github.com/relic-sync/relic-sync/internal/store/state"
+	"github.com/relic-sync/relic-sync/internal/app/hosts"
+	"github.com/relic-sync/relic-sync/internal/front/hook"
 	"github.com/spf13/cobra"
 )
 
-func newHookCommand(a *app) *cobra.Command {
+func newHookCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:     "hook claude-code|gemini",
 		GroupID: groupSetup,
@@ -21,16 +21,15 @@ At the start of a session, it syncs and says what was rejected since the last on
 What it cannot judge it lets through. It never exits 2, which hosts take for a refusal.`,
 		Example:   `  echo '{"hook_event_name":"SessionStart"}' | relic-sync hook claude-code`,
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: agenthook.Names(),
+		ValidArgs: hosts.Names(),
 		RunE: func(command *cobra.Command, args []string) error {
-			host, hostErr := agenthook.Named(args[0])
-			home, homeErr := state.DefaultHome()
-			brain, err := a.namedBrain()
-			if err := errors.Join(hostErr, homeErr, err); err != nil {
+			host, hostErr := hosts.Named(args[0])
+			laptop, laptopErr := c.laptop()
+			_, err := laptop.NamedFolder()
+			if err := errors.Join(hostErr, laptopErr, err); err != nil {
 				return err
 			}
-			hook := agenthook.Hook{Host: host, Home: home, Brain: brain}
-			return printJSON(a.out, hook.Answer(command.Context(), a.in))
+			return printJSON(c.out, hook.Hook{Host: host, Laptop: laptop}.Answer(command.Context(), c.in))
 		},
 	}
 }

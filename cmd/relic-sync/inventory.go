@@ -6,22 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/engine"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 )
 
 // namedFiles is how many files a line of a summary names.
 const namedFiles = 16
 
 // printOutlook sums up which of a folder's files sync and which do not.
-func (a *app) printOutlook(outlook engine.Outlook, kind string) {
-	a.printSection("Profile", []statusLine{{"", kind}})
-	a.printSection("Syncs", []statusLine{{"", describeSynced(outlook.Synced)}})
-	a.printSection("Local", localLines(outlook.Local, namedFiles))
-	a.printSection("Left out", lines(outlook.Problems, func(problem brain.Problem) statusLine {
+func (c *cli) printOutlook(outlook app.Outlook, kind string) {
+	c.printSection("Profile", []statusLine{{"", kind}})
+	c.printSection("Syncs", []statusLine{{"", describeSynced(outlook.Synced)}})
+	c.printSection("Local", localLines(outlook.Local, namedFiles))
+	c.printSection("Left out", lines(outlook.Problems, func(problem brain.Problem) statusLine {
 		return statusLine{yellow, problem.Path + ": " + problem.Message}
 	}))
 }
@@ -50,7 +49,7 @@ func describeSynced(files []string) string {
 }
 
 // localLines has a line for each reason, with up to limit paths.
-func localLines(locals []folder.Local, limit int) (section []statusLine) {
+func localLines(locals []app.LocalFile, limit int) (section []statusLine) {
 	byReason := map[profile.Reason][]string{}
 	for _, local := range locals {
 		byReason[local.Reason] = append(byReason[local.Reason], local.Path)

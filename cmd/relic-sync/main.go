@@ -9,8 +9,9 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/relic-sync/relic-sync/internal/app"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 
@@ -24,10 +25,10 @@ const (
 // errReported makes a command exit 1 when it has already said why.
 var errReported = errors.New("failed")
 
-// usageError is a fault in the command line that only the command itself can see.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+// usagef is a fault in the command line that only the command itself can see.
+func usagef(format string, args ...any) error {
+	return brain.NewProblem(app.Misuse, "", fmt.Sprintf(format, args...), "")
+}
 
 func main() { os.Exit(execute()) }
 
@@ -37,8 +38,8 @@ func execute() int {
 	// A second signal ends the process at once, which loses nothing either.
 	context.AfterFunc(ctx, stop)
 	outliveReader()
-	a := &app{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
-	root := newRootCommand(a)
+	c := &cli{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
+	root := newRootCommand(c)
 	started := false
 	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups(), refuseEmpty(command, args))
@@ -53,11 +54,11 @@ func execute() int {
 		err = errors.New("interrupted; nothing is lost, and the next run finishes what was begun")
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(a.errOut, "relic-sync:", plain.Text(hideLogins(history.Advise(err).Error(), os.Args)))
+		fmt.Fprintln(c.errOut, "relic-sync:", plain.Text(hideLogins(err.Error(), os.Args)))
 	}
-	if _, misused := errors.AsType[usageError](err); started && !misused || mayBeHook(command, os.Args) {
+	if started && !errors.Is(err, app.Misuse) || mayBeHook(command, os.Args) {
 		return exitFailed
 	}
-	fmt.Fprintf(a.errOut, "See: %s --help\n", command.CommandPath())
+	fmt.Fprintf(c.errOut, "See: %s --help\n", command.CommandPath())
 	return exitUsage
 }

@@ -52,5 +52,5 @@ func TestEveryCommandHasHelpAndAnExample(t *testing.T) {
 			check(child)
 		}
 	}
-	check(newRootCommand(&app{}))
+	check(newRootCommand(&cli{}))
 }

@@ -4,64 +4,50 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
-	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/app"
 )
 
 // read runs a command that only prints what is in the history. It needs neither the folder nor the writer,
 // and stops at once when interrupted.
-func (a *app) read(report func(out io.Writer, view *history.View) error) error {
-	signal.Reset(os.Interrupt, syscall.SIGTERM)
-	view, err := a.view()
-	if err != nil {
-		return err
-	}
-	defer view.Close()
-	if isTerminal(a.out) {
-		return report(a.out, view)
-	}
-	out := bufio.NewWriter(a.out)
-	return cmp.Or(report(out, view), out.Flush())
+func (c *cli) read(report func(out io.Writer, b app.Brain, args []string) error) runE {
+	return c.onBrain(func(_ context.Context, b app.Brain, args []string) error {
+		signal.Reset(os.Interrupt, syscall.SIGTERM)
+		if isTerminal(c.out) {
+			return report(c.out, b, args)
+		}
+		out := bufio.NewWriter(c.out)
+		return cmp.Or(report(out, b, args), out.Flush())
+	})
 }
 
-// stamp writes a time as --at reads it.
-func stamp(moment time.Time) string { return moment.Local().Format(time.DateTime) }
-
-// atMost ends a list after limit items; 0 is no limit.
-func atMost[T any](limit int, items iter.Seq2[T, error]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		count := 0
-		for item, err := range items {
-			if count++; !yield(item, err) || count == limit {
-				return
-			}
-		}
+func checkLimit(limit int, things string) error {
+	if limit < 0 {
+		return usagef("--limit takes a number of %s, not %d", things, limit)
 	}
+	return nil
 }
 
 // printJSONList writes a list as it is read.
-func printJSONList[T any](out io.Writer, items iter.Seq2[T, error]) error {
+func printJSONList[T any](out io.Writer, list func(each func(T) error) error) error {
 	opening, closing := "[\n", "[]\n"
-	for item, err := range items {
-		if err != nil {
-			return err
-		}
+	err := list(func(item T) error {
 		var text bytes.Buffer
 		if err := printJSON(&text, item); err != nil {
 			return err
 		}
-		if _, err := fmt.Fprintf(out, "%s%s", opening, bytes.TrimSpace(text.Bytes())); err != nil {
-			return err
-		}
+		_, err := fmt.Fprintf(out, "%s%s", opening, bytes.TrimSpace(text.Bytes()))
 		opening, closing = ",\n", "\n]\n"
+		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(out, closing)
 	}
-	_, err := io.WriteString(out, closing)
 	return err
 }

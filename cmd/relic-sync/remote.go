@@ -1,34 +1,34 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
-	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
-	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/spf13/cobra"
 )
 
-func newRemoteCommand(a *app) *cobra.Command {
+func newRemoteCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "remote",
 		GroupID: groupSetup,
 		Short:   "Add, remove and list the places that the brain syncs with",
 		Example: "  relic-sync remote add usb /media/usb/brain.git\n  relic-sync remote list",
 		Args:    cobra.NoArgs,
-		RunE:    a.listRemotes,
+		RunE:    c.onBrain(c.listRemotes),
 	}
-	command.AddCommand(newRemoteAddCommand(a), newRemoteRemoveCommand(a), &cobra.Command{
+	command.AddCommand(newRemoteAddCommand(c), newRemoteRemoveCommand(c), &cobra.Command{
 		Use:     "list",
 		Short:   "List the remotes",
 		Example: "  relic-sync remote list",
 		Args:    cobra.NoArgs,
-		RunE:    a.listRemotes,
+		RunE:    c.onBrain(c.listRemotes),
 	})
 	return command
 }
 
-func newRemoteAddCommand(a *app) *cobra.Command {
+func newRemoteAddCommand(c *cli) *cobra.Command {
 	var flags connectionFlags
 	command := &cobra.Command{
 		Use:   "add NAME ADDRESS",
@@ -40,22 +40,17 @@ Repeat the command with the same name and address to give the remote a new token
   relic-sync remote add github https://github.com/you/brain.git --token-file token.txt --encrypt`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			if err := state.CheckRemoteName(args[0]); err != nil {
-				return usageError{err}
-			}
-			store, err := a.store()
+			connection, err := c.connection(args[0], args[1], flags)
 			if err != nil {
 				return err
 			}
-			connection, err := a.connection(args[0], args[1], flags)
+			b, err := c.brain()
 			if err != nil {
 				return err
 			}
-			err = a.join(command.Context(), &connection, func() error {
-				return a.do(command.Context(), store, control.Request{Op: control.AddRemote, Connection: connection})
-			})
+			err = c.join(command.Context(), &connection, func() error { return b.AddRemote(command.Context(), connection) })
 			if err == nil {
-				fmt.Fprintf(a.out, "In sync with %s.\n", connection.Name)
+				fmt.Fprintf(c.out, "In sync with %s.\n", connection.Name)
 			}
 			return err
 		},
@@ -64,58 +59,37 @@ Repeat the command with the same name and address to give the remote a new token
 	return command
 }
 
-func newRemoteRemoveCommand(a *app) *cobra.Command {
+func newRemoteRemoveCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:               "remove NAME",
 		Short:             "Stop syncing with a remote; what it holds stays there",
 		Example:           "  relic-sync remote remove usb",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: a.completeRemotes,
-		RunE: func(command *cobra.Command, args []string) error {
-			store, err := a.store()
-			if err != nil {
-				return err
+		ValidArgsFunction: c.completeRemotes,
+		RunE: c.onBrain(func(ctx context.Context, b app.Brain, args []string) error {
+			err := b.RemoveRemote(ctx, args[0])
+			if err == nil {
+				fmt.Fprintf(c.out, "No longer syncing with %s.\n", args[0])
 			}
-			if err := a.do(command.Context(), store, control.Request{Op: control.RemoveRemote, Remote: args[0]}); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.out, "No longer syncing with %s.\n", args[0])
-			return nil
-		},
+			return err
+		}),
 	}
 }
 
-func (a *app) config() (state.Store, state.Config, error) {
-	store, err := a.store()
-	if err != nil {
-		return store, state.Config{}, err
-	}
-	config, err := store.Config()
-	return store, config, err
-}
-
-func (a *app) listRemotes(*cobra.Command, []string) error {
-	_, config, err := a.config()
+func (c *cli) listRemotes(_ context.Context, b app.Brain, _ []string) error {
+	remotes, err := b.Remotes()
 	if err != nil {
 		return err
 	}
-	if len(config.Remotes) == 0 {
-		fmt.Fprintln(a.errOut, "There is no remote. Add one with: relic-sync remote add NAME ADDRESS")
+	if len(remotes) == 0 {
+		fmt.Fprintln(c.errOut, "There is no remote. Add one with: relic-sync remote add NAME ADDRESS")
 	}
-	for _, remote := range config.Remotes {
+	for _, remote := range remotes {
 		line := remote.Name + "\t" + plain.Line(remote.URL)
 		if remote.Encrypted() {
 			line += "\t(encrypted)"
 		}
-		fmt.Fprintln(a.out, line)
+		fmt.Fprintln(c.out, line)
 	}
 	return nil
-}
-
-func (a *app) completeRemotes(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-	_, config, _ := a.config()
-	for _, remote := range config.Remotes {
-		names = append(names, remote.Name)
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

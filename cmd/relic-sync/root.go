@@ -13,7 +13,7 @@ const (
 	groupSetup    = "setup"
 )
 
-var commands = []func(*app) *cobra.Command{
+var commands = []func(*cli) *cobra.Command{
 	newRunCommand, newSyncCommand, newStatusCommand, newCheckCommand,
 	newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand,
 	newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
@@ -22,7 +22,7 @@ var commands = []func(*app) *cobra.Command{
 	newDoctorCommand, newVersionCommand,
 }
 
-func newRootCommand(a *app) *cobra.Command {
+func newRootCommand(c *cli) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "relic-sync",
 		Short: "Guard an AI agent's brain folder, keep its history, and sync it between laptops",
@@ -33,11 +33,11 @@ func newRootCommand(a *app) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetOut(a.out)
-	root.SetErr(a.errOut)
-	root.PersistentFlags().StringVar(&a.brain, "brain", "",
+	root.SetOut(c.out)
+	root.SetErr(c.errOut)
+	root.PersistentFlags().StringVar(&c.brainFlag, "brain", "",
 		"the brain `folder` (default: $RELIC_SYNC_BRAIN, the brain you are in, or the only one)")
-	root.PersistentFlags().BoolVarP(&a.yes, "yes", "y", false, "do not ask before overruling the guard")
+	root.PersistentFlags().BoolVarP(&c.yes, "yes", "y", false, "do not ask before overruling the guard")
 	_ = root.MarkPersistentFlagDirname("brain")
 	root.AddGroup(
 		&cobra.Group{ID: groupEveryday, Title: "Every day:"},
@@ -46,7 +46,7 @@ func newRootCommand(a *app) *cobra.Command {
 		&cobra.Group{ID: groupSetup, Title: "Setting up:"},
 	)
 	for _, build := range commands {
-		root.AddCommand(build(a))
+		root.AddCommand(build(c))
 	}
 	refuseUnknownTopics(root)
 	return root

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
-
-	"github.com/relic-sync/relic-sync/internal/platform/autostart"
-	"github.com/relic-sync/relic-sync/service"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/spf13/cobra"
 )
 
-func newRunCommand(a *app) *cobra.Command {
+func newRunCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:     "run [FOLDER]",
 		GroupID: groupEveryday,
@@ -20,13 +17,11 @@ A folder that is not set up is adopted first; an empty or missing one gets a sta
 		Example: "  relic-sync run ./brain",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			path, err := a.brainFolder(args)
+			_, folder, err := c.brainFolder(args)
 			if err != nil {
 				return err
 			}
-			return autostart.Run(command.Context(), func(ctx context.Context) error {
-				return service.Run(ctx, service.Options{Brain: path, Output: a.out})
-			})
+			return app.Serve(command.Context(), folder, c.out)
 		},
 	}
 }

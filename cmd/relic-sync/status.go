@@ -1,16 +1,16 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/app/status"
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/spf13/cobra"
 )
 
-func newStatusCommand(a *app) *cobra.Command {
+func newStatusCommand(c *cli) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "status",
@@ -18,22 +18,18 @@ func newStatusCommand(a *app) *cobra.Command {
 		Short:   "Show whether the brain is guarded and in sync, and what needs attention",
 		Example: "  relic-sync status\n  relic-sync status --json",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			store, err := a.store()
-			if err != nil {
-				return err
-			}
-			now := time.Now()
-			report, err := status.Gather(store, now)
+		RunE: c.onBrain(func(_ context.Context, b app.Brain, _ []string) error {
+			report, err := b.Status()
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return printJSON(a.out, report)
+				keepMessages(report.Problems)
+				return printJSON(c.out, report)
 			}
-			a.printStatus(report, now)
+			c.printStatus(report, time.Now())
 			return nil
-		},
+		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, for programs")
 	return command
@@ -45,17 +41,17 @@ type statusLine struct {
 	text  string
 }
 
-func (a *app) printStatus(report status.Report, now time.Time) {
+func (c *cli) printStatus(report app.Status, now time.Time) {
 	where := "on " + report.Machine
 	if report.Profile != "" {
 		where = report.Profile + " profile, " + where
 	}
-	a.printSection("Brain", []statusLine{{"", fmt.Sprintf("%s (%s)", report.Brain, where)}})
-	a.printSection("Service", serviceLines(report))
+	c.printSection("Brain", []statusLine{{"", fmt.Sprintf("%s (%s)", report.Brain, where)}})
+	c.printSection("Service", serviceLines(report))
 	if report.Head.IsZero() {
-		a.printSection("History", []statusLine{{red, "cannot be read"}})
+		c.printSection("History", []statusLine{{red, "cannot be read"}})
 	} else {
-		a.printHistoryStatus(report, now)
+		c.printHistoryStatus(report, now)
 	}
 	var problems []statusLine
 	for _, problem := range report.Problems {
@@ -64,28 +60,28 @@ func (a *app) printStatus(report status.Report, now time.Time) {
 		}
 		problems = append(problems, statusLine{red, problem.Message})
 	}
-	a.printSection("Problems", problems)
-	a.printSection("Advice", lines(report.Advice, func(advice string) statusLine { return statusLine{yellow, advice} }))
+	c.printSection("Problems", problems)
+	c.printSection("Advice", lines(report.Advice, func(advice string) statusLine { return statusLine{yellow, advice} }))
 }
 
 // printHistoryStatus prints the sections that are known only from the history.
-func (a *app) printHistoryStatus(report status.Report, now time.Time) {
-	a.printSection("History", []statusLine{{"", fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())}})
-	a.printSection("Remotes", remoteLines(report.Remotes, now))
-	a.printSection("Guarded", lines(report.CoreFields, func(field status.CoreField) statusLine {
+func (c *cli) printHistoryStatus(report app.Status, now time.Time) {
+	c.printSection("History", []statusLine{{"", fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())}})
+	c.printSection("Remotes", remoteLines(report.Remotes, now))
+	c.printSection("Guarded", lines(report.CoreFields, func(field app.CoreField) statusLine {
 		if field.Value == "" {
 			return statusLine{dim, fmt.Sprintf("%s, %s: none found; guarded once it is filled in", field.Path, field.Field)}
 		}
 		return statusLine{"", fmt.Sprintf("%s, %s: %s", field.Path, field.Field, plain.Cut(field.Value, 60))}
 	}))
-	a.printSection("Memory", lines(report.Ledgers, func(ledger status.Ledger) statusLine {
+	c.printSection("Memory", lines(report.Ledgers, func(ledger app.Ledger) statusLine {
 		return statusLine{"", fmt.Sprintf("%s: %s, %s, about %d tokens", ledger.Path,
 			plain.Count(ledger.Entries, "entry", "entries"), plain.Count(ledger.Lines, "line", "lines"), ledger.Tokens)}
 	}))
-	a.printSection("Rejected", rejectionLines(report.Rejected, now))
-	a.printSection("Losses", lossLines(report.Losses, now))
-	a.printSection("Local", localLines(report.Local, 3))
-	a.printSection("Conflicts", lines(report.Conflicts, func(conflict status.Conflict) statusLine {
+	c.printSection("Rejected", rejectionLines(report.Rejected, now))
+	c.printSection("Losses", lossLines(report.Losses, now))
+	c.printSection("Local", localLines(report.Local, 3))
+	c.printSection("Conflicts", lines(report.Conflicts, func(conflict app.Conflict) statusLine {
 		return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
 			conflict.Path, conflict.Copy, conflict.Copy)}
 	}))
@@ -99,7 +95,7 @@ func lines[T any](items []T, line func(T) statusLine) []statusLine {
 	return all
 }
 
-func (a *app) printSection(title string, section []statusLine) {
+func (c *cli) printSection(title string, section []statusLine) {
 	const shown = 20
 	if rest := len(section) - shown; rest > 0 {
 		section = append(section[:shown], statusLine{dim, fmt.Sprintf("and %d more; see: relic-sync status --json", rest)})
@@ -107,14 +103,14 @@ func (a *app) printSection(title string, section []statusLine) {
 	for _, line := range section {
 		text := plain.Line(line.text)
 		if line.style != "" {
-			text = a.paint(line.style, text)
+			text = c.paint(line.style, text)
 		}
-		fmt.Fprintf(a.out, "%-10s %s\n", title, text)
+		fmt.Fprintf(c.out, "%-10s %s\n", title, text)
 		title = ""
 	}
 }
 
-func serviceLines(report status.Report) []statusLine {
+func serviceLines(report app.Status) []statusLine {
 	if report.Running {
 		return []statusLine{{green, "running"}}
 	}
@@ -130,7 +126,7 @@ func serviceLines(report status.Report) []statusLine {
 	return section
 }
 
-func remoteLines(remotes []status.Remote, now time.Time) []statusLine {
+func remoteLines(remotes []app.RemoteStatus, now time.Time) []statusLine {
 	if len(remotes) == 0 {
 		return []statusLine{{dim, "none, so the brain is on this laptop only; add one with: relic-sync remote add NAME ADDRESS"}}
 	}
@@ -157,17 +153,17 @@ func remoteLines(remotes []status.Remote, now time.Time) []statusLine {
 	return section
 }
 
-func rejectionLines(rejections []status.Rejection, now time.Time) []statusLine {
+func rejectionLines(rejections []app.RecentRejection, now time.Time) []statusLine {
 	if len(rejections) == 0 {
 		return []statusLine{{"", "nothing in the last 7 days"}}
 	}
-	return append(lines(rejections, func(rejection status.Rejection) statusLine {
+	return append(lines(rejections, func(rejection app.RecentRejection) statusLine {
 		return statusLine{yellow, fmt.Sprintf("%s %s, %s: %s", rejection.ID, ago(rejection.Time, now), rejection.Path, rejection.Reason)}
 	}), statusLine{dim, "see all with: relic-sync rejected"})
 }
 
 // lossLines has a line for each commit, since that is what undo takes back.
-func lossLines(losses []history.Loss, now time.Time) (section []statusLine) {
+func lossLines(losses []app.Loss, now time.Time) (section []statusLine) {
 	for len(losses) > 0 {
 		first, total := losses[0], 0
 		var paths []string

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"golang.org/x/term"
 )
 
@@ -18,19 +19,19 @@ func isTerminal(stream io.Writer) bool {
 }
 
 // canAsk reports whether a person is there to answer.
-func (a *app) canAsk() bool { return isTerminal(a.in) && isTerminal(a.errOut) }
+func (c *cli) canAsk() bool { return isTerminal(c.in) && isTerminal(c.errOut) }
 
 // ask returns the line that the person types.
-func (a *app) ask(ctx context.Context, question string) (string, error) {
-	fmt.Fprint(a.errOut, question+" ")
+func (c *cli) ask(ctx context.Context, question string) (string, error) {
+	fmt.Fprint(c.errOut, question+" ")
 	answer := make(chan string, 1)
 	go func() {
 		// Byte by byte, so that nothing meant for an editor or the next question is read ahead.
 		var line []byte
 		for next := make([]byte, 1); ; line = append(line, next[0]) {
-			n, _ := a.in.Read(next)
+			n, _ := c.in.Read(next)
 			if n == 0 {
-				fmt.Fprintln(a.errOut) // Ctrl-D ends no line.
+				fmt.Fprintln(c.errOut) // Ctrl-D ends no line.
 			}
 			if n == 0 || next[0] == '\n' {
 				break
@@ -38,35 +39,35 @@ func (a *app) ask(ctx context.Context, question string) (string, error) {
 		}
 		answer <- strings.TrimSpace(string(line))
 	}()
-	return a.await(ctx, answer)
+	return c.await(ctx, answer)
 }
 
 // askHidden is ask without an echo.
-func (a *app) askHidden(ctx context.Context, question string) (string, error) {
-	terminal := int(a.in.Fd())
+func (c *cli) askHidden(ctx context.Context, question string) (string, error) {
+	terminal := int(c.in.Fd())
 	echoing, err := term.GetState(terminal)
 	if err != nil {
 		return "", err
 	}
 	// After Ctrl-C, ReadPassword is still waiting and has not turned the echo back on.
 	defer func() { _ = term.Restore(terminal, echoing) }()
-	fmt.Fprint(a.errOut, question+" ")
+	fmt.Fprint(c.errOut, question+" ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := term.ReadPassword(terminal) // An error is no answer.
-		fmt.Fprintln(a.errOut)
+		fmt.Fprintln(c.errOut)
 		answer <- strings.TrimSpace(string(line))
 	}()
-	return a.await(ctx, answer)
+	return c.await(ctx, answer)
 }
 
 // await takes Ctrl-C for a no.
-func (a *app) await(ctx context.Context, answer <-chan string) (string, error) {
+func (c *cli) await(ctx context.Context, answer <-chan string) (string, error) {
 	select {
 	case line := <-answer:
 		return line, nil
 	case <-ctx.Done():
-		fmt.Fprintln(a.errOut)
+		fmt.Fprintln(c.errOut)
 		return "", errDeclined
 	}
 }
@@ -74,14 +75,14 @@ func (a *app) await(ctx context.Context, answer <-chan string) (string, error) {
 var errDeclined = errors.New("nothing was changed")
 
 // confirm fails unless --yes was given or a person agrees. The caller has shown what will be done.
-func (a *app) confirm(ctx context.Context, question string) error {
-	if a.yes {
+func (c *cli) confirm(ctx context.Context, question string) error {
+	if c.yes {
 		return nil
 	}
-	if !a.canAsk() {
+	if !c.canAsk() {
 		return fmt.Errorf("%w, because there is no terminal to ask on; add --yes to go ahead", errDeclined)
 	}
-	answer, err := a.ask(ctx, question+" [y/N]")
+	answer, err := c.ask(ctx, question+" [y/N]")
 	if answer = strings.ToLower(answer); err == nil && answer != "y" && answer != "yes" {
 		return errDeclined
 	}
@@ -101,11 +102,18 @@ const (
 )
 
 // paint colours text if the output is a terminal that wants it.
-func (a *app) paint(style colour, text string) string {
-	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(a.out) || !understandsColour(a.out) {
+func (c *cli) paint(style colour, text string) string {
+	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !isTerminal(c.out) || !understandsColour(c.out) {
 		return text
 	}
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// keepMessages leaves of each problem what the JSON has: its path and its message.
+func keepMessages(problems []brain.Problem) {
+	for i, problem := range problems {
+		problems[i] = brain.Problem{Path: problem.Path, Message: problem.Message}
+	}
 }
 
 // printJSON writes one document. Lists must not be nil, so that an empty one is [].

@@ -11,6 +11,6 @@ import (
 func TestCtrlCAtAQuestionIsANo(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	_, err := (&app{errOut: io.Discard}).await(ctx, nil)
+	_, err := (&cli{errOut: io.Discard}).await(ctx, nil)
 	assert.ErrorIs(t, err, errDeclined)
 }

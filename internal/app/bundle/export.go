@@ -8,14 +8,15 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 // Level is how much of a brain an export holds.
@@ -82,7 +83,7 @@ func WriteZip(out io.Writer, files brain.MapTree, blobs brain.Blobs, modified ti
 			return err
 		}
 		header := &zip.FileHeader{Name: path, Method: zip.Deflate, Modified: modified.UTC()}
-		header.SetMode(PrivateMode(files[path]))
+		header.SetMode(privateMode(files[path]))
 		entry, err := archive.CreateHeader(header)
 		if err != nil {
 			return err
@@ -95,8 +96,21 @@ func WriteZip(out io.Writer, files brain.MapTree, blobs brain.Blobs, modified ti
 	return archive.Close()
 }
 
-// PrivateMode is the mode of an exported file.
-func PrivateMode(file brain.File) fs.FileMode {
+// WriteFolder writes files below the folder out in parent, and leaves its other files.
+func WriteFolder(parent disk.Dir, out string, files brain.MapTree, blobs brain.Blobs) error {
+	return files.Walk("", func(name string, file brain.File) error {
+		data, err := blobs.ReadBlob(file.ID)
+		if err != nil {
+			return err
+		}
+		if err := disk.MkdirAll(parent, path.Join(out, path.Dir(name)), 0o700); err != nil {
+			return err
+		}
+		return disk.WriteFile(parent, path.Join(out, name), data, privateMode(file))
+	})
+}
+
+func privateMode(file brain.File) fs.FileMode {
 	if file.Executable {
 		return 0o700
 	}

@@ -24,6 +24,8 @@ type Revision struct {
 	Paths   []string `json:"paths"`
 	ByOwner bool     `json:"by_owner"`
 
+	// Details are the lines under the summary, if they were asked for.
+	Details []string `json:"-"`
 	// Changes are those that the filter asked for.
 	Changes []brain.Change  `json:"-"`
 	Message history.Message `json:"-"`

@@ -27,6 +27,17 @@ func Has(tree brain.Tree, path string) (bool, error) {
 	return tree.IsDir(path)
 }
 
+// Files lists the files of tree at or below path, which the rules are not one of.
+func Files(tree brain.Tree, path string) (files []string, err error) {
+	err = tree.Walk(path, func(name string, _ brain.File) error {
+		if name != brain.RulesPath {
+			files = append(files, name)
+		}
+		return nil
+	})
+	return files, err
+}
+
 // NotThen is the error for a path that the brain did not have at some moment.
 func NotThen(path, moment string) error {
 	return fmt.Errorf("%s did not exist at %s; see when it did with: relic-sync log %s", path, moment, Quote(path))

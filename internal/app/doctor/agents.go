@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/app/agenthook"
+	"github.com/relic-sync/relic-sync/internal/app/hosts"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func (e *exam) checkAgents() {
-	for _, host := range agenthook.Hosts {
-		settings, connected := host.Connected(e.home)
+	for _, host := range hosts.All {
+		settings, connected := host.Connected(e.store.Home())
 		if !connected {
 			continue
 		}
@@ -31,7 +31,7 @@ func (e *exam) checkAgents() {
 }
 
 // checkAnchor looks where the host would, if it were started here or in the brain.
-func (e *exam) checkAnchor(host agenthook.Host, configDir string) {
+func (e *exam) checkAnchor(host hosts.Host, configDir string) {
 	dirs := slices.AppendSeq([]string{configDir}, upwards(e.store.Brain))
 	if here, err := os.Getwd(); err == nil {
 		dirs = slices.AppendSeq(dirs, upwards(here))
@@ -59,6 +59,6 @@ func hasAnchor(file, brain string, followImports bool) bool {
 		return true
 	}
 	return followImports && slices.ContainsFunc(importLine.FindAllStringSubmatch(content, -1), func(match []string) bool {
-		return hasAnchor(agenthook.Locate(filepath.Dir(file), match[1]), brain, false)
+		return hasAnchor(hosts.Locate(filepath.Dir(file), match[1]), brain, false)
 	})
 }

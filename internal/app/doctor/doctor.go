@@ -64,7 +64,6 @@ const listed = 10
 
 // exam is one run of the checks.
 type exam struct {
-	home   state.Home
 	store  state.Store
 	config state.Config
 
@@ -80,7 +79,7 @@ type exam struct {
 }
 
 // Examine runs every check. While it tries the remotes, this process has the environment of the installed service.
-func Examine(ctx context.Context, home state.Home, store state.Store, progress brain.Progress) (Report, error) {
+func Examine(ctx context.Context, store state.Store, progress brain.Progress) (Report, error) {
 	config, err := store.Config()
 	if err != nil {
 		return nil, err
@@ -88,7 +87,7 @@ func Examine(ctx context.Context, home state.Home, store state.Store, progress b
 	if !config.Adopted {
 		return nil, state.NotSetUp(store.Brain)
 	}
-	e := &exam{home: home, store: store, config: config}
+	e := &exam{store: store, config: config}
 	e.installation, e.installed = autostart.Inspect(store.Paths())
 	e.live, e.running = control.Ask(store)
 	e.checkHistory(ctx, progress)

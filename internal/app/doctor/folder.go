@@ -33,7 +33,7 @@ func (e *exam) checkFolder() {
 			"move the brain out of it, then run: relic-sync --brain NEW-PLACE sync")
 	}
 	if service := cloudService(e.store.Path); service != "" {
-		e.add(Folder, Exposure, fmt.Sprintf("%s syncs the state folder %s, with its keys and tokens, and can damage the history", service, e.home.Path),
+		e.add(Folder, Exposure, fmt.Sprintf("%s syncs the state folder %s, with its keys and tokens, and can damage the history", service, e.store.Home().Path),
 			"stop the service, move that folder out, set RELIC_SYNC_HOME to its new place, and run: relic-sync service install")
 	}
 }

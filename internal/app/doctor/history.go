@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -37,12 +38,7 @@ func (e *exam) verify(ctx context.Context, progress brain.Progress) error {
 	}
 	var files []string
 	if err = view.Repo.Verify(ctx, progress); err == nil {
-		err = view.Files().Walk("", func(path string, _ brain.File) error {
-			if path != brain.RulesPath {
-				files = append(files, path)
-			}
-			return nil
-		})
+		files, err = diary.Files(view.Files(), "")
 	}
 	if err != nil {
 		return errors.Join(err, view.Close())

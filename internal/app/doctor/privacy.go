@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
-	"github.com/relic-sync/relic-sync/internal/app/status"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 func (e *exam) checkPrivacy(ctx context.Context) {
@@ -77,8 +77,8 @@ func (e *exam) checkPushedHostState() {
 	if !e.config.HasPlainRemote() {
 		return
 	}
-	if needed, _ := status.NeedsHermesProfile(e.view); needed { // The history has just been verified.
-		e.add(Privacy, Exposure, status.HermesAdvice, status.HermesCure)
+	if needed, _ := NeedsHermesProfile(e.view); needed { // The history has just been verified.
+		e.add(Privacy, Exposure, HermesAdvice, HermesCure)
 	}
 	pushed := slices.DeleteFunc(slices.Clone(e.files), func(file string) bool { return e.view.Rules.Local(file, false) != profile.HostState })
 	if len(pushed) > 0 {
@@ -122,4 +122,20 @@ func privateFiles(files []string) []string {
 		return private
 	}
 	return slices.DeleteFunc(private, func(file string) bool { return file == index })
+}
+
+// HermesAdvice is for those who set a Hermes home up before it had a profile of its own.
+const (
+	HermesAdvice = "this looks like a Hermes home, and its conversations and settings sync too"
+	HermesCure   = "to sync only its memory and skills, run: relic-sync init --profile hermes"
+)
+
+// NeedsHermesProfile reports whether HermesAdvice applies.
+func NeedsHermesProfile(view *history.View) (bool, error) {
+	if view.Rules.Profile() != profile.Generic {
+		return false, nil
+	}
+	names, err := profile.TopNames(view.Files())
+	looks, _ := profile.Detect(view.Store.Brain, names)
+	return looks == profile.Hermes, err
 }

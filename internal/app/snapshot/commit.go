@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -57,7 +57,7 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 	}
 	var choices strings.Builder
 	for _, commit := range found[:min(len(found), 10)] {
-		fmt.Fprintf(&choices, "\n  %.12s  %s  %s", commit.ID, commit.Time.Local().Format(time.DateTime), history.ParseMessage(commit.Message).Subject)
+		fmt.Fprintf(&choices, "\n  %.12s  %s  %s", commit.ID, when.Format(commit.Time), history.ParseMessage(commit.Message).Subject)
 	}
 	return gitstore.Commit{}, fmt.Errorf("%s is ambiguous: %d commits start with it; type more of the id%s", prefix, len(found), &choices)
 }

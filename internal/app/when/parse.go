@@ -11,6 +11,9 @@ import (
 // Examples shows what may be typed, for help and errors.
 const Examples = `a commit, 2026-04-15, "2026-04-15 18:30", yesterday or "2h ago"`
 
+// Format writes a time as Parse reads it.
+func Format(moment time.Time) string { return moment.Local().Format(time.DateTime) }
+
 // Span is a whole day, or one instant.
 type Span struct{ Start, End time.Time }
 

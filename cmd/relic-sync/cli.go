@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/relic-sync/relic-sync/internal/app"
+	"github.com/spf13/cobra"
+)
+
+// cli is what every command shares: the global flags and the terminal.
+type cli struct {
+	brainFlag   string
+	yes         bool
+	in          *os.File
+	out, errOut io.Writer
+	// warned holds the warnings and problems printed so far, since each request of one command finds them again.
+	warned sync.Map
+}
+
+func (c *cli) laptop() (app.Laptop, error) {
+	return app.Open(app.Options{Brain: cmp.Or(c.brainFlag, os.Getenv("RELIC_SYNC_BRAIN")), FromCurrentFolder: true, Observe: c.observe})
+}
+
+func (c *cli) brain() (app.Brain, error) {
+	laptop, err := c.laptop()
+	if err != nil {
+		return app.Brain{}, err
+	}
+	return laptop.Brain()
+}
+
+// brainFolder is the folder that init and run work on: their argument, or else the brain as every command finds it.
+func (c *cli) brainFolder(args []string) (app.Laptop, string, error) {
+	laptop, err := c.laptop()
+	if err != nil {
+		return laptop, "", err
+	}
+	folder, err := laptop.Folder(optional(args, 0))
+	return laptop, folder, err
+}
+
+// runE is what cobra calls to run a command.
+type runE = func(*cobra.Command, []string) error
+
+// onBrain runs a command on the chosen brain. Wrong usage is to be refused before, in PreRunE, so that it needs no brain.
+func (c *cli) onBrain(run func(ctx context.Context, b app.Brain, args []string) error) runE {
+	return func(command *cobra.Command, args []string) error {
+		b, err := c.brain()
+		if err != nil {
+			return err
+		}
+		return run(command.Context(), b, args)
+	}
+}

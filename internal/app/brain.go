@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// Brain is one brain that is set up on this laptop. Its questions need neither the lock nor, mostly, the folder.
+// A path may be given in any way that a person would type it, and "" is the whole brain.
+type Brain struct {
+	store   state.Store
+	options Options
+}
+
+// Folder is the brain's absolute path.
+func (b Brain) Folder() string { return b.store.Brain }
+
+// FolderLost reports whether the folder is gone, or is not marked as this brain.
+func (b Brain) FolderLost() (bool, error) {
+	id, err := folder.MarkerID(b.store.System, b.store.Brain)
+	if errors.Is(err, brain.FolderAway) {
+		return true, nil
+	}
+	return err == nil && id != b.store.ID, err
+}
+
+// read opens the history for as long as use runs.
+func (b Brain) read(use func(*history.View) error) error {
+	view, err := history.OpenView(b.store)
+	if err == nil {
+		defer view.Close()
+		err = use(view)
+	}
+	return history.Advise(err)
+}
+
+// do has the brain's one writer carry out the request: the service if it runs, or else this process.
+func (b Brain) do(ctx context.Context, request control.Request) error {
+	observer, done := b.options.Observe()
+	defer done()
+	return history.Advise(control.Do(ctx, b.store, request, observer))
+}
+
+// capture has the guard judge and commit what is in the folder.
+func (b Brain) capture(ctx context.Context) error {
+	return b.do(ctx, control.Request{Op: control.Capture})
+}
+
+// Synced is how a brain stands after a sync.
+type Synced struct {
+	// Remotes counts the remotes, and Held the files that are held back from them.
+	Remotes, Held int
+	// Unwritten is set if the history has files that could not be written to the folder.
+	Unwritten bool
+}
+
+// Sync judges and commits what is in the folder, then fetches, merges and pushes every remote.
+func (b Brain) Sync(ctx context.Context) (synced Synced, err error) {
+	if err := b.do(ctx, control.Request{Op: control.Sync}); err != nil {
+		return synced, err
+	}
+	err = b.read(func(view *history.View) error {
+		synced = Synced{len(view.Config.Remotes), len(view.Held), view.Folder != view.Current && len(b.store.Notes().Problems) > 0}
+		return nil
+	})
+	return synced, err
+}

@@ -1,0 +1,36 @@
+// Package deadline bounds work that cannot be interrupted, as a call to a lost disk cannot.
+package deadline
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Within leaves behind work that takes too long, and turns its panic into an error.
+func Within[T any](ctx context.Context, limit time.Duration, work func() (T, error)) (T, error) {
+	type outcome struct {
+		value T
+		err   error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		var result outcome
+		defer func() {
+			if cause := recover(); cause != nil {
+				result.err = fmt.Errorf("it met a bug, which is worth reporting: %v", cause)
+			}
+			done <- result
+		}()
+		result.value, result.err = work()
+	}()
+	var nothing T
+	select {
+	case result := <-done:
+		return result.value, result.err
+	case <-time.After(limit):
+		return nothing, fmt.Errorf("it had no answer after %v", limit)
+	case <-ctx.Done():
+		return nothing, ctx.Err()
+	}
+}

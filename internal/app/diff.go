@@ -1,0 +1,152 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/app/snapshot"
+	"github.com/relic-sync/relic-sync/internal/app/when"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+// FileDiff is how two versions of a file differ. All its text is safe to print.
+type FileDiff struct {
+	Old, New Version
+	// Lines are those of a unified diff, without the two that name the files.
+	Lines iter.Seq[string]
+}
+
+// Version is one side of a FileDiff.
+type Version struct {
+	// When is "" if two files are compared as they are now.
+	Name, When string
+	Exists     bool
+}
+
+// diffOf compares the two sides of a change, which are from the moments named before and after.
+func diffOf(view *history.View, change brain.Change, before, after string) (FileDiff, error) {
+	name := diary.Name(change.Path)
+	diff := FileDiff{Old: Version{name, before, change.Old.Exists()}, New: Version{name, after, change.New.Exists()}}
+	if change.Old.ID == change.New.ID {
+		diff.Lines = slices.Values([]string{`\ Only the permission to run it differs`})
+		return diff, nil
+	}
+	old, err := view.Repo.ReadBlob(change.Old.ID)
+	if err != nil {
+		return diff, err
+	}
+	next, err := view.Repo.ReadBlob(change.New.ID)
+	diff.Lines = diary.Diff(old, next)
+	return diff, err
+}
+
+// DiffQuery says what to compare. With only a Path, that is what is not yet saved there, or else its last change.
+type DiffQuery struct {
+	Path string
+	// At asks for all that changed since a commit or a time, Commit for that one change,
+	// and Other for how another file differs from Path.
+	At, Commit, Other string
+}
+
+// Diff calls each for every file that differs. An error from each ends it.
+func (b Brain) Diff(query DiffQuery, each func(FileDiff) error) error {
+	return b.read(func(view *history.View) error {
+		if query.Other != "" {
+			return b.diffFiles(view, query.Path, query.Other, each)
+		}
+		compared, err := b.compare(view, query)
+		if err != nil {
+			return err
+		}
+		for _, change := range compared.changes {
+			diff, err := diffOf(view, change, compared.before, compared.after)
+			if err != nil {
+				return err
+			}
+			if err := each(diff); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (b Brain) diffFiles(view *history.View, first, second string, each func(FileDiff) error) (err error) {
+	var change brain.Change
+	if first, change.Old, err = b.knownFile(view, first); err != nil {
+		return err
+	}
+	if second, change.New, err = b.knownFile(view, second); err != nil || change.Old == change.New {
+		return err
+	}
+	diff, err := diffOf(view, change, "", "")
+	if err != nil {
+		return err
+	}
+	diff.Old.Name, diff.New.Name = diary.Name(first), diary.Name(second)
+	return each(diff)
+}
+
+// comparison is how the brain differs between two moments, and what to call them.
+type comparison struct {
+	changes       []brain.Change
+	before, after string
+}
+
+func (b Brain) compare(view *history.View, query DiffQuery) (comparison, error) {
+	path, err := b.knownPath(view, query.Path)
+	if errors.Is(err, UnknownPath) && brain.CheckPath(path) == nil {
+		// A file that was only just made is in no commit.
+		if unsaved, _ := diary.Unsaved(view, path); len(unsaved) > 0 {
+			err = nil
+		}
+	}
+	switch {
+	case err != nil:
+		return comparison{}, err
+	case query.At != "":
+		return changesSince(view, path, query.At)
+	case query.Commit != "":
+		return changesOfCommit(view, path, query.Commit)
+	}
+	return latestChanges(view, path)
+}
+
+func changesSince(view *history.View, path, at string) (comparison, error) {
+	then, err := snapshot.Find(view, at, time.Now())
+	if err != nil {
+		return comparison{}, err
+	}
+	changes, err := diary.Since(view, then.Tree, path)
+	return comparison{changes, then.Label, "now"}, err
+}
+
+func changesOfCommit(view *history.View, path, id string) (comparison, error) {
+	commit, err := snapshot.Commit(view, id)
+	if err != nil {
+		return comparison{}, err
+	}
+	revision, err := diary.Describe(view, commit, path)
+	return changesOf(revision), err
+}
+
+func changesOf(r diary.Revision) comparison {
+	return comparison{r.Changes, "before", fmt.Sprintf("commit %s, %s, on %s", r.Commit.Short(), when.Format(r.Time), r.Machine)}
+}
+
+func latestChanges(view *history.View, path string) (comparison, error) {
+	unsaved, err := diary.Unsaved(view, path)
+	if err != nil || len(unsaved) > 0 {
+		return comparison{unsaved, "saved", "not yet saved"}, err
+	}
+	revision, _, err := diary.LastChange(view, path)
+	if len(revision.Parents) == 0 {
+		return comparison{}, err
+	}
+	return changesOf(revision), err
+}

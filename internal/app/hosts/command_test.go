@@ -1,0 +1,51 @@
+package hosts
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestCommandInARealShell(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in program is a shell script")
+	}
+	const odd = `it's "50%" $HOME; 记忆 \`
+	binary := filepath.Join(t.TempDir(), odd)
+	require.NoError(t, os.WriteFile(binary, []byte("#!/bin/sh\nprintf '%s|%s' \"$RELIC_SYNC_HOME\" \"$*\"; exit 2"), 0o755))
+	line := gemini.Command("linux", binary, odd)
+	out, err := exec.Command("sh", "-c", line).Output()
+	assert.Equal(t, odd+"|hook gemini", string(out))
+	assert.EqualError(t, err, "exit status 1", "a crash")
+	found, ours := gemini.program(line)
+	assert.True(t, ours)
+	assert.Equal(t, binary, found)
+
+	require.NoError(t, os.Remove(binary))
+	assert.EqualError(t, exec.Command("sh", "-c", line).Run(), "exit status 1", "a program that has moved")
+}
+
+func TestCommandOnWindows(t *testing.T) {
+	const binary = `C:\O'Neil\relic-sync.exe`
+	assert.Equal(t, `'C:/O'\''Neil/relic-sync.exe' hook claude-code || exit 1`, claude.Command("windows", binary, ""))
+	line := gemini.Command("windows", binary, `D:\my state`)
+	assert.Equal(t, `$env:RELIC_SYNC_HOME='D:/my state'; & 'C:/O''Neil/relic-sync.exe' hook gemini; exit 0`, line)
+	found, _ := gemini.program(line)
+	assert.Equal(t, "C:/O'Neil/relic-sync.exe", found)
+}
+
+func TestOnlyOurCommandsAreOurs(t *testing.T) {
+	for command, want := range map[string]bool{
+		`relic-sync hook gemini`: true, `"/a b/relic-sync" --brain ~/b hook gemini`: true,
+		`other hook gemini`: false, `/relic-sync/other hook gemini`: false, `relic-sync hook claude-code`: false,
+		`relic-sync sync`: false, `mine && relic-sync hook gemini`: false,
+	} {
+		_, ours := gemini.program(command)
+		assert.Equal(t, want, ours, command)
+	}
+}

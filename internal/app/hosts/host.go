@@ -1,0 +1,89 @@
+// Package hosts knows the programs that run an agent, and puts our hook in their settings.
+package hosts
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Host is a program that runs an agent and can call a hook.
+type Host struct {
+	// Name is what the user types, and Title what the host calls itself.
+	Name, Title string
+	// Instructions names the file that it reads at each start, where a Relic anchor goes.
+	Instructions string
+	// WriteEvent is the event before a tool runs, and WriteTools are the tools that write a file.
+	WriteEvent string
+	WriteTools []string
+
+	// The settings are in folder, in the user's home. The variable, if set, stands for all of that path but belowVariable.
+	folder, variable, belowVariable string
+	timeoutUnit                     time.Duration
+	// powerShell is set if that is what runs a hook on Windows.
+	powerShell bool
+}
+
+const (
+	// StartEvent is what every host sends at the start of a session.
+	StartEvent = "SessionStart"
+	// hookTimeout is how long a host is told to wait for the hook, which gives up well before.
+	hookTimeout = 15 * time.Second
+)
+
+// All are the hosts that are known.
+var All = []Host{
+	{
+		Name: "claude-code", Title: "Claude Code", Instructions: "CLAUDE.md",
+		WriteEvent: "PreToolUse", WriteTools: []string{"Write", "Edit", "MultiEdit"},
+		folder: ".claude", variable: "CLAUDE_CONFIG_DIR", timeoutUnit: time.Second,
+	},
+	{
+		Name: "gemini", Title: "Gemini CLI", Instructions: "GEMINI.md",
+		WriteEvent: "BeforeTool", WriteTools: []string{"write_file", "replace"},
+		folder: ".gemini", variable: "GEMINI_CLI_HOME", belowVariable: ".gemini", timeoutUnit: time.Millisecond, powerShell: true,
+	},
+}
+
+// Names lists the hosts as the user types them.
+func Names() []string {
+	var names []string
+	for _, host := range All {
+		names = append(names, host.Name)
+	}
+	return names
+}
+
+// Named finds a host.
+func Named(name string) (Host, error) {
+	for _, host := range All {
+		if host.Name == name {
+			return host, nil
+		}
+	}
+	return Host{}, fmt.Errorf("there is no hook for %q; the hosts are %s, and any other can read .relic-sync/NOTICES.md in the brain",
+		name, strings.Join(Names(), " and "))
+}
+
+// SettingsPath is where the host keeps this user's settings.
+func (h Host) SettingsPath() (string, error) {
+	const name = "settings.json"
+	if dir := os.Getenv(h.variable); dir != "" {
+		return filepath.Abs(filepath.Join(Locate("", dir), h.belowVariable, name))
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, h.folder, name), err
+}
+
+// Locate reads a path as the hosts do: ~ is the user's home, and a relative one starts at dir.
+func Locate(dir, path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

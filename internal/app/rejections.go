@@ -1,0 +1,87 @@
+package app
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+)
+
+// Rejection is a write that the guard refused, here or in a remote's commit.
+type Rejection = history.Rejection
+
+// Rejections calls each with up to limit of them (0 is all), newest first. An error from each ends it.
+func (b Brain) Rejections(limit int, each func(Rejection) error) error {
+	return b.read(func(view *history.View) error {
+		count := 0
+		for rejection, err := range view.Repo.Rejections(view.Rejections) {
+			if err == nil {
+				err = each(rejection)
+			}
+			if count++; err != nil || count == limit {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// RefusedWrite is a rejection with what was written. One that is Unusable has neither Data nor Diff.
+type RefusedWrite struct {
+	Rejection
+	Data []byte
+	Diff FileDiff
+}
+
+// RefusedWrite finds a rejection by the start of its id.
+func (b Brain) RefusedWrite(id string) (write RefusedWrite, err error) {
+	err = b.read(func(view *history.View) error {
+		found, err := findRejections(view, []string{id})
+		if err != nil {
+			return err
+		}
+		if write.Rejection = found[0]; write.Unusable {
+			return nil
+		}
+		if write.Data, err = view.Repo.ReadBlob(write.Refused.ID); err != nil {
+			return err
+		}
+		write.Diff, err = diffOf(view, brain.Change{Old: write.Before, New: write.Refused}, "before", "refused")
+		write.Diff.Old.Name, write.Diff.New.Name = plain.Line(write.Path), plain.Line(write.Path)
+		return err
+	})
+	return write, err
+}
+
+// findRejections returns the rejection whose id starts with each of the prefixes.
+func findRejections(view *history.View, prefixes []string) ([]Rejection, error) {
+	matches, longest := map[string][]Rejection{}, 0
+	for _, prefix := range prefixes {
+		matches[strings.ToLower(prefix)], longest = nil, max(longest, len(prefix))
+	}
+	for rejection, err := range view.Repo.Rejections(view.Rejections) {
+		if err != nil {
+			return nil, err
+		}
+		for length := 1; length <= min(longest, len(rejection.ID)); length++ {
+			if others, asked := matches[rejection.ID[:length]]; asked {
+				matches[rejection.ID[:length]] = append(others, rejection)
+			}
+		}
+	}
+	var found []Rejection
+	for _, prefix := range prefixes {
+		match := matches[strings.ToLower(prefix)]
+		if len(match) == 0 {
+			return nil, refuse("", fmt.Sprintf("there is no rejection %q on this laptop", prefix), "find the id with: relic-sync rejected")
+		}
+		if len(match) > 1 {
+			return nil, refuse("", fmt.Sprintf("%s is ambiguous: %d rejections start with it, such as %s and %s",
+				prefix, len(match), match[0].ID, match[1].ID), "type more of the id")
+		}
+		found = append(found, match[0])
+	}
+	return found, nil
+}

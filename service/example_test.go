@@ -27,14 +27,16 @@ func ExampleRun() {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	_ = os.Setenv("RELIC_SYNC_HOME", filepath.Join(dir, "state"))
 
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	err = service.Run(ctx, service.Options{Brain: filepath.Join(dir, "brain"), Output: stopWhenWatching(stop)})
+	err = service.Run(ctx, service.Options{
+		Brain: filepath.Join(dir, "brain"), Home: filepath.Join(dir, "state"), Output: stopWhenWatching(stop),
+	})
 
 	memory, _ := os.ReadFile(filepath.Join(dir, "brain", "MEMORY.md"))
 	title, _, _ := strings.Cut(string(memory), "\n")
-	fmt.Println(title, err)
-	// Output: # Memory <nil>
+	histories, _ := filepath.Glob(filepath.Join(dir, "state", "*", "*", "history.git"))
+	fmt.Println(title, len(histories), err)
+	// Output: # Memory 1 <nil>
 }

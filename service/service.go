@@ -22,12 +22,15 @@ type Options struct {
 	Brain string
 	// Output gets a line, for people to read, for each commit, rejection and problem. It may be nil.
 	Output io.Writer
+	// Home is where the brain's state folder, with its history, is kept. By default it is $RELIC_SYNC_HOME, or else
+	// relic-sync's place in the user's data folder. Commands find the brain only if they use the same one.
+	Home string
 }
 
 // Run serves the brain until ctx ends, and then returns nil. It fails only if it cannot start: being offline,
 // a full disk or a missing folder is reported, and waited out.
 func Run(ctx context.Context, options Options) error {
-	store, err := findBrain(options.Brain)
+	store, err := findBrain(options)
 	if err != nil {
 		return err
 	}
@@ -62,12 +65,12 @@ func logFailure(store state.Store, failure error) {
 	}
 }
 
-func findBrain(path string) (state.Store, error) {
-	path, err := filepath.Abs(path)
+func findBrain(options Options) (state.Store, error) {
+	path, err := filepath.Abs(options.Brain)
 	if err != nil {
 		return state.Store{}, err
 	}
-	home, err := state.DefaultHome()
+	home, err := state.HomeAt(options.Home)
 	if err != nil {
 		return state.Store{}, err
 	}

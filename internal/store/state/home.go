@@ -2,6 +2,7 @@
 package state
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -30,9 +31,11 @@ type Home struct {
 }
 
 // DefaultHome is $RELIC_SYNC_HOME, or relic-sync's place in the user's data folder.
-func DefaultHome() (Home, error) {
-	path := os.Getenv("RELIC_SYNC_HOME")
-	if path == "" {
+func DefaultHome() (Home, error) { return HomeAt("") }
+
+// HomeAt is the home in this folder, or the default one for "".
+func HomeAt(path string) (Home, error) {
+	if path = cmp.Or(path, os.Getenv("RELIC_SYNC_HOME")); path == "" {
 		data, err := userDataDir()
 		if err != nil {
 			return Home{}, fmt.Errorf("cannot find a folder for the history: %w; set RELIC_SYNC_HOME to one", err)

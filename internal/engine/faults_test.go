@@ -1,12 +1,15 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,6 +24,14 @@ import (
 )
 
 var faultStride = flag.Int("stride", 53, "try every n-th filesystem operation in the fault and race tests; 1 tries all")
+
+// firstFault says which operation of each stride to try. CI varies RELIC_SYNC_FAULT_SEED, so that in time it tries them all.
+func firstFault(t *testing.T, offset int) int {
+	seed, err := strconv.Atoi(cmp.Or(os.Getenv("RELIC_SYNC_FAULT_SEED"), "0"))
+	require.NoError(t, err)
+	t.Logf("RELIC_SYNC_FAULT_SEED=%d", seed)
+	return (seed + offset) % *faultStride
+}
 
 // busyRound leaves laptop a with a round to do that has a commit, a move, a rescue, a put-back, a merge and a push.
 func busyRound(t *testing.T) *lab {
@@ -53,7 +64,7 @@ func eachOperation(t *testing.T, start *lab, offset int, try func(t *testing.T, 
 	a := start.fork(t).reopen("a")
 	before := a.process.Ops()
 	a.sync()
-	for index := before + offset%*faultStride; index < a.process.Ops(); index += *faultStride {
+	for index := before + firstFault(t, offset); index < a.process.Ops(); index += *faultStride {
 		t.Run(fmt.Sprint(index), func(t *testing.T) {
 			t.Parallel()
 			l := start.fork(t)
@@ -212,7 +223,7 @@ func TestSetupSurvivesEveryCrash(t *testing.T) {
 	clean := start.fork(t).reopen("a")
 	first := clean.process.Ops()
 	clean.join(hub)
-	for index := first; index < clean.process.Ops(); index += *faultStride {
+	for index := first + firstFault(t, 0); index < clean.process.Ops(); index += *faultStride {
 		l := start.fork(t)
 		a := l.reopen("a")
 		a.process.SetHook(disktest.At(index, func(disktest.Op) error { return disktest.ErrKilled }))

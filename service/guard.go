@@ -17,7 +17,7 @@ const (
 
 // guard deals with what happens in the folder. It never talks to a remote.
 func (s *session) guard(ctx context.Context) {
-	failure := complaint{engine: s.engine}
+	failure := repeatedFailure{engine: s.engine}
 	failure.note(s.engine.Load())
 	for ctx.Err() == nil {
 		watching, stop := context.WithCancel(ctx)
@@ -31,7 +31,7 @@ func (s *session) guard(ctx context.Context) {
 }
 
 // follow returns when the watches must be made anew: for other ignore patterns, or for a folder that is back.
-func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *complaint) {
+func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *repeatedFailure) {
 	polling := ""
 	for batch := (watcher.Batch{Rescan: true}); ; {
 		if batch.Rescan {
@@ -51,7 +51,7 @@ func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *compl
 		}
 		if polling = pollingNotice(w); batch.Rescan && err == nil {
 			s.engine.SaveCaches()
-			s.untidy.raise()
+			s.packDue.raise()
 		}
 		var more bool
 		if batch, more = s.await(ctx, w, err != nil); !more {

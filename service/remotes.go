@@ -21,10 +21,10 @@ const (
 	pollInterval = 15 * time.Second
 	// burstGap is the least time between two pushes to a network remote.
 	burstGap = time.Second
-	// meshJitter keeps laptops that share several remotes from merging each other's merges in step for ever.
-	meshJitter   = 30 * time.Millisecond
-	firstBackoff = time.Second
-	maxBackoff   = 5 * time.Minute
+	// severalRemotesJitter keeps laptops that share several remotes from merging each other's merges in step for ever.
+	severalRemotesJitter = 30 * time.Millisecond
+	firstBackoff         = time.Second
+	maxBackoff           = 5 * time.Minute
 	// alarmAfter is how long a remote may fail before the owner is notified.
 	alarmAfter = time.Hour
 )
@@ -93,7 +93,7 @@ func (s *session) syncRemotes(ctx context.Context) {
 }
 
 func (l *remoteLoop) run(ctx context.Context) {
-	failure := complaint{engine: l.engine}
+	failure := repeatedFailure{engine: l.engine}
 	timer := time.NewTimer(0)
 	failures := 0
 	for {
@@ -113,7 +113,7 @@ func (l *remoteLoop) run(ctx context.Context) {
 		case <-timer.C:
 		}
 		if len(l.engine.Config().Remotes) > 1 {
-			_ = pause.For(ctx, rand.N(meshJitter))
+			_ = pause.For(ctx, rand.N(severalRemotesJitter))
 		}
 		err := l.engine.Exchange(ctx, l.name, intent, nil)
 		if ctx.Err() != nil {

@@ -22,8 +22,8 @@ import (
 const (
 	// stopTimeout is how long a stop waits for a disk that does not answer. Being cut off loses nothing.
 	stopTimeout = 10 * time.Second
-	// tidyDelay keeps packing out of a burst of work.
-	tidyDelay = 2 * time.Second
+	// packDelay keeps packing out of a burst of work.
+	packDelay = 2 * time.Second
 )
 
 // signal wakes a goroutine. Several raised while it is busy count as one.
@@ -52,7 +52,7 @@ type session struct {
 	watcher  atomic.Pointer[watcher.Watcher]
 	loops    remoteLoops
 	// worked tells the guard that another goroutine may have left it something to do.
-	worked, rulesChanged, untidy signal
+	worked, rulesChanged, packDue signal
 }
 
 func runSession(ctx context.Context, store state.Store, printer *printer) (restart, error) {
@@ -60,7 +60,7 @@ func runSession(ctx context.Context, store state.Store, printer *printer) (resta
 	if err != nil {
 		return restart{}, err
 	}
-	s := &session{store: store, engine: r, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), untidy: newSignal()}
+	s := &session{store: store, engine: r, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), packDue: newSignal()}
 	defer s.notifier.Close()
 	s.loops.changed = newSignal()
 	r.Events.Subscribe(printer.print)
@@ -82,7 +82,7 @@ func runSession(ctx context.Context, store state.Store, printer *printer) (resta
 	if err != nil {
 		return restart{}, errors.Join(err, closeEngine())
 	}
-	if runAll(ctx, serve, s.guard, s.syncRemotes, s.tidy) {
+	if runAll(ctx, serve, s.guard, s.syncRemotes, s.pack) {
 		err = closeEngine()
 	} else if next.Load() != nil {
 		err = errors.New("stopped, because a disk does not answer; start relic-sync again")
@@ -115,7 +115,7 @@ func (s *session) react(e event.Event) {
 	switch e.Kind {
 	case event.Advanced:
 		s.loops.each(func(remote *remoteLoop) { remote.advanced.raise() })
-		s.untidy.raise()
+		s.packDue.raise()
 	case event.RulesChanged:
 		s.rulesChanged.raise()
 	case event.RemotesChanged:
@@ -150,16 +150,16 @@ func pollingNotice(w *watcher.Watcher) string {
 	return ""
 }
 
-// tidy packs after work, and hands the memory that the work took back to the system.
-func (s *session) tidy(ctx context.Context) {
-	failure := complaint{engine: s.engine, prefix: "the history could not be packed: "}
+// pack runs after work, and hands the memory that the work took back to the system.
+func (s *session) pack(ctx context.Context) {
+	failure := repeatedFailure{engine: s.engine, prefix: "the history could not be packed: "}
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.untidy:
+		case <-s.packDue:
 		}
-		if pause.For(ctx, tidyDelay) != nil {
+		if pause.For(ctx, packDelay) != nil {
 			return
 		}
 		if err := s.engine.Pack(ctx); ctx.Err() == nil {
@@ -169,15 +169,15 @@ func (s *session) tidy(ctx context.Context) {
 	}
 }
 
-// complaint announces a failure that repeats only once.
-type complaint struct {
+// repeatedFailure announces a failure once, however often it recurs.
+type repeatedFailure struct {
 	engine *engine.Engine
 	prefix string
 	last   string
 }
 
 // note reports whether this ends a run of failures.
-func (c *complaint) note(err error) (recovered bool) {
+func (c *repeatedFailure) note(err error) (recovered bool) {
 	if err == nil {
 		recovered, c.last = c.last != "", ""
 		return recovered

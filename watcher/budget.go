@@ -12,6 +12,9 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
+// overdraftPercent is how much of the budget may be spent before the watches are placed anew. The margin keeps that rare.
+const overdraftPercent = 125
+
 var errOverBudget = errors.New("over the budget of open files")
 
 // add places one watch, if the budget has room for the files that it would hold open.
@@ -29,13 +32,13 @@ func (c *coverage) add(dir string) error {
 	return nil
 }
 
-// charge counts the files that come and go in watched folders. The margin keeps rebuilds rare.
-func (c *coverage) charge(event fsnotify.Event) {
+// countOpenFiles counts the files that come and go in watched folders.
+func (c *coverage) countOpenFiles(event fsnotify.Event) {
 	switch {
 	case c.system.budget == 0:
 	case event.Has(fsnotify.Create):
 		c.spent++
-		c.stale = c.stale || c.spent > c.system.budget*5/4
+		c.needsRebuild = c.needsRebuild || c.spent > c.system.budget*overdraftPercent/100
 	case event.Has(fsnotify.Remove | fsnotify.Rename):
 		c.spent--
 	}
@@ -49,14 +52,14 @@ type activity struct {
 
 // watchMostActive spends what room there is on the root, then on the folders that changed last.
 func (c *coverage) watchMostActive() {
-	ranking := c.survey(".", nil)
+	ranking := c.listActivity(".", nil)
 	slices.SortStableFunc(ranking[1:], func(a, b activity) int { return b.latest.Compare(a.latest) })
 	for _, active := range ranking {
 		c.watchOne(active.folder)
 	}
 }
 
-func (c *coverage) survey(name string, found []activity) []activity {
+func (c *coverage) listActivity(name string, found []activity) []activity {
 	own := len(found)
 	found = append(found, activity{folder: name})
 	for _, entry := range list(c.absolute(name)) {
@@ -66,7 +69,7 @@ func (c *coverage) survey(name string, found []activity) []activity {
 			continue
 		}
 		if entry.IsDir() {
-			found = c.survey(child, found)
+			found = c.listActivity(child, found)
 		} else if info, err := entry.Info(); err == nil && info.ModTime().After(found[own].latest) {
 			found[own].latest = info.ModTime()
 		}

@@ -26,10 +26,10 @@ type placement struct {
 	entries  int // files and folders seen
 	spent    int // of the platform's budget
 
-	gap     string // why events do not cover everything
-	full    bool   // a watch was refused for lack of room
-	stale   bool   // only a rebuild and a scan can catch up
-	shifted bool   // a watched folder moved or went
+	pollingReason string // why events do not cover everything
+	outOfRoom     bool   // a watch was refused for lack of room
+	needsRebuild  bool   // only a rebuild and a scan can catch up
+	folderMoved   bool   // a watched folder moved or went
 }
 
 func newCoverage(root string, ignored func(string) bool, system platform) *coverage {
@@ -52,8 +52,8 @@ func (c *coverage) rebuild() {
 		return
 	}
 	c.watchTree(".")
-	if gap := c.gap; c.full && c.reopen() {
-		c.gap = gap
+	if pollingReason := c.pollingReason; c.outOfRoom && c.reopen() {
+		c.pollingReason = pollingReason
 		c.watchMostActive()
 	}
 }
@@ -66,7 +66,7 @@ func (c *coverage) reopen() bool {
 	}
 	opened, err := c.system.open(c.inbox)
 	if err != nil {
-		c.gap = explainRefusal(err)
+		c.pollingReason = explainRefusal(err)
 		return false
 	}
 	c.source = opened
@@ -86,15 +86,15 @@ func (c *coverage) follow(event fsnotify.Event) (name string, matters bool) {
 		// Windows says this of a folder whenever an entry changes, and the entry has its own event.
 		return "", false
 	case name == ".":
-		c.stale = true
+		c.needsRebuild = true
 		return "", false
 	case c.ignored(name):
 		return "", false
 	}
-	c.charge(event)
+	c.countOpenFiles(event)
 	moved := event.Has(fsnotify.Create | fsnotify.Remove | fsnotify.Rename)
 	if isFolder && moved {
-		c.shifted = true
+		c.folderMoved = true
 		c.unwatchTree(name)
 	}
 	if (isFolder || event.Has(fsnotify.Create)) && c.isFolder(name) {
@@ -103,22 +103,22 @@ func (c *coverage) follow(event fsnotify.Event) (name string, matters bool) {
 	return name, true
 }
 
-func (c *coverage) needsRepair() bool { return c.stale || c.shifted }
+func (c *coverage) needsRepair() bool { return c.needsRebuild || c.folderMoved }
 
 // repair finds what gives no event: another root, and watches that the OS dropped or that a racing rename took
-// along. It returns the folders that were unwatched for a while, or sets stale.
+// along. It returns the folders that were unwatched for a while, or sets needsRebuild.
 func (c *coverage) repair() (recovered []string) {
 	// kqueue keeps the files of a moved folder open under their old names.
-	if !c.identity.same(identify(c.root)) || c.shifted && c.system.budget > 0 {
-		c.stale = true
+	if !c.identity.same(identify(c.root)) || c.folderMoved && c.system.budget > 0 {
+		c.needsRebuild = true
 	}
-	c.shifted = false
-	if c.stale || c.source == nil {
+	c.folderMoved = false
+	if c.needsRebuild || c.source == nil {
 		return nil
 	}
 	for _, name := range c.lostWatches() {
 		if name == "." {
-			c.stale = true
+			c.needsRebuild = true
 			return nil
 		}
 		c.unwatchTree(name)

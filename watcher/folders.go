@@ -19,7 +19,7 @@ type folder struct {
 // meanwhile is either listed or announced.
 func (c *coverage) watchTree(name string) {
 	c.watchOne(name)
-	if c.full {
+	if c.outOfRoom {
 		return
 	}
 	entries := list(c.absolute(name))
@@ -44,15 +44,15 @@ func (c *coverage) watchOne(name string) {
 	case err == nil:
 		f.watched = true
 		c.watches++
-		if kind := c.system.silentDisk(dir); kind != "" && c.gap == "" {
-			c.gap = fmt.Sprintf("%q is on %s, which does not announce every change; keep the brain on a local disk "+
+		if kind := c.system.silentDisk(dir); kind != "" && c.pollingReason == "" {
+			c.pollingReason = fmt.Sprintf("%q is on %s, which does not announce every change; keep the brain on a local disk "+
 				"to have changes seen at once", dir, kind)
 		}
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOTDIR):
 		// Its parent announces when it returns or its mode changes.
 	default:
-		c.gap = explainRefusal(err)
-		c.full = c.full || isOutOfRoom(err)
+		c.pollingReason = explainRefusal(err)
+		c.outOfRoom = c.outOfRoom || isOutOfRoom(err)
 	}
 }
 

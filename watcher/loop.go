@@ -25,7 +25,7 @@ type loop struct {
 	coverage *coverage
 	settler  *settler
 	outbox   outbox
-	pace     pace
+	pace     pollPace
 
 	lastCheck time.Time // by the wall clock
 	// A zero deadline is not set.
@@ -65,7 +65,7 @@ func (l *loop) run(ctx context.Context) {
 func (l *loop) readEvents() {
 	events, lost := l.coverage.inbox.take()
 	if lost {
-		l.coverage.stale = true
+		l.coverage.needsRebuild = true
 	}
 	now := time.Now()
 	for _, event := range events {
@@ -88,7 +88,7 @@ func (l *loop) doWhatIsDue() {
 		l.lastCheck, l.checkAt = l.wall(), time.Now().Add(checkEvery)
 	}
 	if reached(l.rescanAt, now) {
-		l.coverage.stale = true
+		l.coverage.needsRebuild = true
 		l.repair()
 	}
 	if reached(l.repairAt, now) {
@@ -105,7 +105,7 @@ func (l *loop) doWhatIsDue() {
 func (l *loop) checkClock() {
 	if l.wall().Sub(l.lastCheck) > checkEvery+sleepSlack {
 		l.outbox.batch.Woke = true
-		l.coverage.stale = true
+		l.coverage.needsRebuild = true
 	}
 }
 
@@ -114,7 +114,7 @@ func (l *loop) repair() {
 	for _, name := range l.coverage.repair() {
 		l.settler.note(change{path: name, at: time.Now()})
 	}
-	if l.coverage.stale {
+	if l.coverage.needsRebuild {
 		// The watches go in before the scan is asked for, so that nothing falls between the two.
 		l.rebuild()
 		l.outbox.batch.Rescan = true
@@ -139,7 +139,7 @@ func (l *loop) delivered() {
 
 // publishPolling starts or stops polling to match the coverage, and says why.
 func (l *loop) publishPolling() {
-	reason := l.coverage.gap
+	reason := l.coverage.pollingReason
 	l.watcher.polling.Store(&reason)
 	switch {
 	case reason == "":

@@ -91,7 +91,7 @@ func TestPollingStretchesForASlowReceiverAndRecovers(t *testing.T) {
 }
 
 func TestPollingSlowsWithTheSizeOfTheFolder(t *testing.T) {
-	var p pace
+	var p pollPace
 	require.Equal(t, fastestPoll, p.interval(10_000))
 	require.Equal(t, 7*time.Second, p.interval(100_000))
 	require.Equal(t, slowestPoll, p.interval(10_000_000))

@@ -35,19 +35,20 @@ const (
 	restPerEntry = 70 * time.Microsecond
 )
 
-// pace spaces the polls by the size of the folder, and further when the receiver is still busy at the next one.
-type pace struct {
-	offered time.Time
-	stretch time.Duration
+// pollPace spaces the polls by the size of the folder, and further when the receiver is still busy at the next one.
+type pollPace struct {
+	offered   time.Time
+	extraWait time.Duration
 }
 
-func (p *pace) accepted(now time.Time) {
+func (p *pollPace) accepted(now time.Time) {
 	if !p.offered.IsZero() {
-		p.stretch = min(p.stretch*3/4+4*now.Sub(p.offered), slowestPoll)
+		const keptPercent, waitPerBusyTime = 75, 4
+		p.extraWait = min(p.extraWait*keptPercent/100+waitPerBusyTime*now.Sub(p.offered), slowestPoll)
 		p.offered = time.Time{}
 	}
 }
 
-func (p *pace) interval(entries int) time.Duration {
-	return min(max(fastestPoll, time.Duration(entries)*restPerEntry)+p.stretch, slowestPoll)
+func (p *pollPace) interval(entries int) time.Duration {
+	return min(max(fastestPoll, time.Duration(entries)*restPerEntry)+p.extraWait, slowestPoll)
 }

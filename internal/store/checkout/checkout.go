@@ -25,7 +25,7 @@ type Checkout struct {
 	index             map[string]brain.ID
 	indexErr          error
 	objects           *gitstore.Repo
-	lateTrees         []brain.ID
+	recentTrees       []brain.ID
 }
 
 // At returns the working copy whose top is the folder root, or nil.
@@ -58,12 +58,7 @@ func (c *Checkout) Close() {
 
 // read returns nil for a file that cannot be read, as git does for these.
 func (c *Checkout) read(folder, name string) []byte {
-	dir, err := c.system.OpenDir(folder)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	data, _ := disk.ReadFile(dir, name)
+	data, _ := disk.ReadIn(c.system, folder, name)
 	return data
 }
 
@@ -122,16 +117,16 @@ const movesRemembered = 20
 
 // hadLately reports whether a commit that was checked out lately has a file at name.
 func (c *Checkout) hadLately(name string) bool {
-	if c.lateTrees == nil {
+	if c.recentTrees == nil {
 		moves := strings.Split(string(c.read(c.gitDir, "logs/HEAD")), "\n")
 		for _, move := range moves[max(0, len(moves)-movesRemembered):] {
 			from, _, _ := strings.Cut(move, " ")
 			id, _ := brain.ParseID(from)
 			commit, _ := c.objects.ReadCommit(id) // One that is gone has the empty tree.
-			c.lateTrees = append(c.lateTrees, commit.Tree)
+			c.recentTrees = append(c.recentTrees, commit.Tree)
 		}
 	}
-	return slices.ContainsFunc(c.lateTrees, func(tree brain.ID) bool {
+	return slices.ContainsFunc(c.recentTrees, func(tree brain.ID) bool {
 		file, _ := c.objects.Tree(tree).File(name)
 		return file.Exists()
 	})

@@ -68,7 +68,7 @@ type task struct {
 func (t *task) over() bool { return t.done || t.err != nil }
 
 // Apply removes, then writes. A replaced or removed file is moved into staging, never unlinked, and watched by LateWrites.
-// A file keeps its permission bits (those last seen in a settled version, if the write being undone changed them or
+// A file keeps its permission bits (those last seen in an accepted version, if the write being undone changed them or
 // deleted the file) and its spelling on disk. Emptied folders go. A link or FIFO at the path of a file to write, or of
 // one of its folders, is moved to a free name beside it.
 func (f *Folder) Apply(request ApplyRequest) (Applied, error) {
@@ -119,19 +119,19 @@ func (a *apply) run(removals, writes []task) error {
 		return err
 	}
 	for _, name := range a.Keep {
-		if at, err := a.folder(name); err == nil && !at.exists && at.twin == "" && a.Mkdir(at.name, fs.ModePerm) == nil {
+		if at, err := a.folder(name); err == nil && !at.exists && at.lookalike == "" && a.Mkdir(at.name, fs.ModePerm) == nil {
 			a.unsynced.addWithFolders(top)
 		}
 	}
 	if err := a.unsynced.sync(a); err != nil {
 		return err
 	}
-	a.tidy()
+	a.removeLeftovers()
 	return nil
 }
 
-// tidy leaves what it cannot remove to the next reading of staging.
-func (a *apply) tidy() {
+// removeLeftovers leaves what it cannot remove to the next reading of staging.
+func (a *apply) removeLeftovers() {
 	var err error
 	for _, name := range a.leftovers {
 		err = cmp.Or(err, disk.IgnoreMissing(a.Remove(name)))
@@ -157,23 +157,23 @@ func (a *apply) pass(tasks []task) error {
 		}
 		a.Progress.Report("writing files", int(a.prepared.Add(1)), len(a.Changes))
 	})
-	slots, unsecured := a.secure(b, tasks)
+	slots, notDurable := a.makeDurable(b, tasks)
 	for i := range tasks {
 		t := &tasks[i]
-		if !t.over() && unsecured != nil {
-			t.err = unsecured
+		if !t.over() && notDurable != nil {
+			t.err = notDurable
 		} else if !t.over() {
 			if err := a.carryOut(t, slots[t.slot]); err != nil {
 				return err
 			}
 		}
-		a.conclude(t)
+		a.noteLeftovers(t)
 	}
 	return nil
 }
 
-// secure makes the staged files and the journal durable, in one round.
-func (a *apply) secure(b *batch, tasks []task) (map[string]*slot, error) {
+// makeDurable makes the staged files and the journal durable, in one round.
+func (a *apply) makeDurable(b *batch, tasks []task) (map[string]*slot, error) {
 	var names []string
 	slots := map[string]*slot{}
 	for _, t := range tasks {
@@ -204,8 +204,8 @@ func (a *apply) secure(b *batch, tasks []task) (map[string]*slot, error) {
 	return slots, a.Sync(append(names, staged(b.name, journalSuffix), stagingPath)...)
 }
 
-// conclude notes what a task leaves to sync or remove.
-func (a *apply) conclude(t *task) {
+// noteLeftovers notes what a task leaves to sync or remove.
+func (a *apply) noteLeftovers(t *task) {
 	wasStaged := t.staged.Name != ""
 	switch {
 	case !t.done && wasStaged:

@@ -27,12 +27,13 @@ type statCache struct {
 	dirty     bool
 }
 
+// sighting is one file as it was last read.
 type sighting struct {
 	// stamp is zero if the file was too fresh to vouch for.
 	stamp          uint64
 	version, inode uint32
-	// perm is what the file had, and settledPerm what it gets if this version is undone.
-	perm, settledPerm uint16
+	// perm is what the file had, and undoPerm what it gets if this version is undone.
+	perm, undoPerm uint16
 }
 
 func pathKey(path string) uint64 {
@@ -54,8 +55,9 @@ func stamp(info disk.Info, id brain.ID) uint64 {
 
 func shortID(id brain.ID) uint32 { return binary.LittleEndian.Uint32(id[:]) }
 
-// tick bounds how long a filesystem may go on giving this same time to new writes. Round times betray a coarse clock.
-func tick(nanos int64) int64 {
+// clockStep bounds how long a filesystem may go on giving this same time to new writes. A time of whole seconds, say,
+// suggests a disk such as FAT, whose clock moves in steps of two.
+func clockStep(nanos int64) int64 {
 	const kernelTick = 30 * time.Millisecond
 	step := time.Millisecond
 	for step < time.Second && nanos%int64(10*step) == 0 {
@@ -65,12 +67,12 @@ func tick(nanos int64) int64 {
 }
 
 // isPast reports whether any write from now on is sure to get a later time than nanos.
-func isPast(nanos int64, now time.Time) bool { return now.UnixNano()-nanos > tick(nanos) }
+func isPast(nanos int64, now time.Time) bool { return now.UnixNano()-nanos > clockStep(nanos) }
 
 // isSteady is git's racy-timestamp rule: only for a steady file does the same stat prove the same bytes.
 func isSteady(info disk.Info, readAt time.Time) bool {
-	dated := info.ModTime-readAt.UnixNano() > tick(info.ModTime) // set into the future, which no write would repeat
-	return isPast(info.ChangeTime, readAt) && (dated || isPast(info.ModTime, readAt))
+	inFuture := info.ModTime-readAt.UnixNano() > clockStep(info.ModTime) // set into the future, which no write would repeat
+	return isPast(info.ChangeTime, readAt) && (inFuture || isPast(info.ModTime, readAt))
 }
 
 // holds reports whether the file is sure to hold id.
@@ -81,24 +83,24 @@ func (c *statCache) holds(path string, info disk.Info, id brain.ID) bool {
 // record notes that the file holds id, where the folder was known to hold known.
 func (c *statCache) record(path string, info disk.Info, id, known brain.ID, steady bool) {
 	perm := uint16(info.Mode.Perm())
-	seen := sighting{version: shortID(id), inode: uint32(info.Inode), perm: perm, settledPerm: perm}
+	seen := sighting{version: shortID(id), inode: uint32(info.Inode), perm: perm, undoPerm: perm}
 	if steady {
 		seen.stamp = stamp(info, id)
 	}
-	if last, found := c.settle(path, known); found && id != known && !known.IsZero() {
-		seen.settledPerm = last.settledPerm
+	if last, found := c.confirm(path, known); found && id != known && !known.IsZero() {
+		seen.undoPerm = last.undoPerm
 		if seen.inode == last.inode && perm != last.perm {
-			seen.settledPerm &= perm // a chmod that takes rights away is meant, whatever becomes of the write
+			seen.undoPerm &= perm // a chmod that takes rights away is meant, whatever becomes of the write
 		}
 	}
 	c.put(path, seen)
 }
 
-// settle notes that the last sighting stands, if it was of the version that is now known.
-func (c *statCache) settle(path string, known brain.ID) (sighting, bool) {
+// confirm notes that the last sighting stands, if it was of the version that is now known.
+func (c *statCache) confirm(path string, known brain.ID) (sighting, bool) {
 	last, found := c.sightings[pathKey(path)]
-	if found && last.settledPerm != last.perm && last.version == shortID(known) {
-		last.settledPerm = last.perm
+	if found && last.undoPerm != last.perm && last.version == shortID(known) {
+		last.undoPerm = last.perm
 		c.put(path, last)
 	}
 	return last, found
@@ -117,7 +119,7 @@ func (c *statCache) permFor(path string, at place) fs.FileMode {
 	if at.isFile() && (!found || last.inode == uint32(at.info.Inode) && last.perm != uint16(perm)) {
 		return perm
 	}
-	return fs.FileMode(last.settledPerm)
+	return fs.FileMode(last.undoPerm)
 }
 
 // spell notes how the last part of path is spelled on disk.
@@ -134,8 +136,8 @@ func (c *statCache) spell(path, base string) {
 
 // prune forgets all other paths, once they are most of the cache.
 func (c *statCache) prune(known []knownFile, changes []brain.Change) {
-	const slack = 1000
-	if len(c.sightings) <= 2*(len(known)+len(changes))+slack {
+	const tooFewToBother = 1000
+	if live := len(known) + len(changes); len(c.sightings)-live <= live+tooFewToBother {
 		return
 	}
 	old := *c
@@ -169,7 +171,7 @@ func (f *Folder) SaveCache() error {
 	if f.cache == nil || !f.cache.dirty || f.options.State == nil {
 		return nil
 	}
-	err := disk.WriteCache(f.options.State, cacheName, seal(cacheFormat, f.cache.encode()), 0o600)
+	err := disk.WriteCache(f.options.State, cacheName, withChecksum(cacheFormat, f.cache.encode()), 0o600)
 	f.cache.dirty = err != nil
 	return err
 }
@@ -180,7 +182,7 @@ func (c *statCache) encode() []byte {
 	for key, seen := range c.sightings {
 		data = order.AppendUint64(order.AppendUint64(data, key), seen.stamp)
 		data = order.AppendUint32(order.AppendUint32(data, seen.version), seen.inode)
-		data = order.AppendUint16(order.AppendUint16(data, seen.perm), seen.settledPerm)
+		data = order.AppendUint16(order.AppendUint16(data, seen.perm), seen.undoPerm)
 	}
 	for path, base := range c.spellings {
 		data = append(data, path+"\x00"+base+"\x00"...)
@@ -193,8 +195,8 @@ func loadCache(state disk.Dir) *statCache {
 	if state == nil {
 		return newCache(0)
 	}
-	sealed, _ := disk.ReadFile(state, cacheName)
-	data, intact := unseal(cacheFormat, sealed)
+	stored, _ := disk.ReadFile(state, cacheName)
+	data, intact := withoutChecksum(cacheFormat, stored)
 	order := binary.LittleEndian
 	if !intact || len(data) < 4 || int64(order.Uint32(data)) > int64(len(data)-4)/sightingSize {
 		return newCache(0)
@@ -204,7 +206,7 @@ func loadCache(state disk.Dir) *statCache {
 	for data = data[4:]; count > 0; count, data = count-1, data[sightingSize:] {
 		c.sightings[order.Uint64(data)] = sighting{
 			stamp: order.Uint64(data[8:]), version: order.Uint32(data[16:]), inode: order.Uint32(data[20:]),
-			perm: order.Uint16(data[24:]), settledPerm: order.Uint16(data[26:]),
+			perm: order.Uint16(data[24:]), undoPerm: order.Uint16(data[26:]),
 		}
 	}
 	for fields := bytes.Split(data, []byte{0}); len(fields) >= 2; fields = fields[2:] {
@@ -213,17 +215,17 @@ func loadCache(state disk.Dir) *statCache {
 	return c
 }
 
-// seal appends a checksum, which also covers a label that is not stored.
-func seal(label string, data []byte) []byte {
+// withChecksum appends a checksum, which also covers a label that is not stored.
+func withChecksum(label string, data []byte) []byte {
 	return binary.LittleEndian.AppendUint32(data, checksum(label, data))
 }
 
-func unseal(label string, sealed []byte) (data []byte, intact bool) {
-	end := len(sealed) - crc32.Size
+func withoutChecksum(label string, stored []byte) (data []byte, intact bool) {
+	end := len(stored) - crc32.Size
 	if end < 0 {
 		return nil, false
 	}
-	return sealed[:end], binary.LittleEndian.Uint32(sealed[end:]) == checksum(label, sealed[:end])
+	return stored[:end], binary.LittleEndian.Uint32(stored[end:]) == checksum(label, stored[:end])
 }
 
 func checksum(label string, data []byte) uint32 {

@@ -30,7 +30,7 @@ func TestTheCacheSparesReadsAcrossRestartsUnlessDamaged(t *testing.T) {
 	assert.Empty(t, r.opsOf(func() { r.must(r.SaveCache()) }), "nothing changed")
 
 	saved := r.disk.Files("/state")[cacheName]
-	for _, damaged := range []string{"", saved[:len(saved)/2], saved[:20] + "??" + saved[22:], string(seal(cacheFormat, []byte("short")))} {
+	for _, damaged := range []string{"", saved[:len(saved)/2], saved[:20] + "??" + saved[22:], string(withChecksum(cacheFormat, []byte("short")))} {
 		r.must(r.disk.WriteFile("/state/"+cacheName, damaged))
 		r.restart()
 		assert.Equal(t, 2, r.readsOfAScan())
@@ -38,12 +38,12 @@ func TestTheCacheSparesReadsAcrossRestartsUnlessDamaged(t *testing.T) {
 }
 
 func TestARewriteInTheSameTickIsCaught(t *testing.T) {
-	for _, tick := range []time.Duration{4 * time.Millisecond, 100 * time.Millisecond, 2 * time.Second} {
-		r := newRigOn(t, disktest.Options{Tick: tick}, nil)
-		r.clock.Store(r.now().Truncate(tick).UnixNano())
+	for _, clockStep := range []time.Duration{4 * time.Millisecond, 100 * time.Millisecond, 2 * time.Second} {
+		r := newRigOn(t, disktest.Options{Tick: clockStep}, nil)
+		r.clock.Store(r.now().Truncate(clockStep).UnixNano())
 		r.write("scanned", "one")
 		r.apply(files{"applied": "one"})
-		r.wait(tick - 1)
+		r.wait(clockStep - 1)
 		r.capture()
 		r.write("scanned", "two")
 		r.write("applied", "two")

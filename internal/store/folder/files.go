@@ -52,8 +52,11 @@ func checkReadable(info disk.Info) error {
 	return nil
 }
 
+// readAttempts is how often a file is read in the hope that no write overlaps.
+const readAttempts = 3
+
 // read returns a file's bytes and how it looked just before, so that a write during the read shows in the next stat.
-// It tries a few times for a read that no write overlaps, but does not wait for a busy writer.
+// It does not wait for a busy writer.
 func read(dir disk.Dir, name string) (data []byte, info disk.Info, err error) {
 	file, err := dir.Open(name)
 	if err != nil {
@@ -61,7 +64,7 @@ func read(dir disk.Dir, name string) (data []byte, info disk.Info, err error) {
 	}
 	defer file.Close()
 	after, err := file.Stat()
-	for tries := 3; err == nil && tries > 0 && after != info; tries-- {
+	for tries := readAttempts; err == nil && tries > 0 && after != info; tries-- {
 		info = after
 		if err := checkReadable(info); err != nil {
 			return nil, info, err
@@ -90,9 +93,9 @@ func create(dir disk.Dir, name string, data []byte, perm fs.FileMode) (info disk
 
 // moveBeside gives from a free name next to neighbour.
 func moveBeside(dir disk.Dir, from, neighbour string) error {
-	const roomyName = 200
+	const longestStem = 200
 	base := baseOf(neighbour)
-	base = strings.ToValidUTF8(base[:min(len(base), roomyName)], "")
+	base = strings.ToValidUTF8(base[:min(len(base), longestStem)], "")
 	for n := 1; ; n++ {
 		err := dir.RenameNew(from, join(parentOf(neighbour), fmt.Sprintf("%s.moved-%d", base, n)))
 		if !errors.Is(err, fs.ErrExist) {
@@ -101,23 +104,23 @@ func moveBeside(dir disk.Dir, from, neighbour string) error {
 	}
 }
 
-// isLitter recognises the view caches that a file manager leaves in any folder it shows.
-func isLitter(info disk.Info) bool {
+// isViewCache recognises the view caches that a file manager leaves in any folder it shows.
+func isViewCache(info disk.Info) bool {
 	return info.Mode.IsRegular() && (info.Name == ".DS_Store" || info.Name == "Thumbs.db")
 }
 
-// removeEmpty removes a folder that holds nothing but litter and, if deep, more such folders.
+// removeEmpty removes a folder that holds nothing but view caches and, if deep, more such folders.
 func removeEmpty(dir disk.Dir, name string, deep bool) error {
 	// Listing first keeps Remove away from a file that has taken the folder's place.
 	infos, err := dir.ReadDir(name)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(infos, func(info disk.Info) bool { return !isLitter(info) && (!deep || !info.Mode.IsDir()) }) {
+	if slices.ContainsFunc(infos, func(info disk.Info) bool { return !isViewCache(info) && (!deep || !info.Mode.IsDir()) }) {
 		return fs.ErrExist
 	}
 	for _, info := range infos {
-		if isLitter(info) {
+		if isViewCache(info) {
 			err = dir.Remove(join(name, info.Name))
 		} else {
 			err = removeEmpty(dir, join(name, info.Name), deep)

@@ -21,8 +21,8 @@ type place struct {
 	name   string
 	exists bool
 	info   disk.Info
-	// twin is what this disk takes the path, or one of its folders, to mean: a name that differs in case.
-	twin string
+	// lookalike is set if the disk ignores case and has another name there, as when the path is notes.md and it has Notes.md.
+	lookalike string
 }
 
 func folderAt(name string) place {
@@ -68,10 +68,10 @@ func (f *finder) find(path string) (place, error) {
 	base := baseOf(path)
 	lastSpelling := cmp.Or(f.cache.spellings[path], base)
 	if !parent.isFolder() {
-		return place{name: join(parent.name, lastSpelling), twin: parent.twin}, f.checkHoldable(base)
+		return place{name: join(parent.name, lastSpelling), lookalike: parent.lookalike}, f.checkHoldable(base)
 	}
 	at, err := f.child(parent.name, base, lastSpelling)
-	if err != nil || at.twin != "" {
+	if err != nil || at.lookalike != "" {
 		return at, err
 	}
 	if at.exists {
@@ -114,7 +114,7 @@ func (f *finder) child(folder, base, lastSpelling string) (place, error) {
 	if err != nil {
 		return at, err
 	}
-	if at.exists && names.spelling(base, lastSpelling) == "" && names.twin(base) == "" {
+	if at.exists && names.spelling(base, lastSpelling) == "" && names.lookalike(base) == "" {
 		delete(f.listings, folder) // it is newer than the listing
 		if names, err = f.list(folder); err != nil {
 			return at, err
@@ -126,7 +126,7 @@ func (f *finder) child(folder, base, lastSpelling string) (place, error) {
 	case spelling != "":
 		return f.stat(join(folder, spelling))
 	case at.exists:
-		return place{name: at.name, twin: join(folder, cmp.Or(names.twin(base), base))}, nil
+		return place{name: at.name, lookalike: join(folder, cmp.Or(names.lookalike(base), base))}, nil
 	}
 	return at, nil
 }
@@ -136,7 +136,8 @@ func (f *finder) stat(name string) (place, error) {
 	return place{name: name, exists: err == nil, info: info}, disk.IgnoreMissing(err)
 }
 
-// hasOtherSpellings is false only if no other string normalises to base. Three ASCII characters have doubles.
+// hasOtherSpellings is false only if no other string normalises to base. Even three ASCII characters
+// have another: the Kelvin sign becomes K, the Greek question mark a semicolon, and the Greek varia a backtick.
 func hasOtherSpellings(base string) bool {
 	return strings.ContainsFunc(base, func(r rune) bool { return r >= utf8.RuneSelf || r == 'K' || r == ';' || r == '`' })
 }
@@ -155,15 +156,15 @@ func (f *finder) list(folder string) (*listing, error) {
 // listing is the names in one folder.
 type listing struct {
 	sorted []string
-	// unnormal has the names that are not NFC, by their NFC; folded has all, by their fold, once it is needed.
-	unnormal, folded map[string]string
+	// notNFC has the names that are not NFC, by their NFC; folded has all, by their fold, once it is needed.
+	notNFC, folded map[string]string
 }
 
 func newListing(sorted []string) *listing {
-	l := &listing{sorted: sorted, unnormal: map[string]string{}}
+	l := &listing{sorted: sorted, notNFC: map[string]string{}}
 	for _, name := range slices.Backward(sorted) {
 		if normal := norm.NFC.String(name); normal != name {
-			l.unnormal[normal] = name
+			l.notNFC[normal] = name
 		}
 	}
 	return l
@@ -176,10 +177,10 @@ func (l *listing) spelling(base, lastSpelling string) string {
 			return name
 		}
 	}
-	return l.unnormal[base]
+	return l.notNFC[base]
 }
 
-func (l *listing) twin(base string) string {
+func (l *listing) lookalike(base string) string {
 	fold := func(name string) string { return cases.Fold().String(norm.NFC.String(name)) }
 	if l.folded == nil {
 		l.folded = make(map[string]string, len(l.sorted))

@@ -58,11 +58,11 @@ func TestOfTwoSpellingsTheFirstGoesOnSyncing(t *testing.T) {
 	}
 }
 
-func TestCaseTwinsAreNeverOverwritten(t *testing.T) {
+func TestCaseLookalikesAreNeverOverwritten(t *testing.T) {
 	for _, personality := range []disktest.Personality{disktest.MacOS, disktest.Windows} {
 		r := newRig(t, personality, files{"Notes.md": "mine", "Deploy/a": "a"})
-		twins := files{"notes.md": "theirs", "deploy/a": "x", "deploy/b": "x", "NEW.md": "1", "new.md": "2", "Dir/a": "1", "dir/b": "2"}
-		applied := r.apply(twins, "notes.md", "deploy/a")
+		lookalikes := files{"notes.md": "theirs", "deploy/a": "x", "deploy/b": "x", "NEW.md": "1", "new.md": "2", "Dir/a": "1", "dir/b": "2"}
+		applied := r.apply(lookalikes, "notes.md", "deploy/a")
 		r.expectMessages(
 			files{"notes.md": `"Notes.md"`, "deploy/a": `"Deploy"`, "deploy/b": `"Deploy"`, "new.md": `"NEW.md"`, "dir/b": `"Dir"`},
 			messages(applied.Problems))

@@ -123,6 +123,8 @@ type volume struct {
 	ignoresCase, keepsExecutable bool
 }
 
+// open finds out what the disk is like from our own two files, with no write. It ignores case if the marker is also
+// found in capitals, and keeps the executable bit if the marker has it and .gitignore does not, as they were made.
 func (f *Folder) open() (volume, error) {
 	dir, err := f.openDir()
 	if err != nil {
@@ -168,7 +170,7 @@ func (f *Folder) Mark() error {
 	if err := disk.MkdirAll(dir, brain.OwnDir, 0o700); err != nil {
 		return err
 	}
-	if err := furnish(dir); err != nil {
+	if err := writeOwnFiles(dir); err != nil {
 		return err
 	}
 	// An interrupted Mark may have made the folder and not synced it.
@@ -178,8 +180,8 @@ func (f *Folder) Mark() error {
 	return disk.WriteFile(dir, markerPath, []byte(f.options.ID+"\n"), markerPerm)
 }
 
-// furnish remakes what is missing from .relic-sync, but never that folder itself.
-func furnish(dir disk.Dir) error {
+// writeOwnFiles remakes what is missing from .relic-sync, but never that folder itself.
+func writeOwnFiles(dir disk.Dir) error {
 	if _, err := dir.Lstat(gitignorePath); errors.Is(err, fs.ErrNotExist) {
 		if err := disk.WriteFile(dir, gitignorePath, []byte("*\n"), gitignorePerm); err != nil {
 			return err

@@ -79,7 +79,7 @@ func (s *slot) watch(dir disk.Dir, expected brain.ID, displacedAt, now time.Time
 	case errors.Is(err, fs.ErrNotExist):
 		s.suffix = ""
 	case errors.Is(err, disk.ErrNotRegular), errors.Is(err, errTooLarge), errors.Is(err, fs.ErrPermission):
-		s.finishUnless(s.handBack(dir))
+		s.finishUnless(s.returnToBrain(dir))
 	}
 	return data, err == nil && s.holds != expected
 }
@@ -115,8 +115,8 @@ func (s *slot) refresh(dir disk.Dir, expected brain.ID, displacedAt, now time.Ti
 	return data, nil
 }
 
-// handBack returns to the brain what history cannot take: a link, a folder, or a file too large or unreadable.
-func (s *slot) handBack(dir disk.Dir) error {
+// returnToBrain moves back what history cannot take: a link, a folder, or a file too large or unreadable.
+func (s *slot) returnToBrain(dir disk.Dir) error {
 	name := staged(s.ID, s.suffix)
 	if err := disk.MkdirAll(dir, parentOf(s.Name), fs.ModePerm); err != nil {
 		return moveBeside(dir, name, s.ID)

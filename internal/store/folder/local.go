@@ -28,8 +28,8 @@ type Local struct {
 	Reason profile.Reason `json:"reason"`
 }
 
-// sorter tells the local files from the brain's. Like its finder, it serves one pass only.
-type sorter struct {
+// localTest tells the local files from the brain's. Like its finder, it serves one pass only.
+type localTest struct {
 	Scope
 	finder           *finder
 	onDisk, inWanted *gitignore.Tree
@@ -39,8 +39,8 @@ type sorter struct {
 	lastReason profile.Reason
 }
 
-func (f *Folder) newSorter(scope Scope, finder *finder) *sorter {
-	s := &sorter{Scope: scope, finder: finder, databases: f.databases}
+func (f *Folder) newLocalTest(scope Scope, finder *finder) *localTest {
+	s := &localTest{Scope: scope, finder: finder, databases: f.databases}
 	s.onDisk = gitignore.New(func(path string) []byte {
 		at, _ := finder.find(path)
 		if !at.isFile() {
@@ -61,7 +61,7 @@ func (f *Folder) newSorter(scope Scope, finder *finder) *sorter {
 }
 
 // reason says why what is at this place, or would be, is local. versions are those that history has for it.
-func (s *sorter) reason(path string, at place, versions ...brain.File) profile.Reason {
+func (s *localTest) reason(path string, at place, versions ...brain.File) profile.Reason {
 	switch reason := s.byName(path, at.isFolder()); {
 	case reason != "" || at.isFolder():
 		return reason
@@ -76,7 +76,7 @@ func (s *sorter) reason(path string, at place, versions ...brain.File) profile.R
 }
 
 // byName asks the rules about each folder once, since a walk meets its files one after another.
-func (s *sorter) byName(path string, isFolder bool) profile.Reason {
+func (s *localTest) byName(path string, isFolder bool) profile.Reason {
 	if folder := parentOf(path); folder != s.lastFolder {
 		s.lastFolder, s.lastReason = folder, ""
 		if folder != top {
@@ -87,7 +87,7 @@ func (s *sorter) byName(path string, isFolder bool) profile.Reason {
 }
 
 // reasonForFile is reason for a path that is a file in history, whatever the disk has there.
-func (s *sorter) reasonForFile(path string, versions ...brain.File) profile.Reason {
+func (s *localTest) reasonForFile(path string, versions ...brain.File) profile.Reason {
 	at, _ := s.finder.find(path)
 	if !at.isFile() {
 		at = place{}
@@ -96,12 +96,12 @@ func (s *sorter) reasonForFile(path string, versions ...brain.File) profile.Reas
 }
 
 // holdsDatabase also knows a database's journal, which has no header of its own until it is complete.
-func (s *sorter) holdsDatabase(at place) bool {
+func (s *localTest) holdsDatabase(at place) bool {
 	stem, isJournal := strings.CutSuffix(at.name, "-journal")
 	return at.isFile() && !at.info.Evicted && (s.startsAsDatabase(at.name) || isJournal && s.startsAsDatabase(stem))
 }
 
-func (s *sorter) startsAsDatabase(name string) bool {
+func (s *localTest) startsAsDatabase(name string) bool {
 	file, err := s.finder.Open(name)
 	if err != nil {
 		return false
@@ -112,7 +112,7 @@ func (s *sorter) startsAsDatabase(name string) bool {
 	return brain.IsDatabase(header[:])
 }
 
-func (s *sorter) wasDatabase(version brain.File) bool {
+func (s *localTest) wasDatabase(version brain.File) bool {
 	if !s.databases[version.ID] {
 		if data, _ := s.Blobs.ReadBlob(version.ID); brain.IsDatabase(data) {
 			s.databases[version.ID] = true
@@ -131,7 +131,7 @@ func (f *Folder) Locals(scope Scope, changes []brain.Change) (map[string]profile
 		return nil, err
 	}
 	defer v.Close()
-	s, reasons := f.newSorter(scope, newFinder(v, f.cache)), map[string]profile.Reason{}
+	s, reasons := f.newLocalTest(scope, newFinder(v, f.cache)), map[string]profile.Reason{}
 	for _, change := range changes {
 		if reason := s.reasonForFile(change.Path, change.Old, change.New); reason != "" && change.Path != brain.RulesPath {
 			reasons[change.Path] = reason
@@ -151,7 +151,7 @@ func (f *Folder) Exposed(scope Scope, path string) ([]string, error) {
 	err = s.scanRoot(parentOf(path))
 	var exposed []string
 	for _, local := range s.local {
-		if local.Reason == profile.Gitignored && !s.sorter.inWanted.Hides(local.Path) {
+		if local.Reason == profile.Gitignored && !s.localTest.inWanted.Hides(local.Path) {
 			exposed = append(exposed, local.Path)
 		}
 	}

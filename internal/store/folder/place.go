@@ -16,7 +16,7 @@ func (a *apply) carryOut(t *task, s *slot) error {
 	if s != nil {
 		t.err = a.displace(t, s)
 		if t.err != nil && !errors.Is(t.err, errStale) {
-			if err := s.settle(a); err != nil {
+			if err := s.resolveSwap(a); err != nil {
 				return err
 			}
 		}
@@ -97,9 +97,9 @@ func (a *apply) putNew(t *task) error {
 	if !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	// Something raced with us, or this very batch has written a twin.
-	if at, _ := a.find(t.Path); at.twin != "" {
-		return sameNameError(at.twin)
+	// Something raced with us, or this very batch has written a lookalike.
+	if at, _ := a.find(t.Path); at.lookalike != "" {
+		return sameNameError(at.lookalike)
 	}
 	return errStale
 }
@@ -136,8 +136,8 @@ func (a *apply) makeFolder(path string, made *[]string) error {
 	switch {
 	case err != nil:
 		return err
-	case at.twin != "":
-		return sameNameError(at.twin)
+	case at.lookalike != "":
+		return sameNameError(at.lookalike)
 	case at.isFile():
 		return errFileThere
 	case !at.isFolder():

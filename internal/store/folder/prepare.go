@@ -23,8 +23,8 @@ func (a *apply) locate(t *task) (err error) {
 		return checkReadable(t.at.info)
 	case !t.New.Exists():
 		t.done = true
-		if t.at.twin != "" {
-			t.at.name = top // the twin's folders are not ours to prune
+		if t.at.lookalike != "" {
+			t.at.name = top // the lookalike's folders are not ours to prune
 		}
 		return nil
 	case t.Old.Exists() && !a.Force[t.Path]:
@@ -33,11 +33,11 @@ func (a *apply) locate(t *task) (err error) {
 	return a.clearEmptyFolder(t)
 }
 
-// clearEmptyFolder removes a folder that has the file's name, or is a twin, if there is nothing in it.
+// clearEmptyFolder removes a folder that has the file's name, or is a lookalike, if there is nothing in it.
 func (a *apply) clearEmptyFolder(t *task) (err error) {
 	inTheWay, refusal := t.at.name, error(errFolderThere)
-	if t.at.twin != "" {
-		inTheWay, refusal = t.at.twin, sameNameError(t.at.twin)
+	if t.at.lookalike != "" {
+		inTheWay, refusal = t.at.lookalike, sameNameError(t.at.lookalike)
 	} else if !t.at.isFolder() {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (a *apply) clearEmptyFolder(t *task) (err error) {
 		return refusal
 	}
 	a.finder = newFinder(a.volume, a.cache)
-	if t.at, err = a.find(t.Path); err == nil && (t.at.exists || t.at.twin != "") {
+	if t.at, err = a.find(t.Path); err == nil && (t.at.exists || t.at.lookalike != "") {
 		return errStale
 	}
 	return err

@@ -20,7 +20,7 @@ func (f *Folder) Recover() ([]brain.Change, error) {
 		return nil, err
 	}
 	defer v.Close()
-	if !v.keepsExecutable { // a copy or a sweeping chmod may have spoiled the test
+	if !v.keepsExecutable { // a copy or a sweeping chmod may have changed the modes that open goes by
 		_, _ = v.Chmod(markerPath, markerPerm), v.Chmod(gitignorePath, gitignorePerm)
 	}
 	var changes []brain.Change
@@ -41,7 +41,7 @@ func (f *Folder) openToWrite() (volume, error) {
 		return v, err
 	}
 	// On a full disk this fails, and so will any write, each with a problem of its own.
-	_ = furnish(v)
+	_ = writeOwnFiles(v)
 	if f.staging == nil {
 		if f.staging, err = f.loadStaging(v); err != nil {
 			v.Close()
@@ -99,7 +99,7 @@ func (f *Folder) loadBatch(dir disk.Dir, name string, present []string, unsynced
 		case has(s.ID + asideSuffix):
 			s.suffix = asideSuffix
 		case has(s.ID + oldSuffix):
-			if err := s.settle(dir); err != nil {
+			if err := s.resolveSwap(dir); err != nil {
 				return nil, err
 			}
 			unsynced.addWithFolders(parentOf(s.Name))
@@ -112,8 +112,8 @@ func (f *Folder) loadBatch(dir disk.Dir, name string, present []string, unsynced
 	return b, nil
 }
 
-// settle works out how far an interrupted swap got, finishes or clears it, and sets the suffix.
-func (s *slot) settle(dir disk.Dir) error {
+// resolveSwap works out how far an interrupted swap got, finishes or clears it, and sets the suffix.
+func (s *slot) resolveSwap(dir disk.Dir) error {
 	oldName := staged(s.ID, oldSuffix)
 	old, err := dir.Lstat(oldName)
 	if err != nil {
@@ -125,7 +125,7 @@ func (s *slot) settle(dir disk.Dir) error {
 		return dir.Remove(oldName)
 	}
 	if _, err := dir.Lstat(staged(s.ID, newSuffix)); err == nil {
-		return s.settleUnfinished(dir, old)
+		return s.finishHalfSwap(dir, old)
 	} else if disk.IgnoreMissing(err) != nil {
 		return err
 	}
@@ -154,8 +154,8 @@ func (s *slot) holdsNew(dir disk.Dir, name string, info disk.Info) (bool, error)
 	return brain.BlobID(data) == s.New.ID, err
 }
 
-// settleUnfinished deals with an old file that was linked or moved into staging while the new one is still there.
-func (s *slot) settleUnfinished(dir disk.Dir, old disk.Info) error {
+// finishHalfSwap deals with an old file that was linked or moved into staging while the new one is still there.
+func (s *slot) finishHalfSwap(dir disk.Dir, old disk.Info) error {
 	oldName := staged(s.ID, oldSuffix)
 	if target, err := dir.Lstat(s.Name); err == nil && target.Inode == old.Inode && old.Inode != 0 {
 		return dir.Remove(oldName)

@@ -30,35 +30,35 @@ type ScanRequest struct {
 type scan struct {
 	ScanRequest
 	*finder
-	owner  *Folder
-	sorter *sorter
+	owner     *Folder
+	localTest *localTest
 
-	// roots are the paths taken on so far, and queue those of them that are still to do.
+	// roots are the paths to scan, and queue those of them that are still to do.
 	roots map[string]bool
 	queue []string
 	// known is sorted, and holds the files below the current root.
 	known []knownFile
 
-	suspects, added []suspect
-	overflow        int
-	changes         []brain.Change
-	problems        []brain.Problem
-	local           []Local
+	toRead, added []unreadFile
+	overflow      int
+	changes       []brain.Change
+	problems      []brain.Problem
+	local         []Local
 }
 
 func (f *Folder) newScan(request ScanRequest, finder *finder) *scan {
-	return &scan{ScanRequest: request, finder: finder, owner: f, sorter: f.newSorter(request.Scope, finder), roots: map[string]bool{}}
+	return &scan{ScanRequest: request, finder: finder, owner: f, localTest: f.newLocalTest(request.Scope, finder), roots: map[string]bool{}}
 }
 
 type knownFile struct {
 	path string
 	file brain.File
-	// settled is set once the scan has met the file, or knows that it cannot.
-	settled bool
+	// accounted is set once the scan has met the file, or knows that it cannot.
+	accounted bool
 }
 
-// suspect is a file that has to be read.
-type suspect struct {
+// unreadFile is a file that has to be read.
+type unreadFile struct {
 	path, name string
 	known      brain.File
 
@@ -88,7 +88,7 @@ func (f *Folder) Scan(request ScanRequest) ([]brain.Change, []brain.Problem, err
 	if s.roots[top] {
 		f.cache.prune(s.known, s.changes)
 	}
-	// A twin that was met along the way can overlap an earlier root.
+	// A lookalike that was met along the way can overlap an earlier root.
 	slices.SortStableFunc(s.changes, func(a, b brain.Change) int { return cmp.Compare(a.Path, b.Path) })
 	slices.SortFunc(s.problems, func(a, b brain.Problem) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
@@ -114,7 +114,7 @@ func (s *scan) run() error {
 		roots = []string{top}
 	}
 	for _, root := range roots {
-		s.takeOn(root)
+		s.addRoot(root)
 	}
 	for i := 0; i < len(s.queue); i++ {
 		if err := s.scanRoot(s.queue[i]); err != nil {
@@ -124,11 +124,11 @@ func (s *scan) run() error {
 	if err := s.admitAdded(); err != nil {
 		return err
 	}
-	return s.readSuspects()
+	return s.readFiles()
 }
 
-// takeOn queues a root, unless an earlier one covers it.
-func (s *scan) takeOn(root string) {
+// addRoot queues a root, unless an earlier one covers it.
+func (s *scan) addRoot(root string) {
 	if disk.CheckLocal(root) != nil || brain.Within(root, brain.OwnDir) || s.roots[top] {
 		return
 	}
@@ -148,15 +148,15 @@ func (s *scan) scanRoot(root string) error {
 	switch at, err := s.find(root); {
 	case s.hidden(parentOf(root), true) || err != nil && s.hidden(root, at.isFolder()):
 	case err != nil && (at.exists || len(s.known) > 0 || !errors.Is(err, disk.ErrBadName)):
-		s.shield(root, err)
+		s.reportUnreadable(root, err)
 	case at.exists:
 		s.reportOtherSpellings(root, at)
 		s.walk(s.visit(nil, root, at.name, at.info))
-	case at.twin != "":
-		s.takeOn(norm.NFC.String(at.twin))
+	case at.lookalike != "":
+		s.addRoot(norm.NFC.String(at.lookalike))
 	}
 	for i := range s.known {
-		if file := &s.known[i]; !file.settled {
+		if file := &s.known[i]; !file.accounted {
 			if err := s.lookAgain(file); err != nil {
 				return err
 			}
@@ -180,9 +180,9 @@ func (s *scan) loadKnown(root string) error {
 	return err
 }
 
-// lookAgain settles a known file that the walk did not meet: it is gone, local, or was being renamed just then.
+// lookAgain accounts for a known file that the walk did not meet: it is gone, local, or was being renamed just then.
 func (s *scan) lookAgain(file *knownFile) error {
-	if s.sorter.reasonForFile(file.path, file.file) != "" {
+	if s.localTest.reasonForFile(file.path, file.file) != "" {
 		return nil
 	}
 	if err := checkPath(file.path); err != nil {
@@ -199,13 +199,13 @@ func (s *scan) lookAgain(file *knownFile) error {
 		return nil
 	case at.exists && !at.isFolder():
 		s.report(file.path, kindError(at.info.Mode))
-	case at.twin != "":
-		if clash, err := s.isKnown(norm.NFC.String(at.twin)); clash || err != nil {
-			s.report(file.path, sameNameError(at.twin))
+	case at.lookalike != "":
+		if clash, err := s.isKnown(norm.NFC.String(at.lookalike)); clash || err != nil {
+			s.report(file.path, sameNameError(at.lookalike))
 			return err
 		}
 	}
-	s.cache.settle(file.path, file.file.ID)
+	s.cache.confirm(file.path, file.file.ID)
 	s.changes = append(s.changes, brain.Change{Path: file.path, Old: file.file})
 	return nil
 }
@@ -226,7 +226,7 @@ func (s *scan) admitAdded() error {
 	limit, held := s.owner.maxFiles, len(s.known)
 	if !s.roots[top] {
 		held = len(s.cache.sightings) // about as many, and counting costs a walk of the whole tree
-		if len(s.added) > 0 && held+len(s.added) > limit/2 {
+		if mayBeNearLimit := held+len(s.added) > limit/2; mayBeNearLimit && len(s.added) > 0 {
 			if err := s.loadKnown(top); err != nil {
 				return err
 			}
@@ -241,28 +241,28 @@ func (s *scan) admitAdded() error {
 		}
 	}
 	if room = max(room, 0); len(s.added) > room {
-		slices.SortFunc(s.added, func(a, b suspect) int { return cmp.Compare(a.path, b.path) })
+		slices.SortFunc(s.added, func(a, b unreadFile) int { return cmp.Compare(a.path, b.path) })
 		s.report(s.added[room].path, tooManyError(len(s.added)-room+s.overflow, limit))
 		s.added = s.added[:room]
 	}
-	s.suspects = append(s.added, s.suspects...)
+	s.toRead = append(s.added, s.toRead...)
 	return nil
 }
 
-func (s *scan) readSuspects() error {
+func (s *scan) readFiles() error {
 	var done atomic.Int64
 	var failed atomic.Bool
 	started := s.owner.options.Now()
-	inParallel(s.suspects, func(file *suspect) {
+	inParallel(s.toRead, func(file *unreadFile) {
 		if failed.Load() {
 			return
 		}
-		if s.readSuspect(file); file.putErr != nil {
+		if s.readFile(file); file.putErr != nil {
 			failed.Store(true)
 		}
-		s.Progress.Report("reading files", int(done.Add(1)), len(s.suspects))
+		s.Progress.Report("reading files", int(done.Add(1)), len(s.toRead))
 	})
-	for _, file := range s.suspects {
+	for _, file := range s.toRead {
 		switch {
 		case file.putErr != nil:
 			return file.putErr
@@ -277,7 +277,7 @@ func (s *scan) readSuspects() error {
 	return nil
 }
 
-func (s *scan) readSuspect(file *suspect) {
+func (s *scan) readFile(file *unreadFile) {
 	var data []byte
 	if data, file.info, file.readErr = read(s, file.name); file.readErr != nil {
 		return

@@ -78,19 +78,19 @@ func (f *Folder) journalLabel() string { return "relic-sync journal 1 " + f.opti
 func (f *Folder) writeJournal(dir disk.Dir, b *batch) error {
 	data, err := json.Marshal(b)
 	if err == nil {
-		_, err = create(dir, staged(b.name, journalSuffix), seal(f.journalLabel(), data), 0o600)
+		_, err = create(dir, staged(b.name, journalSuffix), withChecksum(f.journalLabel(), data), 0o600)
 	}
 	return err
 }
 
 // readJournal returns a batch with no slots if the journal is torn: then nothing had moved yet.
 func (f *Folder) readJournal(dir disk.Dir, name string) (*batch, error) {
-	sealed, err := disk.ReadFile(dir, staged(name, journalSuffix))
+	stored, err := disk.ReadFile(dir, staged(name, journalSuffix))
 	if err != nil && !isGone(err) {
 		return nil, err
 	}
 	b := &batch{name: name}
-	if data, intact := unseal(f.journalLabel(), sealed); !intact || json.Unmarshal(data, b) != nil {
+	if data, intact := withoutChecksum(f.journalLabel(), stored); !intact || json.Unmarshal(data, b) != nil {
 		return &batch{name: name}, nil
 	}
 	return b, nil

@@ -29,7 +29,7 @@ func (s *scan) walk(stack []pendingFolder) {
 		inParallel(batch, func(folder *pendingFolder) { folder.infos, folder.err = s.ReadDir(folder.name) })
 		for _, folder := range batch {
 			if disk.IgnoreMissing(folder.err) != nil {
-				s.shield(folder.path, folder.err)
+				s.reportUnreadable(folder.path, folder.err)
 			} else {
 				stack = s.visitAll(stack, folder)
 			}
@@ -39,7 +39,7 @@ func (s *scan) walk(stack []pendingFolder) {
 
 func (s *scan) visitAll(stack []pendingFolder, folder pendingFolder) []pendingFolder {
 	known, prefix := s.knownBelow(folder.path)
-	spellings := oddListing(folder.infos)
+	spellings := listIfNotNFC(folder.infos)
 	for _, info := range folder.infos {
 		base := info.Name
 		if spellings != nil {
@@ -61,8 +61,8 @@ func (s *scan) visitAll(stack []pendingFolder, folder pendingFolder) []pendingFo
 	return stack
 }
 
-// oddListing returns nil for the usual folder, whose names are all NFC.
-func oddListing(infos []disk.Info) *listing {
+// listIfNotNFC returns nil for the usual folder, whose names are all NFC.
+func listIfNotNFC(infos []disk.Info) *listing {
 	if !slices.ContainsFunc(infos, func(info disk.Info) bool { return norm.NFC.QuickSpanString(info.Name) < len(info.Name) }) {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (s *scan) knownBelow(folder string) (files []knownFile, prefix string) {
 	}
 	prefix = folder + "/"
 	first, _ := searchKnown(s.known, 0, prefix)
-	end, _ := searchKnown(s.known, 0, folder+string(rune('/'+1)))
+	end, _ := searchKnown(s.known, 0, folder+"0") // '0' is the character after '/'
 	return s.known[first:end], prefix
 }
 
@@ -113,7 +113,7 @@ func (s *scan) visit(stack []pendingFolder, path, name string, info disk.Info) [
 	if info.Name == ".git" || info.Name == brain.OwnDir {
 		return stack
 	}
-	if reason := s.sorter.reason(path, place{name: name, exists: true, info: info}); reason != "" {
+	if reason := s.localTest.reason(path, place{name: name, exists: true, info: info}); reason != "" {
 		if info.Mode.IsDir() {
 			path += "/"
 		}
@@ -124,7 +124,7 @@ func (s *scan) visit(stack []pendingFolder, path, name string, info disk.Info) [
 	case err != nil:
 		s.report(path, err)
 	case info.Evicted:
-		s.shield(path, errEvicted)
+		s.reportUnreadable(path, errEvicted)
 	case info.Mode.IsDir():
 		return append(stack, pendingFolder{path: path, name: name})
 	case !info.Mode.IsRegular():
@@ -134,43 +134,43 @@ func (s *scan) visit(stack []pendingFolder, path, name string, info disk.Info) [
 	case len(s.added) >= s.owner.maxFiles:
 		s.overflow++
 	default:
-		s.added = append(s.added, suspect{path: path, name: name})
+		s.added = append(s.added, unreadFile{path: path, name: name})
 	}
 	return stack
 }
 
-// unchanged settles a known file if the stat cache vouches for its bytes.
+// unchanged accounts for a known file if the stat cache vouches for its bytes.
 func (s *scan) unchanged(file *knownFile, info disk.Info) bool {
 	if checkReadable(info) != nil || !s.cache.holds(file.path, info, file.file.ID) {
 		return false
 	}
-	file.settled = true
-	s.cache.settle(file.path, file.file.ID)
+	file.accounted = true
+	s.cache.confirm(file.path, file.file.ID)
 	s.note(file.path, file.file, s.version(file.file.ID, info.Mode, file.file))
 	return true
 }
 
-// compare settles a known file that is still a regular one.
+// compare accounts for a known file that is still a regular one.
 func (s *scan) compare(file *knownFile, name string, info disk.Info) {
 	switch err := checkReadable(info); {
-	case s.unchanged(file, info), s.sorter.reason(file.path, place{name: name, exists: true, info: info}, file.file) != "":
+	case s.unchanged(file, info), s.localTest.reason(file.path, place{name: name, exists: true, info: info}, file.file) != "":
 	case err != nil:
 		s.report(file.path, err)
 	default:
-		s.suspects = append(s.suspects, suspect{path: file.path, name: name, known: file.file})
+		s.toRead = append(s.toRead, unreadFile{path: file.path, name: name, known: file.file})
 	}
-	file.settled = true
+	file.accounted = true
 }
 
-// shield reports a path that cannot be looked at, so that nothing at or below it is taken as deleted.
-func (s *scan) shield(path string, err error) {
+// reportUnreadable reports a path that cannot be looked at, so that nothing at or below it is taken as deleted.
+func (s *scan) reportUnreadable(path string, err error) {
 	s.report(path, err)
 	if file := findKnown(s.known, 0, path); file != nil {
-		file.settled = true
+		file.accounted = true
 	}
 	below, _ := s.knownBelow(path)
 	for i := range below {
-		below[i].settled = true
+		below[i].accounted = true
 	}
 }
 
@@ -195,7 +195,7 @@ func (s *scan) reportStub(path string) {
 	}
 }
 
-// reportOtherSpellings looks for a root's likely doubles, without listing its folder.
+// reportOtherSpellings looks for a root's likely other spellings, without listing its folder.
 func (s *scan) reportOtherSpellings(root string, at place) {
 	base := baseOf(root)
 	for _, spelling := range [...]string{base, norm.NFD.String(base)} {

@@ -3,11 +3,11 @@
 package history
 
 import (
-	"container/heap"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"sort"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -136,9 +136,9 @@ func (h History) Commits(tips ...brain.ID) iter.Seq2[gitstore.Commit, error] {
 type walk struct {
 	history History
 	unread  []brain.ID
-	queue   commitQueue
-	seen    map[brain.ID]bool
-	count   int
+	// queue has the commits to yield, newest first. It is as long as there are branches side by side.
+	queue []gitstore.Commit
+	seen  map[brain.ID]bool
 }
 
 func (h History) walk(tips []brain.ID) *walk {
@@ -154,36 +154,14 @@ func (w *walk) next() (commit gitstore.Commit, more bool, err error) {
 			return commit, false, err
 		}
 		w.seen[id] = true
-		w.count++
-		heap.Push(&w.queue, queued{commit, w.count})
+		// It goes behind those of the same second, which keeps children ahead of their parents.
+		at := sort.Search(len(w.queue), func(i int) bool { return w.queue[i].Time.Before(commit.Time) })
+		w.queue = slices.Insert(w.queue, at, commit)
 	}
 	if len(w.queue) == 0 {
 		return gitstore.Commit{}, false, nil
 	}
-	commit = heap.Pop(&w.queue).(queued).Commit
+	commit, w.queue = w.queue[0], w.queue[1:]
 	w.unread = commit.Parents
 	return commit, true, nil
-}
-
-type queued struct {
-	gitstore.Commit
-	order int
-}
-
-// commitQueue breaks ties by arrival, which keeps the children of one second ahead of their parents.
-type commitQueue []queued
-
-func (q commitQueue) Len() int      { return len(q) }
-func (q commitQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q commitQueue) Less(i, j int) bool {
-	if !q[i].Time.Equal(q[j].Time) {
-		return q[i].Time.After(q[j].Time)
-	}
-	return q[i].order < q[j].order
-}
-func (q *commitQueue) Push(item any) { *q = append(*q, item.(queued)) }
-func (q *commitQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

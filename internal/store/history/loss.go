@@ -49,7 +49,7 @@ func (h History) FindLosses(rules *profile.Rules, changes []brain.Change) ([]Los
 			return nil, err
 		}
 		lines := markdown.Survive(old, next)
-		if !change.New.Exists() || lines.Total >= shortestMemory && lossShare*lines.Lost() > lines.Total {
+		if isLargeCut := lines.Total >= shortestMemory && lossShare*lines.Lost() > lines.Total; isLargeCut || !change.New.Exists() {
 			losses = append(losses, Loss{Path: change.Path, Lines: lines.Lost()})
 		}
 	}

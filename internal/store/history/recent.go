@@ -27,11 +27,11 @@ const (
 type Recent struct {
 	history History
 	walk    *walk
-	steps   []step
-	touches map[string][]touch
+	commits []readCommit
+	edits   map[string][]edit
 }
 
-type step struct {
+type readCommit struct {
 	time    time.Time
 	message Message
 	merge   bool
@@ -41,14 +41,14 @@ type step struct {
 	deleted []string
 }
 
-type touch struct {
-	step     int
+type edit struct {
+	commit   int
 	old, new brain.ID
 }
 
 // Recent starts at the tips, and reads nothing yet.
 func (h History) Recent(tips ...brain.ID) *Recent {
-	return &Recent{history: h, walk: h.walk(tips), touches: map[string][]touch{}}
+	return &Recent{history: h, walk: h.walk(tips), edits: map[string][]edit{}}
 }
 
 // readMore reads one more commit. First commits are passed over: what they hold counts as always there.
@@ -61,9 +61,9 @@ func (r *Recent) readMore() (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	next := step{time: commit.Time, message: ParseMessage(commit.Message), merge: len(commit.Parents) > 1}
+	next := readCommit{time: commit.Time, message: ParseMessage(commit.Message), merge: len(commit.Parents) > 1}
 	for _, change := range changes {
-		r.touches[change.Path] = append(r.touches[change.Path], touch{len(r.steps), change.Old.ID, change.New.ID})
+		r.edits[change.Path] = append(r.edits[change.Path], edit{len(r.commits), change.Old.ID, change.New.ID})
 		if change.New.Exists() && brain.Within(change.Path, brain.ArchiveDir) && next.message.Repairs.IsZero() {
 			next.archived = append(next.archived, change.Path)
 		}
@@ -71,20 +71,20 @@ func (r *Recent) readMore() (bool, error) {
 	if !next.merge {
 		next.deleted = next.message.deletions(changes)
 	}
-	r.steps = append(r.steps, next)
+	r.commits = append(r.commits, next)
 	return true, nil
 }
 
-// readSince reads the commits made after start, and returns how many steps that took.
+// readSince reads the commits made after start, and some older ones, and returns how many that is.
 func (r *Recent) readSince(start time.Time) (int, error) {
 	count := 0
 	for older := 0; older < clockSlack; count++ {
-		for count == len(r.steps) {
+		for count == len(r.commits) {
 			if more, err := r.readMore(); !more {
 				return count, err
 			}
 		}
-		if r.steps[count].time.Before(start) {
+		if r.commits[count].time.Before(start) {
 			older++
 		}
 	}
@@ -108,7 +108,7 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 			return
 		}
 		for next := 0; ; next++ {
-			for next == len(r.touches[path]) && len(r.steps) < versionDepth {
+			for next == len(r.edits[path]) && len(r.commits) < versionDepth {
 				more, err := r.readMore()
 				if err != nil {
 					yield(brain.ID{}, err)
@@ -117,11 +117,11 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 					return
 				}
 			}
-			if next == len(r.touches[path]) {
+			if next == len(r.edits[path]) {
 				return
 			}
-			touch := r.touches[path][next]
-			if touch.step >= versionDepth || !offer(touch.new) || !offer(touch.old) {
+			edit := r.edits[path][next]
+			if edit.commit >= versionDepth || !offer(edit.new) || !offer(edit.old) {
 				return
 			}
 		}
@@ -130,20 +130,20 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 
 // archives lists the paths under ARCHIVE/ written within a day of now.
 func (r *Recent) archives(now time.Time) ([]string, error) {
-	return r.within(ArchiveWindow, now, func(s step) []string { return s.archived })
+	return r.within(ArchiveWindow, now, func(s readCommit) []string { return s.archived })
 }
 
 func (r *Recent) deletions(now time.Time) ([]string, error) {
-	return r.within(DeletionWindow, now, func(s step) []string { return s.deleted })
+	return r.within(DeletionWindow, now, func(s readCommit) []string { return s.deleted })
 }
 
 // within gathers paths from the commits that were made within window of now.
-func (r *Recent) within(window time.Duration, now time.Time, pathsOf func(step) []string) ([]string, error) {
+func (r *Recent) within(window time.Duration, now time.Time, pathsOf func(readCommit) []string) ([]string, error) {
 	count, err := r.readSince(now.Add(-window))
 	var paths []string
-	for _, step := range r.steps[:count] {
-		if now.Sub(step.time).Abs() <= window {
-			paths = append(paths, pathsOf(step)...)
+	for _, commit := range r.commits[:count] {
+		if now.Sub(commit.time).Abs() <= window {
+			paths = append(paths, pathsOf(commit)...)
 		}
 	}
 	slices.Sort(paths)
@@ -156,17 +156,17 @@ func (r *Recent) IsScratch(path, replica string, now time.Time) (bool, error) {
 		return false, err
 	}
 	scratch := false
-	for _, touch := range r.touches[path] {
-		step := r.steps[touch.step]
-		if touch.new.IsZero() && scratch {
+	for _, edit := range r.edits[path] {
+		commit := r.commits[edit.commit]
+		if edit.new.IsZero() && scratch {
 			break // An earlier file of the same name.
 		}
-		if step.merge || step.message.Replica != replica {
+		if commit.merge || commit.message.Replica != replica {
 			return false, nil
 		}
-		if touch.old.IsZero() && !scratch {
-			made := !slices.Contains(step.message.Moved, path) && !slices.Contains(step.message.Approved, path)
-			if scratch = made && now.Sub(step.time).Abs() < ScratchAge; !scratch {
+		if edit.old.IsZero() && !scratch {
+			made := !slices.Contains(commit.message.Moved, path) && !slices.Contains(commit.message.Approved, path)
+			if scratch = made && now.Sub(commit.time).Abs() < ScratchAge; !scratch {
 				break
 			}
 		}

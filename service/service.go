@@ -11,6 +11,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/logfile"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -87,7 +88,7 @@ func awaitLock(ctx context.Context, store state.Store) (unlock func(), err error
 			return unlock, err
 		}
 		if _, running := control.Ask(store); running {
-			return nil, fmt.Errorf("relic-sync is already running for %s; see: relic-sync status", store.Brain)
+			return nil, brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+store.Brain, "see: relic-sync status")
 		}
 		_ = pause.For(ctx, control.LockPoll)
 	}

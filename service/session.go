@@ -12,6 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/notify"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
@@ -85,7 +86,7 @@ func runSession(ctx context.Context, store state.Store, printer *printer) (resta
 	if runAll(ctx, serve, s.guard, s.syncRemotes, s.pack) {
 		err = closeEngine()
 	} else if next.Load() != nil {
-		err = errors.New("stopped, because a disk does not answer; start relic-sync again")
+		err = brain.NewProblem(brain.ServiceFault, store.Brain, "stopped, because a disk does not answer", "start relic-sync again")
 	}
 	next.CompareAndSwap(nil, &restart{})
 	return *next.Load(), err

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -130,5 +130,6 @@ func converse(ctx context.Context, conn net.Conn, request envelope, observer Obs
 	if ctx.Err() != nil {
 		return frame{}, ctx.Err()
 	}
-	return frame{}, fmt.Errorf("the service stopped before it answered (%w); nothing is lost, so see relic-sync log and try again", err)
+	return frame{}, brain.NewProblem(brain.ServiceFault, "", "the service stopped before it answered ("+err.Error()+")",
+		"nothing is lost, so see relic-sync log and try again")
 }

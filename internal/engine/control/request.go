@@ -5,7 +5,6 @@ package control
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
@@ -89,7 +88,7 @@ func perform(ctx context.Context, r *engine.Engine, request Request, observer Ob
 	case AllowSecrets:
 		return r.AllowSecrets(request.Fingerprints)
 	}
-	return fmt.Errorf("the running service does not know how to %s; restart it, so that it is this version", request.Op)
+	return brain.NewProblem(brain.ServiceFault, "", "the running service does not know how to "+string(request.Op), "restart it, so that it is this version")
 }
 
 // envelope is the one message that a command sends.

@@ -2,13 +2,13 @@ package control
 
 import (
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -54,7 +54,8 @@ func listen(store state.Store) (net.Listener, error) {
 	}
 	listener, err := net.Listen("unix", path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the socket for commands: %w; set RELIC_SYNC_HOME to a folder on a local disk", err)
+		return nil, brain.NewProblem(brain.ServiceFault, path, "cannot open the socket for commands: "+err.Error(),
+			"set RELIC_SYNC_HOME to a folder on a local disk")
 	}
 	_ = os.Chmod(path, 0o600) // Not every system has modes for sockets.
 	return listener, nil

@@ -26,6 +26,10 @@ const (
 	FolderAway ProblemKind = "folder away"
 	Damaged    ProblemKind = "damaged"
 	DiskFull   ProblemKind = "disk full"
+	// BadState is a state folder, config or key that cannot be used.
+	BadState ProblemKind = "bad state"
+	// ServiceFault is a service that cannot start, or cannot be worked with.
+	ServiceFault ProblemKind = "service fault"
 )
 
 // What keeps one path from syncing.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -72,7 +73,8 @@ var remoteName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,39}$`)
 // CheckRemoteName refuses a name that could not be part of a file name or a ref.
 func CheckRemoteName(name string) error {
 	if !remoteName.MatchString(name) {
-		return fmt.Errorf("%q cannot name a remote; use up to 40 letters, digits, - and _, such as origin or usb", name)
+		return brain.NewProblem(brain.BadRequest, "", fmt.Sprintf("%q cannot name a remote", name),
+			"use up to 40 letters, digits, - and _, such as origin or usb")
 	}
 	return nil
 }
@@ -86,36 +88,31 @@ func (s Store) Config() (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("cannot read %s: %w", s.ConfigPath(), err)
 	}
-	config, err := parseConfig(data)
-	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", s.ConfigPath(), err)
+	bad := func(cause, cure string) error {
+		return brain.NewProblem(brain.BadState, s.ConfigPath(), s.ConfigPath()+": "+cause, cure)
 	}
-	return config, nil
-}
-
-func parseConfig(data []byte) (Config, error) {
 	config := Config{Notifications: true}
-	err := toml.NewDecoder(bytes.NewReader(text.TrimBOM(data))).DisallowUnknownFields().Decode(&config)
+	err = toml.NewDecoder(bytes.NewReader(text.TrimBOM(data))).DisallowUnknownFields().Decode(&config)
 	if config.Format > formatVersion {
-		return config, fmt.Errorf("it has format %d, from a newer relic-sync; upgrade this one", config.Format)
+		return Config{}, bad(fmt.Sprintf("it has format %d, from a newer relic-sync", config.Format), "upgrade this one")
 	}
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return config, fmt.Errorf("line %d: there is no setting %q; correct or remove it", line, strings.Join(unknown.Errors[0].Key(), "."))
+		return Config{}, bad(fmt.Sprintf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), ".")), "correct or remove it")
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		return config, fmt.Errorf("line %d: %w; correct that line", line, err)
+		return Config{}, bad(fmt.Sprintf("line %d: %v", line, err), "correct that line")
 	}
 	if err != nil {
-		return config, fmt.Errorf("%w; correct the file", err)
+		return Config{}, bad(err.Error(), "correct the file")
 	}
 	if config.Format == 0 || config.Brain == "" {
-		return config, fmt.Errorf("it lacks its format or its brain; put back the lines format = %d and brain = 'FOLDER'", formatVersion)
+		return Config{}, bad("it lacks its format or its brain", fmt.Sprintf("put back the lines format = %d and brain = 'FOLDER'", formatVersion))
 	}
 	for _, remote := range config.Remotes {
 		if err := CheckRemoteName(remote.Name); err != nil {
-			return config, err
+			return Config{}, fmt.Errorf("%s: %w", s.ConfigPath(), err)
 		}
 	}
 	return config, nil

@@ -3,13 +3,20 @@ package state
 import (
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
+func readConfig(t *testing.T, text string) (Config, error) {
+	store := Store{System: disk.OS, Path: t.TempDir()}
+	require.NoError(t, store.Write(configName, []byte(text)))
+	return store.Config()
+}
+
 // The text is what every later version must go on reading.
 func TestConfigFormat1(t *testing.T) {
-	config, err := parseConfig([]byte("\ufeff" + `format = 1
+	config, err := readConfig(t, "\ufeff"+`format = 1
 brain = '/home/ida/brain'
 moved_from = '/home/ida/old'
 machine = 'desk'
@@ -21,7 +28,7 @@ allowed_secrets = ['0a1b']
 name = 'usb'
 url = '/media/usb/brain.git'
 key = 'keys/0a1b.txt'
-`))
+`)
 	require.NoError(t, err)
 	assert.Equal(t, Config{
 		Format: 1, Brain: "/home/ida/brain", MovedFrom: "/home/ida/old", Machine: "desk", Adopted: true, AllowedSecrets: []string{"0a1b"},
@@ -38,7 +45,7 @@ func TestBadConfigSaysWhere(t *testing.T) {
 		"format = 2\nnew = true\n":            "upgrade",
 		"":                                    "lacks its format",
 	} {
-		_, err := parseConfig([]byte(text))
+		_, err := readConfig(t, text)
 		assert.ErrorContains(t, err, want)
 	}
 }

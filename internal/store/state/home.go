@@ -38,7 +38,7 @@ func HomeAt(path string) (Home, error) {
 	if path = cmp.Or(path, os.Getenv("RELIC_SYNC_HOME")); path == "" {
 		data, err := userDataDir()
 		if err != nil {
-			return Home{}, fmt.Errorf("cannot find a folder for the history: %w; set RELIC_SYNC_HOME to one", err)
+			return Home{}, brain.NewProblem(brain.BadState, "", "cannot find a folder for the history: "+err.Error(), "set RELIC_SYNC_HOME to one")
 		}
 		path = filepath.Join(data, "relic-sync")
 	}
@@ -202,7 +202,8 @@ func (h Home) create(path string) (Store, error) {
 	store.Brain = path
 	dir, err := disk.MakeDir(h.System, store.Path, privateDir)
 	if err != nil {
-		return Store{}, fmt.Errorf("cannot make the state folder: %w; set RELIC_SYNC_HOME to a folder you can write", err)
+		return Store{}, brain.NewProblem(brain.BadState, store.Path, "cannot make the state folder: "+err.Error(),
+			"set RELIC_SYNC_HOME to a folder you can write")
 	}
 	defer dir.Close()
 	return store, store.SaveConfig(Config{Brain: path, Machine: hostName(), Notifications: true})
@@ -223,26 +224,29 @@ func (s Store) RemoveIfUnused() error {
 
 // CheckPlace refuses a path at which no new brain may be.
 func (h Home) CheckPlace(path string) error {
-	const cure = "give the brain a folder of its own, such as ~/relic/brain"
+	refuse := func(why string) error {
+		return brain.NewProblem(brain.BadRequest, path, path+" "+why, "give the brain a folder of its own, such as ~/relic/brain")
+	}
 	if real := disk.Resolve(path); real == filepath.Dir(real) {
-		return fmt.Errorf("%s is a whole disk, not a brain; %s", path, cure)
+		return refuse("is a whole disk, not a brain")
 	}
 	if home, err := os.UserHomeDir(); err == nil && disk.Holds(path, home) {
-		return fmt.Errorf("%s holds all of your home folder, not just a brain; %s", path, cure)
+		return refuse("holds all of your home folder, not just a brain")
 	}
 	if disk.Holds(path, h.Path) || disk.Holds(filepath.Join(h.Path, brainsDir), path) {
-		return fmt.Errorf("the history (%s) must be kept apart from the brain (%s); set RELIC_SYNC_HOME to another folder", h.Path, path)
+		return brain.NewProblem(brain.BadRequest, path, fmt.Sprintf("the history (%s) must be kept apart from the brain (%s)", h.Path, path),
+			"set RELIC_SYNC_HOME to another folder")
 	}
 	if outer, found := h.Enclosing(filepath.Dir(path)); found {
-		return fmt.Errorf("%s is inside the brain %s, which already guards it; %s", path, outer.Brain, cure)
+		return refuse("is inside the brain " + outer.Brain + ", which already guards it")
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file; %s", path, cure)
+		return refuse("is a file")
 	}
 	stores, _ := h.Brains() // Find has reported a broken one that matters.
 	for _, inner := range stores {
 		if id, _ := folder.MarkerID(h.System, inner.Brain); id == inner.ID && disk.Holds(path, inner.Brain) {
-			return fmt.Errorf("%s holds the brain %s, and two guards would undo each other's work; %s", path, inner.Brain, cure)
+			return refuse("holds the brain " + inner.Brain + ", and two guards would undo each other's work")
 		}
 	}
 	return nil

@@ -5,13 +5,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
@@ -73,8 +73,8 @@ func (s Store) Key(remote Remote) (string, error) {
 	}
 	key, err := s.Read(remote.Key)
 	if err != nil || len(key) == 0 {
-		return "", fmt.Errorf("the key of the remote %s cannot be read from %s; add the remote again with --key-file",
-			remote.Name, filepath.Join(s.Path, remote.Key))
+		file := filepath.Join(s.Path, remote.Key)
+		return "", brain.NewProblem(brain.BadState, file, "the key of the remote "+remote.Name+" cannot be read from "+file, "add the remote again with --key-file")
 	}
 	return strings.TrimSpace(string(key)), nil
 }

@@ -4,15 +4,12 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
-	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/platform/logfile"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -44,7 +41,7 @@ func Run(ctx context.Context, options Options) error {
 		}
 		next, err := runSession(ctx, store, printer)
 		if err != nil {
-			logFailure(store, err)
+			control.Log(store, event.New(event.Problem, err.Error())) // Some service managers throw standard error away.
 		}
 		unlock()
 		if err != nil || ctx.Err() != nil {
@@ -55,14 +52,6 @@ func Run(ctx context.Context, options Options) error {
 		case <-next.resume:
 		case <-ctx.Done():
 		}
-	}
-}
-
-// logFailure is for service managers that throw standard error away.
-func logFailure(store state.Store, failure error) {
-	if log, err := logfile.Open(store.LogPath()); err == nil {
-		defer log.Close()
-		fmt.Fprintln(log, event.New(event.Problem, failure.Error()).Stamped(time.Now().Format(time.DateTime)))
 	}
 }
 

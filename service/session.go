@@ -57,34 +57,34 @@ type session struct {
 }
 
 func runSession(ctx context.Context, store state.Store, printer *printer) (restart, error) {
-	r, closeEngine, err := control.OpenEngine(store)
+	opened, err := control.OpenEngine(store)
 	if err != nil {
 		return restart{}, err
 	}
-	s := &session{store: store, engine: r, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), packDue: newSignal()}
+	s := &session{store: store, engine: opened, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), packDue: newSignal()}
 	defer s.notifier.Close()
 	s.loops.changed = newSignal()
-	r.Events.Subscribe(printer.print)
-	r.Events.Subscribe(s.react)
-	if !r.Config().Adopted {
-		if err := r.Init(ctx, engine.Setup{}, nil); err != nil {
-			return restart{}, errors.Join(err, closeEngine(), store.RemoveIfUnused())
+	opened.Events.Subscribe(printer.print)
+	opened.Events.Subscribe(s.react)
+	if !opened.Config().Adopted {
+		if err := opened.Init(ctx, engine.Setup{}, nil); err != nil {
+			return restart{}, errors.Join(err, opened.Close(), store.RemoveIfUnused())
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var next atomic.Pointer[restart]
-	serve, err := control.Server{Store: store, Engine: r, Report: s.report, Served: s.worked.raise,
+	serve, err := control.Server{Store: store, Engine: opened, Report: s.report, Served: s.worked.raise,
 		Restart: func(brain string, resume <-chan struct{}) {
 			next.CompareAndSwap(nil, &restart{brain, resume})
 			stop()
 		},
 	}.Listen()
 	if err != nil {
-		return restart{}, errors.Join(err, closeEngine())
+		return restart{}, errors.Join(err, opened.Close())
 	}
 	if runAll(ctx, serve, s.guard, s.syncRemotes, s.pack) {
-		err = closeEngine()
+		err = opened.Close()
 	} else if next.Load() != nil {
 		err = brain.NewProblem(brain.ServiceFault, store.Brain, "stopped, because a disk does not answer", "start relic-sync again")
 	}

@@ -49,18 +49,18 @@ func Do(ctx context.Context, store state.Store, request Request, observer Observ
 }
 
 func doHere(ctx context.Context, store state.Store, request Request, observer Observer) error {
-	r, closeEngine, err := OpenEngine(store)
+	opened, err := OpenEngine(store)
 	if err != nil {
 		return err
 	}
-	err = perform(ctx, r, request, observer)
+	err = perform(ctx, opened, request, observer)
 	if request.Op == Sync && ctx.Err() == nil {
 		// With no service there is no other time to pack. Nothing depends on it, so a failure is only mentioned.
-		if err := r.Pack(ctx); err != nil && ctx.Err() == nil {
+		if err := opened.Pack(ctx); err != nil && ctx.Err() == nil {
 			observer.tell(event.New(event.Warning, "the history could not be packed: "+err.Error()))
 		}
 	}
-	return errors.Join(err, closeEngine())
+	return errors.Join(err, opened.Close())
 }
 
 // Ask returns the running service's report, if there is one.

@@ -29,7 +29,7 @@ func newBrain(t *testing.T) state.Store {
 func serve(t *testing.T, store state.Store) {
 	unlock, err := store.TryLock()
 	require.NoError(t, err)
-	e, closeEngine, err := OpenEngine(store)
+	e, err := OpenEngine(store)
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	answer, err := Server{
@@ -41,7 +41,7 @@ func serve(t *testing.T, store state.Store) {
 	serving.Go(func() {
 		defer unlock()
 		answer(ctx)
-		assert.NoError(t, closeEngine())
+		assert.NoError(t, e.Close())
 	})
 	t.Cleanup(serving.Wait)
 }

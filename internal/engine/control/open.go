@@ -1,7 +1,6 @@
 package control
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine"
@@ -11,21 +10,17 @@ import (
 )
 
 // OpenEngine opens the brain for the holder of its lock, with its events going to the log.
-func OpenEngine(store state.Store) (r *engine.Engine, closeEngine func() error, err error) {
-	if r, err = engine.Open(store, time.Now); err != nil {
-		return nil, nil, err
+func OpenEngine(store state.Store) (*engine.Engine, error) {
+	opened, err := engine.Open(store, time.Now)
+	if err == nil {
+		opened.Events.Subscribe(func(e event.Event) { Log(store, e) })
 	}
-	log, err := logfile.Open(store.LogPath())
-	if err != nil {
-		return r, r.Close, nil //nolint:nilerr // A log that cannot be written is no reason to stop guarding.
+	return opened, err
+}
+
+// Log is for the holder of the lock. A log that cannot be written is no reason to stop guarding.
+func Log(store state.Store, e event.Event) {
+	if e.Text != "" {
+		_ = logfile.Append(store.LogPath(), e.Stamped(time.Now().Format(time.DateTime))+"\n")
 	}
-	r.Events.Subscribe(func(e event.Event) {
-		if e.Text != "" {
-			fmt.Fprintln(log, e.Stamped(time.Now().Format(time.DateTime)))
-		}
-	})
-	return r, func() error {
-		defer log.Close()
-		return r.Close()
-	}, nil
 }

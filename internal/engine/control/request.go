@@ -68,25 +68,25 @@ type Live struct {
 	Notes   state.Notes `json:"notes"`
 }
 
-func perform(ctx context.Context, r *engine.Engine, request Request, observer Observer) error {
-	defer r.Events.Subscribe(observer.tell)()
+func perform(ctx context.Context, opened *engine.Engine, request Request, observer Observer) error {
+	defer opened.Events.Subscribe(observer.tell)()
 	switch request.Op {
 	case Init:
-		return memory.InBulk(func() error { return r.Init(ctx, request.Setup, observer.Progress) })
+		return memory.InBulk(func() error { return opened.Init(ctx, request.Setup, observer.Progress) })
 	case Capture:
-		return r.Capture(observer.Progress)
+		return opened.Capture(observer.Progress)
 	case Sync:
-		return r.Sync(ctx, observer.Progress)
+		return opened.Sync(ctx, observer.Progress)
 	case Amend:
-		return r.Amend(request.Amendment, observer.Progress)
+		return opened.Amend(request.Amendment, observer.Progress)
 	case Rebuild:
-		return memory.InBulk(func() error { return r.Rebuild(observer.Progress) })
+		return memory.InBulk(func() error { return opened.Rebuild(observer.Progress) })
 	case AddRemote:
-		return r.AddRemote(ctx, request.Connection, observer.Progress)
+		return opened.AddRemote(ctx, request.Connection, observer.Progress)
 	case RemoveRemote:
-		return r.RemoveRemote(ctx, request.Remote)
+		return opened.RemoveRemote(ctx, request.Remote)
 	case AllowSecrets:
-		return r.AllowSecrets(request.Fingerprints)
+		return opened.AllowSecrets(request.Fingerprints)
 	}
 	return brain.NewProblem(brain.ServiceFault, "", "the running service does not know how to "+string(request.Op), "restart it, so that it is this version")
 }

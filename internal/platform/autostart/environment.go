@@ -29,7 +29,7 @@ func carriedEnvironment(home string) (carried map[string]string, withheld []stri
 	carried = map[string]string{"RELIC_SYNC_HOME": home}
 	for _, name := range pathVariables {
 		if value := os.Getenv(name); value != "" {
-			carried[name] = anchored(name, value)
+			carried[name] = absolutePaths(name, value)
 		}
 	}
 	for _, name := range slices.Concat(plainVariables, secretVariables) {
@@ -44,8 +44,8 @@ func carriedEnvironment(home string) (carried map[string]string, withheld []stri
 	return carried, withheld
 }
 
-// anchored makes a list of paths mean the same from any folder. PATH loses its relative entries instead.
-func anchored(name, value string) string {
+// absolutePaths makes a list of paths mean the same from any folder. PATH loses its relative entries instead.
+func absolutePaths(name, value string) string {
 	paths := filepath.SplitList(value)
 	if name == "PATH" {
 		paths = slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })

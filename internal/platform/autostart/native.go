@@ -55,13 +55,13 @@ func (n native) check() error {
 	if n.Kind == LaunchAgent {
 		return checkXML(n.Installation)
 	}
-	return n.reach()
+	return n.checkSystemd()
 }
 
 func hasSystemd() bool { return service.Platform() == "linux-systemd" }
 
-// reach fails if the unit's systemd cannot be asked, which the library takes for "not running".
-func (n native) reach() error {
+// checkSystemd fails if the unit's systemd cannot be asked, which the library takes for "not running".
+func (n native) checkSystemd() error {
 	if n.Kind != SystemdUnit {
 		return nil
 	}
@@ -118,7 +118,7 @@ func (n native) running() bool {
 }
 
 func (n native) start() error {
-	if err := n.reach(); err != nil {
+	if err := n.checkSystemd(); err != nil {
 		return err
 	}
 	// systemd calls a unit that is waiting to restart "running", and takes a second start well.
@@ -132,7 +132,7 @@ func (n native) start() error {
 }
 
 func (n native) stop() error {
-	if err := n.reach(); err != nil {
+	if err := n.checkSystemd(); err != nil {
 		return err
 	}
 	// The OS may call it an error to stop what is stopped.

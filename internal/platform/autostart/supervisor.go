@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 )
 
 const (
@@ -47,18 +48,17 @@ func Supervise(ctx context.Context, paths Paths) error {
 	defer stop()
 	go func() {
 		defer stop()
-		for pause(ctx, lookEvery) {
+		for pause.For(ctx, lookEvery) == nil {
 			if _, err := os.Stat(request); err == nil {
 				return
 			}
 		}
 	}()
-	for {
+	for ctx.Err() == nil {
 		runChild(ctx, in)
-		if !pause(ctx, restartDelay) {
-			return nil
-		}
+		_ = pause.For(ctx, restartDelay)
 	}
+	return nil
 }
 
 // runChild runs the service once. However that ends, the answer is to run it again; it logs its own errors.
@@ -87,13 +87,4 @@ func stopSupervisor(paths Paths) error {
 		}
 	}
 	return errors.New("it does not answer; end relic-sync.exe in the Task Manager")
-}
-
-// pause reports whether ctx outlived the wait.
-func pause(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(wait):
-	}
-	return ctx.Err() == nil
 }

@@ -39,7 +39,8 @@ func (d *osDir) syncEach(names []string) error {
 		return d.syncOne(names[0])
 	}
 	var group errgroup.Group
-	group.SetLimit(16)
+	const syncsAtOnce = 16
+	group.SetLimit(syncsAtOnce)
 	for _, name := range names {
 		group.Go(func() error { return d.syncOne(name) })
 	}

@@ -53,12 +53,14 @@ func classify(err error) error {
 
 // patiently waits out the virus scanners and indexers that open a file for a moment.
 func patiently(call func() error) error {
+	// "Access denied" may be for good, so it is given less time.
+	const longestPause, longestPauseIfDenied = 300 * time.Millisecond, 50 * time.Millisecond
 	for pause := time.Millisecond; ; pause *= 2 {
 		err := call()
 		busy := errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_LOCK_VIOLATION) ||
 			errors.Is(err, windows.ERROR_UNABLE_TO_REMOVE_REPLACED) ||
-			errors.Is(err, windows.ERROR_ACCESS_DENIED) && pause < 50*time.Millisecond
-		if !busy || pause > 300*time.Millisecond {
+			errors.Is(err, windows.ERROR_ACCESS_DENIED) && pause < longestPauseIfDenied
+		if !busy || pause > longestPause {
 			return err
 		}
 		time.Sleep(pause)

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 )
 
 const followEvery = 250 * time.Millisecond
@@ -38,12 +40,7 @@ func (r *Reader) Last(lines int) ([]byte, error) {
 
 // Follow copies what is logged from the reader's place on, across rotations, until ctx ends.
 func (r *Reader) Follow(ctx context.Context, out io.Writer) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(followEvery):
-		}
+	for pause.For(ctx, followEvery) == nil {
 		text, err := r.next()
 		if err != nil {
 			return err
@@ -52,6 +49,7 @@ func (r *Reader) Follow(ctx context.Context, out io.Writer) error {
 			return err
 		}
 	}
+	return nil
 }
 
 func (r *Reader) next() ([]byte, error) {

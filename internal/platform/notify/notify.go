@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gen2brain/beeep"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
 )
 
 const (
@@ -76,11 +77,11 @@ func (n *Notifier) run(ctx context.Context) {
 			return
 		case <-n.waiting:
 		}
-		if !rest(ctx, gather) {
+		if pause.For(ctx, gather) != nil {
 			return
 		}
 		n.show(n.take())
-		if !rest(ctx, spacing-gather) {
+		if pause.For(ctx, spacing-gather) != nil {
 			return
 		}
 	}
@@ -95,15 +96,6 @@ func (n *Notifier) take() (title, body string) {
 	}
 	n.count = 0
 	return title, body
-}
-
-func rest(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 var nameApp = sync.OnceFunc(func() { beeep.AppName = "relic-sync" })

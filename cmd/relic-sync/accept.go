@@ -9,9 +9,8 @@ import (
 
 func newAcceptCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "accept ID...",
-		GroupID: groupOwner,
-		Short:   "Overrule the guard, and make a rejected change after all",
+		Use:   "accept ID...",
+		Short: "Overrule the guard, and make a rejected change after all",
 		Long: `Make a rejected change after all, on every laptop. What has changed since the rejection stays.
 
 Find the id with relic-sync rejected.`,

@@ -12,9 +12,8 @@ import (
 func newCheckCommand(c *cli) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
-		Use:     "check",
-		GroupID: groupEveryday,
-		Short:   "Say what the guard would do with the folder as it is, and change nothing",
+		Use:   "check",
+		Short: "Say what the guard would do with the folder as it is, and change nothing",
 		Long: `Judge the changes that are not in the history yet, without committing or putting back any.
 
 It exits 1 if anything would be rejected.`,

@@ -8,9 +8,8 @@ import (
 func newConnectCommand(c *cli) *cobra.Command {
 	var remove bool
 	command := &cobra.Command{
-		Use:     "connect claude-code|gemini",
-		GroupID: groupSetup,
-		Short:   "Have an agent ask the guard before it writes, and sync when it starts",
+		Use:   "connect claude-code|gemini",
+		Short: "Have an agent ask the guard before it writes, and sync when it starts",
 		Long: `Add relic-sync's hook to the host's settings, for every brain on this machine.
 
 It shows the change and asks first, and keeps every other setting. Run it again

@@ -15,9 +15,8 @@ func newConsolidateCommand(c *cli) *cobra.Command {
 	var from string
 	var compact []byte
 	command := &cobra.Command{
-		Use:     "consolidate [LEDGER]",
-		GroupID: groupOwner,
-		Short:   "Archive MEMORY.md whole, and shorten it",
+		Use:   "consolidate [LEDGER]",
+		Short: "Archive MEMORY.md whole, and shorten it",
 		Long: fmt.Sprintf(`Copy MEMORY.md to ARCHIVE/, list the copy in ARCHIVE/index.md, and shorten MEMORY.md.
 
 It keeps the preferences, decisions, corrections, the registry and the latest %d entries, word for word, and

@@ -5,15 +5,15 @@ import (
 	"io"
 
 	"github.com/relic-sync/relic-sync/internal/app"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/spf13/cobra"
 )
 
 func newDiffCommand(c *cli) *cobra.Command {
 	var query app.DiffQuery
 	command := &cobra.Command{
-		Use:     "diff [PATH [OTHER]]",
-		GroupID: groupHistory,
-		Short:   "Show what changed, line by line",
+		Use:   "diff [PATH [OTHER]]",
+		Short: "Show what changed, line by line",
 		Long: `Show what changed in the brain, or in one file or folder.
 
 With --at, that is all that changed since then. Without, it is what is not yet saved, or else the last change.
@@ -49,17 +49,13 @@ Given two files, such as a file and its conflict copy, it compares them.`,
 }
 
 func (c *cli) printDiff(out io.Writer, diff app.FileDiff) error {
-	side := func(mark string, version app.Version) string {
-		label := mark + " " + version.Name
-		if version.When != "" {
-			label += "\t" + version.When
-		}
-		if !version.Exists {
+	side := func(label string, file brain.File) string {
+		if !file.Exists() {
 			label += " (no such file)"
 		}
 		return c.paint(bold, label)
 	}
-	fmt.Fprintf(out, "%s\n%s\n", side("---", diff.Old), side("+++", diff.New))
+	fmt.Fprintf(out, "%s\n%s\n", side("--- "+diff.Before, diff.Old), side("+++ "+diff.After, diff.New))
 	for line := range diff.Lines {
 		if _, err := fmt.Fprintln(out, c.paintDiff(line)); err != nil {
 			return err

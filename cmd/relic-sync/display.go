@@ -30,13 +30,9 @@ type display struct {
 	bar   *progressbar.ProgressBar
 }
 
-func (c *cli) newDisplay() *display {
-	return &display{cli: c, quietUntil: time.Now().Add(quickWork), begun: map[string]time.Time{}}
-}
-
 // observe shows one piece of work, until done is called.
 func (c *cli) observe() (observer app.Observer, done func()) {
-	d := c.newDisplay()
+	d := &display{cli: c, quietUntil: time.Now().Add(quickWork), begun: map[string]time.Time{}}
 	return app.Observer{Event: d.event, Progress: d.progress}, d.close
 }
 

@@ -13,12 +13,12 @@ import (
 func TestOnlyASlowStepShowsProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var said strings.Builder
-		d := (&cli{errOut: &said}).newDisplay()
+		d, _ := (&cli{errOut: &said}).observe()
 		time.Sleep(time.Minute)
-		d.progress("Receiving", 1, 24)
-		d.progress("Sending", 1, 9)
+		d.Progress("Receiving", 1, 24)
+		d.Progress("Sending", 1, 9)
 		time.Sleep(quickWork)
-		d.progress("Sending", 5, 9)
+		d.Progress("Sending", 5, 9)
 		assert.Equal(t, "Sending: 5 of 9\n", said.String())
 	})
 }
@@ -27,7 +27,8 @@ func TestACommandWarnsOnce(t *testing.T) {
 	var said strings.Builder
 	c := &cli{errOut: &said}
 	for range 2 {
-		c.newDisplay().event(app.Event{Kind: app.ProblemEvent, Text: "a link"})
+		d, _ := c.observe()
+		d.Event(app.Event{Kind: app.ProblemEvent, Text: "a link"})
 	}
 	assert.Equal(t, 1, strings.Count(said.String(), "a link"))
 }

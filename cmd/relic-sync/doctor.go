@@ -13,9 +13,8 @@ import (
 func newDoctorCommand(c *cli) *cobra.Command {
 	var repair bool
 	command := &cobra.Command{
-		Use:     "doctor",
-		GroupID: groupSetup,
-		Short:   "Check the history, the folder, the service and the remotes, and say how to fix them",
+		Use:   "doctor",
+		Short: "Check the history, the folder, the service and the remotes, and say how to fix them",
 		Long: `Verify the whole history, try each remote as the service would, and look for what
 else stops syncing or lets the brain out. Without --repair it changes nothing.
 

@@ -9,9 +9,8 @@ import (
 
 func newEditCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "edit FILE",
-		GroupID: groupOwner,
-		Short:   "Edit a file as the owner: fix a memory, or rename the AI",
+		Use:   "edit FILE",
+		Short: "Edit a file as the owner: fix a memory, or rename the AI",
 		Long: `Open a copy of the file in $VISUAL or $EDITOR, and commit the result as the owner's change, on every laptop.
 
 What arrives while the editor is open stays. An editor with a window of its own must be told to wait.`,

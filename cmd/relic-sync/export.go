@@ -13,9 +13,8 @@ func newExportCommand(c *cli) *cobra.Command {
 	var export app.Export
 	var level, format string
 	command := &cobra.Command{
-		Use:     "export OUT",
-		GroupID: groupHistory,
-		Short:   "Copy the brain into one .relic file, or into a soul/1 folder",
+		Use:   "export OUT",
+		Short: "Copy the brain into one .relic file, or into a soul/1 folder",
 		Long: `Copy the brain into one .relic file (a zip), or into a soul/1 folder.
 
   soul      who the AI is, who you are, and its memories

@@ -11,9 +11,8 @@ import (
 
 func newHookCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "hook claude-code|gemini",
-		GroupID: groupSetup,
-		Short:   "Answer an agent's hook event (the host runs this; see connect)",
+		Use:   "hook claude-code|gemini",
+		Short: "Answer an agent's hook event (the host runs this; see connect)",
 		Long: `Read one of the host's events, in JSON, on standard input, and answer in JSON.
 
 Before a write, it refuses one that the guard would reject, and gives the legal way.

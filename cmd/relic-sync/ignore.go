@@ -11,9 +11,8 @@ const patternHelp = `A PATTERN is a path in the brain, and may have wildcards; p
 
 func newIgnoreCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "ignore PATTERN...",
-		GroupID: groupOwner,
-		Short:   "Stop syncing files, and leave them on every disk",
+		Use:   "ignore PATTERN...",
+		Short: "Stop syncing files, and leave them on every disk",
 		Long: `Make files local, on every laptop: they are no longer synced, guarded or put back, and are deleted nowhere.
 What the history already has of them stays there.
 
@@ -28,9 +27,8 @@ What the history already has of them stays there.
 
 func newIncludeCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "include PATTERN...",
-		GroupID: groupOwner,
-		Short:   "Sync files that would stay on this laptop",
+		Use:   "include PATTERN...",
+		Short: "Sync files that would stay on this laptop",
 		Long: `Sync local files after all, on every laptop. relic-sync status lists them.
 
 ` + patternHelp + `

@@ -16,9 +16,8 @@ func newImportCommand(c *cli) *cobra.Command {
 	var request app.Import
 	var soul string
 	command := &cobra.Command{
-		Use:     "import IN",
-		GroupID: groupOwner,
-		Short:   "Unite a .relic file, a brain folder or a soul/1 bundle with this brain",
+		Use:   "import IN",
+		Short: "Unite a .relic file, a brain folder or a soul/1 bundle with this brain",
 		Long: `Unite a .relic file, a brain folder or a soul/1 bundle with this brain.
 
 Whatever either has stays. In a clash your file keeps its name and the other is kept as a copy.

@@ -19,9 +19,8 @@ func newInitCommand(c *cli) *cobra.Command {
 	var flags connectionFlags
 	profiles := strings.Join(profile.Names(), ", ")
 	command := &cobra.Command{
-		Use:     "init [FOLDER]",
-		GroupID: groupSetup,
-		Short:   "Adopt a brain folder, join a remote, and sync once",
+		Use:   "init [FOLDER]",
+		Short: "Adopt a brain folder, join a remote, and sync once",
 		Long: `Adopt a brain folder, join a remote, and sync once. It is safe to repeat.
 
 An empty folder is filled from the remote, or gets a starter brain. If both have a brain, the two are united.

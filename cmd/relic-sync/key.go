@@ -11,7 +11,7 @@ import (
 func newKeyCommand(c *cli) *cobra.Command {
 	const example = "  relic-sync key show > brain.key\n  relic-sync init ~/relic/brain --remote ADDRESS --key-file brain.key   # on the next laptop"
 	command := &cobra.Command{
-		Use: "key", GroupID: groupSetup, Short: "Show the key of an encrypted remote", Example: example,
+		Use: "key", Short: "Show the key of an encrypted remote", Example: example,
 		Args: cobra.NoArgs, RunE: needsSubcommand,
 	}
 	command.AddCommand(&cobra.Command{

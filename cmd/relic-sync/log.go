@@ -16,9 +16,8 @@ func newLogCommand(c *cli) *cobra.Command {
 	var query app.LogQuery
 	var asJSON bool
 	command := &cobra.Command{
-		Use:     "log [PATH]",
-		GroupID: groupHistory,
-		Short:   "Read the brain's diary: what was learned, by whom, on which laptop",
+		Use:   "log [PATH]",
+		Short: "Read the brain's diary: what was learned, by whom, on which laptop",
 		Long: `List the changes to the brain, or to one file or folder, newest first.
 
 Each has its time, its commit and the laptop that made it, then the memories it added (+) or dropped (-).`,

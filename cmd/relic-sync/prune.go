@@ -13,9 +13,8 @@ func newPruneCommand(c *cli) *cobra.Command {
 	var age string
 	var cutoff time.Time
 	command := &cobra.Command{
-		Use:     "prune --older-than AGE",
-		GroupID: groupOwner,
-		Short:   "Remove old sessions from the folder, on every laptop",
+		Use:   "prune --older-than AGE",
+		Short: "Remove old sessions from the folder, on every laptop",
 		Long: `Remove the sessions, and any other log files, whose names have a date older than AGE, on every laptop.
 
 The history still has them, here and on the remotes: this frees no space there, and hides nothing.

@@ -32,9 +32,8 @@ func newRejectedCommand(c *cli) *cobra.Command {
 	var asJSON bool
 	var limit int
 	command := &cobra.Command{
-		Use:     "rejected",
-		GroupID: groupHistory,
-		Short:   "List the writes that the guard refused",
+		Use:   "rejected",
+		Short: "List the writes that the guard refused",
 		Long: `List the writes that the guard refused, here or from a remote, newest first.
 
 Their bytes are kept on this laptop and never pushed.`,

@@ -12,7 +12,6 @@ import (
 func newRemoteCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "remote",
-		GroupID: groupSetup,
 		Short:   "Add, remove and list the places that the brain syncs with",
 		Example: "  relic-sync remote add usb /media/usb/brain.git\n  relic-sync remote list",
 		Args:    cobra.NoArgs,

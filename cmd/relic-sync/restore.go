@@ -13,9 +13,8 @@ func newRestoreCommand(c *cli) *cobra.Command {
 	var at string
 	var exact bool
 	command := &cobra.Command{
-		Use:     "restore [PATH...]",
-		GroupID: groupOwner,
-		Short:   "Bring back old contents, or rebuild a lost brain folder",
+		Use:   "restore [PATH...]",
+		Short: "Bring back old contents, or rebuild a lost brain folder",
 		Long: `Bring back the old contents of files, folders or the whole brain, as a new commit that can itself be undone.
 
 Without --at, a path goes back to before its last change; a removed file comes back as it last was.

@@ -9,9 +9,8 @@ import (
 
 func newRmCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "rm PATH...",
-		GroupID: groupOwner,
-		Short:   "Remove files or folders, on every laptop",
+		Use:   "rm PATH...",
+		Short: "Remove files or folders, on every laptop",
 		Long: `Remove files or folders, on every laptop. The guard puts back what is deleted in any other way.
 
 The history still has them: relic-sync restore PATH brings them back.`,

@@ -5,21 +5,23 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// The headings under which help lists the commands.
-const (
-	groupEveryday = "everyday"
-	groupHistory  = "history"
-	groupOwner    = "owner"
-	groupSetup    = "setup"
-)
+type builder func(*cli) *cobra.Command
 
-var commands = []func(*cli) *cobra.Command{
-	newRunCommand, newSyncCommand, newStatusCommand, newCheckCommand,
-	newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand,
-	newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
-	newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newExportCommand, newImportCommand,
-	newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand,
-	newDoctorCommand, newVersionCommand,
+// groups has every command, under the heading that help lists it by.
+var groups = []struct {
+	heading  string
+	commands []builder
+}{
+	{"Every day:", []builder{newRunCommand, newSyncCommand, newStatusCommand, newCheckCommand}},
+	{"Looking back:", []builder{newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand, newExportCommand}},
+	{"Changing the brain as its owner:", []builder{
+		newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
+		newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newImportCommand,
+	}},
+	{"Setting up:", []builder{
+		newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand,
+		newDoctorCommand, newVersionCommand,
+	}},
 }
 
 func newRootCommand(c *cli) *cobra.Command {
@@ -39,14 +41,13 @@ func newRootCommand(c *cli) *cobra.Command {
 		"the brain `folder` (default: $RELIC_SYNC_BRAIN, the brain you are in, or the only one)")
 	root.PersistentFlags().BoolVarP(&c.yes, "yes", "y", false, "do not ask before overruling the guard")
 	_ = root.MarkPersistentFlagDirname("brain")
-	root.AddGroup(
-		&cobra.Group{ID: groupEveryday, Title: "Every day:"},
-		&cobra.Group{ID: groupHistory, Title: "Looking back:"},
-		&cobra.Group{ID: groupOwner, Title: "Changing the brain as its owner:"},
-		&cobra.Group{ID: groupSetup, Title: "Setting up:"},
-	)
-	for _, build := range commands {
-		root.AddCommand(build(c))
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.heading, Title: group.heading})
+		for _, build := range group.commands {
+			command := build(c)
+			command.GroupID = group.heading
+			root.AddCommand(command)
+		}
 	}
 	refuseUnknownTopics(root)
 	return root

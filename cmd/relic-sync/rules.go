@@ -14,10 +14,9 @@ import (
 
 func newRulesCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "rules [PATH...]",
-		GroupID: groupOwner,
-		Short:   "Show which rule guards what",
-		Long:    "Show the brain's rules, of which the first that matches wins, or the rule of each PATH, which need not exist.",
+		Use:   "rules [PATH...]",
+		Short: "Show which rule guards what",
+		Long:  "Show the brain's rules, of which the first that matches wins, or the rule of each PATH, which need not exist.",
 		Example: `  relic-sync rules
   relic-sync rules SESSIONS/2026-04/today.md
   relic-sync rules edit`,

@@ -7,9 +7,8 @@ import (
 
 func newRunCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "run [FOLDER]",
-		GroupID: groupEveryday,
-		Short:   "Guard, commit and sync the brain until stopped",
+		Use:   "run [FOLDER]",
+		Short: "Guard, commit and sync the brain until stopped",
 		Long: `Guard, commit and sync the brain until stopped with Ctrl-C, printing a line for each commit and rejection.
 
 A folder that is not set up is adopted first; an empty or missing one gets a starter brain.

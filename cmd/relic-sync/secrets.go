@@ -12,9 +12,8 @@ import (
 
 func newSecretsCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
-		Use:     "secrets",
-		GroupID: groupOwner,
-		Short:   "Deal with files that are held back because they have a credential",
+		Use:   "secrets",
+		Short: "Deal with files that are held back because they have a credential",
 		Long: `While any remote is unencrypted, a change that adds a credential stays on this laptop.
 
 Redact the credential or allow it, and the file syncs again.`,

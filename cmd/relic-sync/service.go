@@ -15,7 +15,7 @@ import (
 
 func newServiceCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
-		Use: "service", GroupID: groupSetup, Short: "Run in the background, from every login",
+		Use: "service", Short: "Run in the background, from every login",
 		Example: "  relic-sync service install\n  relic-sync service logs -f",
 		Args:    cobra.NoArgs, RunE: needsSubcommand,
 	}

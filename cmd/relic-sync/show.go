@@ -13,9 +13,8 @@ import (
 func newShowCommand(c *cli) *cobra.Command {
 	var at string
 	command := &cobra.Command{
-		Use:     "show PATH",
-		GroupID: groupHistory,
-		Short:   "Print a file as it is or was, or list a folder",
+		Use:   "show PATH",
+		Short: "Print a file as it is or was, or list a folder",
 		Long: `Print a file from the history, or list the files of a folder.
 
 Into a pipe or a file go the exact bytes, unless the file is held back for a credential.

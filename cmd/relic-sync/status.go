@@ -14,7 +14,6 @@ func newStatusCommand(c *cli) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "status",
-		GroupID: groupEveryday,
 		Short:   "Show whether the brain is guarded and in sync, and what needs attention",
 		Example: "  relic-sync status\n  relic-sync status --json",
 		Args:    cobra.NoArgs,

@@ -11,9 +11,8 @@ import (
 
 func newSyncCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "sync",
-		GroupID: groupEveryday,
-		Short:   "Commit what is in the folder now, and sync with every remote",
+		Use:   "sync",
+		Short: "Commit what is in the folder now, and sync with every remote",
 		Long: `Judge and commit what is in the folder now, then fetch, merge and push every remote.
 
 It exits 1 if a remote failed; what was committed stays, and is pushed next time.`,

@@ -9,9 +9,8 @@ import (
 
 func newUndoCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
-		Use:     "undo COMMIT",
-		GroupID: groupOwner,
-		Short:   "Take back one change, and keep the later ones",
+		Use:   "undo COMMIT",
+		Short: "Take back one change, and keep the later ones",
 		Long: `Take back one change and keep the later ones, on every laptop, as a new commit that can itself be undone.
 
 Find the commit with relic-sync log, or with relic-sync why.`,

@@ -11,7 +11,6 @@ import (
 func newVersionCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
-		GroupID: groupSetup,
 		Short:   "Print the version",
 		Example: "  relic-sync version",
 		Args:    cobra.NoArgs,

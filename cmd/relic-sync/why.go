@@ -17,9 +17,8 @@ func newWhyCommand(c *cli) *cobra.Command {
 	var words string
 	var asJSON bool
 	command := &cobra.Command{
-		Use:     "why TEXT",
-		GroupID: groupHistory,
-		Short:   "Find when, where and from whom a memory was learned",
+		Use:   "why TEXT",
+		Short: "Find when, where and from whom a memory was learned",
 		Long: `Find the memories that have all these words, whether still in the brain, archived or removed.
 
 For each it says when it was added, on which laptop, by which host, and in which commit, so that undo can take it back.`,

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"iter"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -40,6 +41,28 @@ func (b Brain) read(use func(*history.View) error) error {
 	return history.Advise(err)
 }
 
+// answer is read for one value.
+func answer[T any](b Brain, find func(*history.View) (T, error)) (found T, err error) {
+	err = b.read(func(view *history.View) error {
+		found, err = find(view)
+		return err
+	})
+	return found, err
+}
+
+// forEach calls each with up to limit of the items (0 is all), until it or they fail.
+func forEach[T any](items iter.Seq2[T, error], limit int, each func(T) error) error {
+	for item, err := range items {
+		if err == nil {
+			err = each(item)
+		}
+		if limit--; err != nil || limit == 0 {
+			return err
+		}
+	}
+	return nil
+}
+
 // do has the brain's one writer carry out the request: the service if it runs, or else this process.
 func (b Brain) do(ctx context.Context, request control.Request) error {
 	observer, done := b.options.Observe()
@@ -61,13 +84,11 @@ type Synced struct {
 }
 
 // Sync judges and commits what is in the folder, then fetches, merges and pushes every remote.
-func (b Brain) Sync(ctx context.Context) (synced Synced, err error) {
+func (b Brain) Sync(ctx context.Context) (Synced, error) {
 	if err := b.do(ctx, control.Request{Op: control.Sync}); err != nil {
-		return synced, err
+		return Synced{}, err
 	}
-	err = b.read(func(view *history.View) error {
-		synced = Synced{len(view.Config.Remotes), len(view.Held), view.Folder != view.Current && len(b.store.Notes().Problems) > 0}
-		return nil
+	return answer(b, func(view *history.View) (Synced, error) {
+		return Synced{len(view.Config.Remotes), len(view.Held), view.Folder != view.Current && len(b.store.Notes().Problems) > 0}, nil
 	})
-	return synced, err
 }

@@ -105,20 +105,19 @@ type Draft struct {
 }
 
 // Draft saves unsaved work, and opens a text file for PlanEdit.
-func (b Brain) Draft(ctx context.Context, typed string) (draft Draft, err error) {
+func (b Brain) Draft(ctx context.Context, typed string) (Draft, error) {
 	if err := b.capture(ctx); err != nil {
-		return draft, err
+		return Draft{}, err
 	}
-	err = b.read(func(view *history.View) error {
+	return answer(b, func(view *history.View) (draft Draft, err error) {
 		if draft.Path, draft.Version, err = b.knownFile(view, typed); err != nil {
-			return err
+			return draft, err
 		}
 		if draft.Text, err = view.Repo.ReadBlob(draft.Version.ID); err == nil && text.IsBinary(draft.Text) {
-			return refuse(draft.Path, draft.Path+" is not text, so it cannot be edited", "")
+			err = refuse(draft.Path, draft.Path+" is not text, so it cannot be edited", "")
 		}
-		return err
+		return draft, err
 	})
-	return draft, err
 }
 
 // PlanEdit makes of the file what the owner made of its draft.

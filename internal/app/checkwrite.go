@@ -75,8 +75,7 @@ func refuseWrite(because, details string) WriteCheck {
 	return WriteCheck{Refusal: "relic-sync guards this brain, and stopped this write because " + because + ". The file is unchanged.\n" + details}
 }
 
-func lineKeys(data []byte) []string {
-	var keys []string
+func lineKeys(data []byte) (keys []string) {
 	for line := range strings.Lines(text.Of(data)) {
 		keys = append(keys, text.Key(line))
 	}

@@ -14,24 +14,17 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-// FileDiff is how two versions of a file differ. All its text is safe to print.
+// FileDiff is how two versions of a file differ. Its labels and lines are safe to print.
 type FileDiff struct {
-	Old, New Version
-	// Lines are those of a unified diff, without the two that name the files.
+	brain.Change
+	// Before and After label the two sides as a unified diff does: a name, and perhaps a tab and a moment.
+	Before, After string
+	// Lines are the rest of that diff.
 	Lines iter.Seq[string]
 }
 
-// Version is one side of a FileDiff.
-type Version struct {
-	// When is "" if two files are compared as they are now.
-	Name, When string
-	Exists     bool
-}
-
-// diffOf compares the two sides of a change, which are from the moments named before and after.
 func diffOf(view *history.View, change brain.Change, before, after string) (FileDiff, error) {
-	name := diary.Name(change.Path)
-	diff := FileDiff{Old: Version{name, before, change.Old.Exists()}, New: Version{name, after, change.New.Exists()}}
+	diff := FileDiff{Change: change, Before: before, After: after}
 	if change.Old.ID == change.New.ID {
 		diff.Lines = slices.Values([]string{`\ Only the permission to run it differs`})
 		return diff, nil
@@ -64,7 +57,8 @@ func (b Brain) Diff(query DiffQuery, each func(FileDiff) error) error {
 			return err
 		}
 		for _, change := range compared.changes {
-			diff, err := diffOf(view, change, compared.before, compared.after)
+			name := diary.Name(change.Path)
+			diff, err := diffOf(view, change, name+"\t"+compared.before, name+"\t"+compared.after)
 			if err != nil {
 				return err
 			}
@@ -84,11 +78,10 @@ func (b Brain) diffFiles(view *history.View, first, second string, each func(Fil
 	if second, change.New, err = b.knownFile(view, second); err != nil || change.Old == change.New {
 		return err
 	}
-	diff, err := diffOf(view, change, "", "")
+	diff, err := diffOf(view, change, diary.Name(first), diary.Name(second))
 	if err != nil {
 		return err
 	}
-	diff.Old.Name, diff.New.Name = diary.Name(first), diary.Name(second)
 	return each(diff)
 }
 

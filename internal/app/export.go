@@ -16,7 +16,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 // secretsNamed is how many credentials the refusal of an export names.
@@ -56,17 +55,19 @@ func (b Brain) proposeExport(p *Plan, export Export) error {
 	if err != nil {
 		return err
 	}
-	tree, committed, err := exportedTree(p.view, export.At)
+	// Held changes are exported too, so that their credentials stop the export rather than their files go missing.
+	then, err := snapshot.Find(p.view, export.At, time.Now())
 	if err != nil {
 		return err
 	}
+	tree := p.view.Repo.Tree(then.Tree)
 	files, err := bundle.Select(tree, p.view.Rules, export.Level)
 	if err != nil {
 		return err
 	}
 	sources, work := files, bundle.NewWorkspace(p.view.Repo, nil)
 	if export.AsSoul {
-		soul, err := bundle.ToSoul(tree, work, p.view.Rules, export.Level, committed)
+		soul, err := bundle.ToSoul(tree, work, p.view.Rules, export.Level, then.Time)
 		if err != nil {
 			return err
 		}
@@ -86,22 +87,12 @@ func (b Brain) proposeExport(p *Plan, export Export) error {
 		p.Question = "Export anyway?"
 	}
 	p.apply = func(context.Context) (string, error) {
-		if err := b.writeExport(export, files, work, committed); err != nil {
+		if err := b.writeExport(export, files, work, then.Time); err != nil {
 			return "", fmt.Errorf("%s could not be written: %w", export.Out, err)
 		}
 		return fmt.Sprintf("Exported %s to %s", plain.Count(len(files), "file", "files"), export.Out), nil
 	}
 	return nil
-}
-
-// exportedTree has held changes too, so that their credentials stop the export rather than their files go missing.
-func exportedTree(view *history.View, at string) (brain.Tree, time.Time, error) {
-	if at != "" {
-		then, err := snapshot.Find(view, at, time.Now())
-		return view.Repo.Tree(then.Tree), then.Time, err
-	}
-	head, err := view.Repo.ReadCommit(view.Head)
-	return view.Files(), head.Time, err
 }
 
 // checkOut reports whether writing Out would replace something.
@@ -137,9 +128,8 @@ func refuseSecrets(files brain.MapTree, blobs brain.Blobs) error {
 	for _, secret := range found[:min(len(found), secretsNamed)] {
 		fmt.Fprintf(&places, "\n  %s, line %d: %s", plain.Line(secret.Path), secret.Line, secret.Kind)
 	}
-	return fmt.Errorf("nothing was exported, because it would hold %s:%s\n"+
-		"Remove each with `relic-sync edit FILE` (or `relic-sync secrets redact`, if it is held), or add --allow-secrets",
-		plain.Count(len(found), "credential", "credentials"), places.String())
+	return brain.NewProblem(brain.WouldExpose, "", "nothing was exported, because it would hold "+plain.Count(len(found), "credential", "credentials")+":"+places.String(),
+		"Remove each with `relic-sync edit FILE` (or `relic-sync secrets redact`, if it is held), or add --allow-secrets")
 }
 
 func (e Export) warnings(replaces bool) (warnings []string) {

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
@@ -27,19 +26,14 @@ func (b Brain) Log(query LogQuery, each func(diary.Revision) error) error {
 		if err != nil {
 			return err
 		}
-		count := 0
-		for revision, err := range diary.Log(view, filter) {
-			if err == nil && query.WithDetails {
-				revision.Details, err = diary.Details(view, revision)
+		return forEach(diary.Log(view, filter), query.Limit, func(revision diary.Revision) (err error) {
+			if query.WithDetails {
+				if revision.Details, err = diary.Details(view, revision); err != nil {
+					return err
+				}
 			}
-			if err == nil {
-				err = each(revision)
-			}
-			if count++; err != nil || count == query.Limit {
-				return err
-			}
-		}
-		return nil
+			return each(revision)
+		})
 	})
 }
 
@@ -57,21 +51,13 @@ func (b Brain) logFilter(view *history.View, query LogQuery) (filter diary.Filte
 }
 
 // Why finds the memories that have all the words, whether still in the brain, archived or removed, oldest first.
-func (b Brain) Why(words string) (memories []diary.Memory, err error) {
-	err = b.read(func(view *history.View) error {
-		memories, err = diary.Why(view, words)
-		return err
-	})
-	return memories, err
+func (b Brain) Why(words string) ([]diary.Memory, error) {
+	return answer(b, func(view *history.View) ([]diary.Memory, error) { return diary.Why(view, words) })
 }
 
 // Files lists the brain's files at or below dir, which is a path from its top.
-func (b Brain) Files(dir string) (files []string, err error) {
-	err = b.read(func(view *history.View) error {
-		files, err = diary.Files(view.Files(), dir)
-		return err
-	})
-	return files, err
+func (b Brain) Files(dir string) ([]string, error) {
+	return answer(b, func(view *history.View) ([]string, error) { return diary.Files(view.Files(), dir) })
 }
 
 // Contents is what a path holds: a file's Data, or the Files below a folder.
@@ -84,41 +70,35 @@ type Contents struct {
 }
 
 // Show reads a file or folder as it was at a commit or a time, or as it is if at is "".
-func (b Brain) Show(typed, at string) (contents Contents, err error) {
-	err = b.read(func(view *history.View) error {
-		if contents.Path, err = b.knownPath(view, typed); err != nil {
-			return err
-		}
-		return contents.read(view, at)
-	})
-	return contents, err
+func (b Brain) Show(typed, at string) (Contents, error) {
+	return answer(b, func(view *history.View) (Contents, error) { return b.show(view, typed, at) })
 }
 
-func (c *Contents) read(view *history.View, at string) (err error) {
-	then := snapshot.Snapshot{Tree: view.Current}
-	if at != "" {
-		if then, err = snapshot.Find(view, at, time.Now()); err != nil {
-			return err
-		}
+func (b Brain) show(view *history.View, typed, at string) (c Contents, err error) {
+	if c.Path, err = b.knownPath(view, typed); err != nil {
+		return c, err
+	}
+	then, err := snapshot.Find(view, at, time.Now())
+	if err != nil {
+		return c, err
 	}
 	tree := view.Repo.Tree(then.Tree)
 	switch found, err := diary.Has(tree, c.Path); {
 	case err != nil:
-		return err
+		return c, err
 	case !found && at == "":
-		return removedPath(view, c.Path)
+		return c, removedPath(view, c.Path)
 	case !found:
-		return diary.NotThen(c.Path, then.Label)
+		return c, diary.NotThen(c.Path, then.Label)
 	}
 	file, err := tree.File(c.Path)
-	if err != nil || !file.Exists() {
-		files, listErr := diary.Files(tree, c.Path)
-		c.Files = files
-		return cmp.Or(err, listErr)
+	if err == nil && !file.Exists() {
+		c.Files, err = diary.Files(tree, c.Path)
+	} else if err == nil {
+		c.Data, err = view.Repo.ReadBlob(file.ID)
 	}
-	c.Data, err = view.Repo.ReadBlob(file.ID)
 	if _, held := view.Held[c.Path]; held && at == "" {
 		c.Data, c.Masked = secrets.Redact(c.Data, func(secrets.Finding) bool { return true }), true
 	}
-	return err
+	return c, err
 }

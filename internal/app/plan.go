@@ -60,9 +60,7 @@ const (
 )
 
 // Diff shows one of the Effects line by line.
-func (p *Plan) Diff(effect brain.Change) (FileDiff, error) {
-	return diffOf(p.view, effect, "now", "planned")
-}
+func (p *Plan) Diff(effect brain.Change) (FileDiff, error) { return diffOf(p.view, effect, "", "") }
 
 // Apply makes the change. The outcome is a sentence for the owner, or "" if the Observer has been told all.
 func (p *Plan) Apply(ctx context.Context) (outcome string, err error) {

@@ -14,18 +14,7 @@ type Rejection = history.Rejection
 
 // Rejections calls each with up to limit of them (0 is all), newest first. An error from each ends it.
 func (b Brain) Rejections(limit int, each func(Rejection) error) error {
-	return b.read(func(view *history.View) error {
-		count := 0
-		for rejection, err := range view.Repo.Rejections(view.Rejections) {
-			if err == nil {
-				err = each(rejection)
-			}
-			if count++; err != nil || count == limit {
-				return err
-			}
-		}
-		return nil
-	})
+	return b.read(func(view *history.View) error { return forEach(view.Repo.Rejections(view.Rejections), limit, each) })
 }
 
 // RefusedWrite is a rejection with what was written. One that is Unusable has neither Data nor Diff.
@@ -36,23 +25,22 @@ type RefusedWrite struct {
 }
 
 // RefusedWrite finds a rejection by the start of its id.
-func (b Brain) RefusedWrite(id string) (write RefusedWrite, err error) {
-	err = b.read(func(view *history.View) error {
+func (b Brain) RefusedWrite(id string) (RefusedWrite, error) {
+	return answer(b, func(view *history.View) (write RefusedWrite, err error) {
 		found, err := findRejections(view, []string{id})
 		if err != nil {
-			return err
+			return write, err
 		}
 		if write.Rejection = found[0]; write.Unusable {
-			return nil
+			return write, nil
 		}
-		if write.Data, err = view.Repo.ReadBlob(write.Refused.ID); err != nil {
-			return err
+		name := plain.Line(write.Path)
+		write.Data, err = view.Repo.ReadBlob(write.Refused.ID)
+		if err == nil {
+			write.Diff, err = diffOf(view, brain.Change{Old: write.Before, New: write.Refused}, name+"\tbefore", name+"\trefused")
 		}
-		write.Diff, err = diffOf(view, brain.Change{Old: write.Before, New: write.Refused}, "before", "refused")
-		write.Diff.Old.Name, write.Diff.New.Name = plain.Line(write.Path), plain.Line(write.Path)
-		return err
+		return write, err
 	})
-	return write, err
 }
 
 // findRejections returns the rejection whose id starts with each of the prefixes.

@@ -18,12 +18,8 @@ import (
 )
 
 // Rules returns the brain's rules.
-func (b Brain) Rules() (rules *profile.Rules, err error) {
-	err = b.read(func(view *history.View) error {
-		rules = view.Rules
-		return nil
-	})
-	return rules, err
+func (b Brain) Rules() (*profile.Rules, error) {
+	return answer(b, func(view *history.View) (*profile.Rules, error) { return view.Rules, nil })
 }
 
 // PathRule is how one path is guarded.
@@ -36,14 +32,14 @@ type PathRule struct {
 }
 
 // RuleOf says how a path is guarded. It need not exist.
-func (b Brain) RuleOf(typed string) (rule PathRule, err error) {
-	err = b.read(func(view *history.View) error {
+func (b Brain) RuleOf(typed string) (PathRule, error) {
+	return answer(b, func(view *history.View) (rule PathRule, err error) {
 		path, err := b.brainPath(typed, func(path string) bool {
 			found, _ := diary.Has(view.Files(), path)
 			return found
 		})
 		if err != nil || path == "" {
-			return err
+			return rule, err
 		}
 		if isDir, _ := view.Files().IsDir(path); isDir || strings.HasSuffix(typed, "/") {
 			path += "/*"
@@ -52,19 +48,12 @@ func (b Brain) RuleOf(typed string) (rule PathRule, err error) {
 		if rule = (PathRule{path, view.Rules.Row(path), reasons[path]}); reasons == nil {
 			rule.Local = view.Rules.Local(path, false) // The folder is away, so only the name can tell.
 		}
-		return err
+		return rule, err
 	})
-	return rule, err
 }
 
 // RulesDraft opens rules.toml for PlanRules, or what it would say if the brain has none.
-func (b Brain) RulesDraft() (draft Draft, err error) {
-	err = b.read(func(view *history.View) error {
-		draft, err = rulesDraft(view)
-		return err
-	})
-	return draft, err
-}
+func (b Brain) RulesDraft() (Draft, error) { return answer(b, rulesDraft) }
 
 func rulesDraft(view *history.View) (Draft, error) {
 	file, err := view.Files().File(brain.RulesPath)

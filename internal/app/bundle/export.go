@@ -17,6 +17,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 // Level is how much of a brain an export holds.
@@ -34,7 +35,7 @@ func ParseLevel(name string) (Level, error) {
 	if level := Level(name); level == SoulLevel || level == Standard || level == Full {
 		return level, nil
 	}
-	return "", fmt.Errorf("there is no level %q; choose soul, standard or full", name)
+	return "", refuse("", fmt.Sprintf("there is no level %q", name), "choose soul, standard or full")
 }
 
 // Select lists the files that a level holds. Below Full it goes by a list of what may leave, so that a file
@@ -55,19 +56,13 @@ func Select(tree brain.Tree, rules *profile.Rules, level Level) (brain.MapTree, 
 	return files, err
 }
 
-// Secret is a credential in a file.
-type Secret struct {
-	Path string
-	secrets.Finding
-}
-
 // FindSecrets lists the credentials in files, by path and line.
-func FindSecrets(files brain.MapTree, blobs brain.Blobs) ([]Secret, error) {
-	var found []Secret
+func FindSecrets(files brain.MapTree, blobs brain.Blobs) ([]history.Secret, error) {
+	var found []history.Secret
 	err := files.Walk("", func(path string, file brain.File) error {
 		data, err := blobs.ReadBlob(file.ID)
 		for _, finding := range secrets.Find(data) {
-			found = append(found, Secret{path, finding})
+			found = append(found, history.Secret{Path: path, Finding: finding})
 		}
 		return err
 	})

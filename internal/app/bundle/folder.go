@@ -32,7 +32,7 @@ func listFolder(dir disk.Dir, folder string, rules *profile.Rules, members []mem
 		m.open = func() (io.ReadCloser, error) { return dir.Open(name) }
 		switch {
 		case strings.HasPrefix(info.Name, ".") && strings.HasSuffix(info.Name, ".icloud"):
-			return nil, m.refuse("stands for a file that is only in iCloud; download it and try again")
+			return nil, m.refuse("stands for a file that is only in iCloud", "download it and try again")
 		case len(members) == brain.MaxFiles:
 			return nil, errTooMany
 		case info.Mode.IsDir() && rules.Local(name, true) == "" && brain.CheckPath(name) == nil:

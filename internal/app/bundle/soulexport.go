@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -73,7 +72,7 @@ func (s *Soul) addSelf(tree brain.Tree, work *Workspace, rules *profile.Rules, c
 		}
 	}
 	if about.Name == "" {
-		return errors.New(`a soul/1 bundle needs a name, and SOUL.md has none; add one under a "## Name" heading`)
+		return refuse("", `a soul/1 bundle needs a name, and SOUL.md has none`, `add one under a "## Name" heading`)
 	}
 	soul, err := readPage(tree, work, soulFile)
 	if err != nil {

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Source is a checked zip or folder to import. It holds only names and ids; contents are read again when needed.
@@ -34,22 +33,28 @@ type member struct {
 	open       func() (io.ReadCloser, error)
 }
 
-func (m member) refuse(cause string) error { return fmt.Errorf("%q %s", m.name, cause) }
+func refuse(path, cause, cure string) error {
+	return brain.NewProblem(brain.BadRequest, path, cause, cure)
+}
+
+func (m member) refuse(fault, cure string) error {
+	return refuse(m.name, fmt.Sprintf("%q %s", m.name, fault), cure)
+}
 
 // read never takes more than the size that was checked.
 func (m member) read() ([]byte, error) {
 	reader, err := m.open()
 	if err != nil {
-		return nil, m.refuse("cannot be read: " + err.Error())
+		return nil, m.refuse("cannot be read: "+err.Error(), "")
 	}
 	defer reader.Close()
 	data := make([]byte, m.size)
 	if _, err := io.ReadFull(reader, data); err != nil {
-		return nil, m.refuse("is damaged: " + err.Error())
+		return nil, m.refuse("is damaged: "+err.Error(), "")
 	}
 	// A zip's checksum is tested only by the read that meets the end.
 	if _, err := io.ReadFull(reader, make([]byte, 1)); !errors.Is(err, io.EOF) {
-		return nil, m.refuse("is damaged or still being written; make a fresh copy")
+		return nil, m.refuse("is damaged or still being written", "make a fresh copy")
 	}
 	return data, nil
 }
@@ -85,14 +90,14 @@ func newSource(members []member, rules *profile.Rules, progress brain.Progress) 
 func (m member) check() error {
 	switch err := brain.CheckPath(m.path); {
 	case err != nil:
-		return m.refuse("cannot be part of a brain: " + err.Error() + "; remove it and try again")
+		return m.refuse("cannot be part of a brain: "+err.Error(), "remove it and try again")
 	case m.mode&fs.ModeSymlink != 0:
-		return m.refuse("is a link; replace it by the file that it points to")
+		return m.refuse("is a link", "replace it by the file that it points to")
 	case !m.mode.IsRegular():
-		return m.refuse("is not a regular file; remove it and try again")
+		return m.refuse("is not a regular file", "remove it and try again")
 	case m.size > brain.MaxFileSize:
-		return m.refuse(fmt.Sprintf("is %d MiB unpacked, past the limit of %d MiB for a file; remove it and try again",
-			(m.size-1)>>20+1, brain.MaxFileSize>>20))
+		return m.refuse(fmt.Sprintf("is %d MiB unpacked, past the limit of %d MiB for a file",
+			(m.size-1)>>20+1, brain.MaxFileSize>>20), "remove it and try again")
 	}
 	return nil
 }
@@ -107,8 +112,8 @@ func (s *Source) add(m member, rules *profile.Rules) error {
 		return nil
 	}
 	file := brain.File{ID: brain.BlobID(data), Executable: m.mode&0o100 != 0}
-	if twin, found := s.Files[m.path]; found && twin.ID != file.ID {
-		return m.refuse("is there twice, with different contents; remove one and try again")
+	if other, found := s.Files[m.path]; found && other.ID != file.ID {
+		return m.refuse("is there twice, with different contents", "remove one and try again")
 	}
 	s.Files[m.path], s.byID[file.ID] = file, m
 	return nil
@@ -149,7 +154,7 @@ func checkFolders(files brain.MapTree) error {
 	for _, name := range sortedPaths(files) {
 		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 			if files[folder].Exists() {
-				return fmt.Errorf("%q is both a file and a folder; rename one and try again", folder)
+				return refuse(folder, fmt.Sprintf("%q is both a file and a folder", folder), "rename one and try again")
 			}
 		}
 	}
@@ -169,11 +174,11 @@ func checkIsBrain(files brain.MapTree) error {
 	}
 	for _, name := range sortedPaths(files) {
 		if base := path.Base(name); name != base && (base == ".relic-version" || base == "SOUL.md") {
-			return fmt.Errorf("the brain in it is the folder %q; import that folder", path.Dir(name))
+			return refuse("", fmt.Sprintf("the brain in it is the folder %q", path.Dir(name)), "import that folder")
 		}
 	}
-	if 2*notes <= len(files) {
-		return errors.New("it holds no brain: no SOUL.md, MEMORY.md, soul/1 manifest.json or folder of notes; check the path")
+	if mostlyNotes := 2*notes > len(files); !mostlyNotes {
+		return refuse("", "it holds no brain: no SOUL.md, MEMORY.md, soul/1 manifest.json or folder of notes", "check the path")
 	}
 	return nil
 }
@@ -213,7 +218,7 @@ func (w *Workspace) ReadBlob(id brain.ID) ([]byte, error) {
 	}
 	data, err := m.read()
 	if err == nil && brain.BlobID(data) != id {
-		return nil, m.refuse("changed during the import; try again")
+		return nil, m.refuse("changed during the import", "try again")
 	}
 	return data, err
 }

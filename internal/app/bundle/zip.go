@@ -12,11 +12,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
+	"golang.org/x/text/encoding/charmap"
 )
 
 // maxUnpacked bounds a whole zip. A folder has no such limit, since it cannot be larger than it looks.
@@ -28,7 +27,7 @@ var errTooMany = fmt.Errorf("it has more than %d files, the limit for a brain", 
 func ReadZip(data io.ReaderAt, size int64, rules *profile.Rules, progress brain.Progress) (*Source, error) {
 	archive, err := zip.NewReader(data, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, errors.New("it is not a zip file, or it is cut short; import takes a .relic zip, a brain folder or a soul/1 folder")
+		return nil, refuse("", "it is not a zip file, or it is cut short", "import takes a .relic zip, a brain folder or a soul/1 folder")
 	}
 	var members []member
 	var total uint64
@@ -40,14 +39,14 @@ func ReadZip(data io.ReaderAt, size int64, rules *profile.Rules, progress brain.
 		total += min(m.size, brain.MaxFileSize)
 		switch {
 		case leavesRoot(slashed):
-			return nil, m.refuse("leads out of the brain; do not trust this zip")
+			return nil, m.refuse("leads out of the brain", "do not trust this zip")
 		case m.mode.IsDir() || strings.HasSuffix(slashed, "/"):
 			continue
 		case file.Flags&1 != 0:
-			return nil, m.refuse("has a password; unzip it yourself and import the folder")
+			return nil, m.refuse("has a password", "unzip it yourself and import the folder")
 		case total > maxUnpacked:
-			return nil, m.refuse(fmt.Sprintf("takes the unpacked size past the limit of %d MiB; "+
-				"if you trust this zip, unzip it yourself and import the folder", maxUnpacked>>20))
+			return nil, m.refuse(fmt.Sprintf("takes the unpacked size past the limit of %d MiB", maxUnpacked>>20),
+				"if you trust this zip, unzip it yourself and import the folder")
 		case len(members) == brain.MaxFiles:
 			return nil, errTooMany
 		}

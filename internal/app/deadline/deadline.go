@@ -3,9 +3,13 @@ package deadline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
+
+// ErrLate matches the error for work that was left behind.
+var ErrLate = errors.New("it had no answer")
 
 // Within leaves behind work that takes too long, and turns its panic into an error.
 func Within[T any](ctx context.Context, limit time.Duration, work func() (T, error)) (T, error) {
@@ -29,7 +33,7 @@ func Within[T any](ctx context.Context, limit time.Duration, work func() (T, err
 	case result := <-done:
 		return result.value, result.err
 	case <-time.After(limit):
-		return nothing, fmt.Errorf("it had no answer after %v", limit)
+		return nothing, fmt.Errorf("%w after %v", ErrLate, limit)
 	case <-ctx.Done():
 		return nothing, ctx.Err()
 	}

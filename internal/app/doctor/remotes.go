@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/app/deadline"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -62,11 +63,11 @@ func (e *exam) checkRemotes(ctx context.Context, progress brain.Progress) {
 func (e *exam) judgeRemote(remote state.Remote, asService, inTerminal error, last state.RemoteNotes) {
 	name := fmt.Sprintf("%s (%s)", remote.Name, remote.URL)
 	// The OS may give a service more than we know of, so the word of one that is running counts for more.
-	vouched := e.running && last.Error == "" && !last.LastSync.IsZero()
+	serviceSyncs := e.running && last.Error == "" && !last.LastSync.IsZero()
 	switch {
 	case asService != nil && inTerminal != nil:
 		e.add(Remotes, Fault, name+": "+asService.Error(), "")
-	case asService != nil && !vouched:
+	case asService != nil && !serviceSyncs:
 		e.add(Remotes, Fault, name+" works in this terminal, but not for the service: "+asService.Error(), e.environmentFix())
 	case last.Error != "" && e.running:
 		e.add(Remotes, Fault, name+" answers, but the service cannot sync with it: "+last.Error, retryFix)
@@ -114,21 +115,14 @@ func (e *exam) probe(ctx context.Context, remote state.Remote) probe {
 	if err != nil {
 		return probe{err: err}
 	}
-	answer := make(chan probe, 1)
-	go func() {
-		public, err := gitstore.Probe(ctx, e.store.System, gitstore.RemoteConfig{URL: remote.URL, Token: token})
-		if errors.Is(err, context.DeadlineExceeded) {
-			err = errSilent
-		}
-		answer <- probe{public, err}
-	}()
-	// The extra second lets ssh be stopped. A call to a lost network disk cannot be, and is left behind.
-	select {
-	case result := <-answer:
-		return result
-	case <-time.After(probeTimeout + time.Second):
-		return probe{err: errSilent}
+	// The extra second lets ssh be stopped.
+	public, err := deadline.Within(context.WithoutCancel(ctx), probeTimeout+time.Second, func() (bool, error) {
+		return gitstore.Probe(ctx, e.store.System, gitstore.RemoteConfig{URL: remote.URL, Token: token})
+	})
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, deadline.ErrLate) {
+		err = errSilent
 	}
+	return probe{public, err}
 }
 
 // loginVariables are those that systemd and launchd give every service of a user.

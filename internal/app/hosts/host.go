@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Host is a program that runs an agent and can call a hook.
@@ -63,8 +65,8 @@ func Named(name string) (Host, error) {
 			return host, nil
 		}
 	}
-	return Host{}, fmt.Errorf("there is no hook for %q; the hosts are %s, and any other can read .relic-sync/NOTICES.md in the brain",
-		name, strings.Join(Names(), " and "))
+	return Host{}, brain.NewProblem(brain.BadRequest, "", fmt.Sprintf("there is no hook for %q", name),
+		"the hosts are "+strings.Join(Names(), " and ")+", and any other can read .relic-sync/NOTICES.md in the brain")
 }
 
 // SettingsPath is where the host keeps this user's settings.

@@ -158,13 +158,13 @@ func recencies(view *history.View, name string, memories []memory) (map[string]i
 			return nil, err
 		}
 	}
-	for event, err := range diary.Log(view, diary.Filter{Path: name}) {
+	for revision, err := range diary.Log(view, diary.Filter{Path: name}) {
 		if err != nil || len(recency) >= LatestKept || len(unranked) == 0 {
 			return recency, err
 		}
 		// What the owner restores or corrects was not learned then.
-		if !event.ByOwner {
-			if err := rank(event.Changes[0].Old, event.Changes[0].New); err != nil {
+		if !revision.ByOwner {
+			if err := rank(revision.Changes[0].Old, revision.Changes[0].New); err != nil {
 				return nil, err
 			}
 		}

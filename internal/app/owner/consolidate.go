@@ -23,11 +23,11 @@ const LatestKept = 20
 func Ledger(view *history.View) (string, error) {
 	switch ledgers := view.Rules.Paths(profile.Ledger); len(ledgers) {
 	case 0:
-		return "", fmt.Errorf("this %s brain has no ledger to consolidate; shorten a file with relic-sync edit", view.Rules.Profile())
+		return "", refuse("", "this "+view.Rules.Profile()+" brain has no ledger to consolidate", "shorten a file with relic-sync edit")
 	case 1:
 		return ledgers[0], nil
 	default:
-		return "", fmt.Errorf("this brain has several ledgers; name one of %s", plain.Some(ledgers))
+		return "", refuse("", "this brain has several ledgers", "name one of "+plain.Some(ledgers))
 	}
 }
 
@@ -40,7 +40,7 @@ func Consolidate(view *history.View, name string, compact []byte, now time.Time)
 		return amendment, err
 	}
 	if !ledger.Exists() || view.Rules.Row(name).Rule != profile.Ledger {
-		return amendment, fmt.Errorf("%s is not a ledger of this brain; see: relic-sync rules", name)
+		return amendment, refuse(name, name+" is not a ledger of this brain", "see: relic-sync rules")
 	}
 	old, err := view.Repo.ReadBlob(ledger.ID)
 	if err != nil {

@@ -1,7 +1,6 @@
 package owner
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -127,8 +126,8 @@ func (r *reversal) lastChanges(path string, exact bool) ([]brain.Change, error) 
 		return change.Path == brain.RulesPath || !change.Old.Exists() && (!exact || len(last.Parents) == 0)
 	})
 	if len(changes) == 0 {
-		return nil, fmt.Errorf("there is no earlier version of %s to bring back, since its last change only added files; "+
-			"choose a time with --at, or remove a file with relic-sync rm", title(path))
+		return nil, refuse(path, "there is no earlier version of "+title(path)+" to bring back, since its last change only added files",
+			"choose a time with --at, or remove a file with relic-sync rm")
 	}
 	return changes, nil
 }

@@ -2,7 +2,6 @@ package owner
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -18,12 +17,11 @@ func Undo(view *history.View, commit gitstore.Commit) (amendment amend.Amendment
 	id, message := commit.ID.Short(), history.ParseMessage(commit.Message)
 	switch len(commit.Parents) {
 	case 0:
-		return amendment, nil, fmt.Errorf("%s is the first commit, so there is nothing before it to go back to; "+
-			"change a file with relic-sync edit, or remove one with relic-sync rm", id)
+		return amendment, nil, refuse("", id+" is the first commit, so there is nothing before it to go back to",
+			"change a file with relic-sync edit, or remove one with relic-sync rm")
 	case 1:
 	default:
-		return amendment, nil, fmt.Errorf("%s is a merge, which only unites what two laptops did; "+
-			"undo one of their commits, as listed by: relic-sync log", id)
+		return amendment, nil, refuse("", id+" is a merge, which only unites what two laptops did", "undo one of their commits, as listed by: relic-sync log")
 	}
 	changes, err := view.Repo.Changes(commit)
 	if err != nil {
@@ -69,6 +67,9 @@ func (r *reversal) takeBackAll(changes []brain.Change, moved []string) error {
 	return nil
 }
 
+// grownCompared bounds the search for files that were moved and added to in one step, which is seldom done to many.
+const grownCompared = 20
+
 // origins returns, for each new path that a move made, the removal that is its other half.
 func (r *reversal) origins(changes []brain.Change, moved []string) (map[string]brain.Change, error) {
 	removed := map[brain.ID][]brain.Change{}
@@ -87,8 +88,7 @@ func (r *reversal) origins(changes []brain.Change, moved []string) (map[string]b
 			grown = append(grown, change)
 		}
 	}
-	// A file may also be moved and added to in one step, which is seldom done to many.
-	for _, change := range grown[:min(len(grown), 20)] {
+	for _, change := range grown[:min(len(grown), grownCompared)] {
 		data, err := r.view.Repo.ReadBlob(change.New.ID)
 		if err != nil {
 			return nil, err

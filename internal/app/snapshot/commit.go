@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -13,16 +12,18 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-var (
-	commitPattern = regexp.MustCompile(`^([0-9a-f]{2,40}|head)(\^*|~\d{0,6})$`)
-	errNotAnID    = errors.New("is not a commit's id")
-)
+var commitPattern = regexp.MustCompile(`^([0-9a-f]{2,40}|head)(\^*|~\d{0,6})$`)
+
+// commitName splits text into an id and the steps back from it, or is nil.
+func commitName(text string) []string {
+	return commitPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+}
 
 // Commit finds a commit of the brain by the start of its id. ID~ and ID^ name the one before it, ID~3 the third.
 func Commit(view *history.View, text string) (gitstore.Commit, error) {
-	match := commitPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	match := commitName(text)
 	if match == nil {
-		return gitstore.Commit{}, fmt.Errorf("%q %w; find the id with: relic-sync log", text, errNotAnID)
+		return gitstore.Commit{}, refuse(fmt.Sprintf("%q is not a commit's id", text), "find the id with: relic-sync log")
 	}
 	commit, err := byPrefix(view, match[1])
 	steps, notCounted := strconv.Atoi(strings.TrimPrefix(match[2], "~"))
@@ -51,7 +52,7 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 	case err != nil:
 		return gitstore.Commit{}, err
 	case len(found) == 0:
-		return gitstore.Commit{}, fmt.Errorf("this brain has no commit %s; find the id with: relic-sync log", prefix)
+		return gitstore.Commit{}, refuse("this brain has no commit "+prefix, "find the id with: relic-sync log")
 	case len(found) == 1:
 		return found[0], nil
 	}
@@ -59,7 +60,8 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 	for _, commit := range found[:min(len(found), 10)] {
 		fmt.Fprintf(&choices, "\n  %.12s  %s  %s", commit.ID, when.Format(commit.Time), history.ParseMessage(commit.Message).Subject)
 	}
-	return gitstore.Commit{}, fmt.Errorf("%s is ambiguous: %d commits start with it; type more of the id%s", prefix, len(found), &choices)
+	return gitstore.Commit{}, refuse(fmt.Sprintf("%s is ambiguous: %d commits start with it", prefix, len(found)),
+		fmt.Sprintf("type more of the id%s", &choices))
 }
 
 // onBranch leaves out the repository's other commits, such as those that keep refused writes.

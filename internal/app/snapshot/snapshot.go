@@ -2,7 +2,6 @@
 package snapshot
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -27,15 +26,21 @@ type Snapshot struct {
 	Label string
 }
 
-// Find finds the brain as it was at a commit or a time. A day stands for its end.
+func refuse(cause, cure string) error { return brain.NewProblem(brain.BadRequest, "", cause, cure) }
+
+// Find returns the brain as it was at a commit or a time. A day stands for its end, and "" for now, held changes included.
 func Find(view *history.View, text string, now time.Time) (Snapshot, error) {
+	if text == "" {
+		head, err := view.Repo.ReadCommit(view.Head)
+		return Snapshot{Commit: head.ID, Tree: view.Current, Time: head.Time, Stored: view.Current, Label: "now"}, err
+	}
 	if span, isTime := when.Parse(text, now); isTime {
 		return At(view, span.End, now)
 	}
-	commit, err := Commit(view, text)
-	if errors.Is(err, errNotAnID) {
-		return Snapshot{}, fmt.Errorf("%q is not a time that I understand; give %s", text, when.Examples)
+	if commitName(text) == nil {
+		return Snapshot{}, refuse(fmt.Sprintf("%q is not a time that I understand", text), "give "+when.Examples)
 	}
+	commit, err := Commit(view, text)
 	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err
 }
 

@@ -45,7 +45,7 @@ func edit(old []byte, replacements ...replacement) ([]byte, bool) {
 			return nil, false
 		}
 	}
-	if 2*strings.Count(original, "\r\n") > strings.Count(original, "\n") {
+	if mostlyCRLF := 2*strings.Count(original, "\r\n") > strings.Count(original, "\n"); mostlyCRLF {
 		edited = strings.ReplaceAll(edited, "\n", "\r\n")
 	}
 	return encoding.Encode(edited), len(replacements) > 0

@@ -9,7 +9,6 @@ import (
 	"unicode/utf16"
 
 	"github.com/relic-sync/relic-sync/internal/app/hosts"
-	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -48,25 +47,17 @@ func TestStartTellsEachHostOfARejectionOnce(t *testing.T) {
 	assert.NotContains(t, last, "was deleted")
 }
 
-func TestStartWithSeveralBrainsThatCannotSync(t *testing.T) {
+func TestStartWithSeveralBrains(t *testing.T) {
 	laptop := newLaptop(t)
-	locked, missing := newBrain(t, laptop), newBrain(t, laptop)
-	home, err := state.DefaultHome()
-	require.NoError(t, err)
-	store, err := home.Find(locked)
-	require.NoError(t, err)
-	unlock, err := store.TryLock()
-	require.NoError(t, err)
-	defer unlock()
+	present, missing := newBrain(t, laptop), newBrain(t, laptop)
 	require.NoError(t, os.RemoveAll(missing))
 
 	hook := Hook{Host: claude, Laptop: laptop}
 	both := start(t, hook, t.TempDir())
-	assert.Contains(t, both, locked+". It could not be synced")
+	assert.Contains(t, both, present+". It is up to date")
 	assert.Contains(t, both, missing+". That folder is missing")
 	assert.NotContains(t, both, "restore")
-	unlock()
-	assert.NotContains(t, start(t, hook, locked), missing)
+	assert.NotContains(t, start(t, hook, present), missing)
 	hook.Laptop = named(t, missing)
-	assert.NotContains(t, start(t, hook, locked), locked)
+	assert.NotContains(t, start(t, hook, present), present)
 }

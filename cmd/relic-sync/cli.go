@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
 	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 
 	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/spf13/cobra"
@@ -55,4 +58,25 @@ func (c *cli) onBrain(run func(ctx context.Context, b app.Brain, args []string) 
 		}
 		return run(command.Context(), b, args)
 	}
+}
+
+// read runs a command that only prints what is in the history. It needs neither the folder nor the writer,
+// and stops at once when interrupted.
+func (c *cli) read(report func(b app.Brain, args []string) error) runE {
+	return c.onBrain(func(_ context.Context, b app.Brain, args []string) error {
+		signal.Reset(os.Interrupt, syscall.SIGTERM)
+		if isTerminal(c.out) {
+			return report(b, args)
+		}
+		buffered := bufio.NewWriter(c.out)
+		c.out = buffered
+		return cmp.Or(report(b, args), buffered.Flush())
+	})
+}
+
+func checkLimit(limit int, things string) error {
+	if limit < 0 {
+		return usagef("--limit takes a number of %s, not %d", things, limit)
+	}
+	return nil
 }

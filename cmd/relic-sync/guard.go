@@ -9,6 +9,26 @@ import (
 	"github.com/spf13/cobra"
 )
 
+func newRunCommand(c *cli) *cobra.Command {
+	return &cobra.Command{
+		Use:   "run [FOLDER]",
+		Short: "Guard, commit and sync the brain until stopped",
+		Long: `Guard, commit and sync the brain until stopped with Ctrl-C, printing a line for each commit and rejection.
+
+A folder that is not set up is adopted first; an empty or missing one gets a starter brain.
+"relic-sync service install" runs this in the background at every login.`,
+		Example: "  relic-sync run ./brain",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			_, folder, err := c.brainFolder(args)
+			if err != nil {
+				return err
+			}
+			return app.Serve(command.Context(), folder, c.out)
+		},
+	}
+}
+
 func newSyncCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:   "sync",
@@ -37,4 +57,53 @@ It exits 1 if a remote failed; what was committed stays, and is pushed next time
 			return nil
 		}),
 	}
+}
+
+func newCheckCommand(c *cli) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Say what the guard would do with the folder as it is, and change nothing",
+		Long: `Judge the changes that are not in the history yet, without committing or putting back any.
+
+It exits 1 if anything would be rejected.`,
+		Example: "  relic-sync check\n  relic-sync check --json",
+		Args:    cobra.NoArgs,
+		RunE: c.onBrain(func(_ context.Context, b app.Brain, _ []string) error {
+			report, err := b.Check()
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				keepMessages(report.Problems)
+				err = printJSON(c.out, report)
+			} else {
+				c.printCheck(report)
+			}
+			if report.Rejected > 0 && (err == nil || readerLeft(err)) {
+				return errReported
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, for programs")
+	return command
+}
+
+func (c *cli) printCheck(report app.Check) {
+	styles := map[app.Verdict]colour{app.WouldAccept: green, app.WouldHold: yellow, app.WouldReject: red}
+	for _, change := range report.Changes {
+		fmt.Fprintln(c.out, c.paint(styles[change.Verdict], "would "+string(change.Verdict)), plain.Line(change.Headline))
+		for _, detail := range change.Details {
+			fmt.Fprintln(c.out, "  "+plain.Line(detail))
+		}
+	}
+	for _, problem := range report.Problems {
+		fmt.Fprintln(c.out, c.paint(yellow, "would skip"), plain.Line(problem.Path+": "+problem.Message))
+	}
+	if len(report.Changes) == 0 {
+		fmt.Fprintln(c.out, "Nothing has changed since the guard last looked.")
+		return
+	}
+	fmt.Fprintf(c.out, "%d of %s would be rejected. Nothing was changed.\n", report.Rejected, plain.Count(len(report.Changes), "change", "changes"))
 }

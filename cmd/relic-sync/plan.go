@@ -80,7 +80,7 @@ func (c *cli) preview(plan *app.Plan) error {
 	if plan.Subject != "" {
 		fmt.Fprintln(c.out, c.paint(bold, plain.Line(plan.Subject)))
 	}
-	printSecrets(c.out, plan.Secrets)
+	c.printSecrets(plan.Secrets)
 	if plan.Settings != nil {
 		for line := range plan.Settings {
 			fmt.Fprintln(c.out, c.paintDiff(line))

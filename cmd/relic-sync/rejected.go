@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app"
@@ -40,11 +39,11 @@ Their bytes are kept on this laptop and never pushed.`,
 		Example: "  relic-sync rejected\n  relic-sync rejected show 1a2b3c4d",
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error { return checkLimit(limit, "rejections") },
-		RunE: c.read(func(out io.Writer, b app.Brain, _ []string) error {
+		RunE: c.read(func(b app.Brain, _ []string) error {
 			if !asJSON {
-				return c.printRejections(out, b, limit)
+				return c.printRejections(b, limit)
 			}
-			return printJSONList(out, func(each func(listedRejection) error) error {
+			return printJSONList(c.out, func(each func(listedRejection) error) error {
 				return b.Rejections(limit, func(r app.Rejection) error {
 					return each(listedRejection{r.ID, r.Time, r.Path, r.Rule, r.Reason, r.Advice, r.Note, r.NotKept, r.Copies, r.Remote, r.Commit})
 				})
@@ -57,20 +56,20 @@ Their bytes are kept on this laptop and never pushed.`,
 	return command
 }
 
-func (c *cli) printRejections(out io.Writer, b app.Brain, limit int) error {
+func (c *cli) printRejections(b app.Brain, limit int) error {
 	last := "Nothing has been rejected."
 	err := b.Rejections(limit, func(rejection app.Rejection) error {
 		last = "\nSee one with: relic-sync rejected show ID. Overrule the guard with: relic-sync accept ID"
-		return c.printRejection(out, rejection)
+		return c.printRejection(rejection)
 	})
 	if err == nil {
-		fmt.Fprintln(out, last)
+		fmt.Fprintln(c.out, last)
 	}
 	return err
 }
 
-func (c *cli) printRejection(out io.Writer, rejection app.Rejection) error {
-	_, err := fmt.Fprintf(out, "%s  %s  %s\n", c.paint(yellow, rejection.ID), when.Format(rejection.Time), plain.Line(rejection.Headline()))
+func (c *cli) printRejection(rejection app.Rejection) error {
+	_, err := fmt.Fprintf(c.out, "%s  %s  %s\n", c.paint(yellow, rejection.ID), when.Format(rejection.Time), plain.Line(rejection.Headline()))
 	return err
 }
 
@@ -82,41 +81,41 @@ func newRejectedShowCommand(c *cli) *cobra.Command {
 		Example:           "  relic-sync rejected show 1a2b3c4d\n  relic-sync rejected show 1a2b3c4d --raw > refused.md",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: c.completeRejections,
-		RunE: c.read(func(out io.Writer, b app.Brain, args []string) error {
+		RunE: c.read(func(b app.Brain, args []string) error {
 			write, err := b.RefusedWrite(args[0])
 			if err != nil {
 				return err
 			}
 			if raw {
-				return c.printRefusedBytes(out, write)
+				return c.printRefusedBytes(write)
 			}
-			return c.explainRejection(out, write)
+			return c.explainRejection(write)
 		}),
 	}
 	command.Flags().BoolVar(&raw, "raw", false, "print the refused bytes (exactly, unless to a terminal)")
 	return command
 }
 
-func (c *cli) printRefusedBytes(out io.Writer, write app.RefusedWrite) error {
+func (c *cli) printRefusedBytes(write app.RefusedWrite) error {
 	if write.Unusable {
 		return fmt.Errorf("the bytes of %s were not taken from the remote: %s", write.Path, write.Reason)
 	}
 	if !write.Refused.Exists() {
 		fmt.Fprintln(c.errOut, "It was a deletion, which has no bytes.")
 	}
-	return c.printData(out, write.Path, write.Data)
+	return c.printData(write.Path, write.Data)
 }
 
-func (c *cli) explainRejection(out io.Writer, write app.RefusedWrite) error {
-	if err := c.printRejection(out, write.Rejection); err != nil {
+func (c *cli) explainRejection(write app.RefusedWrite) error {
+	if err := c.printRejection(write.Rejection); err != nil {
 		return err
 	}
 	for _, line := range write.Details() {
-		fmt.Fprintln(out, " ", plain.Line(line))
+		fmt.Fprintln(c.out, " ", plain.Line(line))
 	}
 	if write.Unusable {
 		return nil
 	}
-	fmt.Fprintln(out)
-	return c.printDiff(out, write.Diff)
+	fmt.Fprintln(c.out)
+	return c.printDiff(write.Diff)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -25,7 +24,7 @@ Redact the credential or allow it, and the file syncs again.`,
 	list := &cobra.Command{
 		Use: "list [PATH...]", Short: "List the held credentials by file, line and kind, never by value",
 		Example: "  relic-sync secrets list", ValidArgsFunction: c.completePaths,
-		RunE: c.read(func(out io.Writer, b app.Brain, args []string) error { return listSecrets(out, b, args, asJSON) }),
+		RunE: c.read(func(b app.Brain, args []string) error { return c.listSecrets(b, args, asJSON) }),
 	}
 	list.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	command.AddCommand(list, &cobra.Command{
@@ -44,27 +43,27 @@ Redact the credential or allow it, and the file syncs again.`,
 	return command
 }
 
-func printSecrets(out io.Writer, held []app.Secret) {
+func (c *cli) printSecrets(held []app.Secret) {
 	for _, secret := range held {
-		fmt.Fprintln(out, plain.Line(secret.String()))
+		fmt.Fprintln(c.out, plain.Line(secret.String()))
 	}
 }
 
-func listSecrets(out io.Writer, b app.Brain, typed []string, asJSON bool) error {
+func (c *cli) listSecrets(b app.Brain, typed []string, asJSON bool) error {
 	held, waiting, err := b.Secrets(typed)
 	switch {
 	case err != nil:
 		return err
 	case asJSON:
-		return printJSON(out, append([]app.Secret{}, held...))
+		return printJSON(c.out, append([]app.Secret{}, held...))
 	case len(held) == 0:
-		fmt.Fprintln(out, "No credential is held back.")
+		fmt.Fprintln(c.out, "No credential is held back.")
 		return nil
 	}
-	printSecrets(out, held)
+	c.printSecrets(held)
 	for _, path := range waiting {
-		fmt.Fprintln(out, plain.Line(path), "waits too, since it was changed together with a held file")
+		fmt.Fprintln(c.out, plain.Line(path), "waits too, since it was changed together with a held file")
 	}
-	fmt.Fprintln(out, "\nReplace them with pointers: relic-sync secrets redact. Or let them through: relic-sync secrets allow")
+	fmt.Fprintln(c.out, "\nReplace them with pointers: relic-sync secrets redact. Or let them through: relic-sync secrets allow")
 	return nil
 }

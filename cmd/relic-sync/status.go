@@ -34,6 +34,13 @@ func newStatusCommand(c *cli) *cobra.Command {
 	return command
 }
 
+const (
+	// sectionLines bounds each section, coreValueWidth a guarded value, and localsNamed the local files of one kind.
+	sectionLines, coreValueWidth, localsNamed = 20, 60, 3
+	// Past datedAge, a moment is told by its date.
+	datedAge = 48 * time.Hour
+)
+
 // statusLine is one line of a section; "" is no colour.
 type statusLine struct {
 	style colour
@@ -71,7 +78,7 @@ func (c *cli) printHistoryStatus(report app.Status, now time.Time) {
 		if field.Value == "" {
 			return statusLine{dim, fmt.Sprintf("%s, %s: none found; guarded once it is filled in", field.Path, field.Field)}
 		}
-		return statusLine{"", fmt.Sprintf("%s, %s: %s", field.Path, field.Field, plain.Cut(field.Value, 60))}
+		return statusLine{"", fmt.Sprintf("%s, %s: %s", field.Path, field.Field, plain.Cut(field.Value, coreValueWidth))}
 	}))
 	c.printSection("Memory", lines(report.Ledgers, func(ledger app.Ledger) statusLine {
 		return statusLine{"", fmt.Sprintf("%s: %s, %s, about %d tokens", ledger.Path,
@@ -79,7 +86,7 @@ func (c *cli) printHistoryStatus(report app.Status, now time.Time) {
 	}))
 	c.printSection("Rejected", rejectionLines(report.Rejected, now))
 	c.printSection("Losses", lossLines(report.Losses, now))
-	c.printSection("Local", localLines(report.Local, 3))
+	c.printSection("Local", localLines(report.Local, localsNamed))
 	c.printSection("Conflicts", lines(report.Conflicts, func(conflict app.Conflict) statusLine {
 		return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
 			conflict.Path, conflict.Copy, conflict.Copy)}
@@ -95,9 +102,8 @@ func lines[T any](items []T, line func(T) statusLine) []statusLine {
 }
 
 func (c *cli) printSection(title string, section []statusLine) {
-	const shown = 20
-	if rest := len(section) - shown; rest > 0 {
-		section = append(section[:shown], statusLine{dim, fmt.Sprintf("and %d more; see: relic-sync status --json", rest)})
+	if rest := len(section) - sectionLines; rest > 0 {
+		section = append(section[:sectionLines], statusLine{dim, fmt.Sprintf("and %d more; see: relic-sync status --json", rest)})
 	}
 	for _, line := range section {
 		text := plain.Line(line.text)
@@ -177,7 +183,7 @@ func lossLines(losses []app.Loss, now time.Time) (section []statusLine) {
 
 func ago(then, now time.Time) string {
 	switch age := now.Sub(then); {
-	case age < -time.Minute || age >= 48*time.Hour:
+	case age < -time.Minute || age >= datedAge:
 		return "on " + then.Local().Format("2006-01-02 15:04")
 	case age < time.Minute:
 		return "just now"

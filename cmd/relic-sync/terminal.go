@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,23 +24,18 @@ func (c *cli) canAsk() bool { return isTerminal(c.in) && isTerminal(c.errOut) }
 
 // ask returns the line that the person types.
 func (c *cli) ask(ctx context.Context, question string) (string, error) {
-	fmt.Fprint(c.errOut, question+" ")
-	answer := make(chan string, 1)
-	go func() {
+	return c.await(ctx, question, func() (line []byte) {
 		// Byte by byte, so that nothing meant for an editor or the next question is read ahead.
-		var line []byte
 		for next := make([]byte, 1); ; line = append(line, next[0]) {
 			n, _ := c.in.Read(next)
 			if n == 0 {
 				fmt.Fprintln(c.errOut) // Ctrl-D ends no line.
 			}
 			if n == 0 || next[0] == '\n' {
-				break
+				return line
 			}
 		}
-		answer <- strings.TrimSpace(string(line))
-	}()
-	return c.await(ctx, answer)
+	})
 }
 
 // askHidden is ask without an echo.
@@ -51,21 +47,21 @@ func (c *cli) askHidden(ctx context.Context, question string) (string, error) {
 	}
 	// After Ctrl-C, ReadPassword is still waiting and has not turned the echo back on.
 	defer func() { _ = term.Restore(terminal, echoing) }()
-	fmt.Fprint(c.errOut, question+" ")
-	answer := make(chan string, 1)
-	go func() {
+	return c.await(ctx, question, func() []byte {
 		line, _ := term.ReadPassword(terminal) // An error is no answer.
 		fmt.Fprintln(c.errOut)
-		answer <- strings.TrimSpace(string(line))
-	}()
-	return c.await(ctx, answer)
+		return line
+	})
 }
 
-// await takes Ctrl-C for a no.
-func (c *cli) await(ctx context.Context, answer <-chan string) (string, error) {
+// await puts the question, and takes Ctrl-C for a no.
+func (c *cli) await(ctx context.Context, question string, readLine func() []byte) (string, error) {
+	fmt.Fprint(c.errOut, question+" ")
+	answer := make(chan []byte, 1)
+	go func() { answer <- readLine() }()
 	select {
 	case line := <-answer:
-		return line, nil
+		return strings.TrimSpace(string(line)), nil
 	case <-ctx.Done():
 		fmt.Fprintln(c.errOut)
 		return "", errDeclined
@@ -122,4 +118,22 @@ func printJSON[T any](out io.Writer, document T) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)
+}
+
+// printJSONList writes a list as it is read.
+func printJSONList[T any](out io.Writer, list func(each func(T) error) error) error {
+	opening, closing := "[\n", "[]\n"
+	err := list(func(item T) error {
+		var text bytes.Buffer
+		if err := printJSON(&text, item); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(out, "%s%s", opening, bytes.TrimSpace(text.Bytes()))
+		opening, closing = ",\n", "\n]\n"
+		return err
+	})
+	if err == nil {
+		_, err = io.WriteString(out, closing)
+	}
+	return err
 }

@@ -11,6 +11,9 @@ import (
 func TestCtrlCAtAQuestionIsANo(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	_, err := (&cli{errOut: io.Discard}).await(ctx, nil)
+	_, err := (&cli{errOut: io.Discard}).await(ctx, "Go on?", func() []byte {
+		<-t.Context().Done()
+		return nil
+	})
 	assert.ErrorIs(t, err, errDeclined)
 }

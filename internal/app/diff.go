@@ -103,29 +103,21 @@ func (b Brain) compare(view *history.View, query DiffQuery) (comparison, error) 
 	case err != nil:
 		return comparison{}, err
 	case query.At != "":
-		return changesSince(view, path, query.At)
+		then, err := snapshot.Find(view, query.At, time.Now())
+		if err != nil {
+			return comparison{}, err
+		}
+		changes, err := diary.Since(view, then.Tree, path)
+		return comparison{changes, then.Label, "now"}, err
 	case query.Commit != "":
-		return changesOfCommit(view, path, query.Commit)
+		commit, err := snapshot.Commit(view, query.Commit)
+		if err != nil {
+			return comparison{}, err
+		}
+		revision, err := diary.Describe(view, commit, path)
+		return changesOf(revision), err
 	}
 	return latestChanges(view, path)
-}
-
-func changesSince(view *history.View, path, at string) (comparison, error) {
-	then, err := snapshot.Find(view, at, time.Now())
-	if err != nil {
-		return comparison{}, err
-	}
-	changes, err := diary.Since(view, then.Tree, path)
-	return comparison{changes, then.Label, "now"}, err
-}
-
-func changesOfCommit(view *history.View, path, id string) (comparison, error) {
-	commit, err := snapshot.Commit(view, id)
-	if err != nil {
-		return comparison{}, err
-	}
-	revision, err := diary.Describe(view, commit, path)
-	return changesOf(revision), err
 }
 
 func changesOf(r diary.Revision) comparison {

@@ -36,8 +36,8 @@ func NewConnection(name, address string) (Connection, error) {
 // ParseKey finds a Connection's Key in the text of a key file.
 func ParseKey(text string) (string, error) { return gitstore.ParseKey([]byte(text)) }
 
-// AddRemote joins a remote and syncs. Where the owner has to decide, it changes nothing and fails with a problem whose
-// Cause is the question. Set the answer in the connection, and call it again:
+// AddRemote joins a remote and syncs. Where the owner has to decide, it changes nothing and fails with a problem of one
+// of these kinds. Set the answer in the connection, and call it again:
 //
 //	brain.OtherSoul         Soul
 //	brain.OtherBrain        Blend

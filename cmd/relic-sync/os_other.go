@@ -2,7 +2,10 @@
 
 package main
 
-import "os/exec"
+import (
+	"io"
+	"os/exec"
+)
 
 // defaultEditor prefers nano, which says on the screen how to leave it.
 func defaultEditor() string {
@@ -18,3 +21,5 @@ func defaultEditor() string {
 func shellCommand(line, path string) *exec.Cmd {
 	return exec.Command("/bin/sh", "-c", line+` "$1"`, "sh", path)
 }
+
+func understandsColour(io.Writer) bool { return true }

@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // mergeDocument merges a freely edited file by line. After a clash, data has the second side's part of it.
@@ -60,7 +61,7 @@ func withoutPrompts(v versions, template markdown.Template) versions {
 	}
 	sides := v.sides
 	for _, side := range bothSides {
-		v.sides[side] = markdown.Parse(sides[side]).WithoutPrompts(template, markdown.ParseTemplate(sides[other(side)]))
+		v.sides[side] = markdown.Parse(sides[side]).WithoutPrompts(template, text.KeySet(sides[other(side)]))
 	}
 	return v
 }

@@ -169,7 +169,7 @@ func appendText(current []byte, added string, distinct bool) []byte {
 }
 
 func extend(current []byte, encoding text.Encoding, added string) []byte {
-	return slices.Concat(current, encoding.EncodePart(added))
+	return append(slices.Clip(current), encoding.EncodePart(added)...)
 }
 
 func withoutRecordsOf(content, added string) string {

@@ -1,6 +1,9 @@
 package gset
 
 import (
+	"bytes"
+	"maps"
+
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
@@ -14,35 +17,19 @@ func Merge(profileName, path string, base, earlier, later []byte) (map[string][]
 	if err != nil {
 		return nil, err
 	}
-	var blobs brain.MemoryBlobs
-	store := func(data []byte) brain.File {
-		if data == nil {
-			return brain.File{}
-		}
-		id, _ := blobs.PutBlob(data) // Memory does not fail.
-		return brain.File{ID: id}
-	}
-	old := store(base)
+	memory := brain.Access{Blobs: &brain.MemoryBlobs{}}
 	side := func(data []byte) Side {
-		file := store(data)
-		s := Side{Tree: brain.MapTree{path: file}}
-		if file != old {
-			s.Changes = []brain.Change{{Path: path, Old: old, New: file}}
-		}
-		return s
+		change := brain.Change{Path: path, Old: memory.PutFile(base), New: memory.PutFile(data)}
+		return Side{Tree: brain.MapTree{path: change.New}, Changes: choose(change.Old == change.New, nil, []brain.Change{change})}
 	}
-	edits, err := MergeTrees(rules, &blobs, side(earlier), side(later))
+	edits, err := MergeTrees(rules, memory.Blobs, side(earlier), side(later))
 	if err != nil {
 		return nil, err
 	}
-	if _, edited := edits[path]; !edited {
-		edits[path] = store(earlier)
-	}
-	files := map[string][]byte{}
+	files := map[string][]byte{path: bytes.Clone(earlier)}
 	for name, file := range edits {
-		if file.Exists() {
-			files[name], _ = blobs.ReadBlob(file.ID)
-		}
+		files[name] = memory.Read(file.ID)
 	}
+	maps.DeleteFunc(files, func(_ string, data []byte) bool { return data == nil })
 	return files, nil
 }

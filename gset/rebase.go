@@ -5,6 +5,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Rebase carries a write over to a version that its writer had not seen: merge(seen, current, written).
@@ -54,10 +55,7 @@ func afterEmptying(v versions) versions {
 	for _, raw := range current.raw {
 		w.add(raw, current.format)
 	}
-	has := make(map[string]bool, len(current.keys))
-	for _, key := range current.keys {
-		has[key] = true
-	}
+	has := text.KeySet(v.sides[first])
 	for i, raw := range written.raw {
 		if key := written.keys[i]; !has[key] || !markdown.InProtocolForm(key) {
 			w.add(raw, written.format)

@@ -80,13 +80,6 @@ func (m *jsonMerge) value(keys []string, base, a, b *jsondoc.Value) *jsondoc.Val
 	return choose(names(m.fields.Latched, keys) && a.IsTrue() || a.Is(jsondoc.Array), a, b)
 }
 
-func choose(takeA bool, a, b *jsondoc.Value) *jsondoc.Value {
-	if takeA {
-		return a
-	}
-	return b
-}
-
 func isUnset(v *jsondoc.Value) bool {
 	return v.Is(jsondoc.Null) || v.Is(jsondoc.String) && v.Text == ""
 }

@@ -20,56 +20,32 @@ type surroundings struct {
 }
 
 // surroundingsOf reads only what the file's rule needs.
-func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File, v versions) (around surroundings, err error) {
+func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File, v versions) surroundings {
 	joinsLedgers := row.Rule == profile.Ledger && !base.Exists()
-	around.template = markdown.Template{}
-	for _, side := range bothSides {
+	around := surroundings{template: markdown.Template{}}
+	for side, tree := range m.trees {
 		if joinsLedgers || row.Rule == profile.Identity {
-			if err := m.readTemplate(side, name, around.template); err != nil {
-				return around, err
-			}
+			maps.Copy(around.template, markdown.ParseTemplate(m.Read(m.File(tree, markdown.TemplatePath(name)).ID)))
 		}
 		if joinsLedgers {
-			if around.archived[side], err = m.archivedLines(other(side), v.sides[side]); err != nil {
-				return around, err
-			}
+			around.archived[side] = m.archivedLines(other(side), v.sides[side])
 		}
-		if row.Rule == profile.Archive && base.Exists() {
-			kept, err := m.trees[side].File(brain.KeptCopy(name, base.ID))
-			if err != nil {
-				return around, err
-			}
-			around.setAside = around.setAside || kept.Exists()
+		if row.Rule == profile.Archive && base.Exists() && m.File(tree, brain.KeptCopy(name, base.ID)).Exists() {
+			around.setAside = true
 		}
 	}
-	return around, nil
-}
-
-func (m *treeMerge) readTemplate(side int, name string, into markdown.Template) error {
-	file, err := m.trees[side].File(markdown.TemplatePath(name))
-	if err != nil {
-		return err
-	}
-	data, err := m.blobs.ReadBlob(file.ID)
-	maps.Copy(into, markdown.ParseTemplate(data))
-	return err
+	return around
 }
 
 // archivedLines returns the lines of ledger that a side has in its archive. It holds one archive file at a time.
-func (m *treeMerge) archivedLines(side int, ledger []byte) (map[string]bool, error) {
-	wanted, archived := map[string]bool{}, map[string]bool{}
-	for _, key := range readLines(ledger, outline).keys {
-		wanted[key] = true
-	}
-	err := m.trees[side].Walk(brain.ArchiveDir, func(_ string, file brain.File) error {
-		data, err := m.blobs.ReadBlob(file.ID)
-		content, _ := decode(data)
-		for raw := range text.Lines(content) {
-			if key := text.Key(raw); wanted[key] {
+func (m *treeMerge) archivedLines(side int, ledger []byte) map[string]bool {
+	wanted, archived := text.KeySet(ledger), map[string]bool{}
+	m.Walk(m.trees[side], brain.ArchiveDir, func(_ string, file brain.File) {
+		for key := range text.Keys(m.Read(file.ID)) {
+			if wanted[key] {
 				archived[strings.Clone(key)] = true
 			}
 		}
-		return err
 	})
-	return archived, err
+	return archived
 }

@@ -3,6 +3,7 @@
 package gset
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -20,92 +21,67 @@ type Side struct {
 // then id, so the result does not depend on which is "ours". It fails only if blobs or a tree does.
 // brain.RulesPath is merged by profile.Merge.
 func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (brain.Edits, error) {
-	m := treeMerge{rules: rules, blobs: blobs, trees: [2]brain.Tree{earlier.Tree, later.Tree}, edits: brain.Edits{}}
+	edits := brain.Edits{}
+	m := &treeMerge{Access: brain.Access{Blobs: blobs}, rules: rules, trees: [2]brain.Tree{earlier.Tree, later.Tree}}
+	m.draft = brain.NewDraft(&m.Access, earlier.Tree, edits)
 	inEarlier := make(map[string]brain.File, len(earlier.Changes))
 	for _, change := range earlier.Changes {
 		inEarlier[change.Path] = change.New
 	}
-	settled, err := m.overruleFreshInstall([2]Side{earlier, later})
-	if err != nil {
-		return nil, err
-	}
+	decided := m.overruleFreshInstall([2]Side{earlier, later})
 	for _, change := range later.Changes {
-		if _, done := settled[change.Path]; done {
+		if _, done := decided[change.Path]; done {
 			continue
 		}
-		theirs, contested := inEarlier[change.Path]
-		if !contested {
-			m.edits[change.Path] = change.New
-		} else if err := m.mergePath(change.Path, change.Old, [2]brain.File{theirs, change.New}); err != nil {
-			return nil, fmt.Errorf("merging %s: %w", change.Path, err)
+		merged := change.New
+		if theirs, contested := inEarlier[change.Path]; contested {
+			merged = m.mergePath(change.Path, change.Old, theirs, change.New)
+		}
+		if m.draft.Set(change.Path, merged); m.Err != nil {
+			return nil, fmt.Errorf("merging %s: %w", change.Path, m.Err)
 		}
 	}
-	if err := m.placeCopies(); err != nil {
-		return nil, err
+	for path, file := range decided {
+		m.draft.Set(path, file)
 	}
-	return m.edits, nil
+	m.writeCopies()
+	if m.makeWayForFolders(edits); m.Err != nil {
+		return nil, m.Err
+	}
+	return edits, nil
 }
 
+// treeMerge is one call of MergeTrees.
 type treeMerge struct {
+	brain.Access
 	rules *profile.Rules
-	blobs brain.Blobs
 	trees [2]brain.Tree
-	edits brain.Edits
-	// copies wait until every other path is settled, so that they displace nothing.
+	draft *brain.Draft
+	// copies wait until every other path is merged, so that they displace nothing.
 	copies []keptVersion
 }
 
-func (m *treeMerge) mergePath(name string, base brain.File, files [2]brain.File) error {
-	merged, err := m.mergedFile(name, base, files)
-	if err == nil && merged != files[first] {
-		m.edits[name] = merged
-	}
-	return err
-}
-
-func (m *treeMerge) mergedFile(name string, base brain.File, files [2]brain.File) (brain.File, error) {
-	a, b := files[first], files[second]
+// mergePath merges a path that both sides changed, the earlier to a and the later to b.
+func (m *treeMerge) mergePath(name string, base, a, b brain.File) brain.File {
 	if !a.Exists() || !b.Exists() {
-		// An edit beats a delete.
-		return changed(brain.File{}, a, b), nil
+		return cmp.Or(a, b) // An edit beats a deletion.
 	}
 	merged := brain.File{ID: changed(base.ID, a.ID, b.ID), Executable: changed(base.Executable, a.Executable, b.Executable)}
 	row := m.rules.Row(name)
 	if a.ID == base.ID || b.ID == base.ID || a.ID == b.ID && row.Rule != profile.State {
-		return merged, nil
+		return merged
 	}
-	result, err := m.mergeContents(row, name, base, files)
-	if err != nil {
-		return brain.File{}, err
+	v := versions{m.Read(base.ID), [2][]byte{m.Read(a.ID), m.Read(b.ID)}}
+	var result outcome
+	if name == brain.RulesPath {
+		result.data = profile.Merge(v.base, v.sides[first], v.sides[second])
+	} else if around := m.surroundingsOf(row, name, base, v); m.Err == nil {
+		result = mergeFile(row, name, v, around)
 	}
 	if result.copy != nil {
-		loser := a
-		if brain.BlobID(result.copy) == b.ID {
-			loser = b
-		}
+		loser := choose(brain.BlobID(result.copy) == b.ID, b, a)
 		m.copies = append(m.copies, keptVersion{name, loser, copyNamer(row.Rule)})
 	}
-	merged.ID, err = m.blobs.PutBlob(result.data)
-	return merged, err
-}
-
-func (m *treeMerge) mergeContents(row profile.Row, name string, base brain.File, files [2]brain.File) (outcome, error) {
-	var v versions
-	var err error
-	if v.base, err = m.blobs.ReadBlob(base.ID); err != nil {
-		return outcome{}, err
-	}
-	for _, side := range bothSides {
-		if v.sides[side], err = m.blobs.ReadBlob(files[side].ID); err != nil {
-			return outcome{}, err
-		}
-	}
-	if name == brain.RulesPath {
-		return outcome{data: profile.Merge(v.base, v.sides[first], v.sides[second])}, nil
-	}
-	around, err := m.surroundingsOf(row, name, base, v)
-	if err != nil {
-		return outcome{}, err
-	}
-	return mergeFile(row, name, v, around), nil
+	merged.ID = m.Put(result.data)
+	return merged
 }

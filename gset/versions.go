@@ -65,4 +65,11 @@ func changed[T comparable](base, preferred, fallback T) T {
 	return preferred
 }
 
+func choose[T any](takeA bool, a, b T) T {
+	if takeA {
+		return a
+	}
+	return b
+}
+
 func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }

@@ -15,22 +15,17 @@ func Check(profileName, path string, old, next []byte) (Verdict, []byte, error) 
 	if err != nil {
 		return Verdict{}, nil, err
 	}
-	blobs := &brain.MemoryBlobs{}
-	store := &sources{blobs: blobs}
-	change, before := brain.Change{Path: path}, brain.MapTree{}
+	memory := brain.Access{Blobs: &brain.MemoryBlobs{}}
+	change := brain.Change{Path: path, Old: memory.PutFile(old), New: memory.PutFile(next)}
+	before := brain.MapTree{}
 	if old != nil {
-		change.Old.ID = store.put(old)
 		before[path] = change.Old
 	}
-	if next != nil {
-		change.New.ID = store.put(next)
-	}
-	verdicts, err := Judge(rules, blobs, before, []brain.Change{change}, noPast{before})
+	verdicts, err := Judge(rules, memory.Blobs, before, []brain.Change{change}, noPast{before})
 	if err != nil {
 		return Verdict{}, nil, err
 	}
-	result := store.read(verdicts[0].Result.ID)
-	return verdicts[0], result, store.err
+	return verdicts[0], memory.Read(verdicts[0].Result.ID), nil
 }
 
 // noPast is the history of a brain with one commit.

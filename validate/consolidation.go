@@ -18,7 +18,7 @@ func (j *judge) recentArchive() []namedFile {
 		return j.archive
 	}
 	recent, err := j.past.RecentArchives()
-	j.fail(err, "the history of "+brain.ArchiveDir)
+	j.Note(err, "the history of "+brain.ArchiveDir)
 	files := brain.Edits{}
 	for _, path := range recent {
 		files[path] = j.fileBefore(path)
@@ -42,7 +42,7 @@ func (j *judge) recentArchive() []namedFile {
 func (j *judge) notIn(files []namedFile, lines []markdown.Line) []markdown.Line {
 	wanted := tallyOf(lines)
 	for i := 0; i < len(files) && len(wanted) > 0; i++ {
-		for _, line := range linesOf(j.read(files[i].file.ID)) {
+		for _, line := range linesOf(j.Read(files[i].file.ID)) {
 			delete(wanted, line.Key)
 		}
 	}
@@ -129,7 +129,7 @@ func (j *judge) mergeLateEntries(w write) bool {
 		return false
 	}
 	w.accept(found)
-	w.verdict.Result.ID = j.put(merged)
+	w.verdict.Result.ID = j.Put(merged)
 	w.verdict.Note += "; what arrived after the copy was made has been kept"
 	return true
 }
@@ -143,7 +143,7 @@ func (j *judge) archivedVersion(w write, old *markdown.Document, template markdo
 		if age++; !isCopy && age > recentVersions {
 			continue
 		}
-		data := j.read(id)
+		data := j.Read(id)
 		lines := realLines(markdown.Parse(data), template)
 		if len(lines) == 0 || len(markdown.Missing(old.Lines, lines)) > 0 {
 			continue

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -20,47 +21,36 @@ func (j *judge) addCopy(c change, name string, file brain.File) {
 	j.copies[name] = file
 }
 
-// firstChangeFrom returns the path of the first change at or after name, or "".
-func (j *judge) firstChangeFrom(name string) string {
-	at, _ := slices.BinarySearchFunc(j.changes, name, func(c change, name string) int { return strings.Compare(c.Path, name) })
-	if at == len(j.changes) {
-		return ""
-	}
-	return j.changes[at].Path
-}
-
 // isTouched reports whether this change or one of its copies writes name.
 func (j *judge) isTouched(name string) bool {
-	return j.copies[name].Exists() || j.firstChangeFrom(name) == name
+	_, isChanged := slices.BinarySearchFunc(j.changes, name, func(c change, name string) int { return strings.Compare(c.Path, name) })
+	return isChanged || j.copies[name].Exists()
 }
 
-// vacantName returns a name for a copy at which no file or folder is, before or after the change.
-func (j *judge) vacantName(nameFor func(string, brain.ID) string, original string, id brain.ID) string {
-	for ; ; id = brain.BlobID(id[:]) {
-		name := nameFor(original, id)
-		isDir, err := j.before.IsDir(name)
-		j.fail(err, name)
-		isDir = isDir || brain.Within(j.firstChangeFrom(name+"/"), name)
-		if j.err != nil || !isDir && !j.isTouched(name) && !j.fileBefore(name).Exists() {
-			return name
+// freeName returns a name for a copy at which no file or folder is, before or after the change.
+func (j *judge) freeName(nameFor brain.CopyNamer, original string, id brain.ID) string {
+	if j.usedNames == nil {
+		written := brain.Edits{}
+		for _, c := range j.changes {
+			written[c.Path] = cmp.Or(c.New, c.Old)
 		}
+		j.usedNames = brain.NewDraft(&j.Access, j.before, written)
 	}
+	name := j.usedNames.FreeName(nameFor, original, id, brain.File{})
+	j.usedNames.Set(name, brain.File{ID: id})
+	return name
 }
 
 // keptCopiesOf lists the documents kept beside a file. Each folder is walked once.
 func (j *judge) keptCopiesOf(name string) []namedFile {
 	dir, _ := path.Split(name)
-	if j.keptCopies == nil {
-		j.keptCopies = map[string]map[string][]namedFile{}
-	}
 	if j.keptCopies[dir] == nil {
 		found := map[string][]namedFile{}
-		j.fail(j.before.Walk(strings.TrimSuffix(dir, "/"), func(path string, file brain.File) error {
+		j.Walk(j.before, strings.TrimSuffix(dir, "/"), func(path string, file brain.File) {
 			if original, isCopy := brain.KeptCopyOf(path); isCopy {
 				found[original] = append(found[original], namedFile{path, file})
 			}
-			return nil
-		}), name)
+		})
 		j.keptCopies[dir] = found
 	}
 	return j.keptCopies[dir][name]
@@ -69,7 +59,7 @@ func (j *judge) keptCopiesOf(name string) []namedFile {
 // extendKeptCopy sends an overwrite to the copy that an earlier one left, if it is the same document.
 func (j *judge) extendKeptCopy(w write) bool {
 	for _, kept := range j.keptCopiesOf(w.Path) {
-		data := j.read(kept.file.ID)
+		data := j.Read(kept.file.ID)
 		if text.IsBlank(data) || j.isTouched(kept.path) {
 			continue
 		}
@@ -82,7 +72,7 @@ func (j *judge) extendKeptCopy(w write) bool {
 				continue
 			}
 		}
-		j.addCopy(w.change, kept.path, brain.File{ID: j.put(extended), Executable: kept.file.Executable})
+		j.addCopy(w.change, kept.path, brain.File{ID: j.Put(extended), Executable: kept.file.Executable})
 		w.verdict.Note = "what was written is kept in " + kept.path
 		if bytes.Equal(extended, data) {
 			delete(j.copies, kept.path) // Nothing is written, so it excuses no consolidation.
@@ -92,51 +82,35 @@ func (j *judge) extendKeptCopy(w write) bool {
 	return false
 }
 
-// separateFilesFromFolders moves a newcomer aside if a file that was put back needs its name, as a file or as a folder.
+// separateFilesFromFolders moves a new file aside if a file that was put back needs its name, as a file or as a folder.
 func (j *judge) separateFilesFromFolders() {
-	files, folders := map[string]brain.ID{}, map[string]bool{}
+	putBack := brain.Edits{}
 	for _, c := range j.changes {
 		if !c.New.Exists() && c.verdict.Result.Exists() {
-			files[c.Path] = c.Old.ID
-			for dir := parent(c.Path); dir != "" && !folders[dir]; dir = parent(dir) {
-				folders[dir] = true
-			}
+			putBack[c.Path] = c.Old
 		}
 	}
-	if len(files) == 0 {
-		return
-	}
-	moved, asideFolders := map[string]string{}, map[string]string{}
+	draft := brain.NewDraft(&j.Access, brain.MapTree{}, putBack)
+	// moved has the new name of each file and folder that goes aside.
+	moved := map[string]string{}
 	for _, c := range j.changes {
-		if !c.isArrival() {
+		taken := draft.Collision(c.Path)
+		if taken == "" || !c.isArrival() {
 			continue
 		}
-		if folders[c.Path] {
-			moved[c.Path] = j.vacantName(brain.ConflictCopy, c.Path, c.New.ID)
-			j.moveAside(c, moved[c.Path], "a folder of that name has to stay")
+		id, reason := c.New.ID, "a folder of that name has to stay"
+		if taken != c.Path {
+			id, reason = putBack[taken].ID, "its folder has the name of a file that has to stay"
 		}
-		for dir := parent(c.Path); dir != ""; dir = parent(dir) {
-			if id, isFile := files[dir]; isFile {
-				if asideFolders[dir] == "" {
-					asideFolders[dir] = j.vacantName(brain.ConflictCopy, dir, id)
-				}
-				moved[c.Path] = asideFolders[dir] + c.Path[len(dir):]
-				j.moveAside(c, moved[c.Path], "its folder has the name of a file that has to stay")
-			}
+		if moved[taken] == "" {
+			moved[taken] = j.freeName(brain.ConflictCopy, taken, id)
 		}
+		name, file := moved[taken]+c.Path[len(taken):], c.verdict.Result
+		c.reject(reason, "Choose a name that is not in use.")
+		j.addCopy(c, name, file)
+		moved[c.Path], c.verdict.Note = name, "it is kept as "+name
 	}
 	for _, c := range j.changes {
-		if name, found := moved[c.verdict.MovedTo]; found {
-			c.verdict.MovedTo = name
-		}
+		c.verdict.MovedTo = cmp.Or(moved[c.verdict.MovedTo], c.verdict.MovedTo)
 	}
 }
-
-func (j *judge) moveAside(c change, name, reason string) {
-	file := c.verdict.Result
-	c.reject(reason, "Choose a name that is not in use.")
-	j.addCopy(c, name, file)
-	c.verdict.Note = "it is kept as " + name
-}
-
-func parent(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }

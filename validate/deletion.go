@@ -27,12 +27,12 @@ func (j *judge) judgeDeletions() {
 	j.matchMoves(movable, arrivals)
 	var tidied []change
 	for _, c := range deleted {
-		if c.verdict.MovedTo != "" || j.err != nil {
+		if c.verdict.MovedTo != "" || j.Err != nil {
 			continue
 		}
 		if c.row.Rule == profile.Open && !c.row.Pinned {
 			isScratch, err := j.past.IsScratch(c.Path)
-			j.fail(err, "the history of "+c.Path)
+			j.Note(err, "the history of "+c.Path)
 			c.verdict.Scratch = isScratch
 		}
 		switch {
@@ -67,7 +67,7 @@ func (j *judge) refuseMassDeletion(deleted []change) {
 	}
 	if log, known := j.past.(deletionLog); known {
 		recent, err := log.RecentDeletions()
-		j.fail(err, "the latest deletions")
+		j.Note(err, "the latest deletions")
 		paths = append(paths, recent...)
 	}
 	slices.Sort(paths)
@@ -135,7 +135,7 @@ func (j *judge) matchPrefixes(deleted, arrivals []change) {
 	prefixOf := map[brain.ID]prefix{}
 	for _, c := range deleted {
 		if waiting[c.Old.ID] == nil {
-			data := j.read(c.Old.ID)
+			data := j.Read(c.Old.ID)
 			prefixOf[c.Old.ID] = prefix{len(data), crc32.ChecksumIEEE(data)}
 			lengths[len(data)] = true
 		}
@@ -144,7 +144,7 @@ func (j *judge) matchPrefixes(deleted, arrivals []change) {
 	}
 	sorted, left := slices.Sorted(maps.Keys(lengths)), len(deleted)
 	for i := 0; i < len(arrivals) && left > 0; i++ {
-		data := j.read(arrivals[i].verdict.Result.ID)
+		data := j.Read(arrivals[i].verdict.Result.ID)
 		for _, fit := range slices.Backward(fittingPrefixes(data, sorted, prefixes)) {
 			id := brain.BlobID(data[:fit.length])
 			if queue := waiting[id]; len(queue) > 0 {

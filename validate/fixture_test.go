@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -162,8 +163,8 @@ func (b *fakeBrain) write(written files) map[string]Verdict {
 		require.Empty(b.t, again.Copies)
 	}
 	b.commit(outcome)
-	for path := range b.tree {
-		for dir := parent(path); dir != ""; dir = parent(dir) {
+	for name := range b.tree {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			require.NotContains(b.t, b.tree, dir, "a file and a folder share a name")
 		}
 	}

@@ -52,7 +52,7 @@ func (j *judge) isBeingSetUp(w write) bool {
 	if !j.rules.Curates() {
 		return false
 	}
-	if !markdown.HasName(j.rules, func(path string) []byte { return j.read(j.fileBefore(path).ID) }) {
+	if !markdown.HasName(j.rules, j.readBefore) {
 		return true
 	}
 	if script := profile.FirstRun(j.rules); script == "" || !j.fileBefore(script).Exists() || len(slices.Collect(j.versions(w.Path, 2))) > 1 {
@@ -60,7 +60,7 @@ func (j *judge) isBeingSetUp(w write) bool {
 	}
 	return !markdown.HasName(j.rules, func(path string) []byte {
 		versions := append([]brain.ID{{}}, slices.Collect(j.versions(path, recentVersions))...)
-		return j.read(versions[len(versions)-1])
+		return j.Read(versions[len(versions)-1])
 	})
 }
 

@@ -42,7 +42,7 @@ func isRetitled(old, next *markdown.Document) bool {
 // extendsEarlierVersion reports whether the write starts with a version that the file has grown from since.
 func (j *judge) extendsEarlierVersion(w write) bool {
 	for id := range j.versions(w.Path, recentVersions+1) {
-		if data := j.read(id); !text.IsBlank(data) && bytes.HasPrefix(w.old, data) && bytes.HasPrefix(w.next, data) {
+		if data := j.Read(id); !text.IsBlank(data) && bytes.HasPrefix(w.old, data) && bytes.HasPrefix(w.next, data) {
 			return true
 		}
 	}

@@ -14,7 +14,8 @@ import (
 // It is deterministic, and fails only if blobs, before or past do. Rescued versions are put into blobs.
 // Applying every Result and Copy to before gives a change that Judge accepts as it is.
 func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes []brain.Change, past Past) ([]Verdict, error) {
-	j := &judge{sources: sources{blobs: blobs, before: before, past: past}, rules: rules, copies: brain.Edits{}}
+	j := &judge{sources: sources{Access: brain.Access{Blobs: blobs}, before: before, past: past}, rules: rules, copies: brain.Edits{}}
+	j.keptCopies = map[string]map[string][]namedFile{}
 	verdicts := make([]Verdict, len(changes))
 	j.changes = make([]change, len(changes))
 	for i, c := range changes {
@@ -41,8 +42,8 @@ func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes [
 			j.judgeWrite(c)
 		}
 	})
-	if j.err != nil {
-		return nil, j.err
+	if j.Err != nil {
+		return nil, j.Err
 	}
 	return verdicts, nil
 }
@@ -56,6 +57,7 @@ type judge struct {
 	copies brain.Edits
 
 	// These are filled in when first needed.
+	usedNames   *brain.Draft
 	archive     []namedFile
 	keptCopies  map[string]map[string][]namedFile
 	ledgerTexts map[brain.ID]bool
@@ -83,7 +85,7 @@ func (c change) reject(reason, advice string) {
 // each visits the changes that are not yet rejected.
 func (j *judge) each(visit func(change)) {
 	for _, c := range j.changes {
-		if j.err == nil && !c.verdict.Rejected {
+		if j.Err == nil && !c.verdict.Rejected {
 			visit(c)
 		}
 	}
@@ -127,8 +129,8 @@ func (j *judge) judgeWrite(c change) {
 		return
 	}
 	j.parsed = nil
-	w := write{change: c, old: j.read(c.Old.ID), next: j.read(c.New.ID)}
-	if j.err != nil || j.mergeMissedSync(w) {
+	w := write{change: c, old: j.Read(c.Old.ID), next: j.Read(c.New.ID)}
+	if j.Err != nil || j.mergeMissedSync(w) {
 		return
 	}
 	found := j.check(w)
@@ -223,6 +225,6 @@ func (j *judge) rescueAs(w write, rescued []byte, note string) bool {
 	if found := j.check(w.with(rescued)); !found.legal() || found.archived > 0 {
 		return false
 	}
-	w.verdict.Result.ID, w.verdict.Note = j.put(rescued), note
+	w.verdict.Result.ID, w.verdict.Note = j.Put(rescued), note
 	return true
 }

@@ -74,7 +74,7 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 		if id == w.Old.ID {
 			continue
 		}
-		data := j.read(id)
+		data := j.Read(id)
 		if r.hasLostLine(data) {
 			continue
 		}

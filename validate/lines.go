@@ -29,8 +29,8 @@ func linesOf(data []byte) []markdown.Line {
 // textID is the same for two versions that differ only in what is not a change.
 func textID(data []byte) brain.ID {
 	keys := make([]byte, 0, len(data)+1)
-	for raw := range text.Lines(text.Of(data)) {
-		if key := text.Key(raw); key != "" {
+	for key := range text.Keys(data) {
+		if key != "" {
 			keys = append(append(keys, key...), '\n')
 		}
 	}

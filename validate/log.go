@@ -50,7 +50,7 @@ func (j *judge) rescueLog(w write) {
 }
 
 func (j *judge) keepBeside(w write) {
-	name := j.vacantName(brain.KeptCopy, w.Path, w.New.ID)
+	name := j.freeName(brain.KeptCopy, w.Path, w.New.ID)
 	j.addCopy(w.change, name, w.New)
 	w.verdict.Note = "what was written is kept as " + name
 }
@@ -79,7 +79,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 		if isStale {
 			break
 		}
-		data := j.read(id)
+		data := j.Read(id)
 		seen := linesOf(data)
 		if extra, isStale = cutLines(next, seen); isStale {
 			since, isStale = addedLines(seen, old), !text.IsBlank(data)
@@ -208,7 +208,7 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 		j.ledgerTexts = map[brain.ID]bool{}
 		for _, ledger := range j.rules.Paths(profile.Ledger) {
 			for id := range j.versions(ledger, recentVersions+1) {
-				j.ledgerTexts[textID(j.read(id))] = true
+				j.ledgerTexts[textID(j.Read(id))] = true
 			}
 		}
 	}
@@ -219,7 +219,7 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 // that the file lacks.
 func (j *judge) archivesLedger(w write) bool {
 	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
-		lines := realLines(markdown.Parse(j.read(j.fileBefore(ledger).ID)), nil)
+		lines := realLines(markdown.Parse(j.readBefore(ledger)), nil)
 		return len(markdown.Missing(linesOf(w.next), lines)) == 0 && len(markdown.Missing(linesOf(w.old), lines)) > 0
 	})
 }

@@ -85,7 +85,7 @@ func (j *judge) listNotKept(w write) {
 	}
 	kept := tallyOf(linesOf(w.old))
 	if verdict.Result.ID != w.Old.ID {
-		for _, line := range linesOf(j.read(verdict.Result.ID)) {
+		for _, line := range linesOf(j.Read(verdict.Result.ID)) {
 			kept[line.Key]++
 		}
 	}

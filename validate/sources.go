@@ -2,7 +2,6 @@ package validate
 
 import (
 	"bytes"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -13,12 +12,11 @@ import (
 // recentVersions is how far back the guard looks for the version that a writer saw.
 const recentVersions = 20
 
-// sources is all that a judge reads and writes. The first failure is kept in err, and voids every verdict.
+// sources is all that a judge reads and writes. A failure voids every verdict.
 type sources struct {
-	blobs  brain.Blobs
+	brain.Access
 	before brain.Tree
 	past   Past
-	err    error
 	// parsed holds the few versions that the write being judged is compared in, since a large ledger is slow to parse.
 	parsed []parsedVersion
 }
@@ -41,47 +39,17 @@ func (s *sources) parse(data []byte) *markdown.Document {
 	return doc
 }
 
-func (s *sources) fail(err error, subject string) {
-	if s.err == nil && err != nil {
-		s.err = fmt.Errorf("reading %s: %w", subject, err)
-	}
-}
+func (s *sources) fileBefore(path string) brain.File { return s.File(s.before, path) }
 
-func (s *sources) read(id brain.ID) []byte {
-	if id.IsZero() || s.err != nil {
-		return nil
-	}
-	data, err := s.blobs.ReadBlob(id)
-	if err != nil {
-		s.fail(err, "version "+id.Short())
-	}
-	return data
-}
-
-func (s *sources) put(data []byte) brain.ID {
-	if s.err != nil {
-		return brain.ID{}
-	}
-	id, err := s.blobs.PutBlob(data)
-	if err != nil {
-		s.err = fmt.Errorf("storing a rescued version: %w", err)
-	}
-	return id
-}
-
-func (s *sources) fileBefore(path string) brain.File {
-	file, err := s.before.File(path)
-	s.fail(err, path)
-	return file
-}
+func (s *sources) readBefore(path string) []byte { return s.Read(s.fileBefore(path).ID) }
 
 // versions yields at most limit versions of path, newest first.
 func (s *sources) versions(path string, limit int) iter.Seq[brain.ID] {
 	return func(yield func(brain.ID) bool) {
 		count := 0
 		for id, err := range s.past.Versions(path) {
-			s.fail(err, "the history of "+path)
-			if count++; s.err != nil || !id.IsZero() && !yield(id) || count == limit {
+			s.Note(err, "the history of "+path)
+			if count++; s.Err != nil || !id.IsZero() && !yield(id) || count == limit {
 				return
 			}
 		}
@@ -90,5 +58,5 @@ func (s *sources) versions(path string, limit int) iter.Seq[brain.ID] {
 
 // template is read from before the change, so that a write cannot bring its own excuse.
 func (s *sources) template(path string) markdown.Template {
-	return markdown.ParseTemplate(s.read(s.fileBefore(markdown.TemplatePath(path)).ID))
+	return markdown.ParseTemplate(s.readBefore(markdown.TemplatePath(path)))
 }

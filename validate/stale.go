@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gset"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -24,14 +23,10 @@ func (j *judge) mergeMissedSync(w write) bool {
 	if bytes.Equal(merged, w.next) && !clash || !j.check(w.with(merged)).legal() {
 		return false
 	}
-	w.verdict.Result.ID = j.put(merged)
+	w.verdict.Result.ID = j.Put(merged)
 	w.verdict.Note = "it was written from a copy older than the last sync, so what the sync changed was merged in"
 	if clash {
-		nameFor := brain.ConflictCopy
-		if w.row.Rule == profile.Identity {
-			nameFor = brain.ArchivedVersion
-		}
-		name := j.vacantName(nameFor, w.Path, w.Old.ID)
+		name := j.freeName(profile.ClashNamer(w.row.Rule), w.Path, w.Old.ID)
 		j.addCopy(w.change, name, w.Old)
 		w.verdict.Note += "; the two clashed, and the synced version is kept as " + name
 	}
@@ -48,7 +43,7 @@ func (j *judge) versionBeforeSync(w write) []byte {
 	var oldest []byte
 	current, next, written := linesOf(w.old), linesOf(w.next), textID(w.next)
 	for _, id := range ids {
-		data := j.read(id)
+		data := j.Read(id)
 		if textID(data) == written {
 			return nil
 		}

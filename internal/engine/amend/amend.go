@@ -69,31 +69,28 @@ func Rebase(rules *profile.Rules, blobs brain.Blobs, write Write, current brain.
 	case !write.Written.Exists():
 		return current, nil, nil
 	}
-	var versions [3][]byte
-	for i, file := range []brain.File{write.Seen, current, write.Written} {
-		if versions[i], err = blobs.ReadBlob(file.ID); err != nil {
-			return result, nil, err
-		}
+	access := brain.Access{Blobs: blobs}
+	seen, now, written := access.Read(write.Seen.ID), access.Read(current.ID), access.Read(write.Written.ID)
+	if access.Err != nil {
+		return result, nil, access.Err
 	}
 	row := rules.Row(write.Path)
 	var merged []byte
 	clash := false
 	if write.Path == brain.RulesPath {
-		merged = profile.Merge(versions[0], versions[1], versions[2])
+		merged = profile.Merge(seen, now, written)
 	} else {
-		merged, clash = gset.Rebase(row, write.Path, versions[0], versions[1], versions[2])
+		merged, clash = gset.Rebase(row, write.Path, seen, now, written)
 	}
 	if len(merged) > brain.MaxFileSize {
-		merged, clash = versions[2], true
+		merged, clash = written, true
 	}
 	result.Executable = current.Executable
 	if write.Written.Executable != write.Seen.Executable {
 		result.Executable = write.Written.Executable
 	}
-	if clash && row.Rule == profile.Identity {
-		copies = brain.Edits{brain.ArchivedVersion(write.Path, current.ID): current}
-	} else if clash {
-		copies = brain.Edits{brain.ConflictCopy(write.Path, current.ID): current}
+	if clash {
+		copies = brain.Edits{profile.ClashNamer(row.Rule)(write.Path, current.ID): current}
 	}
 	result.ID, err = blobs.PutBlob(merged)
 	return result, copies, err

@@ -39,6 +39,22 @@ func TestResolve(t *testing.T) {
 	}
 }
 
+func TestAvoidCollisionsOverwritesNoEarlierCopy(t *testing.T) {
+	old, next := brain.File{ID: brain.BlobID([]byte("old"))}, brain.File{ID: brain.BlobID([]byte("new"))}
+	tree := brain.MapTree{
+		"file": old, brain.ConflictCopy("file", old.ID) + "/below": old,
+		"folder/inner": old, brain.ConflictCopy("folder", next.ID): old,
+	}
+	edits := brain.Edits{"file/below": next, "folder": next, "both": next, "both/new": next}
+	require.NoError(t, AvoidCollisions(tree, edits))
+	assert.Equal(t, brain.Edits{
+		brain.ConflictCopy("file", brain.BlobID(old.ID[:])) + "/below": next,
+		brain.ConflictCopy("folder", brain.BlobID(next.ID[:])):         next,
+		brain.ConflictCopy("both", next.ID):                            next,
+		"both/new":                                                     next,
+	}, edits)
+}
+
 func TestAvoidCollisions(t *testing.T) {
 	old, next := brain.File{ID: brain.BlobID([]byte("old"))}, brain.File{ID: brain.BlobID([]byte("new"))}
 	tree := brain.MapTree{"file": old, "folder/inner": old, "going": old}

@@ -1,8 +1,8 @@
 package amend
 
 import (
+	"cmp"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -11,43 +11,20 @@ import (
 // AvoidCollisions gives another name to each new file that would take the name of a folder of tree,
 // or lie below one of its files, and so remove what nobody asked to remove.
 func AvoidCollisions(tree brain.Tree, edits brain.Edits) error {
+	var access brain.Access
+	draft := brain.NewDraft(&access, tree, edits)
 	for _, name := range slices.Sorted(maps.Keys(edits)) {
 		file := edits[name]
-		if !file.Exists() {
+		if !file.Exists() || access.File(tree, name).Exists() {
 			continue
 		}
-		taken, id, err := collision(tree, edits, name)
-		if err != nil {
-			return err
-		}
-		if taken != "" {
-			delete(edits, name)
-			edits[brain.ConflictCopy(taken, id)+name[len(taken):]] = file
-		}
-	}
-	return nil
-}
-
-// collision returns the part of name that is taken, and an id to tell the new name apart by.
-func collision(tree brain.Tree, edits brain.Edits, name string) (taken string, id brain.ID, err error) {
-	stays := func(name string) bool {
-		file, edited := edits[name]
-		return !edited || file.Exists()
-	}
-	if old, err := tree.File(name); err != nil || old.Exists() {
-		return "", id, err
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		file, err := tree.File(dir)
-		if err != nil || file.Exists() && stays(dir) {
-			return dir, file.ID, err
+		if taken := draft.Collision(name); taken != "" {
+			// The files of one folder all take the id of the file in their way, and so stay together.
+			id := cmp.Or(access.File(tree, taken).ID, file.ID)
+			aside := func(taken string, id brain.ID) string { return brain.ConflictCopy(taken, id) + name[len(taken):] }
+			draft.Set(name, brain.File{})
+			draft.Set(draft.FreeName(aside, taken, id, file), file)
 		}
 	}
-	err = tree.Walk(name, func(inner string, _ brain.File) error {
-		if stays(inner) {
-			taken = name
-		}
-		return nil
-	})
-	return taken, edits[name].ID, err
+	return access.Err
 }

@@ -86,6 +86,9 @@ func foldName(name string) string {
 	return strings.ToLower(strings.TrimRight(name, ". "))
 }
 
+// A CopyNamer names the copy of a version of the file at name: ArchivedVersion, KeptCopy or ConflictCopy.
+type CopyNamer func(name string, id ID) string
+
 // ArchivedVersion is where the losing version of an identity file is kept.
 func ArchivedVersion(name string, id ID) string {
 	return path.Join(ArchiveDir, "raw", id.Short(), name)

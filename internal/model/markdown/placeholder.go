@@ -20,13 +20,7 @@ func TemplatePath(name string) string {
 }
 
 // ParseTemplate reads a template; data may be nil.
-func ParseTemplate(data []byte) Template {
-	template := Template{}
-	for raw := range text.Lines(text.Of(data)) {
-		template[text.Key(raw)] = true
-	}
-	return template
-}
+func ParseTemplate(data []byte) Template { return text.KeySet(data) }
 
 // fillerWords are placeholders wherever they stand, bare or in brackets.
 var fillerWords = strings.Split("tbd|tba|todo|optional|required|unset|not set|none yet|nothing yet|empty|placeholder|"+

@@ -1,6 +1,8 @@
 // Package profile says which rule guards which path. A format is a table here; the engine knows only rules.
 package profile
 
+import "github.com/relic-sync/relic-sync/internal/model/brain"
+
 // Rule is how a file may change and how two versions of it merge.
 type Rule string
 
@@ -36,6 +38,14 @@ func (r Rule) KeepsCopies() bool { return r.IsLog() || r == Archive || r == Seal
 
 // AllowsEdits reports whether a legal write may drop lines, so that a stale one could drop what a sync brought.
 func (r Rule) AllowsEdits() bool { return r == Identity || r == Curated || r == Open || r == Journal }
+
+// ClashNamer says where the version goes that loses a clash under the rule.
+func ClashNamer(r Rule) brain.CopyNamer {
+	if r == Identity {
+		return brain.ArchivedVersion
+	}
+	return brain.ConflictCopy
+}
 
 // CoreField is a field of an identity file that is fixed once filled.
 type CoreField string

@@ -88,3 +88,23 @@ func CommonLines(a, b string) (start, fromEnd int) {
 }
 
 func startsLine(text string, at int) bool { return at == 0 || text[at-1] == '\n' }
+
+// Keys yields the key of each line of a file.
+func Keys(data []byte) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for raw := range Lines(Of(data)) {
+			if !yield(Key(raw)) {
+				return
+			}
+		}
+	}
+}
+
+// KeySet returns the keys of a file's lines.
+func KeySet(data []byte) map[string]bool {
+	keys := map[string]bool{}
+	for key := range Keys(data) {
+		keys[key] = true
+	}
+	return keys
+}

@@ -66,8 +66,8 @@ func (m *jsonMerge) value(keys []string, base, a, b *jsondoc.Value) *jsondoc.Val
 		return b
 	case inB == was || inA == inB || b == nil:
 		return a
-	case isFixed && (isUnset(a) || isUnset(b)):
-		return choose(isUnset(b), a, b)
+	case isFixed && (a.IsUnset() || b.IsUnset()):
+		return choose(b.IsUnset(), a, b)
 	case isFixed:
 		m.clash = true
 		return b
@@ -78,10 +78,6 @@ func (m *jsonMerge) value(keys []string, base, a, b *jsondoc.Value) *jsondoc.Val
 	}
 	// A list of records outweighs whatever else stands in its place.
 	return choose(names(m.fields.Latched, keys) && a.IsTrue() || a.Is(jsondoc.Array), a, b)
-}
-
-func isUnset(v *jsondoc.Value) bool {
-	return v.Is(jsondoc.Null) || v.Is(jsondoc.String) && v.Text == ""
 }
 
 func names(patterns, keys []string) bool {

@@ -78,8 +78,7 @@ func (v jsonVersions) checkFields(pattern string, check func(name string, old, n
 }
 
 func (v jsonVersions) checkFixed(name string, old, next *jsondoc.Value) finding {
-	isUnset := old.Is(jsondoc.Null) || old.Is(jsondoc.String) && old.Text == ""
-	if isUnset || jsondoc.Equal(old, next) || v.heldRemovedCredential(old) {
+	if old.IsUnset() || jsondoc.Equal(old, next) || v.heldRemovedCredential(old) {
 		return finding{}
 	}
 	return finding{reason: "the fixed field " + name + " was changed or removed"}

@@ -87,14 +87,12 @@ func coreDifferences(path string, row profile.Row, files, templates [2][]byte) [
 }
 
 func fixedDifferences(path string, row profile.Row, files [2][]byte) []Difference {
-	ours, ourErr := jsondoc.Parse(files[0])
-	theirs, theirErr := jsondoc.Parse(files[1])
-	if ourErr != nil || theirErr != nil {
-		return nil
-	}
+	// A file that is missing or broken sets no field.
+	ours, _ := jsondoc.Parse(files[0])
+	theirs, _ := jsondoc.Parse(files[1])
 	var differences []Difference
 	for _, field := range row.Fields.Fixed {
-		if our, their := ours.Get(field), theirs.Get(field); our != nil && their != nil && !jsondoc.Equal(our, their) {
+		if our, their := ours.Get(field), theirs.Get(field); !our.IsUnset() && !their.IsUnset() && !jsondoc.Equal(our, their) {
 			differences = append(differences, Difference{path, field, our.Canonical(), their.Canonical()})
 		}
 	}

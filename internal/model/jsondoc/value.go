@@ -41,6 +41,9 @@ type Member struct {
 // Is reports whether v is present and of this kind.
 func (v *Value) Is(kind Kind) bool { return v != nil && v.Kind == kind }
 
+// IsUnset reports whether a field has no value yet: it is missing, null or "".
+func (v *Value) IsUnset() bool { return v == nil || v.Kind == Null || v.Kind == String && v.Text == "" }
+
 // IsTrue reports whether v is the boolean true.
 func (v *Value) IsTrue() bool { return v.Is(Bool) && v.Literal == "true" }
 

@@ -31,7 +31,7 @@ func mergeDocument(name string, v versions) (data []byte, clash bool) {
 	w := writer{format: merge.format()}
 	merge.writeTo(&w)
 	data = w.bytes()
-	if isJSON(name) && !isValidJSON(data) && isValidJSON(v.sides[second]) {
+	if brain.IsJSON(name) && !isValidJSON(data) && isValidJSON(v.sides[second]) {
 		return v.sides[second], true
 	}
 	return data, merge.clash

@@ -1,6 +1,7 @@
 package gset
 
 import (
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
@@ -28,7 +29,7 @@ func mergeFile(row profile.Row, name string, v versions, around surroundings) ou
 		if isLineLog(row, name, v) {
 			return outcome{data: mergeLog(v, row.Distinct)}
 		}
-		return mergeArchive(v, row.Rule == profile.Archive && !around.setAside && !isJSON(name) && !v.isBinary())
+		return mergeArchive(v, row.Rule == profile.Archive && !around.setAside && !brain.IsJSON(name) && !v.isBinary())
 	case profile.Identity:
 		return mergeIdentity(row, name, v, around.template)
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -13,7 +14,7 @@ import (
 
 // isLineLog reports whether a file's additions can be put into one file.
 func isLineLog(row profile.Row, name string, v versions) bool {
-	return row.Rule.IsLog() && !isJSON(name) && !v.isBinary()
+	return row.Rule.IsLog() && !brain.IsJSON(name) && !v.isBinary()
 }
 
 func (v versions) extends(side int) bool { return bytes.HasPrefix(v.sides[side], v.base) }
@@ -114,7 +115,7 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 		return appendTo(current, v.base, written, row.Distinct), false
 	case same(current, written):
 		return current, false
-	case row.Rule == profile.Sealed || isJSON(name) || v.isBinary():
+	case row.Rule == profile.Sealed || brain.IsJSON(name) || v.isBinary():
 		return written, true
 	}
 	seenKeys, writtenKeys := readLines(v.base, transcript).keys, readLines(written, transcript).keys

@@ -2,8 +2,6 @@ package gset
 
 import (
 	"bytes"
-	"path"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
@@ -71,5 +69,3 @@ func choose[T any](takeA bool, a, b T) T {
 	}
 	return b
 }
-
-func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (j *judge) rescueLog(w write) {
 	if text.IsBlank(w.next) {
 		return
 	}
-	isLineText := !text.IsBinary(w.old) && !text.IsBinary(w.next) && !strings.EqualFold(path.Ext(w.Path), ".json")
+	isLineText := !text.IsBinary(w.old) && !text.IsBinary(w.next) && !brain.IsJSON(w.Path)
 	if w.row.Rule.IsLog() && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
 		return
 	}

@@ -120,7 +120,7 @@ func (s *Soul) addTopics(selected brain.MapTree, work *Workspace) error {
 		topic := topicOf(name)
 		switch {
 		case !isTopic || topic == "":
-		case !isMarkdown(name):
+		case !brain.IsMarkdown(name):
 			s.LeftOut = append(s.LeftOut, name)
 		case isReadme(name) || path.Base(name) == "SKILL.md":
 			parts[folder+topic+".md"] = slices.Insert(parts[folder+topic+".md"], 0, name)

@@ -34,6 +34,11 @@ func TestARelicBrainAsASoulBundle(t *testing.T) {
 	assert.Len(t, got, 3)
 }
 
+func TestEverySpellingOfMarkdownIsExported(t *testing.T) {
+	got, _ := soulOf(t, finch.with(texts{"SKILLS/knots/SKILL.mdx": "Bowline.\n"}), profile.Relic, Full)
+	assert.Equal(t, "Bowline.\n", got["skills/knots.md"])
+}
+
 func TestASoulBundleIsUTF8(t *testing.T) {
 	got, _ := soulOf(t, texts{
 		"SOUL.md":   string(text.UTF16LE.Encode("## 名字\r\n\r\n雀\r\n")),

@@ -152,7 +152,7 @@ func (b *soulBundle) relicPath(name string) string {
 		return path.Join("SESSIONS", slug(b.Name), rest)
 	case home == "" || rest == "":
 		return ""
-	case isMarkdown(rest) && !strings.Contains(rest, "/") && strings.Trim(topicOf(name), ". ") != "":
+	case brain.IsMarkdown(rest) && !strings.Contains(rest, "/") && strings.Trim(topicOf(name), ". ") != "":
 		return path.Join(home, topicOf(name), "README.md")
 	}
 	return path.Join(home, rest)

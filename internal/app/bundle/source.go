@@ -170,7 +170,7 @@ func checkIsBrain(files brain.MapTree) error {
 		if categoryOf(name) != otherFiles {
 			return nil
 		}
-		if isMarkdown(name) {
+		if brain.IsMarkdown(name) {
 			notes++
 		}
 	}

@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"fmt"
-	"path"
 	"strings"
 	"unicode"
 
@@ -39,11 +38,6 @@ func readPage(tree brain.Tree, blobs brain.Blobs, name string) (page, error) {
 	}
 	template, err := readFile(tree, blobs, markdown.TemplatePath(name))
 	return page{markdown.Parse([]byte(content)), markdown.ParseTemplate(template)}, err
-}
-
-func isMarkdown(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".md" || ext == ".markdown"
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -39,6 +39,9 @@ func IsMarkdown(name string) bool {
 	return false
 }
 
+// IsJSON goes by the name's extension.
+func IsJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }
+
 // CheckName refuses a path component that git must not store.
 func CheckName(name string) error {
 	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") {

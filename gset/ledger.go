@@ -35,7 +35,7 @@ func rebaseLedger(v versions) (result []byte, clash bool) {
 	m.keepChanged(second)
 	current := m.sides[first]
 	result = m.write(current.format)
-	if onlyInserts(m.base.lines, m.sides[second].lines) && !onlyInserts(current.lines, markdown.Parse(result).Lines) {
+	if onlyAdds(m.base.lines, m.sides[second].lines) && !onlyAdds(current.lines, markdown.Parse(result).Lines) {
 		// A heading put into the middle of a section took lines past those that current added there.
 		m = alignLedgers(v, true)
 		result = m.write(current.format)

@@ -172,17 +172,6 @@ func (l *ledger) headKey(i int) string {
 	}
 }
 
-// textKeys lists lines for comparison, without blank and bookkeeping lines.
-func textKeys(lines []markdown.Line) []string {
-	keys := make([]string, 0, len(lines))
-	for i := range lines {
-		if lines[i].Key != "" && lines[i].Bookkeeping == markdown.None {
-			keys = append(keys, lines[i].Key)
-		}
-	}
-	return keys
-}
-
 // longestFieldName is in bytes.
 const longestFieldName = 24
 

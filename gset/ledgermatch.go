@@ -105,13 +105,13 @@ func (t lineage) isRecut() bool {
 	// After a fence that was never closed, each new one is read inside out.
 	if all, stray := countFenceLines(t.base.lines); stray > 0 {
 		if now, _ := countFenceLines(t.side.lines); now > all {
-			return onlyInserts(t.base.lines, t.side.lines)
+			return onlyAdds(t.base.lines, t.side.lines)
 		}
 	}
 	for z, i := range t.blocks.fate {
 		if i == none && t.base.head(z).Bookkeeping == markdown.None ||
-			i != none && t.hasChanged(i) && !onlyInserts(t.base.linesOf(z), t.side.linesOf(i)) {
-			return onlyInserts(t.base.lines, t.side.lines)
+			i != none && t.hasChanged(i) && !onlyAdds(t.base.linesOf(z), t.side.linesOf(i)) {
+			return onlyAdds(t.base.lines, t.side.lines)
 		}
 	}
 	return false
@@ -129,10 +129,8 @@ func countFenceLines(lines []markdown.Line) (all, stray int) {
 	return all, stray
 }
 
-func onlyInserts(before, after []markdown.Line) bool {
-	keys := make([]string, len(after))
-	for i := range after {
-		keys[i] = after[i].Key
-	}
-	return text.OnlyAdds(textKeys(before), keys)
+// onlyAdds reports whether after has the lines of before in their order, blank and bookkeeping lines aside.
+func onlyAdds(before, after []markdown.Line) bool {
+	content := markdown.Without(before, func(line markdown.Line) bool { return line.Key == "" || line.Bookkeeping != markdown.None })
+	return text.OnlyAdds(markdown.Keys(content), markdown.Keys(after))
 }

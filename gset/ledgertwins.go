@@ -105,7 +105,7 @@ func (m *ledgerMerge) followsLabel(side, i int) bool {
 func (m *ledgerMerge) tieEntries(i, j int) bool {
 	a, b := m.sides[first].linesOf(i), m.sides[second].linesOf(j)
 	isPlain := m.hasBase && a[0].Entry && !markdown.InProtocolForm(a[0].Key)
-	if !isPlain || (!isField(&a[0]) || m.haveOneSetting(i, j)) && (onlyInserts(a, b) || onlyInserts(b, a)) {
+	if !isPlain || (!isField(&a[0]) || m.haveOneSetting(i, j)) && (onlyAdds(a, b) || onlyAdds(b, a)) {
 		m.blocks.tie(i, j)
 	}
 	return true

@@ -112,7 +112,7 @@ func TestRebasedAdditionsOnlyInsert(t *testing.T) {
 		}
 		result, clash := Rebase(profile.Row{Rule: profile.Ledger}, "MEMORY.md", []byte(seen), []byte(current), []byte(written))
 		require.False(t, clash)
-		require.True(t, onlyInserts(markdown.Parse([]byte(current)).Lines, markdown.Parse(result).Lines), "%q", result)
+		require.True(t, onlyAdds(markdown.Parse([]byte(current)).Lines, markdown.Parse(result).Lines), "%q", result)
 
 		result, _ = Rebase(profile.Row{Rule: profile.Log}, "a.md", []byte(seen), []byte(current), []byte(seen+written))
 		require.Equal(t, current+written, string(result))

@@ -27,13 +27,13 @@ func (j *judge) checkLedger(w write) finding {
 		return finding{}
 	}
 	guarded := realLines(old, template)
-	misplaced, found := firstNotKept(guarded, next.Lines)
-	if !found {
+	misplaced := text.FirstLost(guarded, next.Lines, keepsLine)
+	if misplaced < 0 {
 		return finding{}
 	}
 	lost := markdown.Missing(next.Lines, guarded)
 	if len(lost) == 0 {
-		return finding{reason: "old lines were reordered", line: misplaced.Key}
+		return finding{reason: "old lines were reordered", line: guarded[misplaced].Key}
 	}
 	if isTemplate(next, template) {
 		return finding{reason: "the template was copied over it"}
@@ -41,19 +41,9 @@ func (j *judge) checkLedger(w write) finding {
 	return j.checkConsolidation(old, next, template, lost)
 }
 
-// firstNotKept returns the first guarded line that next does not have in its turn.
-func firstNotKept(guarded, next []markdown.Line) (markdown.Line, bool) {
-	for _, want := range guarded {
-		halfWritten := !text.HasEnding(want.Raw)
-		at := slices.IndexFunc(next, func(line markdown.Line) bool {
-			return line.Key == want.Key || halfWritten && strings.HasPrefix(line.Key, want.Key)
-		})
-		if at < 0 {
-			return want, true
-		}
-		next = next[at+1:]
-	}
-	return markdown.Line{}, false
+// keepsLine reports whether a line of a write stands for an old one. A half-written last line may be finished.
+func keepsLine(old, next markdown.Line) bool {
+	return next.Key == old.Key || !text.HasEnding(old.Raw) && strings.HasPrefix(next.Key, old.Key)
 }
 
 // addsConflictMarkers does not blame a write for markers that were there, even if it moves a fence off them.

@@ -80,7 +80,7 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 		}
 		seen := j.parse(data)
 		guarded := realLines(seen, r.template)
-		if _, lacks := firstNotKept(guarded, r.next.Lines); lacks || !r.hasMemories(guarded) {
+		if text.FirstLost(guarded, r.next.Lines, keepsLine) >= 0 || !r.hasMemories(guarded) {
 			continue
 		}
 		written, hasNews := r.withoutRewordings(seen)

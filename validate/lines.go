@@ -2,7 +2,7 @@ package validate
 
 import (
 	"bytes"
-	"strings"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
@@ -43,25 +43,24 @@ func onlyAdds(old, next []byte) bool {
 	if bytes.HasPrefix(next, old) {
 		return true
 	}
-	oldText := text.Of(old)
-	nextText := text.Of(next)
+	oldText, nextText := text.Of(old), text.Of(next)
 	_, fromEnd := text.CommonLines(oldText, nextText)
-	oldText, nextText = oldText[:len(oldText)-fromEnd], nextText[:len(nextText)-fromEnd]
-	mayBeCode := false
-	for raw := range strings.Lines(oldText) {
-		want := text.Key(raw)
-		mayBeCode = mayBeCode || strings.Contains(want, "```") || strings.Contains(want, "~~~")
-		for found, first := want == "", true; !found; {
-			if nextText == "" {
-				return false
-			}
-			raw, nextText, _ = strings.Cut(nextText, "\n")
-			key := text.Key(raw)
-			found = key == want || first && !mayBeCode && markdown.IsHeader(want) && markdown.IsHeader(key)
-			first = first && key == ""
-		}
+	// A header line may give way to another that stands in its place, unless both could be inside a code fence.
+	inPlace, mayBeCode := true, false
+	keeps := func(want, key string) bool {
+		mayBeCode = mayBeCode || markdown.MentionsFence(want)
+		inPlace = key == want || inPlace && !mayBeCode && markdown.IsHeader(want) && markdown.IsHeader(key)
+		return inPlace
 	}
-	return true
+	return text.FirstLost(filledKeys(oldText[:len(oldText)-fromEnd]), filledKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
+}
+
+func filledKeys(content string) []string {
+	keys := text.SplitAtLF(content)
+	for i, raw := range keys {
+		keys[i] = text.Key(raw)
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }
 
 // realLines returns the lines that are neither blank, bookkeeping nor placeholders.

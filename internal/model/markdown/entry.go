@@ -90,7 +90,7 @@ func AddedEntries(old, next []byte) []Entry {
 	var added []Entry
 	var lines []Line
 	index := strings.Count(nextText[:start], "\n") - 1
-	hasCode := strings.Contains(nextText, "```") || strings.Contains(nextText, "~~~")
+	hasCode := MentionsFence(nextText)
 	for raw := range strings.Lines(nextText[start : len(nextText)-fromEnd]) {
 		index++
 		key := text.Key(raw)

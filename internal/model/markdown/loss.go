@@ -1,5 +1,7 @@
 package markdown
 
+import "slices"
+
 // Survival says what became of some lines in another version of their file.
 type Survival struct {
 	// Total counts the lines that are not blank. Kept ones are there as they were, and Reworded ones in other words.
@@ -61,4 +63,9 @@ func Keys(lines []Line) []string {
 		keys[i] = lines[i].Key
 	}
 	return keys
+}
+
+// Without returns a copy of lines less those for which drop is true.
+func Without(lines []Line, drop func(Line) bool) []Line {
+	return slices.DeleteFunc(slices.Clone(lines), drop)
 }

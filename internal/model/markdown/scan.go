@@ -121,6 +121,9 @@ func IsFenceLine(key string) bool {
 	return found.length >= 3
 }
 
+// MentionsFence is a quick test that fails for any text without a code fence.
+func MentionsFence(text string) bool { return containsAny(text, "```", "~~~") }
+
 func fenceOf(key string) (found fence, rest string) {
 	text := unindent(key)
 	if text == "" || text[0] != '`' && text[0] != '~' {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // none stands for no index.
@@ -20,22 +22,20 @@ type alignment struct {
 }
 
 // align ties together the items of one origin, and drops those that the other side removed.
-func align(baseCount int, origin [2][]int) *alignment {
-	a := &alignment{origin: origin}
-	for _, side := range bothSides {
-		a.twin[side] = nones(len(origin[side]))
-		a.dropped[side] = make([]bool, len(origin[side]))
-		for i, from := range origin[side] {
-			a.dropped[side][i] = from != none
+func align(a, b matching) *alignment {
+	both := &alignment{origin: [2][]int{a.origin, b.origin}}
+	for side, origin := range both.origin {
+		both.twin[side], both.dropped[side] = nones(len(origin)), make([]bool, len(origin))
+		for i, from := range origin {
+			both.dropped[side][i] = from != none
 		}
 	}
-	inSecond := invert(origin[second], baseCount)
-	for i, from := range origin[first] {
-		if from != none && inSecond[from] != none {
-			a.tie(i, inSecond[from])
+	for z, i := range a.fate {
+		if i != none && b.fate[z] != none {
+			both.tie(i, b.fate[z])
 		}
 	}
-	return a
+	return both
 }
 
 // tie makes item i of the first side and item j of the second one item.
@@ -58,6 +58,12 @@ func (a *alignment) newItems(side int, within span) []int {
 		}
 	}
 	return items
+}
+
+// offerNew offers take the pairs of new items, one from each side, that have the same key.
+func (a *alignment) offerNew(within [2]span, key func(side, i int) string, take func(i, j int) bool) {
+	text.PairUp(a.newItems(first, within[first]), a.newItems(second, within[second]),
+		func(i int) string { return key(first, i) }, func(j int) string { return key(second, j) }, take)
 }
 
 func (a *alignment) whole() [2]span {
@@ -210,14 +216,3 @@ func (a *alignment) indexes(it item) (at [2]int) {
 }
 
 func nones(count int) []int { return slices.Repeat([]int{none}, count) }
-
-// invert turns a mapping around; count is the length of the list that it maps into.
-func invert(mapping []int, count int) []int {
-	inverse := nones(count)
-	for i, to := range mapping {
-		if to != none {
-			inverse[to] = i
-		}
-	}
-	return inverse
-}

@@ -17,13 +17,12 @@ func mergeDocument(name string, v versions) (data []byte, clash bool) {
 	if v.isBinary() {
 		return v.sides[second], true
 	}
-	how := strict
+	how, read := strict, readPlain
 	// Two patterns that are added to a .gitignore at one place must both stay, as two paragraphs do.
 	if brain.IsMarkdown(name) || path.Base(name) == gitignore.Name {
-		how = prose
+		how, read = prose, readProse
 	}
-	sides := [2]lines{readLines(v.sides[first], how), readLines(v.sides[second], how)}
-	base := readLines(v.base, how)
+	base, sides := read(v.base), [2]lines{read(v.sides[first]), read(v.sides[second])}
 	if v.base == nil {
 		base = sharedLines(sides[first], sides[second])
 	}

@@ -58,10 +58,10 @@ func withoutStrandedLine(v versions) []byte {
 	seen, f := decode(v.base)
 	current, _ := decode(v.sides[first])
 	written, _ := decode(v.sides[second])
-	half := unfinishedLine(seen)
+	half := text.Unfinished(seen)
 	start := len(seen) - len(half)
 	whole, _, _ := strings.Cut(written[min(start, len(written)):], "\n")
-	if half == "" || strings.Contains(half, "\r") || half == unfinishedLine(current) || text.Key(whole) == text.Key(half) {
+	if half == "" || strings.Contains(half, "\r") || half == text.Unfinished(current) || text.Key(whole) == text.Key(half) {
 		return v.base
 	}
 	return f.encoding.Encode(seen[:start])
@@ -77,8 +77,7 @@ func alignLedgers(v versions, flat bool) *ledgerMerge {
 		}
 	}
 	a, b := m.lineages[first], m.lineages[second]
-	m.sections = align(len(m.base.sections), [2][]int{a.sections.origin, b.sections.origin})
-	m.blocks = align(len(m.base.blocks), [2][]int{a.blocks.origin, b.blocks.origin})
+	m.sections, m.blocks = align(a.sections, b.sections), align(a.blocks, b.blocks)
 	m.tieAdditions()
 	m.placeTwins()
 	m.blocks.keepLastCopies(func(side, i int) string {

@@ -16,6 +16,8 @@ type ledger struct {
 	blocks   []block
 	keys     []string // of each block
 	sections []section
+	// paths has a key for each section, which tells headings with the same text apart by those above them.
+	paths []string
 }
 
 // block is what a merge keeps in one piece: a heading, an item with its sub-lines, a fence, or else one line.
@@ -35,15 +37,12 @@ type section struct {
 	level           uint8
 	isTitle         bool
 	body            span
-	// path tells headings with the same text apart by those above them.
-	path string
 }
 
 // readLedger with flat set makes every line a block, and finds no sections.
 func readLedger(data []byte, flat bool) *ledger {
 	doc := markdown.Parse(data)
-	l := &ledger{format: format{encoding: doc.Encoding}, size: len(data), lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
-	l.newline = newlineOfLines(doc.Lines)
+	l := &ledger{format: formatOf(doc), size: len(data), lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
 	l.blocks, l.keys = make([]block, 0, len(doc.Lines)), make([]string, 0, len(doc.Lines))
 	for start, end := 0, 0; start < len(doc.Lines); start = end {
 		line := &doc.Lines[start]
@@ -105,6 +104,7 @@ func isValue(lines []markdown.Line) bool {
 // nameSections leaves the title out of the paths, since two brains may word it differently, but counts its
 // repeats: each starts another copy of a file that was appended to itself.
 func (l *ledger) nameSections() {
+	l.paths = make([]string, len(l.sections))
 	copies := 0
 	for s := 1; s < len(l.sections); s++ {
 		sec := &l.sections[s]
@@ -116,10 +116,10 @@ func (l *ledger) nameSections() {
 		}
 		above := strconv.Itoa(copies)
 		if sec.parent > 0 && !l.sections[sec.parent].isTitle {
-			above = l.sections[sec.parent].path
+			above = l.paths[sec.parent]
 		}
 		sum := sha256.Sum256([]byte(above + "\n" + l.keys[sec.heading]))
-		sec.path = string(sum[:])
+		l.paths[s] = string(sum[:])
 	}
 }
 
@@ -130,17 +130,11 @@ func (l *ledger) headingKey(s int) string {
 	return l.keys[l.sections[s].heading]
 }
 
-func (l *ledger) paths() []string {
-	paths := make([]string, len(l.sections))
-	for s := range l.sections {
-		paths[s] = l.sections[s].path
-	}
-	return paths
-}
-
 func (l *ledger) linesOf(i int) []markdown.Line {
 	return l.lines[l.blocks[i].lines.start:l.blocks[i].lines.end]
 }
+
+func (l *ledger) blockLines(i int) lines { return markdownLines(l.linesOf(i), l.format) }
 
 func (l *ledger) head(i int) *markdown.Line { return &l.lines[l.blocks[i].lines.start] }
 

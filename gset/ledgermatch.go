@@ -1,6 +1,8 @@
 package gset
 
 import (
+	"slices"
+
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
@@ -12,9 +14,8 @@ type lineage struct {
 }
 
 func traceLedger(base, side *ledger) lineage {
-	basePaths, sidePaths := base.paths(), side.paths()
-	t := lineage{base, side, matchInOrder(basePaths, sidePaths), newMatching(len(base.blocks), len(side.blocks))}
-	t.sections.matchRest(keyAt(basePaths), keyAt(sidePaths))
+	t := lineage{base, side, matchInOrder(base.paths, side.paths), newMatching(len(base.blocks), len(side.blocks))}
+	t.sections.matchRest(keyAt(base.paths), keyAt(side.paths))
 	t.sections.matchRest(base.headingKey, side.headingKey)
 	for z, s := range t.sections.fate {
 		if s != none {
@@ -34,8 +35,8 @@ func (t lineage) traceBody(was, now span) {
 		}
 	}
 	t.reunite(was, now)
-	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), keyAt(t.base.keys), keyAt(t.side.keys), t.blocks.link)
-	pairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), t.base.headKey, t.side.headKey, func(z, i int) bool {
+	text.PairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), keyAt(t.base.keys), keyAt(t.side.keys), t.blocks.link)
+	text.PairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), t.base.headKey, t.side.headKey, func(z, i int) bool {
 		kind := t.base.head(z).Kind
 		// All fences start alike, so only their other lines can show that two are one.
 		hasName := kind != markdown.Fence && kind != markdown.Comment
@@ -103,10 +104,10 @@ func (t lineage) hasChanged(i int) bool {
 // as a stray fence does.
 func (t lineage) isRecut() bool {
 	// After a fence that was never closed, each new one is read inside out.
-	if all, stray := countFenceLines(t.base.lines); stray > 0 {
-		if now, _ := countFenceLines(t.side.lines); now > all {
-			return onlyAdds(t.base.lines, t.side.lines)
-		}
+	isFence := func(line markdown.Line) bool { return markdown.IsFenceLine(line.Key) }
+	hasUnclosed := slices.ContainsFunc(t.base.lines, func(line markdown.Line) bool { return isFence(line) && !line.InCode })
+	if hasUnclosed && markdown.Count(t.side.lines, isFence) > markdown.Count(t.base.lines, isFence) {
+		return onlyAdds(t.base.lines, t.side.lines)
 	}
 	for z, i := range t.blocks.fate {
 		if i == none && t.base.head(z).Bookkeeping == markdown.None ||
@@ -115,18 +116,6 @@ func (t lineage) isRecut() bool {
 		}
 	}
 	return false
-}
-
-func countFenceLines(lines []markdown.Line) (all, stray int) {
-	for i := range lines {
-		if markdown.IsFenceLine(lines[i].Key) {
-			all++
-			if !lines[i].InCode {
-				stray++
-			}
-		}
-	}
-	return all, stray
 }
 
 // onlyAdds reports whether after has the lines of before in their order, blank and bookkeeping lines aside.

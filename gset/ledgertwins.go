@@ -8,13 +8,11 @@ import (
 // tieAdditions finds what both sides added, so that it appears once.
 func (m *ledgerMerge) tieAdditions() {
 	a, b := m.sides[first], m.sides[second]
-	all := m.sections.whole()
-	pairUp(m.sections.newItems(first, all[first]), m.sections.newItems(second, all[second]), keyAt(a.paths()), keyAt(b.paths()),
-		func(s, t int) bool {
-			m.sections.tie(s, t)
-			m.blocks.tie(a.sections[s].heading, b.sections[t].heading)
-			return true
-		})
+	m.sections.offerNew(m.sections.whole(), func(side, s int) string { return m.sides[side].paths[s] }, func(s, t int) bool {
+		m.sections.tie(s, t)
+		m.blocks.tie(a.sections[s].heading, b.sections[t].heading)
+		return true
+	})
 	for s, t := range m.sections.twin[first] {
 		if t != none {
 			m.tieBodies([2]span{a.sections[s].body, b.sections[t].body})
@@ -42,18 +40,14 @@ func (m *ledgerMerge) tieBodies(bodies [2]span) {
 	}, m.tieEntries)
 }
 
-// tieNew offers tie the new blocks that have one key.
+// tieNew offers tie the new blocks that have one key. What continues a new block is tied along with that, or not at all.
 func (m *ledgerMerge) tieNew(within [2]span, key func(side, i int) string, tie func(i, j int) bool) {
-	keyOn := func(side int) func(int) string {
-		return func(i int) string {
-			// What continues a new block is tied along with that, or not at all.
-			if m.sides[side].blocks[i].joined && m.blocks.origin[side][i-1] == none {
-				return ""
-			}
-			return key(side, i)
+	m.blocks.offerNew(within, func(side, i int) string {
+		if m.sides[side].blocks[i].joined && m.blocks.origin[side][i-1] == none {
+			return ""
 		}
-	}
-	pairUp(m.blocks.newItems(first, within[first]), m.blocks.newItems(second, within[second]), keyOn(first), keyOn(second), tie)
+		return key(side, i)
+	}, tie)
 }
 
 // tiePassages ties two equal blocks and those joined to them, if one passage is the start of the other.

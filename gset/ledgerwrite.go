@@ -66,10 +66,7 @@ func (m *ledgerMerge) onlySecondRespaced(at [2]int) bool {
 
 // present returns the block on the first side that has it.
 func present(at [2]int) item {
-	if at[first] != none {
-		return item{first, at[first]}
-	}
-	return item{second, at[second]}
+	return choose(at[first] != none, item{first, at[first]}, item{second, at[second]})
 }
 
 func (m *ledgerMerge) writeBlock(w *writer, at [2]int) {
@@ -97,14 +94,6 @@ func (m *ledgerMerge) mergeBlock(i, j int) *lineMerge {
 		return mergeLines(m.base.blockLines(z), sides, outline)
 	}
 	return mergeLines(sharedLines(sides[first], sides[second]), sides, outline)
-}
-
-func (l *ledger) blockLines(i int) lines {
-	block := lines{format: l.format}
-	for _, line := range l.linesOf(i) {
-		block.raw, block.keys = append(block.raw, line.Raw), append(block.keys, line.Key)
-	}
-	return block
 }
 
 // newerValue returns the side whose version of a bookkeeping line stays.

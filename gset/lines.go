@@ -28,37 +28,27 @@ type lines struct {
 	raw, keys []string
 	// frontMatter counts the opening lines that are merged strictly.
 	frontMatter int
-	// parsed is set for prose.
+	// parsed is set for Markdown.
 	parsed []markdown.Line
 }
 
-func splitLines(content string, f format, how manner) lines {
+// splitLines reads text that is not Markdown, in which only a line's ending is no part of its key.
+func splitLines(content string, f format) lines {
 	l := lines{format: f, raw: text.SplitAtLF(content)}
-	key := withoutEnding
-	if how == prose || how == outline {
-		l.raw, key = slices.Collect(text.Lines(content)), text.Key
-	}
-	l.keys = make([]string, len(l.raw))
-	for i, raw := range l.raw {
-		l.keys[i] = key(raw)
-	}
-	if how == prose {
-		l.parsed = markdown.ParseText(content)
-		l.newline = newlineOfLines(l.parsed)
-		for i, line := range l.parsed {
-			if line.Kind == markdown.FrontMatter {
-				l.frontMatter++
-			} else if isDateStamp(line) {
-				l.keys[i] = stampKey(line.Key)
-			}
-		}
+	for _, raw := range l.raw {
+		l.keys = append(l.keys, text.WithEnding(raw, ""))
 	}
 	return l
 }
 
-func readLines(data []byte, how manner) lines {
-	content, f := decode(data)
-	return splitLines(content, f, how)
+func readPlain(data []byte) lines { return splitLines(decode(data)) }
+
+func markdownLines(parsed []markdown.Line, f format) lines {
+	l := lines{format: f, keys: markdown.Keys(parsed), parsed: parsed}
+	for _, line := range parsed {
+		l.raw = append(l.raw, line.Raw)
+	}
+	return l
 }
 
 // sharedLines stands in for a missing base. A blank line counts only beside a shared one,
@@ -88,17 +78,9 @@ type lineMerge struct {
 }
 
 func mergeLines(base lines, sides [2]lines, how manner) *lineMerge {
-	m := &lineMerge{how: how, base: base, sides: sides}
-	match := matchMoved
-	if how == strict {
-		match = matchInOrder
-	}
-	var origin [2][]int
-	for _, side := range bothSides {
-		found := match(base.keys, sides[side].keys)
-		origin[side], m.fate[side] = found.origin, found.fate
-	}
-	m.alignment = align(len(base.keys), origin)
+	match := choose(how == strict, matchInOrder, matchMoved)
+	a, b := match(base.keys, sides[first].keys), match(base.keys, sides[second].keys)
+	m := &lineMerge{alignment: align(a, b), how: how, base: base, sides: sides, fate: [2][]int{a.fate, b.fate}}
 	for _, r := range sharedRegions(base.keys, [2][]string{sides[first].keys, sides[second].keys}) {
 		m.settle(r)
 	}

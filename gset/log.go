@@ -35,12 +35,12 @@ func mergeLog(v versions, distinct bool) []byte {
 	a, aFormat := decode(v.sides[first])
 	b, bFormat := decode(v.sides[second])
 	// If both sides only appended, only that needs splitting. Otherwise a cut could fall inside a passage that moved.
-	start := len(baseText) - len(unfinishedLine(baseText))
+	start := len(baseText) - len(text.Unfinished(baseText))
 	if !strings.HasPrefix(a, baseText) || !strings.HasPrefix(b, baseText) {
 		start = 0
 	}
-	sides := [2]lines{splitLines(a[start:], aFormat, transcript), splitLines(b[start:], bFormat, transcript)}
-	base := splitLines(baseText[start:], baseFormat, transcript)
+	sides := [2]lines{splitLines(a[start:], aFormat), splitLines(b[start:], bFormat)}
+	base := splitLines(baseText[start:], baseFormat)
 	if v.base == nil {
 		count := commonStart(sides[first].keys, sides[second].keys)
 		base = lines{format: bFormat, raw: sides[second].raw[:count], keys: sides[second].keys[:count]}
@@ -66,21 +66,15 @@ func commonStart(a, b []string) int {
 
 // dropRepeatedRecords keeps one of a record that both sides added.
 func (m *lineMerge) dropRepeatedRecords() {
-	record := func(side int) func(int) string {
-		return func(i int) string { return recordKey(m.sides[side].keys[i]) }
-	}
-	all := m.whole()
-	pairUp(m.newItems(first, all[first]), m.newItems(second, all[second]), record(first), record(second), func(_, j int) bool {
+	m.offerNew(m.whole(), func(side, i int) string { return recordKey(m.sides[side].keys[i]) }, func(_, j int) bool {
 		m.dropped[second][j] = true
 		return true
 	})
 }
 
 func recordKey(line string) string {
-	if record, err := jsondoc.Parse([]byte(line)); err == nil {
-		return record.Canonical()
-	}
-	return strings.TrimSpace(line)
+	record, _ := jsondoc.Parse([]byte(line)) // A broken line is compared as text.
+	return cmp.Or(record.Canonical(), strings.TrimSpace(line))
 }
 
 // mergeArchive never mixes two documents. But if one side rewrote the file, which only the owner or a repair can,
@@ -118,7 +112,7 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 	case row.Rule == profile.Sealed || brain.IsJSON(name) || v.isBinary():
 		return written, true
 	}
-	seenKeys, writtenKeys := readLines(v.base, transcript).keys, readLines(written, transcript).keys
+	seenKeys, writtenKeys := readPlain(v.base).keys, readPlain(written).keys
 	if len(writtenKeys) > len(seenKeys) && commonStart(seenKeys, writtenKeys) == len(seenKeys) {
 		return appendLines(current, written, v.base, row.Distinct), false
 	}
@@ -128,7 +122,7 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 // appendLines appends the lines of written that follow its common start with seen, line endings aside.
 // With no version seen, the caller passes current, and a text that is already there is not added again.
 func appendLines(current, written, seen []byte, distinct bool) []byte {
-	old, next := readLines(seen, transcript), readLines(written, transcript)
+	old, next := readPlain(seen), readPlain(written)
 	if text.OnlyAdds(next.keys, old.keys) {
 		return current
 	}
@@ -144,14 +138,14 @@ func appendTo(current, seen, written []byte, distinct bool) []byte {
 	next, _ := decode(written)
 	// A few bytes can read as something else once more follow, such as half a BOM.
 	added, _ := strings.CutPrefix(next, old)
-	if unfinished := unfinishedLine(old); unfinished != "" {
+	if unfinished := text.Unfinished(old); unfinished != "" {
 		content, f := decode(current)
-		if unfinishedLine(content) == unfinished {
+		if text.Unfinished(content) == unfinished {
 			return extend(current, f.encoding, added)
 		}
 		// The line that this newline ends was ended already.
 		if strings.HasSuffix(content, "\n") {
-			added = strings.TrimPrefix(added, newlineOf(added))
+			added = strings.TrimPrefix(added, text.FirstNewline(added))
 		}
 	}
 	return appendText(current, added, distinct)

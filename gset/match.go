@@ -7,38 +7,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// queues holds indexes by key, to be taken in order.
-type queues map[string][]int
-
-func (q queues) add(key string, i int) { q[key] = append(q[key], i) }
-
-func (q queues) peek(key string) int {
-	if waiting := q[key]; len(waiting) > 0 {
-		return waiting[0]
-	}
-	return none
-}
-
-func (q queues) pop(key string) { q[key] = q[key][1:] }
-
-// pairUp offers each item of right the next item of left with its key, and reports to pair, which may refuse.
-// Items whose key is "" take no part.
-func pairUp(left, right []int, leftKey, rightKey func(int) string, pair func(l, r int) bool) {
-	if len(left) == 0 || len(right) == 0 {
-		return
-	}
-	waiting := queues{}
-	for _, l := range left {
-		waiting.add(leftKey(l), l)
-	}
-	delete(waiting, "")
-	for _, r := range right {
-		if key := rightKey(r); waiting.peek(key) != none && pair(waiting.peek(key), r) {
-			waiting.pop(key)
-		}
-	}
-}
-
 // matching relates the items of one side to those of the base, in both directions.
 type matching struct{ origin, fate []int }
 
@@ -48,8 +16,11 @@ func newMatching(baseCount, sideCount int) matching {
 
 // matchInOrder matches the items that kept their order.
 func matchInOrder(base, side []string) matching {
-	fate := text.Match(base, side)
-	return matching{origin: invert(fate, len(side)), fate: fate}
+	m := newMatching(len(base), len(side))
+	for z, i := range text.Match(base, side) {
+		m.link(z, i)
+	}
+	return m
 }
 
 // link matches base item z with item i, if both exist and are still free.
@@ -75,7 +46,7 @@ func (m matching) relink(z, i int) {
 
 // matchRest matches the items that are still free by key, wherever they stand.
 func (m matching) matchRest(baseKey, sideKey func(int) string) {
-	pairUp(unmatched(m.fate, span{0, len(m.fate)}), unmatched(m.origin, span{0, len(m.origin)}), baseKey, sideKey, m.link)
+	text.PairUp(unmatched(m.fate, span{0, len(m.fate)}), unmatched(m.origin, span{0, len(m.origin)}), baseKey, sideKey, m.link)
 }
 
 func unmatched(mapping []int, within span) []int {

@@ -7,6 +7,20 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
+// readProse gives all versions of a date stamp one key, so that they are one line to the merge.
+func readProse(data []byte) lines {
+	doc := markdown.Parse(data)
+	l := markdownLines(doc.Lines, formatOf(doc))
+	for i, line := range doc.Lines {
+		if line.Kind == markdown.FrontMatter {
+			l.frontMatter++
+		} else if isDateStamp(line) {
+			l.keys[i] = numericDate.ReplaceAllLiteralString(line.Key, "\n")
+		}
+	}
+	return l
+}
+
 // How closely an inserted line belongs to the old line before it. Under a new heading it is that heading's level.
 const (
 	inOldSection uint8 = 7 + iota
@@ -59,9 +73,6 @@ func isListed(kind markdown.Kind) bool {
 func isDateStamp(line markdown.Line) bool {
 	return (line.Bookkeeping == markdown.LastUpdated || line.Bookkeeping == markdown.LastConsolidated) && numericDate.MatchString(line.Key)
 }
-
-// stampKey is the same for two stamps that differ only in their date.
-func stampKey(key string) string { return numericDate.ReplaceAllLiteralString(key, "\n") }
 
 // isRestamped reports whether two lines are one stamp, and the second side set the later date on it.
 func (m *lineMerge) isRestamped(at [2]int) bool {

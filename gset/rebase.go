@@ -47,19 +47,14 @@ func Rebase(row profile.Row, path string, seen, current, written []byte) (result
 
 // afterEmptying takes lines that were added to an emptied ledger, under no heading, as added to the end of current.
 func afterEmptying(v versions) versions {
-	if slices.ContainsFunc(markdown.Parse(v.sides[second]).Lines, func(line markdown.Line) bool { return line.Kind == markdown.Heading }) {
+	current, written := v.sides[first], markdown.Parse(v.sides[second]).Lines
+	if slices.ContainsFunc(written, markdown.Line.IsHeading) {
 		return v
 	}
-	current, written := readLines(v.sides[first], outline), readLines(v.sides[second], outline)
-	w := writer{format: current.format}
-	for _, raw := range current.raw {
-		w.add(raw, current.format)
-	}
-	has := text.KeySet(v.sides[first])
-	for i, raw := range written.raw {
-		if key := written.keys[i]; !has[key] || !markdown.InProtocolForm(key) {
-			w.add(raw, written.format)
-		}
-	}
-	return versions{v.sides[first], [2][]byte{v.sides[first], w.bytes()}}
+	content, currentFormat := decode(current)
+	_, writtenFormat := decode(v.sides[second])
+	has, w := text.KeySet(current), writer{format: currentFormat}
+	w.addLines(markdown.Split(content), currentFormat)
+	w.addLines(markdown.Without(written, func(line markdown.Line) bool { return has[line.Key] && markdown.InProtocolForm(line.Key) }), writtenFormat)
+	return versions{current, [2][]byte{current, w.bytes()}}
 }

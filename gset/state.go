@@ -125,19 +125,16 @@ func (m *jsonMerge) counter(base, a, b *jsondoc.Value) *jsondoc.Value {
 // uniteRecords keeps the records that either side added, and once those that both did.
 func uniteRecords(base, a, b *jsondoc.Value) *jsondoc.Value {
 	baseKeys, keys := recordKeys(base), [2][]string{recordKeys(a), recordKeys(b)}
-	var origin [2][]int
-	for _, side := range bothSides {
+	match := func(side int) matching {
 		found := matchInOrder(baseKeys, keys[side])
 		found.matchRest(keyAt(baseKeys), keyAt(keys[side]))
-		origin[side] = found.origin
+		return found
 	}
-	records := align(len(baseKeys), origin)
-	all := records.whole()
-	pairUp(records.newItems(first, all[first]), records.newItems(second, all[second]), keyAt(keys[first]), keyAt(keys[second]),
-		func(i, j int) bool { records.tie(i, j); return true })
-	records.keepLastCopies(func(side, i int) string { return keys[side][i] })
+	records, key := align(match(first), match(second)), func(side, i int) string { return keys[side][i] }
+	records.offerNew(records.whole(), key, func(i, j int) bool { records.tie(i, j); return true })
+	records.keepLastCopies(key)
 	united, items := &jsondoc.Value{Kind: jsondoc.Array}, [2][]*jsondoc.Value{a.Items, b.Items}
-	for _, it := range records.weave(all, nil) {
+	for _, it := range records.weave(records.whole(), nil) {
 		united.Items = append(united.Items, items[it.side][it.index])
 	}
 	return united

@@ -16,25 +16,11 @@ type format struct {
 
 func decode(data []byte) (string, format) {
 	content, encoding := text.Decode(data)
-	return content, format{encoding, newlineOf(content)}
+	return content, format{encoding, text.FirstNewline(content)}
 }
 
-func newlineOf(content string) string {
-	switch end := strings.IndexByte(content, '\n'); {
-	case end < 0:
-		return ""
-	case end > 0 && content[end-1] == '\r':
-		return "\r\n"
-	}
-	return "\n"
-}
-
-// newlineOfLines also knows a lone CR, which ends lines in Markdown but not in a log.
-func newlineOfLines(lines []markdown.Line) string {
-	if len(lines) == 0 || len(lines) == 1 && !strings.HasSuffix(lines[0].Raw, "\n") {
-		return ""
-	}
-	return (&markdown.Document{Lines: lines}).Newline()
+func formatOf(doc *markdown.Document) format {
+	return format{doc.Encoding, markdown.NewlineOf(doc.Lines)}
 }
 
 // mergeFormats follows a side that converted the file.
@@ -44,11 +30,6 @@ func mergeFormats(base, a, b format) format {
 		newline:  cmp.Or(changed(base.newline, a.newline, b.newline), a.newline, b.newline),
 	}
 }
-
-// unfinishedLine returns what follows the last newline.
-func unfinishedLine(content string) string { return content[strings.LastIndexByte(content, '\n')+1:] }
-
-func withoutEnding(raw string) string { return text.WithEnding(raw, "") }
 
 // writer joins lines from several files into one, never gluing two together.
 type writer struct {

@@ -7,6 +7,8 @@ import (
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // copiedVersions is how far back the guard looks for a version that was copied to the archive byte for byte.
@@ -42,11 +44,11 @@ func (j *judge) recentArchive() []namedFile {
 func (j *judge) notIn(files []namedFile, lines []markdown.Line) []markdown.Line {
 	wanted := tallyOf(lines)
 	for i := 0; i < len(files) && len(wanted) > 0; i++ {
-		for _, line := range linesOf(j.Read(files[i].file.ID)) {
-			delete(wanted, line.Key)
+		for key := range text.Keys(j.Read(files[i].file.ID)) {
+			delete(wanted, key)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool { return wanted[line.Key] == 0 })
+	return markdown.Without(lines, func(line markdown.Line) bool { return wanted[line.Key] == 0 })
 }
 
 // archivesOf names the recent archive file that holds all the lines, or else those that they are spread over.
@@ -63,7 +65,7 @@ func (j *judge) archivesOf(lines []markdown.Line) (paths []string) {
 }
 
 func withoutLayout(lines []markdown.Line) []markdown.Line {
-	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool {
+	return markdown.Without(lines, func(line markdown.Line) bool {
 		return line.Kind == markdown.Heading || line.Kind == markdown.Break
 	})
 }
@@ -92,7 +94,7 @@ func (j *judge) checkConsolidation(old, next *markdown.Document, template markdo
 		return finding{reason: "it was overwritten: none of the old lines is left"}
 	}
 	if missing := j.notIn(j.recentArchive(), content); len(missing) > 0 {
-		return finding{reason: "it changes or removes " + counted(len(missing), "old line"), line: missing[0].Key}
+		return finding{reason: "it changes or removes " + plain.Count(len(missing), "old line", "old lines"), line: missing[0].Key}
 	}
 	if !keepsAMemory(old, next, template) {
 		return finding{
@@ -118,9 +120,7 @@ func (j *judge) mergeLateEntries(w write) bool {
 	if copied == nil {
 		return false
 	}
-	asSeen := w
-	asSeen.old = copied
-	if j.check(asSeen).archived == 0 {
+	if j.check(write{w.change, copied, w.next}).archived == 0 {
 		return false
 	}
 	merged, _ := gset.Rebase(w.row, w.Path, copied, w.old, w.next)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func (j *judge) judgeDeletions() {
@@ -89,38 +90,19 @@ func (c change) mayMove() bool {
 
 // matchMoves gives each new path to at most one deletion whose bytes it starts with. Equal files cost no read.
 func (j *judge) matchMoves(deleted, arrivals []change) {
-	type twin struct {
-		id   brain.ID
-		name string
+	// Equal files that keep their name are paired first, as when a folder is renamed; then those of any name.
+	for _, nameOf := range []func(string) string{path.Base, func(string) string { return "" }} {
+		used := map[string]bool{}
+		text.PairUp(deleted, arrivals,
+			func(c change) string { return c.Old.ID.String() + nameOf(c.Path) },
+			func(c change) string { return c.verdict.Result.ID.String() + nameOf(c.Path) },
+			func(from, to change) bool { from.verdict.MovedTo, used[to.Path] = to.Path, true; return true })
+		deleted = slices.DeleteFunc(deleted, func(c change) bool { return c.verdict.MovedTo != "" })
+		arrivals = slices.DeleteFunc(arrivals, func(c change) bool { return used[c.Path] })
 	}
-	// Twins that keep their name are paired first, as when a folder is renamed.
-	deleted, arrivals = pair(deleted, arrivals, func(id brain.ID, name string) twin { return twin{id, path.Base(name)} })
-	deleted, arrivals = pair(deleted, arrivals, func(id brain.ID, _ string) brain.ID { return id })
 	if len(deleted) > 0 && len(arrivals) > 0 {
 		j.matchPrefixes(deleted, arrivals)
 	}
-}
-
-// pair matches deletions and arrivals that have the same key, and returns the rest of each.
-func pair[Key comparable](deleted, arrivals []change, keyOf func(brain.ID, string) Key) (_, _ []change) {
-	if len(deleted) == 0 {
-		return nil, arrivals
-	}
-	waiting := map[Key][]change{}
-	for _, c := range deleted {
-		key := keyOf(c.Old.ID, c.Path)
-		waiting[key] = append(waiting[key], c)
-	}
-	var unused []change
-	for _, c := range arrivals {
-		key := keyOf(c.verdict.Result.ID, c.Path)
-		if queue := waiting[key]; len(queue) > 0 {
-			queue[0].verdict.MovedTo, waiting[key] = c.Path, queue[1:]
-		} else {
-			unused = append(unused, c)
-		}
-	}
-	return slices.DeleteFunc(deleted, func(c change) bool { return c.verdict.MovedTo != "" }), unused
 }
 
 // prefix is a cheap sign that a file starts with the bytes of another.

@@ -36,8 +36,8 @@ func (j *judge) checkIdentity(w write) finding {
 			}
 		}
 	}
-	dropsMost := len(guarded) >= shortestIdentity && 2*len(lost) > len(guarded)
-	if dropsMost && !j.isBeingSetUp(w) && 2*len(j.notIn(j.recentArchive(), lost)) > len(guarded) {
+	dropsMost := len(guarded) >= shortestIdentity && isMost(len(lost), len(guarded))
+	if dropsMost && !j.isBeingSetUp(w) && isMost(len(j.notIn(j.recentArchive(), lost)), len(guarded)) {
 		return finding{
 			reason: fmt.Sprintf("it drops %d of the file's %d lines", len(lost), len(guarded)),
 			advice: "Edit only the lines that are out of date, or first copy the file to a new one under " + brain.ArchiveDir + "/.",
@@ -66,9 +66,8 @@ func (j *judge) isBeingSetUp(w write) bool {
 
 // checkCurated measures decoded text, since UTF-16 saved as UTF-8 halves without losing a word.
 func checkCurated(w write) finding {
-	old := text.Of(w.old)
-	next := text.Of(w.next)
-	if len(old) >= shortestCurated && 2*len(next) < len(old) {
+	old, next := text.Of(w.old), text.Of(w.next)
+	if len(old) >= shortestCurated && isMost(len(old)-len(next), len(old)) {
 		return finding{reason: fmt.Sprintf("it shrinks the file to under half, from %d bytes to %d", len(old), len(next))}
 	}
 	return finding{onlyAdds: onlyAdds(w.old, w.next)}

@@ -53,10 +53,7 @@ func placeUnder(ledger *markdown.Document, title string) int {
 	if start < 0 {
 		return -1
 	}
-	end := start + 1
-	for end < len(ledger.Lines) && ledger.Lines[end].Kind != markdown.Heading {
-		end++
-	}
+	end := ledger.NextHeading(start + 1)
 	if at := afterLastEntry(ledger, start, end); at >= 0 || ledger.Lines[start].Level == 1 {
 		return at
 	}

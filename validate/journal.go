@@ -3,9 +3,9 @@ package validate
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -22,8 +22,8 @@ func (j *judge) checkJournal(w write) finding {
 		staying += lines.Reworded
 	}
 	switch {
-	case 2*staying < lines.Total:
-		return finding{reason: fmt.Sprintf("it was overwritten: %d of its %s would stay", staying, counted(lines.Total, "line"))}
+	case isMost(lines.Total-staying, lines.Total):
+		return finding{reason: fmt.Sprintf("it was overwritten: %d of its %s would stay", staying, plain.Count(lines.Total, "line", "lines"))}
 	case lines.Lost() > 0 && lines.Reworded == 0 && lines.Added > 0 && j.extendsEarlierVersion(w):
 		return finding{reason: "it was written from an out-of-date copy"}
 	}
@@ -32,10 +32,8 @@ func (j *judge) checkJournal(w write) finding {
 
 // isRetitled reports whether old has headings, and next has only others.
 func isRetitled(old, next *markdown.Document) bool {
-	headings := func(doc *markdown.Document) []markdown.Line {
-		return slices.DeleteFunc(slices.Clone(doc.Lines), func(line markdown.Line) bool { return line.Kind != markdown.Heading })
-	}
-	titles := markdown.Survive(headings(old), headings(next))
+	isBody := func(line markdown.Line) bool { return !line.IsHeading() }
+	titles := markdown.Survive(markdown.Without(old.Lines, isBody), markdown.Without(next.Lines, isBody))
 	return titles.Total > 0 && titles.Kept == 0 && titles.Added > 0
 }
 

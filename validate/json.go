@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -70,7 +72,7 @@ func (v jsonVersions) checkFields(pattern string, check func(name string, old, n
 		now[strings.Join(field.Keys, "\x00")] = field.Value
 	}
 	for _, field := range v.old.Find(pattern) {
-		if found := check(excerpt(field.Path()), field.Value, now[strings.Join(field.Keys, "\x00")]); !found.legal() {
+		if found := check(plain.Excerpt(field.Path()), field.Value, now[strings.Join(field.Keys, "\x00")]); !found.legal() {
 			return found
 		}
 	}
@@ -127,12 +129,11 @@ func brokenJSON(key string) *jsondoc.SyntaxError {
 
 // checkJSONLines checks the lines that a write brings.
 func checkJSONLines(old, next []byte) finding {
-	oldText := text.Of(old)
-	nextText := text.Of(next)
+	oldText, nextText := text.Of(old), text.Of(next)
 	start, _ := text.CommonLines(oldText, nextText)
 	had := tallyOf(markdown.Split(oldText[start:]))
 	// What lands on a line that a crashed writer left half-written cannot be valid, and must not be refused for ever.
-	stranded := oldText[strings.LastIndexByte(oldText, '\n')+1:]
+	stranded := text.Unfinished(oldText)
 	for i, line := range markdown.Split(nextText[start:]) {
 		if i == 0 && brokenJSON(text.Key(stranded)) != nil && strings.HasPrefix(line.Raw, stranded) || isHalfWritten(line) {
 			continue
@@ -159,13 +160,10 @@ func keepsJSONLines(old, next []byte) bool {
 	return len(had) <= len(has) && slices.Equal(had, has[:len(had)])
 }
 
-func jsonLines(data []byte) []string {
-	var records []string
-	for _, line := range linesOf(data) {
-		if value, err := jsondoc.Parse([]byte(line.Key)); err == nil {
-			records = append(records, value.Canonical())
-		} else if line.Key != "" {
-			records = append(records, line.Key)
+func jsonLines(data []byte) (records []string) {
+	for key := range text.Keys(data) {
+		if value, _ := jsondoc.Parse([]byte(key)); key != "" {
+			records = append(records, cmp.Or(value.Canonical(), key))
 		}
 	}
 	return records

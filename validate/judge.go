@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
@@ -141,7 +142,11 @@ func (j *judge) judgeWrite(c change) {
 	case c.row.Rule == profile.Archive && j.archiveBeside(w):
 	default:
 		c.reject(found.explain(w.old), found.advice)
-		j.rescue(w)
+		if c.row.Rule == profile.Ledger {
+			j.rescueLedger(w)
+		} else if c.row.Rule.IsLog() || c.row.Rule == profile.Archive {
+			j.rescueLog(w)
+		}
 		j.listNotKept(w)
 	}
 }
@@ -154,7 +159,7 @@ func (w write) accept(found finding) {
 	w.verdict.OnlyAdds = found.onlyAdds && w.Old.Exists()
 	if found.archived > 0 {
 		w.verdict.Consolidated = true
-		w.verdict.Note = "consolidated: " + counted(found.archived, "line") + " moved to " + strings.Join(found.archives, ", ")
+		w.verdict.Note = "consolidated: " + plain.Count(found.archived, "line", "lines") + " moved to " + strings.Join(found.archives, ", ")
 	} else if w.row.Rule == profile.Ledger && repeatsItself(w.old, w.next) {
 		w.verdict.Note = "the file was appended to itself, so every entry is there twice; a consolidation removes the doubles"
 	}
@@ -205,16 +210,6 @@ func (j *judge) checkRule(w write) finding {
 		found.advice = cmp.Or(found.advice, adviceFor(w.row.Rule))
 	}
 	return found
-}
-
-func (j *judge) rescue(w write) {
-	switch w.row.Rule {
-	case profile.Ledger:
-		j.rescueLedger(w)
-	case profile.Log, profile.Journal, profile.Archive:
-		j.rescueLog(w)
-	default:
-	}
 }
 
 // rescueAs makes rescued the result of a rejected write, if the rule allows that version.

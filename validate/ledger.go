@@ -57,15 +57,8 @@ func addsConflictMarkers(old, next []byte) bool {
 }
 
 func countMarkers(data []byte) (all, outsideCode int) {
-	for _, line := range markdown.Parse(data).Lines {
-		if markdown.IsConflictMarker(line.Key) {
-			all++
-			if !line.InCode {
-				outsideCode++
-			}
-		}
-	}
-	return all, outsideCode
+	markers := markdown.Without(markdown.Parse(data).Lines, func(line markdown.Line) bool { return !markdown.IsConflictMarker(line.Key) })
+	return len(markers), markdown.Count(markers, func(line markdown.Line) bool { return !line.InCode })
 }
 
 // repeatsItself reports whether next is old with a whole copy of old appended.

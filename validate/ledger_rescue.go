@@ -5,6 +5,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -43,12 +44,12 @@ func (j *judge) rescueLedger(w write) {
 		return
 	}
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
-		j.rescueAs(w, markdown.Recount(insertEntries(r.old, entries)), counted(len(entries), "new entry")+" kept")
+		j.rescueAs(w, markdown.Recount(insertEntries(r.old, entries)), plain.Count(len(entries), "new entry", "new entries")+" kept")
 	}
 }
 
 func withoutConflictMarkers(doc *markdown.Document) []byte {
-	kept := slices.DeleteFunc(slices.Clone(doc.Lines), func(line markdown.Line) bool {
+	kept := markdown.Without(doc.Lines, func(line markdown.Line) bool {
 		return !line.InCode && isConflictLine(line.Key)
 	})
 	return (&markdown.Document{Encoding: doc.Encoding, Lines: kept}).Bytes()

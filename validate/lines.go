@@ -26,6 +26,11 @@ func linesOf(data []byte) []markdown.Line {
 	return markdown.Split(text.Of(data))
 }
 
+func countText(lines []markdown.Line) int { return markdown.Count(lines, markdown.Line.HasText) }
+
+// isMost reports whether part is over half of whole. It is where every rule draws the line between an edit and ruin.
+func isMost(part, whole int) bool { return 2*part > whole }
+
 // textID is the same for two versions that differ only in what is not a change.
 func textID(data []byte) brain.ID {
 	keys := make([]byte, 0, len(data)+1)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
@@ -92,10 +93,10 @@ func (j *judge) rescueStaleLog(w write) bool {
 	}
 	extra = withoutOpeningRun(extra, since)
 	if w.row.Distinct {
-		extra = slices.DeleteFunc(slices.Clone(extra), func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
+		extra = markdown.Without(extra, func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
 	}
-	added := len(textOf(extra))
-	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), counted(added, "new line")+" appended")
+	added := countText(extra)
+	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), plain.Count(added, "new line", "new lines")+" appended")
 }
 
 // cutLines returns what follows prefix in lines, line endings and its closing blank lines aside.
@@ -103,7 +104,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) {
 	for i, want := range prefix {
 		if i == len(lines) || lines[i].Key != want.Key {
-			if i > 0 && !slices.ContainsFunc(prefix[i:], hasText) {
+			if i > 0 && !slices.ContainsFunc(prefix[i:], markdown.Line.HasText) {
 				return lines[i:], true
 			}
 			if i == len(lines) {
@@ -147,7 +148,7 @@ func withoutOpeningRun(extra, since []markdown.Line) []markdown.Line {
 // isEditOf tells an edit of a log that grew by appends from a stale copy: its writer plainly saw the later lines.
 // Anything less is appended, since two agents' turns can look much alike.
 func isEditOf(since, extra []markdown.Line) bool {
-	written := slices.DeleteFunc(textOf(extra), func(line markdown.Line) bool { return isConflictLine(line.Key) })
+	written := markdown.Without(extra, func(line markdown.Line) bool { return line.Key == "" || isConflictLine(line.Key) })
 	added := markdown.Missing(since, written)
 	if len(added) == 0 {
 		return len(written) > 0
@@ -160,14 +161,8 @@ func isEditOf(since, extra []markdown.Line) bool {
 // A writer that keeps its own buffer has its own turns, but lacks the other's.
 func replacesInPlace(since, extra []markdown.Line) bool {
 	return !slices.ContainsFunc(text.Diff(markdown.Keys(since), markdown.Keys(extra)), func(hunk text.Hunk) bool {
-		return len(textOf(extra[hunk.NewStart:hunk.NewEnd])) != len(textOf(since[hunk.OldStart:hunk.OldEnd]))
+		return countText(extra[hunk.NewStart:hunk.NewEnd]) != countText(since[hunk.OldStart:hunk.OldEnd])
 	})
-}
-
-func hasText(line markdown.Line) bool { return line.Key != "" }
-
-func textOf(lines []markdown.Line) []markdown.Line {
-	return slices.DeleteFunc(slices.Clone(lines), func(line markdown.Line) bool { return !hasText(line) })
 }
 
 // appendLines extends data, in its own encoding and line ending.
@@ -192,14 +187,9 @@ func isOtherDocument(old, next []byte) bool {
 	if text.IsBinary(next) {
 		return !bytes.HasPrefix(old, next)
 	}
-	had, total, unknown := tallyOf(linesOf(old)), 0, 0
-	for key, count := range tallyOf(linesOf(next)) {
-		total += count
-		if had[key] == 0 {
-			unknown += count
-		}
-	}
-	return total >= shortestDocument && 2*unknown > total
+	had, lines := text.KeySet(old), linesOf(next)
+	unknown := markdown.Count(lines, func(line markdown.Line) bool { return line.HasText() && !had[line.Key] })
+	return countText(lines) >= shortestDocument && isMost(unknown, countText(lines))
 }
 
 func (j *judge) isLedgerVersion(data []byte) bool {

@@ -2,21 +2,17 @@ package validate
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
-	"unicode"
+	"maps"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/model/secrets"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-const (
-	mostListedLines = 20
-	longestExcerpt  = 200
-)
+// mostListedLines bounds Verdict.NotKept.
+const mostListedLines = 20
 
 // adviceFor gives the legal way to work with a file under a rule.
 func adviceFor(rule profile.Rule) string {
@@ -48,33 +44,7 @@ func (f finding) explain(old []byte) string {
 	if f.line == "" {
 		return f.reason
 	}
-	return f.reason + `: "` + excerpt(cmp.Or(keyBlockLines(old)[f.line], f.line)) + `"`
-}
-
-// excerpt makes a user's line safe to show: no credential, no control character, and not too long.
-func excerpt(line string) string {
-	runes := make([]rune, 0, longestExcerpt)
-	for _, r := range secrets.Mask(line) {
-		if len(runes) == longestExcerpt {
-			runes[longestExcerpt-1] = '…'
-			break
-		}
-		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			r = ' '
-		}
-		runes = append(runes, r)
-	}
-	return string(runes)
-}
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	if stem, found := strings.CutSuffix(noun, "y"); found {
-		noun = stem + "ie"
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
+	return f.reason + `: "` + plain.Excerpt(cmp.Or(keyBlockLines(old)[f.line], f.line)) + `"`
 }
 
 // listNotKept names the new lines of a rejected write that went nowhere.
@@ -83,19 +53,17 @@ func (j *judge) listNotKept(w write) {
 	if text.IsBinary(w.next) || len(verdict.Copies) > 0 {
 		return
 	}
-	kept := tallyOf(linesOf(w.old))
+	kept := text.KeySet(w.old)
 	if verdict.Result.ID != w.Old.ID {
-		for _, line := range linesOf(j.Read(verdict.Result.ID)) {
-			kept[line.Key]++
-		}
+		maps.Copy(kept, text.KeySet(j.Read(verdict.Result.ID)))
 	}
 	hidden := keyBlockLines(w.next)
 	for _, line := range linesOf(w.next) {
-		if line.Key == "" || kept[line.Key] > 0 || w.row.Rule == profile.Ledger && markdown.IsHeader(line.Key) {
+		if line.Key == "" || kept[line.Key] || w.row.Rule == profile.Ledger && markdown.IsHeader(line.Key) {
 			continue
 		}
 		if verdict.NotKeptCount++; verdict.NotKeptCount <= mostListedLines {
-			verdict.NotKept = append(verdict.NotKept, excerpt(cmp.Or(hidden[line.Key], line.Key)))
+			verdict.NotKept = append(verdict.NotKept, plain.Excerpt(cmp.Or(hidden[line.Key], line.Key)))
 		}
 	}
 }

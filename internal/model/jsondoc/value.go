@@ -3,6 +3,7 @@ package jsondoc
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -92,7 +93,7 @@ func (v *Value) Find(pattern string) []Field {
 		for _, field := range fields {
 			for _, member := range field.Value.Members {
 				if matchKey(part, member.Key) {
-					deeper = append(deeper, Field{append(append([]string{}, field.Keys...), member.Key), member.Value})
+					deeper = append(deeper, Field{append(slices.Clip(field.Keys), member.Key), member.Value})
 				}
 			}
 		}
@@ -103,16 +104,7 @@ func (v *Value) Find(pattern string) []Field {
 
 // Matches reports whether a dotted pattern names the field that keys lead to.
 func Matches(pattern string, keys []string) bool {
-	parts := strings.Split(pattern, ".")
-	if len(parts) != len(keys) {
-		return false
-	}
-	for i, part := range parts {
-		if !matchKey(part, keys[i]) {
-			return false
-		}
-	}
-	return true
+	return slices.EqualFunc(strings.Split(pattern, "."), keys, matchKey)
 }
 
 // matchKey hides slashes from path.Match, since in a key they separate nothing.

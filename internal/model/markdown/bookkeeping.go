@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -117,48 +118,41 @@ func (l Line) Value() string {
 	return bareValue(value)
 }
 
-// countSpan locates the number in the Raw of an Entries line.
-func (l Line) countSpan() (start, end int, ok bool) {
-	value := l.Value()
-	digit := strings.IndexAny(value, "0123456789")
-	if l.Bookkeeping != Entries || digit < 0 {
-		return 0, 0, false
+// findCount locates the number on the first Entries line that has one: it is line.Raw[start:end]. The line may be nil.
+func (d *Document) findCount() (line *Line, start, end int) {
+	const digits = "0123456789"
+	at := slices.IndexFunc(d.Lines, func(l Line) bool { return l.Bookkeeping == Entries && strings.ContainsAny(l.Value(), digits) })
+	if at < 0 {
+		return nil, 0, 0
 	}
-	start = strings.LastIndex(l.Raw, value) + digit
-	end = start + leadingDigits(l.Raw[start:])
-	for strings.HasPrefix(l.Raw[end:], ",") && leadingDigits(l.Raw[end+1:]) == 3 {
-		end += 4
+	line = &d.Lines[at]
+	start = strings.LastIndex(line.Raw, line.Value()) + strings.IndexAny(line.Value(), digits)
+	end = start + leadingDigits(line.Raw[start:])
+	for strings.HasPrefix(line.Raw[end:], ",") && leadingDigits(line.Raw[end+1:]) == len("000") {
+		end += len(",000")
 	}
-	return start, end, true
+	return line, start, end
 }
 
 // StatedCount returns the number on the first Entries line.
 func (d *Document) StatedCount() (count int, ok bool) {
-	for _, line := range d.Lines {
-		if line.Bookkeeping != Entries {
-			continue
-		}
-		if start, end, found := line.countSpan(); found {
-			count, err := strconv.Atoi(strings.ReplaceAll(line.Raw[start:end], ",", ""))
-			return count, err == nil
-		}
+	line, start, end := d.findCount()
+	if line == nil {
+		return 0, false
 	}
-	return 0, false
+	count, err := strconv.Atoi(strings.ReplaceAll(line.Raw[start:end], ",", ""))
+	return count, err == nil
 }
 
 // Recount returns data with the true number on its first Entries line, and every other byte as it was.
 func Recount(data []byte) []byte {
 	doc := Parse(data)
-	for i, line := range doc.Lines {
-		if line.Bookkeeping != Entries {
-			continue
-		}
-		if start, end, ok := line.countSpan(); ok {
-			doc.Lines[i].Raw = line.Raw[:start] + strconv.Itoa(doc.EntryCount()) + line.Raw[end:]
-			return doc.Bytes()
-		}
+	line, start, end := doc.findCount()
+	if line == nil {
+		return data
 	}
-	return data
+	line.Raw = line.Raw[:start] + strconv.Itoa(doc.EntryCount()) + line.Raw[end:]
+	return doc.Bytes()
 }
 
 // IsHeader reports whether a line with this key is bookkeeping wherever it stands, code fences aside.

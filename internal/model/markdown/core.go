@@ -74,7 +74,7 @@ func (d *Document) CoreFields(fields []profile.CoreField, template Template) []C
 				}
 			})
 			if len(core.Values) > 0 && settledAt == math.MaxInt {
-				settledAt = d.nextHeading(at.end)
+				settledAt = d.NextHeading(at.end)
 			}
 		}
 		if len(core.Values) > 0 {
@@ -82,6 +82,14 @@ func (d *Document) CoreFields(fields []profile.CoreField, template Template) []C
 		}
 	}
 	return found
+}
+
+// HasName reports whether one of a brain's identity files names the agent. read returns nil for a missing file.
+func HasName(rules *profile.Rules, read func(path string) []byte) bool {
+	return slices.ContainsFunc(rules.Paths(profile.Identity), func(path string) bool {
+		return slices.Contains(rules.Row(path).Core, profile.Name) &&
+			len(Parse(read(path)).CoreFields([]profile.CoreField{profile.Name}, ParseTemplate(read(TemplatePath(path))))) > 0
+	})
 }
 
 // Missing returns the values of core, a field of another version, that are not in that field here.
@@ -100,7 +108,8 @@ func (d *Document) Missing(core Core, template Template) []string {
 	return slices.DeleteFunc(slices.Clone(core.Values), func(value string) bool { return held[value] })
 }
 
-func (d *Document) nextHeading(from int) int {
+// NextHeading returns the index of the first heading at or after from, or len(d.Lines).
+func (d *Document) NextHeading(from int) int {
 	for from < len(d.Lines) && d.Lines[from].Kind != Heading {
 		from++
 	}
@@ -208,10 +217,10 @@ func coreFieldOf(label string) profile.CoreField {
 // sectionEnd bounds the value under heading i. Subsections count only if it has no text of its own.
 func (d *Document) sectionEnd(i int, field profile.CoreField) (end, reach int) {
 	level := d.Lines[i].Level
-	reach = d.nextHeading(i + 1)
+	reach = d.NextHeading(i + 1)
 	own := reach
 	for level > 1 && reach < len(d.Lines) && d.Lines[reach].Level > level && d.placeAt(reach).field != field {
-		reach = d.nextHeading(reach + 1)
+		reach = d.NextHeading(reach + 1)
 	}
 	if d.nextText(i) == own {
 		own = reach

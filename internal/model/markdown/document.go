@@ -3,6 +3,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -66,15 +67,10 @@ type Block struct {
 // Parse reads data, which may be nil.
 func Parse(data []byte) *Document {
 	content, encoding := text.Decode(data)
-	return &Document{Encoding: encoding, Lines: ParseText(content)}
-}
-
-// ParseText reads text that is already decoded.
-func ParseText(content string) []Line {
 	lines := Split(content)
 	scan(lines)
 	classify(lines)
-	return lines
+	return &Document{Encoding: encoding, Lines: lines}
 }
 
 // Split cuts text into lines that have only Raw and Key, for files that are not Markdown.
@@ -96,14 +92,17 @@ func (d *Document) Bytes() []byte {
 }
 
 // Newline returns the ending of the first line, or "\n".
-func (d *Document) Newline() string {
-	if len(d.Lines) > 0 && strings.HasSuffix(d.Lines[0].Raw, "\r\n") {
-		return "\r\n"
-	}
-	if len(d.Lines) > 1 && strings.HasSuffix(d.Lines[0].Raw, "\r") {
+func (d *Document) Newline() string { return cmp.Or(NewlineOf(d.Lines), "\n") }
+
+// NewlineOf returns the ending of the first line, or "" if the lines do not show one yet.
+func NewlineOf(lines []Line) string {
+	switch {
+	case len(lines) == 0:
+		return ""
+	case len(lines) > 1 && strings.HasSuffix(lines[0].Raw, "\r"):
 		return "\r"
 	}
-	return "\n"
+	return text.FirstNewline(lines[0].Raw)
 }
 
 // Blocks lists the blocks, which cover every line.
@@ -125,6 +124,12 @@ func (d *Document) BlockEnd(i int) int {
 	}
 	return i
 }
+
+// HasText is false for a blank line.
+func (l Line) HasText() bool { return l.Key != "" }
+
+// IsHeading reports whether the line starts with one to six "#".
+func (l Line) IsHeading() bool { return l.Kind == Heading }
 
 // Title returns a heading's text without its marks.
 func (l Line) Title() string { return strings.Trim(l.Key, "# \t") }

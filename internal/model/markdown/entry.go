@@ -59,13 +59,7 @@ func cutHost(tagged string) (text, host string, ok bool) {
 
 // EntryCount is what the Entries line should say.
 func (d *Document) EntryCount() int {
-	count := 0
-	for i := range d.Lines {
-		if d.Lines[i].Entry {
-			count++
-		}
-	}
-	return count
+	return Count(d.Lines, func(line Line) bool { return line.Entry })
 }
 
 // RepeatedEntries counts the entries whose first line an earlier one has too, as after a file was appended to itself.

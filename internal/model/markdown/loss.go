@@ -15,26 +15,15 @@ func (s Survival) Lost() int { return s.Total - s.Kept - s.Reworded }
 
 // Survive compares two versions' lines, in whatever order they stand.
 func Survive(old, next []Line) Survival {
-	gone, added := Keys(Missing(next, old)), Keys(Missing(old, next))
-	s := Survival{Added: len(added)}
-	for _, line := range old {
-		if line.Key != "" {
-			s.Total++
-		}
-	}
+	gone, added, total := Missing(next, old), Missing(old, next), Count(old, Line.HasText)
 	// One new line cannot stand for many old ones, however alike they all are.
-	s.Kept, s.Reworded = s.Total-len(gone), min(countAlike(gone, added), countAlike(added, gone))
-	return s
+	reworded := min(countAlike(gone, added), countAlike(added, gone))
+	return Survival{Total: total, Kept: total - len(gone), Reworded: reworded, Added: len(added)}
 }
 
-func countAlike(keys, others []string) (count int) {
-	rewordings := NewRewordings(others)
-	for _, key := range keys {
-		if rewordings.Has(key) {
-			count++
-		}
-	}
-	return count
+func countAlike(lines, others []Line) int {
+	rewordings := NewRewordings(Keys(others))
+	return Count(lines, func(line Line) bool { return rewordings.Has(line.Key) })
 }
 
 // Missing returns the lines that others lacks, blank ones aside. A line that was there twice must still be there twice.
@@ -68,4 +57,14 @@ func Keys(lines []Line) []string {
 // Without returns a copy of lines less those for which drop is true.
 func Without(lines []Line, drop func(Line) bool) []Line {
 	return slices.DeleteFunc(slices.Clone(lines), drop)
+}
+
+// Count returns for how many lines is returns true.
+func Count(lines []Line, is func(Line) bool) (count int) {
+	for _, line := range lines {
+		if is(line) {
+			count++
+		}
+	}
+	return count
 }

@@ -147,11 +147,10 @@ func (d *Document) Unfilled(template Template) bool {
 
 // WithoutPrompts returns the file less the template's blocks that are not in keep, and the headings which that leaves bare.
 func (d *Document) WithoutPrompts(template, keep Template) []byte {
-	var kept []Line
+	lines := slices.Clone(d.Lines)
 	// Going backwards, level is that of the heading that follows: 0 at the end, or textLevel if text comes first.
 	const textLevel = 7
 	var level uint8
-	dropped := make([]bool, len(d.Lines))
 	for _, block := range slices.Backward(d.Blocks()) {
 		head := d.Lines[block.Start]
 		if block.Kind == Blank {
@@ -160,19 +159,12 @@ func (d *Document) WithoutPrompts(template, keep Template) []byte {
 		isPrompt := d.isPrompt(block, template) && (block.Kind != Heading || level <= head.Level) &&
 			(level != textLevel || !d.shapesWhatFollows(block))
 		if isPrompt && slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool { return !keep[line.Key] }) {
-			for i := range d.nextText(block.End-1) - block.Start {
-				dropped[block.Start+i] = true
-			}
+			clear(lines[block.Start:d.nextText(block.End-1)])
 			continue
 		}
 		level = cmp.Or(head.Level, textLevel)
 	}
-	for i, line := range d.Lines {
-		if !dropped[i] {
-			kept = append(kept, line)
-		}
-	}
-	return (&Document{Encoding: d.Encoding, Lines: kept}).Bytes()
+	return (&Document{Encoding: d.Encoding, Lines: lines}).Bytes()
 }
 
 // isPrompt reports whether all of a block is as the template has it.

@@ -3,6 +3,8 @@ package markdown
 import (
 	"slices"
 	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -58,7 +60,7 @@ func wordingOf(key string) wording {
 	entry, _ := ParseEntry(key)
 	w := wording{text: strings.ToLower(entry.Text)}
 	if strings.Contains(w.text, "\uFFFD") {
-		w.text = bytesAsRunes(entry.Text)
+		w.text = text.BytesAsRunes(entry.Text)
 	}
 	for _, r := range w.text {
 		w.length++
@@ -67,15 +69,6 @@ func wordingOf(key string) wording {
 		}
 	}
 	return w
-}
-
-// bytesAsRunes keeps the bytes of an unknown encoding apart.
-func bytesAsRunes(text string) string {
-	runes := make([]rune, len(text))
-	for i := range len(text) {
-		runes[i] = rune(text[i])
-	}
-	return string(runes)
 }
 
 func (r *Rewordings) alike(a, b *wording) bool {

@@ -198,30 +198,18 @@ func endsWord(text string, at int) bool {
 }
 
 func leadingDigits(text string) int {
-	n := 0
-	for n < len(text) && text[n] >= '0' && text[n] <= '9' {
-		n++
-	}
-	return n
+	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return '0' <= r && r <= '9' }))
 }
 
 func runLength(text string, mark byte) int {
-	n := 0
-	for n < len(text) && text[n] == mark {
-		n++
-	}
-	return n
+	return len(text) - len(strings.TrimLeft(text, string(rune(mark))))
 }
 
-func indent(key string) int {
-	n := 0
-	for n < len(key) && (key[n] == ' ' || key[n] == '\t') {
-		n++
-	}
-	return n
-}
+func indent(key string) int { return len(key) - len(unindent(key)) }
 
-func unindent(key string) string { return key[indent(key):] }
+func unindent(key string) string {
+	return strings.TrimLeftFunc(key, func(r rune) bool { return r == ' ' || r == '\t' })
+}
 
 // classify finds the registry, the bookkeeping lines and the entries.
 func classify(lines []Line) {

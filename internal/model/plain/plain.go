@@ -19,6 +19,19 @@ func Text(text string) string {
 	return escape(strings.ReplaceAll(secrets.Mask(text), "\r\n", "\n"), "\n\t")
 }
 
+// longestExcerpt is in characters.
+const longestExcerpt = 200
+
+// Excerpt is Line for quoting in a message: it is cut short, and control characters become spaces.
+func Excerpt(line string) string {
+	return Cut(strings.Map(func(r rune) rune {
+		if steersTerminal(r) {
+			return ' '
+		}
+		return r
+	}, secrets.Mask(line)), longestExcerpt)
+}
+
 func escape(text, keep string) string {
 	var out strings.Builder
 	for len(text) > 0 {

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -83,6 +84,6 @@ func skipArmorHeaders(text []byte, at int) int {
 func looksLikeKey(line, after []byte) bool {
 	abridged := len(line) < 60 && (hasPrefix(after, "...") || hasPrefix(after, "…"))
 	line = line[:min(len(line), 80)]
-	return !abridged && isMixedCase(line) && (has(line, isDigit) || len(line) >= 60 || bytes.Contains(line, []byte("MII"))) &&
+	return !abridged && isMixedCase(line) && (slices.ContainsFunc(line, isDigit) || len(line) >= 60 || bytes.Contains(line, []byte("MII"))) &&
 		!isPlaceholder(line)
 }

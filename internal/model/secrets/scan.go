@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"sync"
 )
 
@@ -99,16 +100,9 @@ func runEnd(text []byte, from int, extra string) int {
 	return from
 }
 
-func has(text []byte, class func(byte) bool) bool {
-	for _, c := range text {
-		if class(c) {
-			return true
-		}
-	}
-	return false
+func isMixedCase(text []byte) bool {
+	return slices.ContainsFunc(text, isLower) && slices.ContainsFunc(text, isUpper)
 }
-
-func isMixedCase(text []byte) bool { return has(text, isLower) && has(text, isUpper) }
 
 // startsWord reports whether no letter or digit comes right before at, other than one that ends an escape
 // (\n, \u4e2d, %3D, a terminal's [0m) or a GBK character.

@@ -2,7 +2,6 @@
 package secrets
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -55,15 +54,7 @@ const margin = 16 << 10
 
 // aroundChange drops what both versions start and end with, but for a margin.
 func aroundChange(old, next []byte) (before, after []byte) {
-	const step = 1 << 10
-	shorter := min(len(old), len(next))
-	head, tail := 0, 0
-	for head+step <= shorter && bytes.Equal(old[head:head+step], next[head:head+step]) {
-		head += step
-	}
-	for head+tail+step <= shorter && bytes.Equal(old[len(old)-tail-step:][:step], next[len(next)-tail-step:][:step]) {
-		tail += step
-	}
+	head, tail := text.CommonEnds(old, next)
 	head, tail = max(head-margin, 0), max(tail-margin, 0)
 	return old[head : len(old)-tail], next[head : len(next)-tail]
 }

@@ -1,6 +1,9 @@
 package secrets
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // shapes is the table of docs/secrets.md, which gives the sources. Of two prefixes that match, the first is tried first.
 func shapes() []shape {
@@ -80,8 +83,8 @@ func readAWSKeyID(text []byte, start, body int) ([]span, int) {
 	end := runEnd(text[:min(start+awsIDLength+1, len(text))], body, "")
 	id := text[start:end]
 	// ASIA begins ordinary words in capitals.
-	wordLike := hasPrefix(id, "ASIA") && !has(id, isDigit)
-	if len(id) != awsIDLength || has(id, isLower) || wordLike || !startsWord(text, start) || isPlaceholder(text[body:end]) {
+	wordLike := hasPrefix(id, "ASIA") && !slices.ContainsFunc(id, isDigit)
+	if len(id) != awsIDLength || slices.ContainsFunc(id, isLower) || wordLike || !startsWord(text, start) || isPlaceholder(text[body:end]) {
 		return nil, 0
 	}
 	return append([]span{{"AWS access key", start, end}}, awsSecretWithin(text, end, 100)...), end
@@ -115,7 +118,7 @@ func isPlaceholder(body []byte) bool {
 		return true
 	}
 	// Words this short turn up in random text, but then so do digits.
-	if !has(body[min(len("api03-"), len(body)):], isDigit) && containsAny(lower, "your", "token", "dummy") {
+	if !slices.ContainsFunc(body[min(len("api03-"), len(body)):], isDigit) && containsAny(lower, "your", "token", "dummy") {
 		return true
 	}
 	var seen [256]bool
@@ -137,10 +140,5 @@ func isPlaceholder(body []byte) bool {
 }
 
 func containsAny(text []byte, words ...string) bool {
-	for _, word := range words {
-		if bytes.Contains(text, []byte(word)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }

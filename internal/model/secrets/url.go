@@ -51,7 +51,7 @@ func isStandInPassword(user, password []byte) bool {
 	if slices.Contains([]string{"changeme", "test", "x-oauth-basic", "port"}, string(lower)) {
 		return true
 	}
-	onlyWords := runEnd(lower, 0, "_-") == len(lower) && !has(lower, isDigit)
+	onlyWords := runEnd(lower, 0, "_-") == len(lower) && !slices.ContainsFunc(lower, isDigit)
 	return onlyWords && containsAny(lower, "pass", "pwd", "secret", "token", "key", "your")
 }
 
@@ -60,5 +60,5 @@ func isVariable(password []byte) bool {
 	name := password[1:]
 	return first == '{' && last == '}' || first == '[' && last == ']' || first == '%' && last == '%' ||
 		containsAny(password, "${", "$(", "%(", "#{", "{{", "$env:") ||
-		first == '$' && runEnd(name, 0, "_") == len(name) && (!isMixedCase(name) || !has(name, isDigit))
+		first == '$' && runEnd(name, 0, "_") == len(name) && (!isMixedCase(name) || !slices.ContainsFunc(name, isDigit))
 }

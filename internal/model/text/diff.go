@@ -46,3 +46,22 @@ func pairs[T comparable](a, b []T) []pair {
 	m.slide(pair{-1, -1}, +1)
 	return m.pairs
 }
+
+// PairUp matches items wherever they stand. It offers each item of right the first item of left that has its key
+// and is not yet taken; take may refuse the pair. Items whose key is "" take no part.
+func PairUp[T any](left, right []T, leftKey, rightKey func(T) string, take func(l, r T) bool) {
+	if len(left) == 0 || len(right) == 0 {
+		return
+	}
+	waiting := map[string][]T{}
+	for _, l := range left {
+		key := leftKey(l)
+		waiting[key] = append(waiting[key], l)
+	}
+	delete(waiting, "")
+	for _, r := range right {
+		if key := rightKey(r); len(waiting[key]) > 0 && take(waiting[key][0], r) {
+			waiting[key] = waiting[key][1:]
+		}
+	}
+}

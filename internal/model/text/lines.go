@@ -62,24 +62,33 @@ func SplitAtLF(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
-// CommonLines returns how many bytes of whole lines a and b share at their start and, after those, at their end.
-func CommonLines(a, b string) (start, fromEnd int) {
-	const chunk = 256
+// CommonEnds returns how many bytes a and b share at their start and, after those, at their end.
+func CommonEnds[T string | []byte](a, b T) (start, fromEnd int) {
 	limit := min(len(a), len(b))
-	for start+chunk <= limit && a[start:start+chunk] == b[start:start+chunk] {
-		start += chunk
+	// Long steps cover a large file quickly, and short ones then find the very byte.
+	for _, step := range [...]int{256, 1} {
+		for start+step <= limit && string(a[start:start+step]) == string(b[start:start+step]) {
+			start += step
+		}
 	}
-	for start < limit && a[start] == b[start] {
-		start++
+	return start, commonEnd(a[start:], b[start:])
+}
+
+func commonEnd[T string | []byte](a, b T) (length int) {
+	for _, step := range [...]int{256, 1} {
+		for length+step <= min(len(a), len(b)) && string(a[len(a)-length-step:][:step]) == string(b[len(b)-length-step:][:step]) {
+			length += step
+		}
 	}
+	return length
+}
+
+// CommonLines is CommonEnds for whole lines.
+func CommonLines(a, b string) (start, fromEnd int) {
+	start, _ = CommonEnds(a, b)
 	start = strings.LastIndexByte(a[:start], '\n') + 1
-	a, b, limit = a[start:], b[start:], limit-start
-	for fromEnd+chunk <= limit && a[len(a)-fromEnd-chunk:len(a)-fromEnd] == b[len(b)-fromEnd-chunk:len(b)-fromEnd] {
-		fromEnd += chunk
-	}
-	for fromEnd < limit && a[len(a)-fromEnd-1] == b[len(b)-fromEnd-1] {
-		fromEnd++
-	}
+	a, b = a[start:], b[start:]
+	fromEnd = commonEnd(a, b)
 	if !startsLine(a, len(a)-fromEnd) || !startsLine(b, len(b)-fromEnd) {
 		_, whole, _ := strings.Cut(a[len(a)-fromEnd:], "\n")
 		fromEnd = len(whole)
@@ -108,3 +117,17 @@ func KeySet(data []byte) map[string]bool {
 	}
 	return keys
 }
+
+// FirstNewline returns the first LF or CRLF in text, or "".
+func FirstNewline(text string) string {
+	switch end := strings.IndexByte(text, '\n'); {
+	case end < 0:
+		return ""
+	case end > 0 && text[end-1] == '\r':
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// Unfinished returns what follows the last newline.
+func Unfinished(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
@@ -52,4 +53,10 @@ func CutAtColon(line string, limit int) (before, after string, found bool) {
 		}
 	}
 	return before, line[end:], found
+}
+
+// BytesAsRunes gives each byte a rune of its own, so that legacy text can be compared without a guess.
+func BytesAsRunes(text string) string {
+	runes, _ := charmap.ISO8859_1.NewDecoder().String(text) // Every byte has a meaning in it.
+	return runes
 }

@@ -1,8 +1,6 @@
 package validate
 
 import (
-	"iter"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
@@ -21,20 +19,9 @@ func Check(profileName, path string, old, next []byte) (Verdict, []byte, error) 
 	if old != nil {
 		before[path] = change.Old
 	}
-	verdicts, err := Judge(rules, memory.Blobs, before, []brain.Change{change}, noPast{before})
+	verdicts, err := Judge(rules, memory.Blobs, before, []brain.Change{change}, nil)
 	if err != nil {
 		return Verdict{}, nil, err
 	}
 	return verdicts[0], memory.Read(verdicts[0].Result.ID), nil
 }
-
-// noPast is the history of a brain with one commit.
-type noPast struct{ tree brain.MapTree }
-
-func (p noPast) Versions(path string) iter.Seq2[brain.ID, error] {
-	return func(yield func(brain.ID, error) bool) { yield(p.tree[path].ID, nil) }
-}
-
-func (noPast) RecentArchives() ([]string, error) { return nil, nil }
-func (noPast) IsScratch(string) (bool, error)    { return false, nil }
-func (noPast) BeforeSync(string) []brain.ID      { return nil }

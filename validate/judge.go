@@ -14,7 +14,11 @@ import (
 // Judge judges the changes (sorted by path, Old as in before) as one, and returns a verdict for each, in order.
 // It is deterministic, and fails only if blobs, before or past do. Rescued versions are put into blobs.
 // Applying every Result and Copy to before gives a change that Judge accepts as it is.
+// Package gset names the arguments' types. A nil past says that before is the first commit.
 func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes []brain.Change, past Past) ([]Verdict, error) {
+	if past == nil {
+		past = noPast{before}
+	}
 	j := &judge{sources: sources{Access: brain.Access{Blobs: blobs}, before: before, past: past}, rules: rules, copies: brain.Edits{}}
 	j.keptCopies = map[string]map[string][]namedFile{}
 	verdicts := make([]Verdict, len(changes))

@@ -60,3 +60,15 @@ func (s *sources) versions(path string, limit int) iter.Seq[brain.ID] {
 func (s *sources) template(path string) markdown.Template {
 	return markdown.ParseTemplate(s.readBefore(markdown.TemplatePath(path)))
 }
+
+// noPast is the history of a brain with one commit.
+type noPast struct{ tree brain.Tree }
+
+func (p noPast) Versions(path string) iter.Seq2[brain.ID, error] {
+	file, err := p.tree.File(path)
+	return func(yield func(brain.ID, error) bool) { yield(file.ID, err) }
+}
+
+func (noPast) RecentArchives() ([]string, error) { return nil, nil }
+func (noPast) IsScratch(string) (bool, error)    { return false, nil }
+func (noPast) BeforeSync(string) []brain.ID      { return nil }

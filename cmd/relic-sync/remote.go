@@ -37,22 +37,18 @@ func newRemoteAddCommand(c *cli) *cobra.Command {
 Repeat the command with the same name and address to give the remote a new token.`,
 		Example: `  relic-sync remote add usb /media/usb/brain.git
   relic-sync remote add github https://github.com/you/brain.git --token-file token.txt --encrypt`,
-		Args: cobra.ExactArgs(2),
-		RunE: func(command *cobra.Command, args []string) error {
+		Args:    cobra.ExactArgs(2),
+		PreRunE: func(_ *cobra.Command, args []string) error { return app.CheckRemoteName(args[0]) },
+		RunE: c.onBrain(func(ctx context.Context, b app.Brain, args []string) error {
 			connection, err := c.connection(args[0], args[1], flags)
-			if err != nil {
-				return err
+			if err == nil {
+				err = c.join(ctx, &connection, func() error { return b.AddRemote(ctx, connection) })
 			}
-			b, err := c.brain()
-			if err != nil {
-				return err
-			}
-			err = c.join(command.Context(), &connection, func() error { return b.AddRemote(command.Context(), connection) })
 			if err == nil {
 				fmt.Fprintf(c.out, "In sync with %s.\n", connection.Name)
 			}
 			return err
-		},
+		}),
 	}
 	flags.addTo(command)
 	return command

@@ -126,7 +126,7 @@ func unite(p *Plan, incoming *bundle.Import, soul Side) (brain.Edits, error) {
 	return edits, err
 }
 
-// dropLocalEdits takes out those to local files, and names them with the ones that the source has ignored already.
+// dropLocalEdits takes out the edits to local files, and notes them with the files that reading the source left out.
 func (b Brain) dropLocalEdits(p *Plan, edits brain.Edits, ignored []string) error {
 	var changes []brain.Change
 	for path := range edits {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -24,13 +25,18 @@ type (
 // The sides. The remote one may also be an import.
 const LocalSide, RemoteSide = remotes.Local, remotes.Remote
 
+// CheckRemoteName refuses a name that no remote can have.
+func CheckRemoteName(name string) error {
+	if err := state.CheckRemoteName(name); err != nil {
+		return misuse("%v", err)
+	}
+	return nil
+}
+
 // NewConnection checks a remote's name and address. A login in the address becomes the Token.
 func NewConnection(name, address string) (Connection, error) {
-	if err := state.CheckRemoteName(name); err != nil {
-		return Connection{}, misuse("%v", err)
-	}
 	parsed, err := gitstore.ParseAddress(address)
-	return Connection{Name: name, URL: parsed.URL, Token: parsed.Token}, err
+	return Connection{Name: name, URL: parsed.URL, Token: parsed.Token}, cmp.Or(CheckRemoteName(name), err)
 }
 
 // ParseKey finds a Connection's Key in the text of a key file.

@@ -97,7 +97,7 @@ func Describe(view *history.View, commit gitstore.Commit, path string) (Revision
 	}
 	changes, err := view.Repo.Changes(commit)
 	if len(commit.Parents) > 1 && message.Rules > 0 {
-		// What is left are the copies of versions that could not be united.
+		// Of our own merge only the new files are news: they are the copies of versions that could not be united.
 		changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return change.Old.Exists() })
 	}
 	for _, change := range changes {

@@ -107,7 +107,7 @@ type edit struct {
 }
 
 // runs cuts the history of the memory files into runs of edits, oldest first, each building on the one before.
-// The edits of a longer run only add, so one whose two ends have the same matches need not be read.
+// A run of several edits only adds lines. So if its first and last versions have the same matches, none between is read.
 func (s *search) runs() ([][]edit, error) {
 	all, err := s.view.Repo.Compare(s.view.Head, brain.ID{})
 	if err != nil {

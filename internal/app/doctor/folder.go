@@ -19,6 +19,9 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/folder"
 )
 
+// usualWatchLimit is what editors recommend for a large project.
+const usualWatchLimit = 524288
+
 // watchLimitFile exists on Linux only.
 var watchLimitFile = "/proc/sys/fs/inotify/max_user_watches"
 
@@ -84,10 +87,10 @@ func (e *exam) checkWatches() {
 	}
 	text, _ := os.ReadFile(watchLimitFile)
 	limit, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	// Editors and other programs draw on the same limit.
+	// Half is left for editors and other programs, which draw on the same limit.
 	if folders := countFolders(e.files); err == nil && folders > limit/2 {
 		e.add(Folder, Advice, fmt.Sprintf("its %d folders each need one of this user's %d inotify watches; past the limit it is polled", folders, limit),
-			fmt.Sprintf("run `sudo sysctl fs.inotify.max_user_watches=%d`, and keep that setting in /etc/sysctl.conf", max(524288, 4*folders)))
+			fmt.Sprintf("run `sudo sysctl fs.inotify.max_user_watches=%d`, and keep that setting in /etc/sysctl.conf", max(usualWatchLimit, 4*folders)))
 	}
 }
 

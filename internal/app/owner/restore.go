@@ -57,7 +57,7 @@ func checkExisted(view *history.View, paths []string, then snapshot.Snapshot, ex
 	return nil
 }
 
-// withContent adds the bytes of a version that only the view has.
+// withContent sends the bytes along if the snapshot merged them just now, since the writer then lacks them.
 func withContent(view *history.View, amendment *amend.Amendment, then snapshot.Snapshot, change brain.Change) (brain.File, error) {
 	stored, err := view.Repo.Tree(then.Stored).File(change.Path)
 	if err != nil || stored == change.New || !change.New.Exists() {

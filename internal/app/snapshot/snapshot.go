@@ -69,17 +69,18 @@ func At(view *history.View, then, now time.Time) (Snapshot, error) {
 	return Snapshot{Commit: united, Tree: commit.Tree, Time: commit.Time, Stored: tips[0].Tree, Label: label}, err
 }
 
-// dated is a commit, and whether it builds on something that was made too late.
+// dated is a commit, with what is known of its date.
 type dated struct {
 	gitstore.Commit
+	// own is set if this laptop made it.
 	own bool
-	// afterOwn is set if this laptop made the commit or an ancestor too late, afterAny if any laptop did.
+	// afterOwn is set if this laptop made it or an ancestor after the time asked for, afterAny if any laptop did.
 	afterOwn, afterAny bool
 }
 
 // tipsAt returns the newest commits that existed by then, this laptop's first, and the time of the first commit.
-// Clocks can be wrong, so a commit's date counts only if it builds on nothing later. Against this laptop's dates
-// only its own count, and a date that is still to come counts against none.
+// Clocks can be wrong: a commit dated 9:00 whose parent is dated 11:00 did not exist at 10:00. There are two exceptions.
+// This laptop's own commit is not overruled by another laptop's date, and no commit by a date that is still to come.
 func tipsAt(view *history.View, then, now time.Time) (tips []gitstore.Commit, began time.Time, err error) {
 	if !then.Before(now) {
 		head, err := view.Repo.ReadCommit(view.Head)
@@ -133,6 +134,9 @@ func dateAll(view *history.View, then, now time.Time) ([]dated, error) {
 	return commits, nil
 }
 
+// choicesListed is how many commits are offered for an ambiguous id.
+const choicesListed = 10
+
 var commitPattern = regexp.MustCompile(`^([0-9a-f]{2,40}|head)(\^*|~\d{0,6})$`)
 
 // commitName splits text into an id and the steps back from it, or is nil.
@@ -178,11 +182,11 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 		return found[0], nil
 	}
 	var choices strings.Builder
-	for _, commit := range found[:min(len(found), 10)] {
+	for _, commit := range found[:min(len(found), choicesListed)] {
 		fmt.Fprintf(&choices, "\n  %.12s  %s  %s", commit.ID, when.Format(commit.Time), history.ParseMessage(commit.Message).Subject)
 	}
 	return gitstore.Commit{}, refuse(fmt.Sprintf("%s is ambiguous: %d commits start with it", prefix, len(found)),
-		fmt.Sprintf("type more of the id%s", &choices))
+		"type more of the id"+choices.String())
 }
 
 // onBranch leaves out the repository's other commits, such as those that keep refused writes.

@@ -29,7 +29,7 @@ type objectWalk struct {
 
 	seen     map[brain.ID]pack.Kind
 	lineages map[lineageKey]uint32
-	trees    *lru.Cache[brain.ID, string]
+	trees    *lru.Cache[string]
 }
 
 // lineageKey is a name in a folder.
@@ -49,7 +49,7 @@ const (
 func newObjectWalk(ctx context.Context, db *odb.DB) *objectWalk {
 	return &objectWalk{
 		ctx: ctx, db: db, replaced: map[uint32]brain.ID{},
-		seen: map[brain.ID]pack.Kind{}, lineages: map[lineageKey]uint32{}, trees: lru.New[brain.ID, string](2<<20, 2),
+		seen: map[brain.ID]pack.Kind{}, lineages: map[lineageKey]uint32{}, trees: lru.New[string](2<<20, 2),
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
@@ -41,9 +40,9 @@ type Repo struct {
 	// stored leaves out the staged objects, which objects can read too.
 	stored, objects *odb.DB
 	stage           *odb.Stage
-	folders         *lru.Cache[brain.ID, folder]
+	folders         *lru.Cache[folder]
 	// blobs holds a few large stored blobs: this save's new version is the next save's old one.
-	blobs       *lru.Cache[brain.ID, []byte]
+	blobs       *lru.Cache[[]byte]
 	generations *generations
 
 	packing sync.Mutex
@@ -135,8 +134,8 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 	return &Repo{
 		system: system, path: path, dir: dir, refs: refs.Store{Dir: dir},
 		stored: stored, objects: stage.View, stage: stage,
-		folders:     lru.New[brain.ID, folder](2<<20, 8),
-		blobs:       lru.New[brain.ID, []byte](2*maxKeptBlob, 0),
+		folders:     lru.New[folder](2<<20, 8),
+		blobs:       lru.New[[]byte](2*maxKeptBlob, 0),
 		generations: &generations{dir: dir},
 		links:       map[io.Closer]bool{},
 	}

@@ -1,58 +1,52 @@
-// Package lru is a cache bounded by the weight of what it holds.
+// Package lru keeps values of any type in go-git's cache of recently used objects.
 package lru
 
 import (
-	"container/list"
-	"sync"
+	"math"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Cache is safe for concurrent use.
-type Cache[K comparable, V any] struct {
-	mu       sync.Mutex
-	items    map[K]*list.Element
-	order    list.List
-	weight   int
-	capacity int
-	keep     int
+type Cache[V any] struct {
+	objects   *cache.ObjectLRU
+	maxWeight int
 }
 
-type item[K comparable, V any] struct {
-	key    K
+// item passes for an object, of which the cache asks only the id and the size.
+type item[V any] struct {
+	plumbing.EncodedObject
+	key    brain.ID
 	value  V
 	weight int
 }
 
-// New makes a cache that holds its keep newest values whatever they weigh, and older ones up to capacity.
-func New[K comparable, V any](capacity, keep int) *Cache[K, V] {
-	return &Cache[K, V]{items: map[K]*list.Element{}, capacity: capacity, keep: keep}
+func (i *item[V]) Hash() plumbing.Hash { return plumbing.Hash(i.key) }
+func (i *item[V]) Size() int64         { return int64(i.weight) }
+
+// New makes a cache of about capacity bytes, which has room for its keep newest values however large they are.
+func New[V any](capacity, keep int) *Cache[V] {
+	c := &Cache[V]{cache.NewObjectLRU(cache.FileSize(capacity)), math.MaxInt}
+	if keep > 0 {
+		c.maxWeight = capacity / keep
+	}
+	return c
 }
 
 // Get returns the value of key, and makes it the newest.
-func (c *Cache[K, V]) Get(key K) (value V, found bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	element, found := c.items[key]
-	if !found {
-		return value, false
+func (c *Cache[V]) Get(key brain.ID) (value V, found bool) {
+	object, found := c.objects.Get(plumbing.Hash(key))
+	if found {
+		value = object.(*item[V]).value
 	}
-	c.order.MoveToFront(element)
-	return element.Value.(item[K, V]).value, true
+	return value, found
 }
 
-// Put adds a value unless key has one.
-func (c *Cache[K, V]) Put(key K, value V, weight int) {
-	const overhead = 160
-	weight += overhead
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if _, found := c.items[key]; found || c.keep == 0 && weight > c.capacity {
-		return
-	}
-	c.items[key] = c.order.PushFront(item[K, V]{key, value, weight})
-	c.weight += weight
-	for c.weight > c.capacity && len(c.items) > c.keep {
-		oldest := c.order.Remove(c.order.Back()).(item[K, V])
-		delete(c.items, oldest.key)
-		c.weight -= oldest.weight
-	}
+// Put adds a value that takes this many bytes.
+func (c *Cache[V]) Put(key brain.ID, value V, size int) {
+	const overhead = 200
+	c.objects.Put(&item[V]{key: key, value: value, weight: min(size+overhead, c.maxWeight)})
 }

@@ -7,9 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
+	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
@@ -44,14 +43,17 @@ type copyOf interface {
 	Size() (int64, error)
 }
 
+// The bytes of delta bases that a view keeps.
+const cacheSize, bulkCacheSize = 1 << 20, 12 << 20
+
 // Open does no I/O.
 func Open(dir gitdir.Dir) *DB {
 	s := &store{dir: dir}
-	return &DB{s, []source{s}, pack.NewCache(1<<20, 0)}
+	return &DB{s, []source{s}, lru.New[pack.Object](cacheSize, 0)}
 }
 
 // Bulk returns a view for one long job, with a larger cache of its own.
-func (db *DB) Bulk() *DB { return &DB{db.store, db.sources, pack.NewCache(12<<20, 1)} }
+func (db *DB) Bulk() *DB { return &DB{db.store, db.sources, lru.New[pack.Object](bulkCacheSize, 1)} }
 
 // Or returns a view that reads from other what db lacks.
 func (db *DB) Or(other *DB) *DB {
@@ -115,14 +117,11 @@ func (db *DB) read(item Item, access pack.Access) (pack.Object, error) {
 // streamChecked gives a copy's bytes to use, and checks them against id afterwards.
 func streamChecked(c copyOf, id brain.ID, cache *pack.Cache, use pack.Consumer) error {
 	return c.Stream(cache, func(kind pack.Kind, size int64, data io.Reader) error {
-		sum := plumbing.NewHasher(kind, size)
-		if err := use(kind, size, io.TeeReader(data, sum)); err != nil {
-			return err
-		}
-		if brain.ID(sum.Sum()) != id {
+		found, err := pack.Identify(kind, size, data, use)
+		if err == nil && found != id {
 			return errWrongID
 		}
-		return nil
+		return err
 	})
 }
 
@@ -138,27 +137,21 @@ func (db *DB) IDs(first, last byte) ([]brain.ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.repacking.RLock()
-	defer db.repacking.RUnlock()
 	packs, err := db.refresh()
 	if err != nil {
 		return nil, err
 	}
-	return collectIDs(loose, packs.files, first, last)
+	return collectIDs(loose, packs.files, first, last), nil
 }
 
-func collectIDs(loose []looseFile, packs []*packFile, first, last byte) ([]brain.ID, error) {
+func collectIDs(loose []looseFile, packs []*packFile, first, last byte) []brain.ID {
 	var ids []brain.ID
 	for _, file := range loose {
 		ids = append(ids, file.id)
 	}
 	for _, file := range packs {
-		more, err := file.index.IDs(first, last)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, more...)
+		ids = append(ids, file.index.IDs(first, last)...)
 	}
 	slices.SortFunc(ids, brain.ID.Compare)
-	return slices.Compact(ids), nil
+	return slices.Compact(ids)
 }

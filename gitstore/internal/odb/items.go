@@ -108,13 +108,8 @@ func (db *DB) CheckOne(item Item) error {
 	return db.find(item.ID, func(c copyOf) error { return streamChecked(c, item.ID, db.cache, item.skim) })
 }
 
-func drain(_ pack.Kind, _ int64, data io.Reader) error {
-	_, err := io.Copy(io.Discard, data)
-	return err
-}
-
 func (item Item) skim(kind pack.Kind, size int64, data io.Reader) error {
-	if err := drain(kind, size, data); err != nil {
+	if err := pack.Drain(kind, size, data); err != nil {
 		return err
 	}
 	return item.checkKind(kind)

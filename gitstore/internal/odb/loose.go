@@ -37,8 +37,7 @@ type looseCopy struct {
 	id  brain.ID
 }
 
-// open calls use with the stream positioned after the object's header.
-func (c looseCopy) open(use func(pack.Kind, int64, *pack.Inflater) error) error {
+func (c looseCopy) Stream(_ *pack.Cache, use pack.Consumer) error {
 	file, err := c.dir.Open(looseName(c.id))
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrMissing
@@ -46,20 +45,46 @@ func (c looseCopy) open(use func(pack.Kind, int64, *pack.Inflater) error) error 
 		return err
 	}
 	defer file.Close()
-	z := pack.NewInflater(file, nil)
-	defer z.Release()
-	if err := z.Start(); err != nil {
-		return err
-	}
-	kind, size, err := readLooseHeader(z)
-	if err != nil {
-		return err
-	}
-	return use(kind, size, z)
+	return pack.Inflate(file, func(z *pack.Inflater) error {
+		kind, size, err := readLooseHeader(z)
+		if err != nil {
+			return err
+		}
+		return z.Consume(kind, size, use)
+	})
 }
 
+func (c looseCopy) Read(access pack.Access) (object pack.Object, err error) {
+	err = c.Stream(nil, object.Collect(access.Limit))
+	return object, err
+}
+
+var errHeaderOnly = errors.New("the rest is not needed")
+
+func (c looseCopy) header() (kind pack.Kind, size int64, err error) {
+	err = c.Stream(nil, func(k pack.Kind, n int64, _ io.Reader) error {
+		kind, size = k, n
+		return errHeaderOnly
+	})
+	if errors.Is(err, errHeaderOnly) {
+		err = nil
+	}
+	return kind, size, err
+}
+
+func (c looseCopy) Kind() (pack.Kind, error) {
+	kind, _, err := c.header()
+	return kind, err
+}
+
+func (c looseCopy) Size() (int64, error) {
+	_, size, err := c.header()
+	return size, err
+}
+
+// readLooseHeader reads what precedes an object's bytes, such as "blob 12\x00".
 func readLooseHeader(r io.Reader) (pack.Kind, int64, error) {
-	var header [28]byte
+	var header [len("commit 4611686018427387904\x00")]byte
 	for n := range header {
 		if _, err := io.ReadFull(r, header[n:n+1]); err != nil {
 			return 0, 0, err
@@ -77,40 +102,6 @@ func readLooseHeader(r io.Reader) (pack.Kind, int64, error) {
 	return 0, 0, pack.Corruptf("its header is unreadable")
 }
 
-func (c looseCopy) header() (kind pack.Kind, size int64, err error) {
-	err = c.open(func(k pack.Kind, n int64, _ *pack.Inflater) error {
-		kind, size = k, n
-		return nil
-	})
-	return kind, size, err
-}
-
-func (c looseCopy) Kind() (pack.Kind, error) {
-	kind, _, err := c.header()
-	return kind, err
-}
-
-func (c looseCopy) Size() (int64, error) {
-	_, size, err := c.header()
-	return size, err
-}
-
-func (c looseCopy) Stream(_ *pack.Cache, use pack.Consumer) error {
-	return c.open(func(kind pack.Kind, size int64, z *pack.Inflater) error { return z.Consume(kind, size, use) })
-}
-
-func (c looseCopy) Read(access pack.Access) (object pack.Object, err error) {
-	err = c.open(func(kind pack.Kind, size int64, z *pack.Inflater) error {
-		if err := pack.CheckSize(size, access.Limit); err != nil {
-			return err
-		}
-		object.Kind = kind
-		object.Data, err = z.Rest(size)
-		return err
-	})
-	return object, err
-}
-
 // Loose is an object to write to a file of its own.
 type Loose struct {
 	ID brain.ID
@@ -123,7 +114,7 @@ func (s *store) WriteLoose(objects []Loose, also ...string) error {
 	renamed := 0
 	defer func() { s.dir.Discard(temps[renamed:]...) }()
 	for _, object := range objects {
-		deflated := pack.Deflate(pack.Fast, fmt.Appendf(nil, "%s %d\x00", object.Kind, len(object.Data)), object.Data)
+		deflated := pack.Deflate(pack.Fast, append(fmt.Appendf(nil, "%s %d\x00", object.Kind, len(object.Data)), object.Data...))
 		temp, err := s.dir.WriteTemp(objectsDir, deflated)
 		if err != nil {
 			return err

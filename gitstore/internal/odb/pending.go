@@ -117,7 +117,7 @@ func (db *DB) Receive(ctx context.Context, source io.Reader, limits pack.Limits,
 	objects := make([]Loose, len(entries))
 	for i, entry := range entries {
 		objects[i].ID = entry.ID
-		if objects[i].Object, err = reader.Read(entry.Offset, pack.Access{Cache: cache, Limit: maxInMemory}); err != nil {
+		if objects[i].Object, err = (pack.Stored{Pack: reader, Offset: entry.Offset}).Read(pack.Access{Cache: cache, Limit: maxInMemory}); err != nil {
 			return err
 		}
 	}
@@ -147,7 +147,10 @@ func (db *DB) AdoptUnindexed(ctx context.Context, other *DB, limits pack.Limits)
 	}
 	for _, entry := range entries {
 		base, isPack := strings.CutSuffix(packDir+"/"+entry.Name, ".pack")
-		if !isPack || other.indexIsSound(base+".idx") {
+		if !isPack {
+			continue
+		}
+		if _, err := other.readIndex(base + ".idx"); err == nil {
 			continue
 		}
 		file, err := other.dir.Open(base + ".pack")
@@ -159,9 +162,4 @@ func (db *DB) AdoptUnindexed(ctx context.Context, other *DB, limits pack.Limits)
 		}
 	}
 	return nil
-}
-
-func (s *store) indexIsSound(name string) bool {
-	index, err := disk.ReadFile(s.dir, name)
-	return err == nil && pack.EndsInChecksum(index)
 }

@@ -60,8 +60,8 @@ func (db *DB) DueBatch() (*Batch, error) {
 		db.slack.Store(slack)
 		return nil, nil
 	}
-	batch.IDs, err = collectIDs(batch.loose, batch.packs, 0, 255)
-	return batch, err
+	batch.IDs = collectIDs(batch.loose, batch.packs, 0, 255)
+	return batch, nil
 }
 
 // packsToMerge picks the smallest packs, so that the sizes of what remains grow geometrically.
@@ -124,7 +124,7 @@ func (p *Pending) commitVerified(ctx context.Context, cache *pack.Cache) error {
 			break
 		}
 	}
-	file.close()
+	file.data.Close()
 	if err != nil {
 		return fmt.Errorf("reading back a new pack: %w", err)
 	}
@@ -132,13 +132,11 @@ func (p *Pending) commitVerified(ctx context.Context, cache *pack.Cache) error {
 }
 
 func (p *packFile) verify(id brain.ID, cache *pack.Cache) error {
-	return p.find(id, func(c copyOf) error { return streamChecked(c, id, cache, drain) })
+	return p.find(id, func(c copyOf) error { return streamChecked(c, id, cache, pack.Drain) })
 }
 
 // retire removes the files of the batch whose objects are all in the sealed pack.
 func (s *store) retire(batch *Batch, sealed *Pending) error {
-	s.repacking.Lock()
-	defer s.repacking.Unlock()
 	entries := sealed.Entries()
 	left := func(id brain.ID) bool {
 		_, found := slices.BinarySearchFunc(entries, id, func(e pack.Entry, id brain.ID) int { return e.ID.Compare(id) })
@@ -146,7 +144,7 @@ func (s *store) retire(batch *Batch, sealed *Pending) error {
 	}
 	var names []string
 	for _, file := range batch.packs {
-		if ids, err := file.index.IDs(0, 255); err == nil && file.name != sealed.name && !slices.ContainsFunc(ids, left) {
+		if file.name != sealed.name && !slices.ContainsFunc(file.index.IDs(0, 255), left) {
 			// git refuses a multi-pack index that names a missing pack.
 			names = append(names, packDir+"/multi-pack-index", file.name+".pack", file.name+".idx", file.name+".bitmap", file.name+".rev")
 		}

@@ -128,7 +128,7 @@ func (s *Stage) find(id brain.ID, try func(copyOf) error) error {
 	}
 	err := d.spill.Flush()
 	if err == nil {
-		err = try(packedCopy{reader: &pack.Reader{File: d.spill.file}, offset: offset})
+		err = try(pack.Stored{Pack: pack.NewReader(d.spill.file, nil), Offset: offset})
 	}
 	if err != nil && !s.Has(id) {
 		return ErrMissing // the spill was closed meanwhile

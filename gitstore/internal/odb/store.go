@@ -25,8 +25,6 @@ type store struct {
 	packs      atomic.Pointer[packList]
 	refreshing sync.Mutex
 	closed     bool
-	// repacking is held to retire packs.
-	repacking sync.RWMutex
 
 	// durable holds the last loose objects that this process made durable.
 	durable atomic.Pointer[[]brain.ID]
@@ -47,35 +45,19 @@ func (l *packList) all() []*packFile {
 }
 
 type packFile struct {
-	name          string // without its extension
-	size          int64
-	inode         uint64
-	data, idxFile disk.File
-	index         *pack.Index
-	reader        *pack.Reader
-	durable       atomic.Bool
+	name    string // without its extension
+	size    int64
+	inode   uint64
+	data    disk.File
+	index   *pack.Index
+	reader  *pack.Reader
+	durable atomic.Bool
 }
 
-func (p *packFile) close() {
-	_, _ = p.data.Close(), p.idxFile.Close() // both were only read
-}
-
-// packedCopy is an entry of a pack. file is nil if the pack is not in place yet.
+// packedCopy is an entry of a pack that is in place.
 type packedCopy struct {
-	file   *packFile
-	reader *pack.Reader
-	offset int64
-}
-
-func (c packedCopy) Kind() (pack.Kind, error) { return c.reader.Kind(c.offset) }
-func (c packedCopy) Size() (int64, error)     { return c.reader.Size(c.offset) }
-
-func (c packedCopy) Read(access pack.Access) (pack.Object, error) {
-	return c.reader.Read(c.offset, access)
-}
-
-func (c packedCopy) Stream(cache *pack.Cache, use pack.Consumer) error {
-	return c.reader.Stream(c.offset, cache, use)
+	pack.Stored
+	file *packFile
 }
 
 func (p *packFile) find(id brain.ID, try func(copyOf) error) error {
@@ -86,7 +68,7 @@ func (p *packFile) find(id brain.ID, try func(copyOf) error) error {
 	case offset == 0:
 		return ErrMissing
 	}
-	return try(packedCopy{p, p.reader, offset})
+	return try(packedCopy{pack.Stored{Pack: p.reader, Offset: offset}, p})
 }
 
 func (s *store) find(id brain.ID, try func(copyOf) error) error {
@@ -156,7 +138,7 @@ func (s *store) refresh() (*packList, error) {
 func closeExcept(files, kept []*packFile) {
 	for _, file := range files {
 		if !slices.Contains(kept, file) {
-			file.close()
+			file.data.Close()
 		}
 	}
 }
@@ -203,25 +185,23 @@ func listed(entries []disk.Info, name string) bool {
 }
 
 func (s *store) openPack(dataName, indexName string) (*packFile, error) {
+	index, err := s.readIndex(indexName)
+	if err != nil {
+		return nil, err
+	}
 	data, err := s.dir.Open(dataName)
 	if err != nil {
 		return nil, err
 	}
-	idxFile, err := s.dir.Open(indexName)
+	return &packFile{data: data, index: index, reader: pack.NewReader(data, index.Find)}, nil
+}
+
+func (s *store) readIndex(name string) (*pack.Index, error) {
+	file, err := disk.ReadFile(s.dir, name)
 	if err != nil {
-		return nil, errors.Join(err, data.Close())
-	}
-	file := &packFile{data: data, idxFile: idxFile}
-	info, err := idxFile.Stat()
-	if err == nil {
-		file.index, err = pack.OpenIndex(idxFile, info.Size)
-	}
-	if err != nil {
-		file.close()
 		return nil, err
 	}
-	file.reader = &pack.Reader{File: data, Find: file.index.Find}
-	return file, nil
+	return pack.DecodeIndex(file)
 }
 
 // Close closes the packs, for every view.

@@ -2,83 +2,51 @@ package pack
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
+	"io"
 	"math/bits"
+
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
 const (
 	// maxDeltaSize bounds what a delta builds or builds on, since both are held in memory. git makes none larger.
 	maxDeltaSize = 512 << 20
-	blockSize    = 16
-	maxBlocks    = 1 << 14
-	maxInsert    = 0x7f
-	maxCopy      = 0xffffff
+	// A base is searched for blocks of blockSize bytes, up to maxBlocks of them, spread evenly.
+	blockSize = 16
+	maxBlocks = 1 << 14
+	// The most bytes that one instruction can insert or copy.
+	maxInsert = 0x7f
+	maxCopy   = 0xffffff
 )
 
 var errBadDelta = Corruptf("a delta does not fit its base")
 
-// deltaSizes reads the sizes of a delta's base and result.
-func deltaSizes(delta []byte) (base, result int64, rest []byte, err error) {
-	var sizes [2]int64
-	for i := range sizes {
-		size, n := binary.Uvarint(delta)
-		if n <= 0 || size > 1<<62 {
-			return 0, 0, nil, errBadDelta
-		}
-		sizes[i], delta = int64(size), delta[n:]
+// resultSize reads how large an object a delta of length bytes builds. That follows the size of its base.
+func resultSize(delta io.Reader, length int64) (int64, error) {
+	head := make([]byte, min(length, 2*binary.MaxVarintLen64))
+	if _, err := io.ReadFull(delta, head); err != nil {
+		return 0, err
 	}
-	return sizes[0], sizes[1], delta, nil
+	_, skip := binary.Uvarint(head)
+	size, n := binary.Uvarint(head[max(skip, 0):])
+	if skip <= 0 || n <= 0 || size > maxOffset {
+		return 0, errBadDelta
+	}
+	return int64(size), nil
 }
 
 func applyDelta(base, delta []byte, limit int64) ([]byte, error) {
-	baseSize, size, delta, err := deltaSizes(delta)
-	if err != nil || baseSize != int64(len(base)) {
-		return nil, errBadDelta
-	}
-	if err := CheckSize(size, limit); err != nil {
+	size, err := resultSize(bytes.NewReader(delta), int64(len(delta)))
+	if err = cmp.Or(err, CheckSize(size, limit)); err != nil {
 		return nil, err
 	}
-	out := make([]byte, 0, size)
-	for len(delta) > 0 {
-		var piece []byte
-		if piece, delta = nextPiece(base, delta); len(piece) == 0 || len(piece) > cap(out)-len(out) {
-			return nil, errBadDelta
-		}
-		out = append(out, piece...)
-	}
-	if int64(len(out)) != size {
+	built, err := packfile.PatchDelta(base, delta)
+	if err != nil {
 		return nil, errBadDelta
 	}
-	return out, nil
-}
-
-// nextPiece runs one instruction. The piece is empty if that is invalid.
-func nextPiece(base, delta []byte) (piece, rest []byte) {
-	op, delta := delta[0], delta[1:]
-	if op <= maxInsert {
-		if int(op) > len(delta) {
-			return nil, nil
-		}
-		return delta[:op], delta[op:]
-	}
-	if bits.OnesCount8(op)-1 > len(delta) {
-		return nil, nil
-	}
-	var fields uint64
-	for i := range 7 {
-		if op&(1<<i) != 0 {
-			fields |= uint64(delta[0]) << (8 * i)
-			delta = delta[1:]
-		}
-	}
-	start, length := fields&0xffffffff, fields>>32
-	if length == 0 {
-		length = 0x10000
-	}
-	if start+length > uint64(len(base)) {
-		return nil, nil
-	}
-	return base[start : start+length], delta
+	return built, nil
 }
 
 // MakeDelta returns the instructions that build target from base, or nil if they would pass limit bytes.

@@ -4,77 +4,71 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 const (
-	idSize     = len(brain.ID{})
-	headerSize = 12
-	signature  = "PACK\x00\x00\x00\x02"
+	idSize    = len(brain.ID{})
+	signature = "PACK\x00\x00\x00\x02"
+	// HeaderSize is the length of what precedes the entries: the signature and their number.
+	HeaderSize = 12
 
 	offsetDelta = plumbing.OFSDeltaObject
 	idDelta     = plumbing.REFDeltaObject
+	// reservedKind is valid to go-git, but not to git.
+	reservedKind Kind = 5
 )
 
 func packHeader(count int) []byte {
 	return binary.BigEndian.AppendUint32([]byte(signature), uint32(count))
 }
 
-// entryHeader precedes each zlib stream of a pack.
-type entryHeader struct {
-	kind     Kind
-	size     int64    // of the stream, inflated
-	distance int64    // back to the base, for an offsetDelta
-	base     brain.ID // for an idDelta
-}
-
 var errBadEntry = Corruptf("an entry of a pack has a bad header")
 
-type byteReader interface {
-	io.Reader
-	io.ByteReader
+// entryHeader precedes each zlib stream of a pack. Its Length is that of the stream, inflated.
+type entryHeader = packfile.ObjectHeader
+
+// maxEntryHeader is the longest that one can be, with a 64-bit length and the id of a base.
+const maxEntryHeader = binary.MaxVarintLen64 + idSize
+
+var scanners = sync.Pool{New: func() any { return packfile.NewScanner(nil) }}
+
+// decodeEntryHeader takes the bytes that a pack has at offset, and also returns where the entry's stream starts.
+func decodeEntryHeader(raw []byte, offset int64) (header entryHeader, stream int64, err error) {
+	scanner := scanners.Get().(*packfile.Scanner)
+	defer scanners.Put(scanner)
+	scanner.Reset(io.NewSectionReader(bytes.NewReader(raw), -offset, offset+int64(len(raw)))) // which has raw at offset
+	decoded, err := scanner.SeekObjectHeader(offset)
+	if err != nil || !decoded.Type.Valid() || decoded.Type == reservedKind {
+		return entryHeader{}, 0, errBadEntry
+	}
+	return *decoded, position(scanner), nil
 }
 
-func readEntryHeader(r byteReader) (entryHeader, error) {
-	b, err := r.ReadByte()
-	header := entryHeader{kind: Kind(b >> 4 & 7), size: int64(b & 15)}
-	for shift := 4; err == nil && b >= 0x80; shift += 7 {
-		if shift > 53 {
-			return header, errBadEntry
-		}
-		b, err = r.ReadByte()
-		header.size |= int64(b&0x7f) << shift
-	}
-	switch {
-	case err != nil:
-	case header.kind == offsetDelta:
-		if header.distance, err = gitbinary.ReadVariableWidthInt(r); err == nil && header.distance == 0 {
-			err = errBadEntry
-		}
-	case header.kind == idDelta:
-		_, err = io.ReadFull(r, header.base[:])
-	case header.kind < Commit || header.kind > plumbing.TagObject:
-		err = errBadEntry
-	}
-	return header, err
+// position is how many bytes of its pack a scanner has decoded. Only a seek tells, and it does so even if it fails.
+func position(scanner *packfile.Scanner) int64 {
+	previous, _ := scanner.SeekFromStart(0)
+	return previous
 }
 
-func (h entryHeader) encode() []byte {
-	out := append(make([]byte, 0, 20), byte(h.kind)<<4|byte(h.size&15))
-	if h.size > 15 {
+func encodeEntryHeader(h entryHeader) []byte {
+	out := append(make([]byte, 0, maxEntryHeader), byte(h.Type)<<4|byte(h.Length&15))
+	if h.Length > 15 {
 		out[0] |= 0x80
-		out = binary.AppendUvarint(out, uint64(h.size>>4))
+		out = binary.AppendUvarint(out, uint64(h.Length>>4))
 	}
-	if h.kind == idDelta {
-		return append(out, h.base[:]...)
-	} else if h.kind != offsetDelta {
+	if h.Type == idDelta {
+		return append(out, h.Reference[:]...)
+	} else if h.Type != offsetDelta {
 		return out
 	}
 	buffer := bytes.NewBuffer(out)
-	_ = gitbinary.WriteVariableWidthInt(buffer, h.distance) // a Buffer takes every write
+	_ = gitbinary.WriteVariableWidthInt(buffer, h.Offset-h.OffsetReference) // a Buffer takes every write
 	return buffer.Bytes()
 }

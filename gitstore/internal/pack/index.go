@@ -3,25 +3,15 @@ package pack
 import (
 	"bufio"
 	"bytes"
-	"crypto/sha1"
 	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
-	"sort"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-)
-
-const (
-	indexSignature = "\xfftOc\x00\x00\x00\x02"
-	indexIDs       = int64(len(indexSignature) + 256*4)
-	largeOffset    = 1 << 31
-	windowIDs      = 128
 )
 
 // Entry is one row of an index.
@@ -31,85 +21,45 @@ type Entry struct {
 	Offset int64
 }
 
-// Index finds objects in a pack. It searches the file itself, so opening one costs the same at any size.
-type Index struct {
-	file   io.ReaderAt
-	fanout [257]uint32
-}
+// Index finds objects in a pack. It is safe for concurrent use.
+type Index struct{ decoded idxfile.MemoryIndex }
 
-// OpenIndex reads the head of a version 2 index of size bytes.
-func OpenIndex(file io.ReaderAt, size int64) (*Index, error) {
-	head := make([]byte, indexIDs)
-	if err := readAt(file, head, 0); err != nil {
-		return nil, err
-	}
-	index := &Index{file: file}
-	for i := range 256 {
-		index.fanout[i+1] = binary.BigEndian.Uint32(head[len(indexSignature)+4*i:])
-	}
-	least := indexIDs + int64(index.fanout[256])*int64(idSize+8) + 2*sha1.Size
-	if !bytes.HasPrefix(head, []byte(indexSignature)) || !slices.IsSorted(index.fanout[:]) || size < least {
+// DecodeIndex checks a whole index against its checksum.
+func DecodeIndex(file []byte) (*Index, error) {
+	// go-git makes room for as many objects as the file claims, so that number is checked first.
+	const countAt, rowSize = 8 + 255*4, uint64(idSize + 8)
+	index := &Index{}
+	if len(file) < countAt+4 || uint64(binary.BigEndian.Uint32(file[countAt:]))*rowSize > uint64(len(file)) ||
+		idxfile.NewDecoder(bytes.NewReader(file)).Decode(&index.decoded) != nil {
 		return nil, Corruptf("a pack's index is unreadable")
 	}
 	return index, nil
 }
 
 // Count is the number of objects.
-func (x *Index) Count() int { return int(x.fanout[256]) }
-
-var windows = sync.Pool{New: func() any { return new([windowIDs * idSize]byte) }}
+func (x *Index) Count() int { return int(x.decoded.Fanout[255]) }
 
 // Find returns the offset of an object in the pack, or 0 if it is not there.
 func (x *Index) Find(id brain.ID) (int64, error) {
-	window := windows.Get().(*[windowIDs * idSize]byte)
-	defer windows.Put(window)
-	low, high := int(x.fanout[id[0]]), int(x.fanout[int(id[0])+1])
-	for low < high {
-		n := min(high-low, windowIDs)
-		start := low + (high-low-n)/2
-		if err := readAt(x.file, window[:n*idSize], indexIDs+int64(start)*int64(idSize)); err != nil {
-			return 0, err
-		}
-		at, found := sort.Find(n, func(i int) int { return bytes.Compare(id[:], window[i*idSize:][:idSize]) })
-		switch {
-		case found:
-			return x.offset(start+at, window[:8])
-		case at == 0:
-			high = start
-		case at == n:
-			low = start + n
-		default:
-			return 0, nil
-		}
+	offset, err := x.decoded.FindOffset(plumbing.Hash(id))
+	if err != nil && !errors.Is(err, plumbing.ErrObjectNotFound) {
+		return 0, Corruptf("%v", err)
 	}
-	return 0, nil
-}
-
-func (x *Index) offset(row int, scratch []byte) (int64, error) {
-	table := indexIDs + int64(x.Count())*int64(idSize+4)
-	if err := readAt(x.file, scratch[:4], table+4*int64(row)); err != nil {
-		return 0, err
-	}
-	offset := int64(binary.BigEndian.Uint32(scratch))
-	if offset < largeOffset {
-		return offset, nil
-	}
-	err := readAt(x.file, scratch, table+4*int64(x.Count())+8*(offset-largeOffset))
-	return int64(binary.BigEndian.Uint64(scratch)), err
+	return offset, nil
 }
 
 // IDs lists the objects whose id starts with a byte from first to last.
-func (x *Index) IDs(first, last byte) ([]brain.ID, error) {
-	low, high := int64(x.fanout[first]), int64(x.fanout[int(last)+1])
-	raw := make([]byte, (high-low)*int64(idSize))
-	if err := readAt(x.file, raw, indexIDs+low*int64(idSize)); err != nil {
-		return nil, err
+func (x *Index) IDs(first, last byte) []brain.ID {
+	var ids []brain.ID
+	for _, bucket := range x.decoded.FanoutMapping[first : int(last)+1] {
+		if bucket < 0 {
+			continue
+		}
+		for id := range slices.Chunk(x.decoded.Names[bucket], idSize) {
+			ids = append(ids, brain.ID(id))
+		}
 	}
-	ids := make([]brain.ID, 0, high-low)
-	for id := range slices.Chunk(raw, idSize) {
-		ids = append(ids, brain.ID(id))
-	}
-	return ids, nil
+	return ids
 }
 
 // WriteIndex writes the index of the pack with this checksum. It sorts entries.
@@ -132,21 +82,4 @@ func WriteIndex(w io.Writer, entries []Entry, checksum brain.ID) error {
 		return err
 	}
 	return out.Flush()
-}
-
-func readAt(file io.ReaderAt, p []byte, offset int64) error {
-	n, err := file.ReadAt(p, offset)
-	switch {
-	case n == len(p):
-		return nil
-	case errors.Is(err, io.EOF):
-		return errCutShort
-	}
-	return err
-}
-
-// EndsInChecksum reports whether a whole index or pack is as it was written.
-func EndsInChecksum(file []byte) bool {
-	body := len(file) - sha1.Size
-	return body >= 0 && sha1.Sum(file[:body]) == [sha1.Size]byte(file[body:])
 }

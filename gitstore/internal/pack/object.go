@@ -4,6 +4,7 @@ package pack
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/hash"
@@ -51,6 +52,19 @@ type Object struct {
 
 // ID computes the object's id. Bytes made to collide do not get their plain SHA-1, so they match no id that names them.
 func (o Object) ID() brain.ID { return brain.ID(plumbing.ComputeHash(o.Kind, o.Data)) }
+
+// Identify gives an object's bytes to use, and computes its id on the way.
+func Identify(kind Kind, size int64, data io.Reader, use Consumer) (brain.ID, error) {
+	sum := plumbing.NewHasher(kind, size)
+	err := use(kind, size, io.TeeReader(data, sum))
+	return brain.ID(sum.Sum()), err
+}
+
+// Drain is the Consumer that keeps nothing.
+func Drain(_ Kind, _ int64, data io.Reader) error {
+	_, err := io.Copy(io.Discard, data)
+	return err
+}
 
 // newChecksum is for the sum that ends a pack. That names the pack's file, so it must not collide either.
 func newChecksum() hash.Hash { return hash.New(hash.CryptoType) }

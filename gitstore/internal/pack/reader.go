@@ -5,33 +5,43 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
-// maxChain stops a loop of deltas. git makes no chain longer than 4095.
-const maxChain = 10_000
+const (
+	// maxChain stops a loop of deltas. git makes no chain longer than 4095.
+	maxChain = 10_000
+	// maxOffset keeps the sums of a damaged index's offsets from overflowing.
+	maxOffset = 1 << 60
+)
 
 // Reader reads the entries of a pack. It is safe for concurrent use. Its caller checks ids.
 type Reader struct {
-	File io.ReaderAt
-	// Find returns the offset of a delta's base, or 0.
-	Find func(brain.ID) (int64, error)
+	file   io.ReaderAt
+	find   func(brain.ID) (int64, error)
+	serial uint64
 }
 
-type place struct {
-	pack   *Reader
-	offset int64
+var readers atomic.Uint64
+
+// NewReader takes find to give the offset of a delta's base, or 0 if that is not in the pack.
+func NewReader(file io.ReaderAt, find func(brain.ID) (int64, error)) *Reader {
+	return &Reader{file, find, readers.Add(1)}
 }
 
 // Cache holds the objects that deltas build on.
-type Cache = lru.Cache[place, Object]
+type Cache = lru.Cache[Object]
 
-// NewCache makes a Cache as lru.New does.
-func NewCache(capacity, keep int) *Cache { return lru.New[place, Object](capacity, keep) }
+// cacheKey is made of the pack and the offset, since a delta may not name its base's id.
+func (r *Reader) cacheKey(entry storedEntry) (key brain.ID) {
+	binary.BigEndian.PutUint64(key[:], r.serial)
+	binary.BigEndian.PutUint64(key[8:], uint64(entry.Offset))
+	return key
+}
 
 // Access says how to read an object.
 type Access struct {
@@ -42,79 +52,67 @@ type Access struct {
 	KeepDeflated bool
 }
 
-// Consumer reads all of an object's bytes.
-type Consumer func(kind Kind, size int64, data io.Reader) error
+// Stored is the object at one offset of a pack.
+type Stored struct {
+	Pack   *Reader
+	Offset int64
+}
 
 type storedEntry struct {
 	entryHeader
-	offset, stream int64
+	// stream is the offset of its zlib stream.
+	stream int64
 }
 
-func (r *Reader) entry(offset int64) (storedEntry, error) {
-	if offset < headerSize || offset > 1<<60 {
-		return storedEntry{}, errBadEntry
+func (r *Reader) entry(offset int64) (entry storedEntry, err error) {
+	if offset < HeaderSize || offset > maxOffset {
+		return entry, errBadEntry
 	}
-	var raw [32]byte
-	n, err := r.File.ReadAt(raw[:], offset)
-	if err != nil && !errors.Is(err, io.EOF) {
+	raw := make([]byte, maxEntryHeader)
+	n, err := r.file.ReadAt(raw, offset)
+	if err == nil || errors.Is(err, io.EOF) {
+		entry.entryHeader, entry.stream, err = decodeEntryHeader(raw[:n], offset)
+	}
+	return entry, err
+}
+
+// base returns the entry that a delta builds on. depth counts the deltas that led to it.
+func (r *Reader) base(delta storedEntry, depth int) (_ storedEntry, err error) {
+	offset := delta.OffsetReference
+	if depth > maxChain {
+		err = Corruptf("a chain of deltas has no end")
+	} else if delta.Type == idDelta {
+		offset, err = r.find(brain.ID(delta.Reference))
+	}
+	if err != nil {
 		return storedEntry{}, err
 	}
-	rest := bytes.NewReader(raw[:n])
-	header, err := readEntryHeader(rest)
-	if err != nil {
-		return storedEntry{}, errBadEntry
-	}
-	return storedEntry{header, offset, offset + int64(n-rest.Len())}, nil
+	return r.entry(offset)
 }
 
-func (r *Reader) baseOffset(delta storedEntry, depth int) (int64, error) {
-	switch {
-	case depth > maxChain:
-		return 0, Corruptf("a chain of deltas has no end")
-	case delta.kind == idDelta:
-		return r.Find(delta.base)
-	}
-	return delta.offset - delta.distance, nil
+// stream reads from the start of an entry's zlib stream.
+func (r *Reader) stream(entry storedEntry) io.Reader {
+	return io.NewSectionReader(r.file, entry.stream, maxOffset)
 }
 
-func (r *Reader) withStream(entry storedEntry, sink io.Writer, use func(*Inflater) error) error {
-	z := NewInflater(io.NewSectionReader(r.File, entry.stream, math.MaxInt64-entry.stream), sink)
-	defer z.Release()
-	if err := z.Start(); err != nil {
-		return err
+// inflate returns an entry's own bytes, which for a delta are its instructions.
+func (r *Reader) inflate(entry storedEntry, access Access) (object Object, err error) {
+	var deflated bytes.Buffer
+	source := r.stream(entry)
+	if access.KeepDeflated {
+		source = io.TeeReader(source, &deflated)
 	}
-	return use(z)
-}
-
-func (r *Reader) inflate(entry storedEntry, limit int64, sink io.Writer) (data []byte, err error) {
-	if err := CheckSize(entry.size, limit); err != nil {
-		return nil, err
-	}
-	err = r.withStream(entry, sink, func(z *Inflater) error {
-		data, err = z.Rest(entry.size)
+	err = Inflate(source, func(z *Inflater) error {
+		err := z.Consume(entry.Type, entry.Length, object.Collect(access.Limit))
+		if err == nil && access.KeepDeflated {
+			object.Deflated = deflated.Bytes()[:deflated.Len()-z.buffer.Buffered()]
+		}
 		return err
 	})
-	return data, err
+	return object, err
 }
 
-// Read returns the object at offset.
-func (r *Reader) Read(offset int64, access Access) (Object, error) {
-	entry, err := r.entry(offset)
-	if err != nil {
-		return Object{}, err
-	}
-	if entry.kind.IsDelta() {
-		return r.resolve(entry, access)
-	}
-	if !access.KeepDeflated {
-		data, err := r.inflate(entry, access.Limit, nil)
-		return Object{Kind: entry.kind, Data: data}, err
-	}
-	var deflated bytes.Buffer
-	data, err := r.inflate(entry, access.Limit, &deflated)
-	return Object{entry.kind, data, deflated.Bytes()}, err
-}
-
+// resolve builds the object of a delta.
 func (r *Reader) resolve(entry storedEntry, access Access) (Object, error) {
 	object, chain, err := r.chain(entry, access.Cache)
 	if err != nil {
@@ -125,14 +123,14 @@ func (r *Reader) resolve(entry storedEntry, access Access) (Object, error) {
 		if i == 0 {
 			limit = min(limit, access.Limit)
 		}
-		delta, err := r.inflate(link, maxDeltaSize, nil)
+		delta, err := r.inflate(link, Access{Limit: maxDeltaSize})
 		if err != nil {
 			return Object{}, err
 		}
-		if object.Data, err = applyDelta(object.Data, delta, limit); err != nil {
+		if object.Data, err = applyDelta(object.Data, delta.Data, limit); err != nil {
 			return Object{}, err
 		}
-		access.Cache.Put(place{r, link.offset}, object, len(object.Data))
+		access.Cache.Put(r.cacheKey(link), object, cap(object.Data))
 	}
 	return object, CheckSize(int64(len(object.Data)), access.Limit)
 }
@@ -140,10 +138,10 @@ func (r *Reader) resolve(entry storedEntry, access Access) (Object, error) {
 // chain follows deltas from entry down to an object that is whole or cached.
 func (r *Reader) chain(entry storedEntry, cache *Cache) (base Object, chain []storedEntry, err error) {
 	for {
-		if base, found := cache.Get(place{r, entry.offset}); found {
+		if base, found := cache.Get(r.cacheKey(entry)); found {
 			return base, chain, nil
 		}
-		if !entry.kind.IsDelta() {
+		if !entry.Type.IsDelta() {
 			break
 		}
 		chain = append(chain, entry)
@@ -151,68 +149,58 @@ func (r *Reader) chain(entry storedEntry, cache *Cache) (base Object, chain []st
 			return Object{}, nil, err
 		}
 	}
-	base.Kind = entry.kind
-	if base.Data, err = r.inflate(entry, maxDeltaSize, nil); err == nil {
-		cache.Put(place{r, entry.offset}, base, len(base.Data))
+	if base, err = r.inflate(entry, Access{Limit: maxDeltaSize}); err == nil {
+		cache.Put(r.cacheKey(entry), base, len(base.Data))
 	}
 	return base, chain, err
 }
 
-func (r *Reader) base(delta storedEntry, depth int) (storedEntry, error) {
-	offset, err := r.baseOffset(delta, depth)
+// Read returns the whole object.
+func (s Stored) Read(access Access) (Object, error) {
+	entry, err := s.Pack.entry(s.Offset)
 	if err != nil {
-		return storedEntry{}, err
+		return Object{}, err
 	}
-	return r.entry(offset)
+	if entry.Type.IsDelta() {
+		return s.Pack.resolve(entry, access)
+	}
+	return s.Pack.inflate(entry, access)
 }
 
-// Kind returns the kind of the object at offset, without building it.
-func (r *Reader) Kind(offset int64) (Kind, error) {
-	entry, err := r.entry(offset)
-	for depth := 0; err == nil && entry.kind.IsDelta(); depth++ {
-		entry, err = r.base(entry, depth)
+// Stream gives the object to use. Unless it is stored as a delta, it is never whole in memory.
+func (s Stored) Stream(cache *Cache, use Consumer) error {
+	entry, err := s.Pack.entry(s.Offset)
+	if err != nil {
+		return err
 	}
-	return entry.kind, err
+	if !entry.Type.IsDelta() {
+		return Inflate(s.Pack.stream(entry), func(z *Inflater) error { return z.Consume(entry.Type, entry.Length, use) })
+	}
+	object, err := s.Pack.resolve(entry, Access{Cache: cache, Limit: maxDeltaSize})
+	if err != nil {
+		return err
+	}
+	return use(object.Kind, int64(len(object.Data)), bytes.NewReader(object.Data))
 }
 
-// Size returns the size of the object at offset, without building it.
-func (r *Reader) Size(offset int64) (int64, error) {
-	entry, err := r.entry(offset)
-	if err != nil || !entry.kind.IsDelta() {
-		return entry.size, err
+// Kind does not build the object.
+func (s Stored) Kind() (Kind, error) {
+	entry, err := s.Pack.entry(s.Offset)
+	for depth := 0; err == nil && entry.Type.IsDelta(); depth++ {
+		entry, err = s.Pack.base(entry, depth)
 	}
-	var size int64
-	err = r.withStream(entry, nil, func(z *Inflater) error {
-		head := make([]byte, min(entry.size, 2*binary.MaxVarintLen64))
-		if _, err := io.ReadFull(z, head); err != nil {
-			return err
-		}
-		_, size, _, err = deltaSizes(head)
+	return entry.Type, err
+}
+
+// Size does not build the object.
+func (s Stored) Size() (size int64, err error) {
+	entry, err := s.Pack.entry(s.Offset)
+	if err != nil || !entry.Type.IsDelta() {
+		return entry.Length, err
+	}
+	err = Inflate(s.Pack.stream(entry), func(z *Inflater) (err error) {
+		size, err = resultSize(z, entry.Length)
 		return err
 	})
 	return size, err
-}
-
-// Stream gives the object at offset to use. Unless it is stored as a delta, it is never whole in memory.
-func (r *Reader) Stream(offset int64, cache *Cache, use Consumer) error {
-	entry, err := r.entry(offset)
-	if err != nil {
-		return err
-	}
-	if entry.kind.IsDelta() {
-		object, err := r.resolve(entry, Access{Cache: cache, Limit: maxDeltaSize})
-		if err != nil {
-			return err
-		}
-		return use(object.Kind, int64(len(object.Data)), bytes.NewReader(object.Data))
-	}
-	return r.withStream(entry, nil, func(z *Inflater) error { return z.Consume(entry.kind, entry.size, use) })
-}
-
-// Consume gives the size bytes that remain of the stream to use.
-func (z *Inflater) Consume(kind Kind, size int64, use Consumer) error {
-	if err := use(kind, size, io.LimitReader(z, size)); err != nil {
-		return err
-	}
-	return z.Finish()
 }

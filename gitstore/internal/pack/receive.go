@@ -1,13 +1,13 @@
 package pack
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 
-	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
@@ -52,11 +52,12 @@ type Receiver struct {
 	Unpacked int64
 	Sent     int
 
-	// The deltas whose base has no id yet, as positions in the writer's entries.
+	// These hold positions in the writer's entries: those that are no deltas, and those whose base has no id yet.
+	whole    []int
 	onOffset map[int64][]int
 	onID     map[brain.ID][]int
-	bases    map[brain.ID]int64
-	waiting  int
+	// bases has the offsets of the objects that deltas name by id.
+	bases map[brain.ID]int64
 	// resolved lists the entries so that each comes after its base.
 	resolved []resolution
 	reader   *Reader
@@ -72,101 +73,81 @@ func (r *Receiver) Receive(ctx context.Context, source io.Reader) (*Reader, erro
 		return nil, err
 	}
 	r.Sent = len(r.Writer.entries)
-	r.reader = &Reader{File: r.File, Find: func(id brain.ID) (int64, error) { return r.bases[id], nil }}
+	r.reader = NewReader(r.File, func(id brain.ID) (int64, error) { return r.bases[id], nil })
 	return r.reader, r.resolve(ctx)
 }
 
+// copy writes the entries as they came, and notes what each builds on.
 func (r *Receiver) copy(ctx context.Context, source io.Reader) error {
-	sum := newChecksum()
-	z := NewInflater(source, sum)
-	defer z.Release()
-	head, err := z.readRaw(headerSize)
-	if err != nil {
-		return err
-	}
-	if !bytes.HasPrefix(head, []byte(signature)) {
+	spool := &spool{ctx: ctx, source: source, out: &r.Writer.out, limits: r.Limits}
+	in := &input{source: spool}
+	scanner := packfile.NewScanner(in)
+	_, count, err := scanner.Header()
+	if errors.Is(err, packfile.ErrBadSignature) {
 		return Corruptf("it is not a git pack")
 	}
-	count := binary.BigEndian.Uint32(head[len(signature):])
-	if err := r.Limits.CheckCount(int64(count)); err != nil {
+	if err := cmp.Or(in.explain(err), r.Limits.CheckCount(int64(count))); err != nil {
 		return err
 	}
-	z.tap.sink = io.MultiWriter(sum, limitedSink{ctx, r})
-	scratch := make([]byte, 16<<10)
-	for done := range int(count) {
-		if err := r.copyEntry(z, scratch); err != nil {
+	for at := range int(count) {
+		header, err := scanner.NextObjectHeader()
+		if err != nil {
+			return in.explain(err)
+		}
+		if err := r.count(header.Length); err != nil {
 			return err
 		}
-		r.Progress.Report("Receiving", done+1, int(count))
-	}
-	z.tap.sink = io.Discard
-	checksum, err := z.readRaw(idSize)
-	if err == nil && !bytes.Equal(checksum, sum.Sum(nil)) {
-		return Corruptf("the pack does not match its checksum")
-	}
-	return err
-}
-
-// limitedSink checks as bytes arrive, since one zlib stream can go on for ever.
-type limitedSink struct {
-	ctx      context.Context
-	receiver *Receiver
-}
-
-func (s limitedSink) Write(p []byte) (int, error) {
-	out := &s.receiver.Writer.out
-	if err := s.receiver.Limits.CheckTotal(out.offset+int64(len(p)), 0); err != nil {
-		return 0, err
-	}
-	if err := s.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return out.Write(p)
-}
-
-// readRaw reads bytes that lie between streams.
-func (z *Inflater) readRaw(n int) ([]byte, error) {
-	raw := make([]byte, n)
-	if _, err := io.ReadFull(z.buffer, raw); err != nil {
-		return nil, z.explain(err)
-	}
-	return raw, z.tap.release(z.buffer.Buffered())
-}
-
-func (r *Receiver) copyEntry(z *Inflater, scratch []byte) error {
-	w := r.Writer
-	entry := Entry{Offset: w.out.offset}
-	w.out.crc = 0
-	header, err := readEntryHeader(z.buffer)
-	if err != nil {
-		return z.explain(err)
-	}
-	if err := r.count(header.size); err != nil {
-		return err
-	}
-	if err := z.Start(); err != nil {
-		return err
-	}
-	err = z.Consume(header.kind, header.size, func(kind Kind, size int64, data io.Reader) error {
-		sum := plumbing.NewHasher(kind, size)
-		_, err := io.CopyBuffer(sum, data, scratch)
-		if !kind.IsDelta() {
-			entry.ID = brain.ID(sum.Sum())
+		_, crc, err := scanner.NextObject(io.Discard)
+		if err != nil {
+			return in.explain(err)
 		}
-		return err
-	})
-	switch header.kind {
-	case offsetDelta:
-		base := entry.Offset - header.distance
-		r.onOffset[base] = append(r.onOffset[base], len(w.entries))
-		r.waiting++
-	case idDelta:
-		r.onID[header.base] = append(r.onID[header.base], len(w.entries))
-		r.waiting++
-	default:
+		r.Writer.entries = append(r.Writer.entries, Entry{CRC: crc, Offset: header.Offset})
+		switch base := brain.ID(header.Reference); header.Type {
+		case offsetDelta:
+			r.onOffset[header.OffsetReference] = append(r.onOffset[header.OffsetReference], at)
+		case idDelta:
+			r.onID[base] = append(r.onID[base], at)
+		default:
+			r.whole = append(r.whole, at)
+		}
+		r.Progress.Report("Receiving", at+1, int(count))
 	}
-	entry.CRC = w.out.crc
-	w.entries = append(w.entries, entry)
+	if err := spool.save(position(scanner)); err != nil {
+		return err
+	}
+	in.source = source // the checksum is not copied
+	_, err = scanner.Checksum()
+	return in.explain(err)
+}
+
+// spool copies a pack while a scanner reads it. The scanner reads ahead, perhaps past the last entry, so the bytes
+// of one read are copied only at the next. It checks the limit as they arrive, since a zlib stream can go on for ever.
+type spool struct {
+	ctx    context.Context
+	source io.Reader
+	out    *entrySink
+	limits Limits
+	// held is the last read, which starts at offset start of the pack.
+	held  []byte
+	start int64
+}
+
+func (s *spool) Read(p []byte) (int, error) {
+	end := s.start + int64(len(s.held))
+	if err := s.save(end); err != nil {
+		return 0, err
+	}
+	n, err := s.source.Read(p)
+	s.held, s.start = append(s.held[:0], p[:n]...), end
+	return n, err
+}
+
+// save copies the pack up to offset end.
+func (s *spool) save(end int64) error {
+	err := cmp.Or(s.limits.CheckTotal(end, 0), s.ctx.Err())
+	if err == nil && end > s.out.offset {
+		_, err = s.out.Write(s.held[s.out.offset-s.start : end-s.start])
+	}
 	return err
 }
 

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -9,19 +10,13 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
-// resolve gives each delta its id.
+// resolve gives each entry its id.
 func (r *Receiver) resolve(ctx context.Context) error {
 	if err := r.Writer.Flush(); err != nil {
 		return err
 	}
-	var whole []int
-	for at, entry := range r.Writer.entries {
-		if !entry.ID.IsZero() {
-			whole = append(whole, at)
-		}
-	}
-	for _, at := range whole {
-		if err := r.resolveOn(ctx, at); err != nil {
+	for _, at := range r.whole {
+		if err := r.resolveFrom(ctx, at); err != nil {
 			return err
 		}
 	}
@@ -30,8 +25,8 @@ func (r *Receiver) resolve(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.waiting > 0 {
-		return Corruptf("the pack lacks the bases of %d deltas", r.waiting)
+	if waiting := len(r.Writer.entries) - len(r.resolved); waiting > 0 {
+		return Corruptf("the pack lacks the bases of %d deltas", waiting)
 	}
 	return nil
 }
@@ -50,29 +45,34 @@ func (r *Receiver) resolveOutside(ctx context.Context, id brain.ID) error {
 	if err := r.Writer.Flush(); err != nil {
 		return err
 	}
-	return r.resolveOn(ctx, len(r.Writer.entries)-1)
+	return r.resolveFrom(ctx, len(r.Writer.entries)-1)
 }
 
-// resolveOn builds all that rests on a whole entry, depth first, so that each delta's base is likely to be cached.
-func (r *Receiver) resolveOn(ctx context.Context, whole int) error {
-	r.resolved = append(r.resolved, resolution{whole, whole})
-	for todo := r.takeDeltas(nil, whole); len(todo) > 0; r.waiting-- {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+// resolveFrom takes a whole entry and then all that builds on it, depth first, so that each base is likely to be cached.
+func (r *Receiver) resolveFrom(ctx context.Context, whole int) error {
+	for todo := []resolution{{whole, whole}}; len(todo) > 0; {
 		next := todo[len(todo)-1]
-		entry := &r.Writer.entries[next.entry]
-		object, err := r.reader.Read(entry.Offset, Access{Cache: r.Cache, Limit: r.Limits.ObjectSize})
-		if err != nil {
+		if err := cmp.Or(ctx.Err(), r.identify(next)); err != nil {
 			return err
 		}
-		if err := r.count(int64(len(object.Data))); err != nil {
-			return err
-		}
-		entry.ID, r.resolved = object.ID(), append(r.resolved, next)
+		r.resolved = append(r.resolved, next)
 		todo = r.takeDeltas(todo[:len(todo)-1], next.entry)
 	}
 	return nil
+}
+
+// identify reads an entry back from the copy, since go-git's scanner passes some streams that nothing else can read.
+func (r *Receiver) identify(next resolution) error {
+	entry := &r.Writer.entries[next.entry]
+	return Stored{r.reader, entry.Offset}.Stream(r.Cache, func(kind Kind, size int64, data io.Reader) (err error) {
+		if next.base != next.entry {
+			if err := r.count(size); err != nil {
+				return err
+			}
+		}
+		entry.ID, err = Identify(kind, size, data, Drain)
+		return err
+	})
 }
 
 func (r *Receiver) takeDeltas(todo []resolution, at int) []resolution {
@@ -113,11 +113,11 @@ func (r *Receiver) CopyDistinct(w *Writer) error {
 		if err != nil {
 			return err
 		}
-		if stored.kind == idDelta {
-			stored.kind = offsetDelta
+		if stored.Type.IsDelta() {
+			stored.Type, stored.OffsetReference = offsetDelta, offsets[entries[next.base].ID]
 		}
-		offsets[id], err = w.add(id, stored.entryHeader, offsets[entries[next.base].ID], func() error {
-			_, err := io.CopyN(&w.out, io.NewSectionReader(r.File, stored.stream, end), end-stored.stream)
+		offsets[id], err = w.add(id, stored.entryHeader, func() error {
+			_, err := io.CopyN(&w.out, r.reader.stream(stored), end-stored.stream)
 			return err
 		})
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"sync"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -56,55 +58,50 @@ func WriteStream(w io.Writer, count int, fill func(*Writer) error) error {
 	return err
 }
 
-// Add appends a whole object and returns its offset. It compresses outside the lock.
+// Add appends a whole object and returns its offset.
 func (w *Writer) Add(id brain.ID, object Object, effort Effort) (int64, error) {
-	if object.Deflated == nil {
-		object.Deflated = Deflate(effort, nil, object.Data)
-	}
-	return w.addDeflated(id, entryHeader{kind: object.Kind, size: int64(len(object.Data))}, 0, object.Deflated)
+	return w.addBytes(id, entryHeader{Type: object.Kind}, object, effort)
 }
 
 // AddDelta appends a delta on the entry at base and returns its offset.
 func (w *Writer) AddDelta(id brain.ID, base int64, delta []byte, effort Effort) (int64, error) {
-	return w.addDeflated(id, entryHeader{kind: offsetDelta, size: int64(len(delta))}, base, Deflate(effort, nil, delta))
+	return w.addBytes(id, entryHeader{Type: offsetDelta, OffsetReference: base}, Object{Data: delta}, effort)
 }
 
 // AddThin appends a delta on an object that is not in the pack, and returns its offset.
 func (w *Writer) AddThin(id, base brain.ID, delta []byte, effort Effort) (int64, error) {
-	return w.addDeflated(id, entryHeader{kind: idDelta, size: int64(len(delta)), base: base}, 0, Deflate(effort, nil, delta))
+	return w.addBytes(id, entryHeader{Type: idDelta, Reference: plumbing.Hash(base)}, Object{Data: delta}, effort)
 }
 
 // AddStream appends an object that is too large to hold in memory.
 func (w *Writer) AddStream(id brain.ID, kind Kind, size int64, data io.Reader) error {
-	_, err := w.add(id, entryHeader{kind: kind, size: size}, 0, func() error {
-		return deflateTo(&w.out, Fast, func(z io.Writer) error {
-			_, err := io.Copy(z, data)
-			return err
-		})
-	})
+	_, err := w.add(id, entryHeader{Type: kind, Length: size}, func() error { return deflate(&w.out, Fast, data) })
 	return err
 }
 
-func (w *Writer) addDeflated(id brain.ID, header entryHeader, base int64, deflated []byte) (int64, error) {
-	return w.add(id, header, base, func() error {
-		_, err := w.out.Write(deflated)
+// addBytes compresses outside the lock.
+func (w *Writer) addBytes(id brain.ID, header entryHeader, body Object, effort Effort) (int64, error) {
+	if header.Length = int64(len(body.Data)); body.Deflated == nil {
+		body.Deflated = Deflate(effort, body.Data)
+	}
+	return w.add(id, header, func() error {
+		_, err := w.out.Write(body.Deflated)
 		return err
 	})
 }
 
-func (w *Writer) add(id brain.ID, header entryHeader, base int64, writeBody func() error) (int64, error) {
+func (w *Writer) add(id brain.ID, header entryHeader, writeBody func() error) (int64, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	offset := w.out.offset
-	header.distance, w.out.crc = offset-base, 0
-	if _, err := w.out.Write(header.encode()); err != nil {
+	header.Offset, w.out.crc = w.out.offset, 0
+	if _, err := w.out.Write(encodeEntryHeader(header)); err != nil {
 		return 0, err
 	}
 	if w.out.failed = writeBody(); w.out.failed != nil {
 		return 0, w.out.failed
 	}
-	w.entries = append(w.entries, Entry{id, w.out.crc, offset})
-	return offset, nil
+	w.entries = append(w.entries, Entry{id, w.out.crc, header.Offset})
+	return header.Offset, nil
 }
 
 // Flush makes what was added readable from the file.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -55,11 +54,8 @@ func readCommit(db *odb.DB, id brain.ID) (Commit, error) {
 // parseCommit is strict about the tree and the parents, which make the history, and lenient about the rest.
 func parseCommit(data []byte) (Commit, bool) {
 	headers, message, _ := bytes.Cut(data, []byte("\n\n"))
-	var encoded plumbing.MemoryObject
-	encoded.SetType(pack.Commit)
-	_, _ = encoded.Write(leadingHeaders(headers)) // memory takes every write
 	var decoded object.Commit
-	if decoded.Decode(&encoded) != nil || decoded.TreeHash.IsZero() || slices.Contains(decoded.ParentHashes, plumbing.ZeroHash) {
+	if decode(leadingHeaders(headers), &decoded) != nil || decoded.TreeHash.IsZero() || slices.Contains(decoded.ParentHashes, plumbing.ZeroHash) {
 		return Commit{}, false
 	}
 	commit := Commit{Author: decoded.Author.Name, Time: commitTime(decoded.Committer.When), Message: string(message)}
@@ -116,15 +112,7 @@ func encodeCommit(c Commit) ([]byte, error) {
 			commit.ParentHashes = append(commit.ParentHashes, plumbing.Hash(parent))
 		}
 	}
-	var encoded plumbing.MemoryObject
-	if err := commit.Encode(&encoded); err != nil {
-		return nil, err
-	}
-	reader, err := encoded.Reader()
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(reader)
+	return encode(&commit)
 }
 
 func safeAuthor(name string) string {

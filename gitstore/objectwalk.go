@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -29,7 +28,7 @@ type objectWalk struct {
 
 	seen     map[brain.ID]pack.Kind
 	lineages map[lineageKey]uint32
-	trees    *lru.Cache[string]
+	trees    *lru.Cache[folder]
 }
 
 // lineageKey is a name in a folder.
@@ -49,7 +48,7 @@ const (
 func newObjectWalk(ctx context.Context, db *odb.DB) *objectWalk {
 	return &objectWalk{
 		ctx: ctx, db: db, replaced: map[uint32]brain.ID{},
-		seen: map[brain.ID]pack.Kind{}, lineages: map[lineageKey]uint32{}, trees: lru.New[string](2<<20, 2),
+		seen: map[brain.ID]pack.Kind{}, lineages: map[lineageKey]uint32{}, trees: lru.New[folder](folderCacheSize, 2),
 	}
 }
 
@@ -119,29 +118,30 @@ func (w *objectWalk) addEntries(tree odb.Item, olds []brain.ID, depth int) error
 	if depth > limitDepth {
 		return fmt.Errorf("folders nested %d deep are %w", depth, pack.ErrTooLarge)
 	}
-	cursors := make([]treeCursor, len(olds))
+	oldFolders := make([]folder, len(olds))
 	for i, id := range olds {
-		text, _ := w.readTree(id) // without it, the walk only lists more
-		cursors[i] = treeCursor(text)
+		oldFolders[i], _ = w.folder(id) // without it, the walk only lists more
 	}
-	text, err := w.readTree(tree.ID)
+	current, err := w.folder(tree.ID)
+	if err != nil {
+		return err
+	}
 	var before []brain.ID
-	for err == nil && text != "" {
-		entry, rest, ok := cutEntry(text)
-		if !ok {
-			return errMalformedTree(tree.ID)
-		}
+	for _, entry := range current.entries {
 		before = before[:0]
-		for i := range cursors {
-			if id, found := cursors[i].seek(entry, text[:len(text)-len(rest)]); found {
-				before = append(before, id)
+		for _, oldFolder := range oldFolders {
+			if old := oldFolder.find(entry.name); old.mode != 0 && old.isFolder() == entry.isFolder() {
+				before = append(before, old.id)
 			}
 		}
-		if text = rest; entry.mode != filemode.Submodule && !slices.Contains(before, entry.id) {
-			err = w.add(w.item(tree.Lineage, entry), before, depth+1)
+		if slices.Contains(before, entry.id) {
+			continue
+		}
+		if err := w.add(w.item(tree.Lineage, entry), before, depth+1); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (w *objectWalk) item(folder uint32, entry treeEntry) odb.Item {
@@ -151,46 +151,23 @@ func (w *objectWalk) item(folder uint32, entry treeEntry) odb.Item {
 	}
 	lineage, found := w.lineages[key]
 	if !found {
-		lineage, key.name = lineageFirstNamed+uint32(len(w.lineages)), strings.Clone(key.name)
+		lineage = lineageFirstNamed + uint32(len(w.lineages))
 		w.lineages[key] = lineage
 	}
 	return odb.Item{ID: entry.id, Kind: key.kind, Lineage: lineage}
 }
 
-func (w *objectWalk) readTree(id brain.ID) (string, error) {
-	if text, found := w.trees.Get(id); found {
-		return text, nil
+// folder leaves out only submodules, whose commits are in another repository.
+func (w *objectWalk) folder(id brain.ID) (folder, error) {
+	if cached, found := w.trees.Get(id); found {
+		return cached, nil
 	}
-	data, err := w.db.Read(id, pack.Tree, limitParsed)
+	entries, err := readTree(w.db, id)
 	if err != nil {
-		return "", err
+		return folder{}, err
 	}
-	text := string(data)
-	w.trees.Put(id, text, len(text))
-	return text, nil
-}
-
-// treeCursor is the rest of a tree object.
-type treeCursor string
-
-// seek moves on to the entry with the name and kind of want, whose bytes are encoded. In an unsorted tree it may miss it.
-func (c *treeCursor) seek(want treeEntry, encoded string) (brain.ID, bool) {
-	if rest, same := strings.CutPrefix(string(*c), encoded); same {
-		*c = treeCursor(rest)
-		return want.id, true
-	}
-	for {
-		entry, rest, ok := cutEntry(string(*c))
-		if !ok {
-			*c = ""
-			return brain.ID{}, false
-		}
-		order := compareEntries(entry, want)
-		if order > 0 {
-			return brain.ID{}, false
-		}
-		if *c = treeCursor(rest); order == 0 {
-			return entry.id, entry.mode != filemode.Submodule && entry.isFolder() == want.isFolder()
-		}
-	}
+	entries = slices.DeleteFunc(entries, func(entry treeEntry) bool { return entry.mode == filemode.Submodule })
+	slices.SortStableFunc(entries, compareNames)
+	w.trees.Put(id, folder{entries: entries}, memoryOf(entries))
+	return folder{entries: entries}, nil
 }

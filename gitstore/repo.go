@@ -134,7 +134,7 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 	return &Repo{
 		system: system, path: path, dir: dir, refs: refs.Store{Dir: dir},
 		stored: stored, objects: stage.View, stage: stage,
-		folders:     lru.New[folder](2<<20, 8),
+		folders:     lru.New[folder](folderCacheSize, keptFolders),
 		blobs:       lru.New[[]byte](2*maxKeptBlob, 0),
 		generations: &generations{dir: dir},
 		links:       map[io.Closer]bool{},

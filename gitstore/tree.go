@@ -156,10 +156,9 @@ func (d *treeDiff) entries(path string, depth int, old, next treeEntry) error {
 	return d.folders(path, depth, old.subtree(), next.subtree())
 }
 
-// treePath never shares memory with name, which is part of a whole tree object.
 func treePath(folder, name string) string {
 	if folder == "" {
-		return strings.Clone(name)
+		return name
 	}
 	return folder + "/" + name
 }

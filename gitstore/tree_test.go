@@ -155,14 +155,14 @@ func TestMissingSubtreeIsNotADeletion(t *testing.T) {
 func FuzzParseFolder(f *testing.F) {
 	f.Add([]byte(rawEntry("100644", "a", brain.ID{1}) + rawEntry("040000", "e\u0301", brain.ID{2}) + rawEntry("100755", "a", brain.ID{3})))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		parsed, ok := parseFolder(data)
-		if !ok {
+		a := memoryLaptop(t)
+		parsed, err := a.folder(a.rawTree(string(data)))
+		if err != nil {
+			require.ErrorIs(t, err, ErrDamaged)
 			return
 		}
-		encoded := encodeTree(slices.Clone(parsed.entries))
-		assert.Equal(t, string(encoded) == string(data), parsed.sound)
-		again, ok := parseFolder(encoded)
-		require.True(t, ok && again.sound)
+		again := must(a.folder(a.rawTree(string(must(encodeTree(parsed.entries))))))
+		assert.Empty(t, again.dropped)
 		assert.True(t, slices.Equal(parsed.entries, again.entries))
 	})
 }

@@ -25,7 +25,7 @@ func (r *Repo) EditTree(root brain.ID, edits brain.Edits) (brain.ID, error) {
 	list := make([]treeEdit, 0, len(edits))
 	for path, file := range edits {
 		normal := norm.NFC.String(path)
-		if _, twin := edits[normal]; twin && normal != path {
+		if _, alsoNormal := edits[normal]; alsoNormal && normal != path {
 			continue
 		}
 		if err := checkEdit(normal, file); err != nil {
@@ -78,10 +78,7 @@ func (r *Repo) editFolder(id brain.ID, edits []treeEdit) (brain.ID, error) {
 			entries = append(entries, entry)
 		}
 	}
-	if entries = append(entries, old...); before.sound && len(entries) > 0 && slices.Equal(entries, before.entries) {
-		return id, nil
-	}
-	return r.putFolder(entries)
+	return r.putFolder(append(entries, old...), id, before)
 }
 
 // editEntry applies the leading edits, those at or below entry, and returns the others.
@@ -108,18 +105,23 @@ func (r *Repo) editEntry(entry treeEntry, edits []treeEdit) (treeEntry, []treeEd
 	return entry, edits[below:], err
 }
 
-// putFolder stages clean entries that are sorted by name.
-func (r *Repo) putFolder(entries []treeEntry) (brain.ID, error) {
+// putFolder stages clean entries that are sorted by name, unless they make the very tree id, whose view is before.
+func (r *Repo) putFolder(entries []treeEntry, id brain.ID, before folder) (brain.ID, error) {
 	if len(entries) == 0 {
 		return brain.ID{}, nil
 	}
-	data := encodeTree(slices.Clone(entries))
+	data, err := encodeTree(entries)
+	if err != nil {
+		return brain.ID{}, err
+	}
+	if slices.Equal(entries, before.entries) && (pack.Object{Kind: pack.Tree, Data: data}).ID() == id {
+		return id, nil
+	}
 	if err := pack.CheckSize(int64(len(data)), limitParsed); err != nil {
 		return brain.ID{}, fmt.Errorf("a folder has too many files; spread them over subfolders: %w", err)
 	}
-	id, err := r.put(pack.Tree, data)
-	if err == nil {
-		r.folders.Put(id, folder{entries: entries, sound: true}, folderWeight(data, entries))
+	if id, err = r.put(pack.Tree, data); err == nil {
+		r.folders.Put(id, folder{entries: entries}, memoryOf(entries))
 	}
 	return id, err
 }
@@ -182,8 +184,5 @@ func (c *treeCleaner) clean(path string, depth int, from, to brain.ID) (brain.ID
 			entries = append(entries, entry)
 		}
 	}
-	if after.sound && slices.Equal(entries, after.entries) {
-		return to, nil
-	}
-	return c.repo.putFolder(entries)
+	return c.repo.putFolder(entries, to, after)
 }

@@ -1,33 +1,20 @@
 package gitstore
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"slices"
-	"strconv"
+	"sort"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
-
-// canonicalMode reads a mode as git does.
-func canonicalMode(mode uint32) filemode.FileMode {
-	switch kind := filemode.FileMode(mode & 0o170000); {
-	case kind == filemode.Dir || kind == filemode.Symlink:
-		return kind
-	case kind != 0o100000:
-		return filemode.Submodule
-	case mode&0o100 != 0:
-		return filemode.Executable
-	}
-	return filemode.Regular
-}
 
 type treeEntry struct {
 	name string
@@ -53,51 +40,30 @@ func (e treeEntry) subtree() brain.ID {
 	return brain.ID{}
 }
 
-// compareEntries is git's order, in which a folder's name ends in a slash.
-func compareEntries(a, b treeEntry) int {
-	n := min(len(a.name), len(b.name))
-	next := func(e treeEntry) int {
-		if len(e.name) > n {
-			return int(e.name[n])
-		} else if e.isFolder() {
-			return '/'
-		}
-		return -1
+// readTree returns the entries of a tree object, in its own order.
+func readTree(db *odb.DB, id brain.ID) ([]treeEntry, error) {
+	data, err := db.Read(id, pack.Tree, limitParsed)
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(strings.Compare(a.name[:n], b.name[:n]), next(a)-next(b))
+	var tree object.Tree
+	if decode(data, &tree) != nil {
+		return nil, pack.Corruptf("tree %s is malformed", id)
+	}
+	entries := make([]treeEntry, len(tree.Entries))
+	for i, entry := range tree.Entries {
+		entries[i] = treeEntry{entry.Name, brain.ID(entry.Hash), entry.Mode}
+	}
+	return entries, nil
 }
 
-// cutEntry parses the first entry of a tree object.
-func cutEntry(text string) (entry treeEntry, rest string, ok bool) {
-	var mode uint32
-	digits := 0
-	for ; digits < len(text) && text[digits]-'0' < 8; digits++ {
-		mode = mode<<3 | uint32(text[digits]-'0')
+func encodeTree(entries []treeEntry) ([]byte, error) {
+	tree := object.Tree{Entries: make([]object.TreeEntry, len(entries))}
+	for i, entry := range entries {
+		tree.Entries[i] = object.TreeEntry{Name: entry.name, Hash: plumbing.Hash(entry.id), Mode: entry.mode}
 	}
-	text, spaced := strings.CutPrefix(text[digits:], " ")
-	entry.name, rest, _ = strings.Cut(text, "\x00")
-	if digits == 0 || !spaced || copy(entry.id[:], rest) < len(entry.id) {
-		return treeEntry{}, "", false
-	}
-	entry.mode = canonicalMode(mode)
-	return entry, rest[len(entry.id):], true
-}
-
-func errMalformedTree(id brain.ID) error { return pack.Corruptf("tree %s is malformed", id) }
-
-// encodeTree sorts the entries.
-func encodeTree(entries []treeEntry) []byte {
-	slices.SortFunc(entries, compareEntries)
-	size := 0
-	for _, entry := range entries {
-		size += len("100644 \x00") + len(entry.name) + len(entry.id)
-	}
-	data := make([]byte, 0, size)
-	for _, entry := range entries {
-		data = append(strconv.AppendUint(data, uint64(entry.mode), 8), ' ')
-		data = append(append(append(data, entry.name...), 0), entry.id[:]...)
-	}
-	return data
+	sort.Sort(object.TreeEntrySorter(tree.Entries))
+	return encode(&tree)
 }
 
 // folder is the cleaned view of one tree object, as far as that does not depend on other objects. Nobody modifies it.
@@ -106,9 +72,13 @@ type folder struct {
 	entries []treeEntry
 	// dropped has names as its paths.
 	dropped []brain.Problem
-	// sound says that the object is exactly what encodeTree makes of entries.
-	sound bool
 }
+
+const (
+	folderCacheSize = 2 << 20
+	// keptFolders stay cached however large they are: enough for two versions of those along a path.
+	keptFolders = 8
+)
 
 func compareNames(a, b treeEntry) int { return strings.Compare(a.name, b.name) }
 
@@ -122,64 +92,55 @@ func (f folder) find(name string) treeEntry {
 
 func (r *Repo) folder(id brain.ID) (folder, error) {
 	if id.IsZero() {
-		return folder{sound: true}, nil
+		return folder{}, nil
 	}
 	if cached, found := r.folders.Get(id); found {
 		return cached, nil
 	}
-	data, err := r.objects.Read(id, pack.Tree, limitParsed)
+	entries, err := readTree(r.objects, id)
 	if err != nil {
 		return folder{}, damaged(err)
 	}
-	parsed, ok := parseFolder(data)
-	if !ok {
-		return folder{}, damaged(errMalformedTree(id))
+	cleaned := cleanFolder(entries)
+	r.folders.Put(id, cleaned, memoryOf(entries))
+	return cleaned, nil
+}
+
+// memoryOf is about how many bytes the entries take.
+func memoryOf(entries []treeEntry) int {
+	const entrySize = 48
+	size := entrySize * cap(entries)
+	for _, entry := range entries {
+		size += len(entry.name)
 	}
-	r.folders.Put(id, parsed, folderWeight(data, parsed.entries))
-	return parsed, nil
+	return size
 }
 
-func folderWeight(object []byte, entries []treeEntry) int {
-	const entryWeight = 40
-	return len(object) + entryWeight*cap(entries)
-}
-
-func parseFolder(data []byte) (f folder, ok bool) {
+// cleanFolder drops the entries that a brain cannot hold, and spells names in NFC.
+// Of several with one name the first stays, though one that was spelled so already comes before the others.
+func cleanFolder(entries []treeEntry) (f folder) {
 	var respelled []treeEntry
-	f.entries = make([]treeEntry, 0, len(data)/40)
-	for text := string(data); text != ""; {
-		var entry treeEntry
-		if entry, text, ok = cutEntry(text); !ok {
-			return folder{}, false
-		}
+	usable := make([]treeEntry, 0, len(entries))
+	for _, entry := range entries {
 		if err := checkEntry(entry); err != nil {
 			f.dropped = append(f.dropped, brain.Problem{Path: entry.name, Message: err.Error()})
 		} else if name := norm.NFC.String(entry.name); name != entry.name {
-			entry.name = name
-			respelled = append(respelled, entry)
+			respelled = append(respelled, treeEntry{name, entry.id, entry.mode})
+		} else {
+			usable = append(usable, entry)
+		}
+	}
+	usable = append(usable, respelled...)
+	slices.SortStableFunc(usable, compareNames)
+	f.entries = usable[:0]
+	for _, entry := range usable {
+		if n := len(f.entries); n > 0 && f.entries[n-1].name == entry.name {
+			f.dropped = append(f.dropped, brain.Problem{Path: entry.name, Message: "its folder holds another entry of the same name"})
 		} else {
 			f.entries = append(f.entries, entry)
 		}
 	}
-	f.sound = slices.IsSortedFunc(f.entries, compareEntries) && bytes.Equal(encodeTree(f.entries), data)
-	f.entries = append(f.entries, respelled...)
-	f.dropDuplicates()
-	return f, true
-}
-
-// dropDuplicates sorts the entries. Of those with one name, the first stays.
-func (f *folder) dropDuplicates() {
-	slices.SortStableFunc(f.entries, compareNames)
-	kept := f.entries[:0]
-	for _, entry := range f.entries {
-		if len(kept) == 0 || kept[len(kept)-1].name != entry.name {
-			kept = append(kept, entry)
-			continue
-		}
-		f.sound = false
-		f.dropped = append(f.dropped, brain.Problem{Path: entry.name, Message: "its folder holds another entry of the same name"})
-	}
-	f.entries = kept
+	return f
 }
 
 func checkEntry(entry treeEntry) error {

@@ -25,7 +25,7 @@ func ParseAddress(typed string) (Address, error) {
 	if typed == "" || strings.ContainsFunc(typed, unicode.IsControl) {
 		return Address{}, errors.New("the remote's address is empty or holds a control character: give a folder, or an SSH or HTTPS address")
 	}
-	if isNetwork(typed) {
+	if transport.IsNetwork(typed) {
 		endpoint, err := transport.Parse(typed)
 		return Address{URL: endpoint.URL, Token: endpoint.Token}, err
 	}
@@ -38,8 +38,6 @@ func ParseAddress(typed string) (Address, error) {
 	}
 	return Address{URL: path}, nil
 }
-
-func isNetwork(address string) bool { return transport.IsNetwork(address) }
 
 func typedPath(typed string) (string, error) {
 	const scheme = "file://"

@@ -185,7 +185,7 @@ func TestReadPackSurvivesFaults(t *testing.T) {
 		b.save(texts{"a": "1"})
 		tip := b.save(change)
 		var data bytes.Buffer
-		require.NoError(t, b.writePack(t.Context(), &data, tip, nil, nil))
+		require.NoError(t, b.writePack(t.Context(), &data, brain.ID{}, tip, false, nil))
 		crashCase{
 			prepare: func(*disktest.Disk, laptop) {},
 			run: func(t *testing.T, r *Repo) error {

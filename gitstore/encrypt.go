@@ -68,7 +68,7 @@ func (l *encryptedLink) fetchOnce(ctx context.Context, local *Repo, complete []b
 	if head == l.head && known(l.tip) {
 		return l.tip, nil
 	}
-	tip, packs, err := chain.survey(ctx, head, known)
+	tip, packs, err := chain.unreadPacks(ctx, head, known)
 	if err == nil && len(packs) > 0 {
 		err = readSealed(ctx, local, chain, packs, progress)
 	}
@@ -115,7 +115,7 @@ func (l *encryptedLink) push(ctx context.Context, local *Repo, old, next brain.I
 	chain, head, err := l.openChain()
 	if err == nil && head != l.head {
 		var tip brain.ID
-		if tip, _, err = chain.survey(ctx, head, func(brain.ID) bool { return true }); err == nil {
+		if tip, _, err = chain.unreadPacks(ctx, head, func(brain.ID) bool { return true }); err == nil {
 			l.head, l.tip = head, tip
 		}
 	}
@@ -130,7 +130,7 @@ func (l *encryptedLink) push(ctx context.Context, local *Repo, old, next brain.I
 	// The parts stay staged until the remote has them, so that failed pushes do not pile up in the copy.
 	defer chain.repo.Discard()
 	writer := &chainWriter{chain: chain, partSize: l.partSize, next: part{parent: head, tip: next}}
-	if err := local.writeThinPack(ctx, writer, next, nonZero(old), progress); err != nil {
+	if err := local.writePack(ctx, writer, old, next, true, progress); err != nil {
 		return err
 	}
 	nextHead, err := writer.finish()

@@ -1,16 +1,14 @@
 package gitstore
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha1"
-	"encoding/binary"
 	"errors"
 	"io"
 	"regexp"
 	"slices"
 	"time"
 
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -89,16 +87,16 @@ type sealedPack struct {
 	objects uint32
 }
 
-// survey walks back from head to the first pack whose real tip is known. It returns the newest real tip and the
+// unreadPacks walks back from head to the first pack whose real tip is known. It returns the newest real tip and the
 // packs after that one, oldest first. Each part vouches for all that precedes it, so the rest need not be read.
-func (c chain) survey(ctx context.Context, head brain.ID, known func(tip brain.ID) bool) (brain.ID, []sealedPack, error) {
+func (c chain) unreadPacks(ctx context.Context, head brain.ID, known func(tip brain.ID) bool) (brain.ID, []sealedPack, error) {
 	var (
-		tip   brain.ID
-		packs []sealedPack
-		pack  sealedPack
+		tip     brain.ID
+		packs   []sealedPack
+		current sealedPack
 	)
 	err := c.walk(ctx, head, func(outer outerCommit, p part) bool {
-		if len(pack.parts) == 0 && !p.last {
+		if len(current.parts) == 0 && !p.last {
 			return true // the branch was rewound into the middle of this pack
 		}
 		if tip.IsZero() {
@@ -107,11 +105,11 @@ func (c chain) survey(ctx context.Context, head brain.ID, known func(tip brain.I
 		if p.last && known(p.tip) {
 			return false
 		}
-		pack.parts, pack.size = append(pack.parts, outer), pack.size+int64(len(p.data))
-		if p.number == 1 && len(p.data) >= sealedPackHeader {
-			pack.objects = binary.BigEndian.Uint32(p.data[sealedPackHeader-4:])
-			slices.Reverse(pack.parts)
-			packs, pack = append(packs, pack), sealedPack{}
+		current.parts, current.size = append(current.parts, outer), current.size+int64(len(p.data))
+		if p.number == 1 && len(p.data) >= pack.HeaderSize {
+			current.objects = pack.CountIn(p.data)
+			slices.Reverse(current.parts)
+			packs, current = append(packs, current), sealedPack{}
 		}
 		return true
 	})
@@ -160,36 +158,29 @@ func (c chain) open(outer outerCommit) (part, error) {
 	return p, err
 }
 
-// sealedPackHeader is the length of a pack's signature, version and object count.
-const sealedPackHeader = 12
-
 // join writes the packs as one, so that catching up on thousands of pushes costs a single durable write.
 func (c chain) join(w io.Writer, packs []sealedPack) error {
 	var objects uint32
-	for _, pack := range packs {
-		objects += pack.objects
+	for _, sealed := range packs {
+		objects += sealed.objects
 	}
-	sum := sha1.New()
-	summed := io.MultiWriter(w, sum)
-	if _, err := summed.Write(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), objects)); err != nil {
-		return err
-	}
-	for _, pack := range packs {
-		skip, left := sealedPackHeader, max(0, pack.size-sealedPackHeader-sha1.Size)
-		for _, outer := range pack.parts {
-			p, err := c.open(outer)
-			if err != nil {
-				return err
+	return pack.WriteStream(w, int(objects), func(writer *pack.Writer) error {
+		for _, sealed := range packs {
+			skip, left := pack.HeaderSize, max(0, sealed.size-pack.HeaderSize-pack.ChecksumSize)
+			for _, outer := range sealed.parts {
+				p, err := c.open(outer)
+				if err != nil {
+					return err
+				}
+				entries := p.data[skip:][:min(int64(len(p.data)-skip), left)]
+				if err := writer.AddEncoded(entries); err != nil {
+					return err
+				}
+				skip, left = 0, left-int64(len(entries))
 			}
-			n, err := io.Copy(summed, io.LimitReader(bytes.NewReader(p.data[skip:]), left))
-			if err != nil {
-				return err
-			}
-			skip, left = 0, left-n
 		}
-	}
-	_, err := w.Write(sum.Sum(nil))
-	return err
+		return nil
+	})
 }
 
 // chainWriter stages the pack written to it as outer commits. finish stages the last one.

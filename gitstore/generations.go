@@ -13,11 +13,10 @@ import (
 
 const (
 	generationsFile = "relic-generations"
-	// generationBand is how many generations lie between milestones, and so about how many commits a new process
-	// reads to place one.
+	// Generations are grouped in bands of this many. A new process reads about one band of commits to number one.
 	generationBand = 32
 	maxRecent      = 2048
-	milestoneSize  = len(brain.ID{}) + 4
+	checkpointSize = len(brain.ID{}) + 4
 )
 
 // generations caches generation numbers: 1 for a root commit, else one more than that of its highest parent.
@@ -26,22 +25,22 @@ type generations struct {
 	dir disk.Dir
 
 	mu sync.Mutex
-	// milestones are the commits with a child in a later band: no walk gets out of a band without meeting one.
+	// checkpoints are the commits with a child in a later band, so every walk into an earlier band meets one.
 	// Only they are saved.
-	milestones map[brain.ID]uint32
-	unsaved    bool
-	recent     map[brain.ID]uint32
+	checkpoints map[brain.ID]uint32
+	unsaved     bool
+	recent      map[brain.ID]uint32
 }
 
 // get returns 0 if the generation is not known.
 func (g *generations) get(id brain.ID) uint32 {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.milestones == nil {
+	if g.checkpoints == nil {
 		data, _ := disk.ReadFile(g.dir, generationsFile) // it can be rebuilt
-		g.milestones, g.recent = parseMilestones(data), map[brain.ID]uint32{}
+		g.checkpoints, g.recent = parseCheckpoints(data), map[brain.ID]uint32{}
 	}
-	return max(g.milestones[id], g.recent[id])
+	return max(g.checkpoints[id], g.recent[id])
 }
 
 // place records the generation of a commit whose parents have theirs.
@@ -53,8 +52,8 @@ func (g *generations) place(id brain.ID, parents []*graphNode) uint32 {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, parent := range parents {
-		if parent.generation/generationBand < generation/generationBand && g.milestones[parent.id] == 0 {
-			g.milestones[parent.id], g.unsaved = parent.generation, true
+		if parent.generation/generationBand < generation/generationBand && g.checkpoints[parent.id] == 0 {
+			g.checkpoints[parent.id], g.unsaved = parent.generation, true
 		}
 	}
 	if len(g.recent) >= maxRecent {
@@ -78,22 +77,22 @@ func (g *generations) takeUnsaved() []byte {
 		return nil
 	}
 	g.unsaved = false
-	data := make([]byte, 0, len(g.milestones)*milestoneSize+crc32.Size)
-	for _, id := range slices.SortedFunc(maps.Keys(g.milestones), brain.ID.Compare) {
-		data = binary.BigEndian.AppendUint32(append(data, id[:]...), g.milestones[id])
+	data := make([]byte, 0, len(g.checkpoints)*checkpointSize+crc32.Size)
+	for _, id := range slices.SortedFunc(maps.Keys(g.checkpoints), brain.ID.Compare) {
+		data = binary.BigEndian.AppendUint32(append(data, id[:]...), g.checkpoints[id])
 	}
 	return binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 }
 
-// parseMilestones finds none in a file that a power cut has torn.
-func parseMilestones(data []byte) map[brain.ID]uint32 {
-	milestones := make(map[brain.ID]uint32, len(data)/milestoneSize)
+// parseCheckpoints finds none in a file that a power cut has torn.
+func parseCheckpoints(data []byte) map[brain.ID]uint32 {
+	checkpoints := make(map[brain.ID]uint32, len(data)/checkpointSize)
 	end := len(data) - crc32.Size
-	if end < 0 || end%milestoneSize != 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
-		return milestones
+	if end < 0 || end%checkpointSize != 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		return checkpoints
 	}
-	for record := range slices.Chunk(data[:end], milestoneSize) {
-		milestones[brain.ID(record)] = binary.BigEndian.Uint32(record[len(brain.ID{}):])
+	for record := range slices.Chunk(data[:end], checkpointSize) {
+		checkpoints[brain.ID(record)] = binary.BigEndian.Uint32(record[len(brain.ID{}):])
 	}
-	return milestones
+	return checkpoints
 }

@@ -60,8 +60,8 @@ func TestGoGitReadsWhatWeWrite(t *testing.T) {
 	var whole, thin bytes.Buffer
 	old := a.head()
 	a.grow(3, nil)
-	require.NoError(t, a.writePack(t.Context(), &whole, old, nil, nil))
-	require.NoError(t, a.writeThinPack(t.Context(), &thin, a.head(), []brain.ID{old}, nil))
+	require.NoError(t, a.writePack(t.Context(), &whole, brain.ID{}, old, false, nil))
+	require.NoError(t, a.writePack(t.Context(), &thin, old, a.head(), true, nil))
 	received := memory.NewStorage()
 	require.NoError(t, errors.Join(packfile.UpdateObjectStorage(received, &whole), packfile.UpdateObjectStorage(received, &thin)))
 	requireSameHistory(a, received)

@@ -22,8 +22,8 @@ type Divergence struct {
 // history, also in a process that has just started. Either commit may be zero, or staged.
 func (r *Repo) Compare(ours, theirs brain.ID) (Divergence, error) {
 	var d Divergence
-	sweep := graphSweep{graph: r.newGraph(context.Background(), r.objects), matters: func(m graphMark) bool { return m&markCommon == 0 }}
-	err := sweep.run([]brain.ID{ours}, []brain.ID{theirs}, func(node *graphNode) {
+	walk := graphWalk{graph: r.newGraph(context.Background(), r.objects), matters: func(m graphMark) bool { return m&markCommon == 0 }}
+	err := walk.run([]brain.ID{ours}, []brain.ID{theirs}, func(node *graphNode) {
 		switch node.marks {
 		case markOurs:
 			d.Ours = append(d.Ours, node.id)
@@ -95,7 +95,7 @@ func (g *graph) load(id brain.ID) (*graphNode, error) {
 	return node, node.failure
 }
 
-// place returns the node with its generation.
+// place returns the node with its generation, reading ancestors down to those whose generation is known.
 func (g *graph) place(id brain.ID) (*graphNode, error) {
 	target := g.node(id)
 	var parents []*graphNode
@@ -133,11 +133,11 @@ func failAncestry(waiting []*graphNode, err error) {
 	}
 }
 
-// beyond lists, parents first, the commits that tips reach and have does not. A graph can be swept only once.
+// beyond lists, parents first, the commits that tips reach and have does not. It leaves marks, so a graph serves one such call.
 func (g *graph) beyond(tips, have []brain.ID) ([]*graphNode, error) {
 	var commits []*graphNode
-	sweep := graphSweep{graph: g, matters: func(m graphMark) bool { return m == markTheirs }}
-	err := sweep.run(have, tips, func(node *graphNode) { commits = append(commits, node) })
+	walk := graphWalk{graph: g, matters: func(m graphMark) bool { return m == markTheirs }}
+	err := walk.run(have, tips, func(node *graphNode) { commits = append(commits, node) })
 	slices.Reverse(commits)
 	return commits, err
 }
@@ -151,16 +151,16 @@ const (
 	markCommon
 )
 
-// graphSweep walks down from two sides in order of generation, so that a commit's marks are final when its turn comes.
-type graphSweep struct {
+// graphWalk walks down from two sides in order of generation, so that a commit's marks are final when its turn comes.
+type graphWalk struct {
 	*graph
-	// matters selects the commits to visit. The sweep ends when none of them is waiting.
+	// matters selects the commits to visit. The walk ends when none of them is waiting.
 	matters func(graphMark) bool
 	queue   graphQueue
 	waiting int
 }
 
-func (s *graphSweep) run(ours, theirs []brain.ID, visit func(*graphNode)) error {
+func (s *graphWalk) run(ours, theirs []brain.ID, visit func(*graphNode)) error {
 	if err := cmp.Or(s.mark(ours, markOurs), s.mark(theirs, markTheirs)); err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (s *graphSweep) run(ours, theirs []brain.ID, visit func(*graphNode)) error 
 	return nil
 }
 
-func (s *graphSweep) mark(ids []brain.ID, marks graphMark) error {
+func (s *graphWalk) mark(ids []brain.ID, marks graphMark) error {
 	for _, id := range ids {
 		if id.IsZero() {
 			continue

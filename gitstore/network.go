@@ -2,11 +2,8 @@ package gitstore
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/transport"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -23,14 +20,6 @@ func (m *Remote) IsPublic(ctx context.Context) bool {
 
 // networkLink reaches a remote over SSH or HTTPS.
 type networkLink struct{ client *transport.Client }
-
-func newNetworkLink(config RemoteConfig) (link, error) {
-	client, err := transport.New(config.URL, config.Token)
-	if err != nil {
-		return nil, err
-	}
-	return networkLink{client}, nil
-}
 
 func (l networkLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, progress brain.Progress) (brain.ID, error) {
 	return l.client.Fetch(ctx, func(tip brain.ID) (*transport.Download, error) {
@@ -49,16 +38,9 @@ func isFetched(local *Repo, tip brain.ID, complete []brain.ID) bool {
 }
 
 func (l networkLink) push(ctx context.Context, local *Repo, old, next brain.ID, progress brain.Progress) error {
-	err := l.client.Push(ctx, old, next, func(w io.Writer, thin bool) error {
-		if thin {
-			return local.writeThinPack(ctx, w, next, nonZero(old), progress)
-		}
-		return local.writePack(ctx, w, next, nonZero(old), progress)
+	return l.client.Push(ctx, old, next, func(w io.Writer, thin bool) error {
+		return local.writePack(ctx, w, old, next, thin, progress)
 	})
-	if errors.Is(err, transport.ErrMoved) {
-		return fmt.Errorf("%w%s", ErrMoved, strings.TrimPrefix(err.Error(), transport.ErrMoved.Error()))
-	}
-	return err
 }
 
 // nonZero lists id unless it is zero. The list is never nil.

@@ -33,18 +33,18 @@ func newPathLink(system disk.System, path string) *pathLink {
 }
 
 func (l *pathLink) create() error {
-	if err := createHub(l.system, l.path); err != nil {
+	if err := createPathRepo(l.system, l.path); err != nil {
 		return fmt.Errorf("cannot make a repository in %s: %w", l.path, withCure(err))
 	}
 	return nil
 }
 
-func (l *pathLink) open() (*hub, error) {
-	h, err := openHub(l.system, l.path)
+func (l *pathLink) open() (*pathRepo, error) {
+	p, err := openPathRepo(l.system, l.path)
 	if err == nil {
-		l.branchDir.Store(new(filepath.Join(h.path, filepath.FromSlash(path.Dir(h.branch)))))
+		l.branchDir.Store(new(filepath.Join(p.path, filepath.FromSlash(path.Dir(p.branch)))))
 	}
-	return h, err
+	return p, err
 }
 
 // watchDir does no I/O, which could hang on a lost NAS.
@@ -56,44 +56,44 @@ func (l *pathLink) watchDir() string {
 }
 
 func (l *pathLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, progress brain.Progress) (brain.ID, error) {
-	h, err := l.open()
+	p, err := l.open()
 	if err != nil {
 		return brain.ID{}, err
 	}
-	defer h.close()
-	if h.tip.IsZero() || slices.Contains(complete, h.tip) {
-		return h.tip, nil
+	defer p.close()
+	if p.tip.IsZero() || slices.Contains(complete, p.tip) {
+		return p.tip, nil
 	}
-	source := h.objects.Or(local.stored).Bulk()
-	list, err := local.objectsBeyond(ctx, source, []brain.ID{h.tip}, local.known(complete))
+	source := p.objects.Or(local.stored).Bulk()
+	list, err := local.objectsBeyond(ctx, source, []brain.ID{p.tip}, local.known(complete))
 	if err == nil && len(list.items) > 0 {
 		job := odb.Copy{Items: list.items, Limits: &limitTransfer, Step: "Receiving", Progress: progress}
-		err = local.withPrepared([]brain.ID{h.tip}, func(values []string) error { return local.stored.Import(ctx, source, job, values...) })
+		err = local.withPrepared([]brain.ID{p.tip}, func(values []string) error { return local.stored.Import(ctx, source, job, values...) })
 	}
 	if odb.IsDamage(err) {
-		if file, err := h.dir.NewFile(incompleteFile); err == nil {
+		if file, err := p.dir.NewFile(incompleteFile); err == nil {
 			file.Close()
 		}
 	}
 	if err != nil {
 		return brain.ID{}, fmt.Errorf("cannot fetch from %s: %w", l.path, withCure(remoteFault(err)))
 	}
-	return h.tip, nil
+	return p.tip, nil
 }
 
 func (l *pathLink) push(ctx context.Context, local *Repo, old, next brain.ID, progress brain.Progress) error {
-	h, err := l.open()
+	p, err := l.open()
 	if err != nil {
 		return err
 	}
-	defer h.close()
-	if err := h.checkPushable(); err != nil {
+	defer p.close()
+	if err := p.checkPushable(); err != nil {
 		return err
 	}
-	if h.tip != old {
+	if p.tip != old {
 		return ErrMoved
 	}
-	if err := h.receive(ctx, local, next, progress); err != nil {
+	if err := p.receive(ctx, local, next, progress); err != nil {
 		return fmt.Errorf("cannot push to %s: %w", l.path, damaged(withCure(err)))
 	}
 	return nil
@@ -101,98 +101,98 @@ func (l *pathLink) push(ctx context.Context, local *Repo, old, next brain.ID, pr
 
 // syncBranch finishes a push that moved the branch and was then interrupted.
 func (l *pathLink) syncBranch() {
-	if h, err := l.open(); err == nil {
-		defer h.close()
-		_ = h.refs.Sync(h.branch) // a read-only remote must still be fetched from
+	if p, err := l.open(); err == nil {
+		defer p.close()
+		_ = p.refs.Sync(p.branch) // a read-only remote must still be fetched from
 	}
 }
 
-// receive copies what next has beyond the hub's tip, and then moves the branch.
-func (h *hub) receive(ctx context.Context, local *Repo, next brain.ID, progress brain.Progress) error {
-	if err := h.mend(ctx, local); err != nil {
+// receive copies what next has beyond the remote's tip, and then moves the branch.
+func (p *pathRepo) receive(ctx context.Context, local *Repo, next brain.ID, progress brain.Progress) error {
+	if err := p.restoreLost(ctx, local); err != nil {
 		return err
 	}
 	source := local.objects.Bulk()
-	list, err := local.objectsBeyond(ctx, source, []brain.ID{next}, []brain.ID{h.tip})
+	list, err := local.objectsBeyond(ctx, source, []brain.ID{next}, []brain.ID{p.tip})
 	if err != nil {
 		return err
 	}
-	value, err := h.refs.Prepare(next)
+	value, err := p.refs.Prepare(next)
 	if err != nil {
 		return err
 	}
 	unsynced := []string{value.File}
-	if h.tip.IsZero() {
+	if p.tip.IsZero() {
 		unsynced = append(unsynced, ".") // its maker may have died before HEAD was durable
 	}
-	if err := h.objects.Import(ctx, source, odb.Copy{Items: list.items, Step: "Sending", Progress: progress}, unsynced...); err != nil {
-		h.dir.Discard(value.File)
+	if err := p.objects.Import(ctx, source, odb.Copy{Items: list.items, Step: "Sending", Progress: progress}, unsynced...); err != nil {
+		p.dir.Discard(value.File)
 		return err
 	}
-	if err := h.refs.Move(ctx, h.branch, h.tip, value); err != nil {
+	if err := p.refs.Move(ctx, p.branch, p.tip, value); err != nil {
 		return err
 	}
-	return errors.Join(h.refs.Sync(h.branch), h.pointHead())
+	return errors.Join(p.refs.Sync(p.branch), p.pointHead())
 }
 
-// mend puts back the objects that the hub has lost, if there is a sign of that. local has all of the hub's history.
-func (h *hub) mend(ctx context.Context, local *Repo) error {
-	if h.tip.IsZero() || !h.dir.Exists(incompleteFile) && !odb.IsDamage(checkTip(h.objects, h.tip)) {
+// restoreLost puts back the objects that the remote has lost, if there is a sign of that. local has all of the remote's history.
+func (p *pathRepo) restoreLost(ctx context.Context, local *Repo) error {
+	if p.tip.IsZero() || !p.dir.Exists(incompleteFile) && !odb.IsDamage(checkTip(p.objects, p.tip)) {
 		return nil
 	}
 	source := local.stored.Bulk()
-	list, err := local.objectsBeyond(ctx, source, []brain.ID{h.tip}, nil)
+	list, err := local.objectsBeyond(ctx, source, []brain.ID{p.tip}, nil)
 	if err != nil {
 		return err
 	}
-	lost, err := h.objects.Bulk().Damaged(ctx, list.items)
+	lost, err := p.objects.Bulk().Damaged(ctx, list.items)
 	if err == nil && len(lost) > 0 {
-		err = h.objects.Import(ctx, source, odb.Copy{Items: lost})
+		err = p.objects.Import(ctx, source, odb.Copy{Items: lost})
 	}
 	if err == nil {
-		h.dir.Discard(incompleteFile)
+		p.dir.Discard(incompleteFile)
 	}
 	return err
 }
 
 // maintain mends and packs the remote. It looks further than the tip only if that has moved.
 func (l *pathLink) maintain(ctx context.Context, local *Repo) error {
-	h, err := l.open()
+	p, err := l.open()
 	if err != nil {
 		return err
 	}
-	defer h.close()
-	if complete, _ := local.completeTips(); slices.Contains(complete, h.tip) {
-		err = h.mend(ctx, local)
+	defer p.close()
+	if complete, _ := local.completeTips(); slices.Contains(complete, p.tip) {
+		err = p.restoreLost(ctx, local)
 	}
-	if err == nil && h.tip != l.maintained {
-		err = h.pack(ctx, local)
+	if err == nil && p.tip != l.maintained {
+		err = p.pack(ctx, local)
 	}
 	if odb.IsDamage(err) {
 		// It is not the local history that is damaged, and trying again at once would not help.
-		l.maintained, err = h.tip, incompleteError{err}
+		l.maintained, err = p.tip, incompleteError{err}
 	}
 	if err != nil {
 		return fmt.Errorf("cannot pack %s: %w", l.path, err)
 	}
-	l.maintained = h.tip
+	l.maintained = p.tip
 	return nil
 }
 
 // pack leaves alone a repository that someone works in, or whose objects must not be touched.
-func (h *hub) pack(ctx context.Context, local *Repo) error {
-	precious, err := h.setting("extensions", "preciousobjects")
-	if err != nil || precious == "true" || h.hasWorkTree() || h.dir.Exists("objects/info/alternates") {
+func (p *pathRepo) pack(ctx context.Context, local *Repo) error {
+	precious, err := p.setting("extensions", "preciousobjects")
+	if err != nil || precious == "true" || p.hasWorkTree() || p.dir.Exists("objects/info/alternates") {
 		return err
 	}
-	packed, err := local.packDue(ctx, h.objects)
+	packed, err := local.packDue(ctx, p.objects)
 	if err != nil || !packed {
 		return err
 	}
-	now, err := h.dir.Now()
+	now, err := p.dir.Now()
 	if err != nil {
 		return err
 	}
 	const abandonedAfter = 24 * time.Hour
-	return h.dir.Sweep(func(file disk.Info) bool { return now.Sub(time.Unix(0, file.ModTime)) > abandonedAfter })
+	return p.dir.Sweep(func(file disk.Info) bool { return now.Sub(time.Unix(0, file.ModTime)) > abandonedAfter })
 }

@@ -84,14 +84,16 @@ func (r *Repo) markBorn() error {
 	return file.Close()
 }
 
+// maxPrepared bounds the values that one Flush writes ahead, and those kept from earlier ones.
+const maxPrepared = 4
+
 // withPrepared writes the values that refs are about to take, for store to sync with the commits' objects.
 // That saves each move of a ref a round of syncs.
 func (r *Repo) withPrepared(commits []brain.ID, store func(files []string) error) error {
-	const most = 4
 	var values []refs.Value
 	var files []string
 	for _, id := range commits {
-		if id.IsZero() || len(values) == most {
+		if id.IsZero() || len(values) == maxPrepared {
 			continue
 		}
 		value, err := r.refs.Prepare(id)
@@ -105,11 +107,11 @@ func (r *Repo) withPrepared(commits []brain.ID, store func(files []string) error
 		r.dir.Discard(files...)
 		return err
 	}
-	r.keepPrepared(values, most)
+	r.keepPrepared(values, maxPrepared)
 	return nil
 }
 
-// keepPrepared adds values to the most recent older ones.
+// keepPrepared remembers values, and forgets all but the last older of those that it had.
 func (r *Repo) keepPrepared(values []refs.Value, older int) {
 	r.mu.Lock()
 	unused := r.prepared[:max(0, len(r.prepared)-older)]

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
+	"github.com/relic-sync/relic-sync/gitstore/internal/transport"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
@@ -44,8 +45,10 @@ func (r *Repo) Remote(config RemoteConfig) (*Remote, error) {
 		return nil, fmt.Errorf("%q cannot be a remote's name: use letters, digits and hyphens", config.Name)
 	}
 	var err error
-	if isNetwork(config.URL) {
-		m.link, err = newNetworkLink(config)
+	if transport.IsNetwork(config.URL) {
+		var network networkLink
+		network.client, err = transport.New(config.URL, config.Token)
+		m.link = network
 	} else {
 		var path string
 		path, err = typedPath(config.URL)

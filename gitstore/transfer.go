@@ -24,19 +24,11 @@ var limitTransfer = pack.Limits{Objects: 4_000_000, ObjectSize: 4 << 30, Packed:
 
 var errUnusablePack = errors.New("what the remote sent is unusable")
 
-// writePack streams a self-contained pack of what tip has beyond have. It ignores the haves that are unknown here.
-func (r *Repo) writePack(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, progress brain.Progress) error {
-	return r.export(ctx, w, tip, have, false, progress)
-}
-
-// writeThinPack is writePack with changed files as deltas on the versions that have reaches.
-func (r *Repo) writeThinPack(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, progress brain.Progress) error {
-	return r.export(ctx, w, tip, have, true, progress)
-}
-
-func (r *Repo) export(ctx context.Context, w io.Writer, tip brain.ID, have []brain.ID, thin bool, progress brain.Progress) error {
+// writePack streams a pack of what next has beyond old, or all of it if old is unknown here.
+// A thin pack has changed files as deltas on the versions that old reaches.
+func (r *Repo) writePack(ctx context.Context, w io.Writer, old, next brain.ID, thin bool, progress brain.Progress) error {
 	db := r.objects.Bulk()
-	list, err := r.objectsBeyond(ctx, db, []brain.ID{tip}, r.known(have))
+	list, err := r.objectsBeyond(ctx, db, []brain.ID{next}, r.known(nonZero(old)))
 	if err != nil {
 		return damaged(err)
 	}
@@ -86,7 +78,7 @@ func (r *Repo) checkComplete(ctx context.Context, tip brain.ID, complete []brain
 	db := r.stored.Bulk()
 	list, err := r.objectsBeyond(ctx, db, []brain.ID{tip}, complete)
 	if err == nil {
-		err = db.Secure(ctx, list.items)
+		err = db.MakeDurable(ctx, list.items)
 	}
 	return remoteFault(err)
 }
@@ -113,13 +105,13 @@ func (r *Repo) completeTips() ([]brain.ID, error) {
 	return tips, nil
 }
 
-// haves picks commits to tell a server about: the complete ones, and ever fewer of their ancestors.
+// haves picks commits to tell a server about: the complete ones, their nearest ancestors, and then every eighth.
 func (r *Repo) haves(complete []brain.ID) ([]brain.ID, error) {
-	const most, dense, reach = 256, 8, 128
+	const step, maxDistance = 8, 128
 	graph := r.newGraph(context.Background(), r.stored)
 	haves := r.known(complete)
 	for _, id := range slices.Clone(haves) {
-		for distance := 1; distance <= reach; distance++ {
+		for distance := 1; distance <= maxDistance; distance++ {
 			node, err := graph.load(id)
 			if err != nil {
 				return nil, damaged(err)
@@ -127,10 +119,10 @@ func (r *Repo) haves(complete []brain.ID) ([]brain.ID, error) {
 			if len(node.parents) == 0 {
 				break
 			}
-			if id = node.parents[0]; (distance < dense || distance%dense == 0) && !slices.Contains(haves, id) {
+			if id = node.parents[0]; (distance < step || distance%step == 0) && !slices.Contains(haves, id) {
 				haves = append(haves, id)
 			}
 		}
 	}
-	return haves[:min(len(haves), most)], nil
+	return haves, nil
 }

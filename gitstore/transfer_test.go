@@ -63,9 +63,9 @@ func TestPacksForStockGit(t *testing.T) {
 	old := a.head()
 	a.grow(2, nil)
 	var first, whole, thin bytes.Buffer
-	require.NoError(t, a.writePack(t.Context(), &first, old, []brain.ID{{1}}, nil))
-	require.NoError(t, a.writePack(t.Context(), &whole, a.head(), []brain.ID{old}, nil))
-	require.NoError(t, a.writeThinPack(t.Context(), &thin, a.head(), []brain.ID{old}, nil))
+	require.NoError(t, a.writePack(t.Context(), &first, brain.ID{1}, old, false, nil))
+	require.NoError(t, a.writePack(t.Context(), &whole, old, a.head(), false, nil))
+	require.NoError(t, a.writePack(t.Context(), &thin, old, a.head(), true, nil))
 	assert.Less(t, first.Len(), 2*whole.Len(), "versions are deltas")
 	assert.Less(t, thin.Len(), 1000)
 
@@ -79,7 +79,7 @@ func TestTipAloneIsNotComplete(t *testing.T) {
 	a, b := memoryLaptop(t), memoryLaptop(t)
 	first, second := a.save(texts{"a": "1"}), a.save(texts{"b": "2"})
 	var data bytes.Buffer
-	require.NoError(t, a.writePack(t.Context(), &data, second, []brain.ID{first}, nil))
+	require.NoError(t, a.writePack(t.Context(), &data, first, second, false, nil))
 	require.NoError(t, b.readPack(t.Context(), &data, nil))
 	err := b.checkComplete(t.Context(), second, nil)
 	require.ErrorAs(t, err, new(incompleteError))

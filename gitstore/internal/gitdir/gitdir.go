@@ -23,6 +23,9 @@ type Dir struct {
 	Mode fs.FileMode
 }
 
+// MaxRetries bounds the attempts at a step that a concurrent git gc can undo.
+const MaxRetries = 5
+
 // Private is the Mode of a repository that only its owner may read.
 const Private fs.FileMode = 0o700
 
@@ -70,7 +73,7 @@ func (d Dir) Discard(names ...string) {
 // git gc removes empty ones at any time. The caller syncs.
 func (d Dir) InFolder(folder string, create func() error) error {
 	err := create()
-	for tries := 0; tries < 5 && errors.Is(err, fs.ErrNotExist); tries++ {
+	for tries := 0; tries < MaxRetries && errors.Is(err, fs.ErrNotExist); tries++ {
 		if err = d.MakeFolder(folder); err == nil {
 			err = create()
 		}

@@ -141,7 +141,7 @@ func (db *DB) IDs(first, last byte) ([]brain.ID, error) {
 	if err != nil {
 		return nil, err
 	}
-	return collectIDs(loose, packs.files, first, last), nil
+	return collectIDs(loose, *packs, first, last), nil
 }
 
 func collectIDs(loose []looseFile, packs []*packFile, first, last byte) []brain.ID {

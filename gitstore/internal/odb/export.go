@@ -92,40 +92,42 @@ func (db *DB) readFew(items []Item) ([]Loose, bool) {
 	return objects, true
 }
 
-// ladder picks the base of each version. Most build on the version before, every 16th on the 16th before, and
-// so on: chains stay short, yet only the newest version is stored whole.
-type ladder struct {
-	rungs [4]rung
-	count int
+// deltaBases picks the base of each version, numbered from the newest. Version 5 builds on 4, but 32 on 16 and
+// 512 on 256: chains stay short, yet only the newest version is stored whole.
+type deltaBases struct {
+	// latest has, for each level, the last version whose number is a multiple of fanOut to that power.
+	latest [4]writtenVersion
+	count  int
 }
 
-type rung struct {
+type writtenVersion struct {
 	data   []byte
 	offset int64
 }
 
-func (l *ladder) level() int {
+// level is that of the next version.
+func (b *deltaBases) level() int {
 	level := 0
-	for n := l.count; level < len(l.rungs)-1 && n%fanOut == 0; n /= fanOut {
+	for n := b.count; level < len(b.latest)-1 && n%fanOut == 0; n /= fanOut {
 		level++
 	}
 	return level
 }
 
-func (l *ladder) add(version rung, whole bool) {
+func (b *deltaBases) add(version writtenVersion, whole bool) {
 	if whole {
-		l.count = 0
+		b.count = 0
 	} else if len(version.data) > largeObject {
 		return
 	}
-	for level := range l.level() + 1 {
-		l.rungs[level] = version
+	for level := range b.level() + 1 {
+		b.latest[level] = version
 	}
-	l.count++
+	b.count++
 }
 
 func (e *exporter) writeLineage(ctx context.Context, versions []Item) error {
-	var bases ladder
+	var bases deltaBases
 	limit := int64(largeObject)
 	mayBeDelta := len(versions) > 1 || !e.Thin[versions[0].Lineage].IsZero()
 	for _, item := range versions {
@@ -152,15 +154,15 @@ func (e *exporter) writeLineage(ctx context.Context, versions []Item) error {
 
 var errOverMemory = errors.New("too large to hold")
 
-func (e *exporter) write(item Item, bases *ladder, limit int64) error {
+func (e *exporter) write(item Item, bases *deltaBases, limit int64) error {
 	object, err := e.source.read(item, pack.Access{Cache: e.source.cache, Limit: limit, KeepDeflated: true})
 	if errors.Is(err, pack.ErrTooLarge) {
 		return errOverMemory
 	} else if err != nil {
 		return err
 	}
-	version := rung{data: object.Data}
-	base := bases.rungs[bases.level()]
+	version := writtenVersion{data: object.Data}
+	base := bases.latest[bases.level()]
 	delta := worthwhileDelta(base.data, object.Data)
 	switch {
 	case delta != nil:
@@ -177,6 +179,7 @@ func (e *exporter) write(item Item, bases *ladder, limit int64) error {
 	return e.count(int64(len(object.Data)), version.offset)
 }
 
+// worthwhileDelta is nil unless it saves a third of the target's size.
 func worthwhileDelta(base, target []byte) []byte {
 	if len(base) == 0 {
 		return nil
@@ -208,7 +211,7 @@ func (e *exporter) writeStream(item Item) error {
 			if err := e.count(size, e.writer.Size()); err != nil {
 				return err
 			}
-			return item.skim(kind, size, data)
+			return item.checkStream(kind, size, data)
 		})
 		if err != nil {
 			return err

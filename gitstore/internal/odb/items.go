@@ -21,7 +21,7 @@ type Item struct {
 	ID brain.ID
 	// Kind is what the object's referrer takes it for; zero accepts any.
 	Kind pack.Kind
-	// Lineage is equal for the versions of one file or folder.
+	// Lineage is a number that the versions of one file or folder share. They make good deltas of each other.
 	Lineage uint32
 }
 
@@ -30,6 +30,16 @@ func (item Item) checkKind(kind pack.Kind) error {
 		return pack.Corruptf("it is a %s where a %s belongs", kind, item.Kind)
 	}
 	return nil
+}
+
+func (item Item) checkHeader(c copyOf) error {
+	kind, err := c.Kind()
+	return cmp.Or(err, item.checkKind(kind))
+}
+
+// checkStream is a pack.Consumer that keeps nothing.
+func (item Item) checkStream(kind pack.Kind, size int64, data io.Reader) error {
+	return cmp.Or(pack.Drain(kind, size, data), item.checkKind(kind))
 }
 
 // lineages splits items by kind and lineage, each newest first: the order in which their deltas are stored.
@@ -59,7 +69,7 @@ func eachLineage(ctx context.Context, items []Item, cores int, work func(context
 		}
 		return nil
 	}
-	if len(items) < 500 {
+	if len(items) < minParallelItems {
 		return run(ctx)
 	}
 	workers, ctx := errgroup.WithContext(ctx)
@@ -69,8 +79,12 @@ func eachLineage(ctx context.Context, items []Item, cores int, work func(context
 	return workers.Wait()
 }
 
-// A job that someone waits for uses up to foregroundCores.
-const foregroundCores = 4
+const (
+	// A job that someone waits for uses up to foregroundCores.
+	foregroundCores = 4
+	// minParallelItems is how many items make it worth starting more than one.
+	minParallelItems = 500
+)
 
 // Check reads each item and checks it against its id and kind.
 func (db *DB) Check(ctx context.Context, items []Item, progress brain.Progress) error {
@@ -105,19 +119,12 @@ func (db *DB) Damaged(ctx context.Context, items []Item) ([]Item, error) {
 
 // CheckOne is Check for one item.
 func (db *DB) CheckOne(item Item) error {
-	return db.find(item.ID, func(c copyOf) error { return streamChecked(c, item.ID, db.cache, item.skim) })
+	return db.find(item.ID, func(c copyOf) error { return streamChecked(c, item.ID, db.cache, item.checkStream) })
 }
 
-func (item Item) skim(kind pack.Kind, size int64, data io.Reader) error {
-	if err := pack.Drain(kind, size, data); err != nil {
-		return err
-	}
-	return item.checkKind(kind)
-}
-
-// Secure makes sure that items which merely look present, perhaps left by a crash, are whole and durable.
+// MakeDurable makes sure that items which merely look present, perhaps left by a crash, are whole and durable.
 // A pack gets its name only after it was synced, so only loose objects are read.
-func (db *DB) Secure(ctx context.Context, items []Item) error {
+func (db *DB) MakeDurable(ctx context.Context, items []Item) error {
 	if _, err := db.refresh(); err != nil {
 		return err
 	}
@@ -126,7 +133,7 @@ func (db *DB) Secure(ctx context.Context, items []Item) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := db.find(item.ID, func(c copyOf) error { return db.secure(c, item, unsynced) }); err != nil {
+		if err := db.find(item.ID, func(c copyOf) error { return db.checkAndList(c, item, unsynced) }); err != nil {
 			return err
 		}
 	}
@@ -140,18 +147,15 @@ func (db *DB) Secure(ctx context.Context, items []Item) error {
 	return db.syncPlaces(names)
 }
 
-func (db *DB) secure(c copyOf, item Item, unsynced map[string]bool) error {
+// checkAndList checks one copy for MakeDurable, and adds its file to unsynced unless this process has synced it.
+func (db *DB) checkAndList(c copyOf, item Item, unsynced map[string]bool) error {
 	if packed, isPacked := c.(packedCopy); isPacked {
-		kind, err := c.Kind()
-		if err != nil {
-			return err
-		}
 		if !packed.file.durable.Load() {
 			unsynced[packed.file.name+".idx"] = true
 		}
-		return item.checkKind(kind)
+		return item.checkHeader(c)
 	}
-	if err := streamChecked(c, item.ID, db.cache, item.skim); err != nil {
+	if err := streamChecked(c, item.ID, db.cache, item.checkStream); err != nil {
 		return err
 	}
 	if recent := db.durable.Load(); recent == nil || !slices.Contains(*recent, item.ID) {
@@ -163,14 +167,7 @@ func (db *DB) secure(c copyOf, item Item, unsynced map[string]bool) error {
 // Present checks by their headers that the items are there.
 func (db *DB) Present(items []Item) error {
 	for _, item := range items {
-		err := db.find(item.ID, func(c copyOf) error {
-			kind, err := c.Kind()
-			if err != nil {
-				return err
-			}
-			return item.checkKind(kind)
-		})
-		if err != nil {
+		if err := db.find(item.ID, item.checkHeader); err != nil {
 			return err
 		}
 	}

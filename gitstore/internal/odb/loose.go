@@ -120,7 +120,7 @@ func (s *store) WriteLoose(objects []Loose, also ...string) error {
 			return err
 		}
 		temps = append(temps, temp)
-		s.slack.Add(-footprint(int64(len(deflated))))
+		s.roomLeft.Add(-footprint(int64(len(deflated))))
 	}
 	if err := s.dir.Sync(append(temps, also...)...); err != nil {
 		return err

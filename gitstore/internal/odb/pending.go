@@ -18,7 +18,7 @@ type Pending struct {
 	store *store
 	file  disk.File
 	temps []string // the pack's, then the index's
-	name  string   // known once it is sealed
+	name  string   // known once it is finished
 }
 
 // NewPack starts a pack. The caller ends with Abandon, also after Commit.
@@ -43,14 +43,14 @@ func (p *Pending) Abandon() {
 
 // Commit puts the pack in place durably, and syncs the files named by also.
 func (p *Pending) Commit(also ...string) error {
-	if err := p.seal(also); err != nil {
+	if err := p.finish(also); err != nil {
 		return err
 	}
 	return p.install()
 }
 
-func (p *Pending) seal(also []string) error {
-	checksum, err := p.Seal(p.file)
+func (p *Pending) finish(also []string) error {
+	checksum, err := p.Finish(p.file)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (p *Pending) install() error {
 	if err := s.dir.Sync(packDir, objectsDir); err != nil {
 		return err
 	}
-	s.slack.Store(0)
+	s.roomLeft.Store(0)
 	packs, err := s.refresh()
 	for _, file := range packs.all() {
 		if file.name == p.name {

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	// Loose objects may take an eighth of the space of the packs, within these bounds.
+	// Loose objects may take the space of the packs divided by looseShare, within these bounds.
+	looseShare    = 8
 	minLooseSpace = 512 << 10
 	maxLooseSpace = 16 << 20
 	maxPacks      = 12
@@ -33,7 +34,7 @@ type Batch struct {
 
 // DueBatch returns nil if packing is not due. It looks at the disk only if enough was written since it last did.
 func (db *DB) DueBatch() (*Batch, error) {
-	if db.slack.Load() > 0 {
+	if db.roomLeft.Load() > 0 {
 		return nil, nil
 	}
 	loose, err := db.listLoose(0, 255)
@@ -45,19 +46,19 @@ func (db *DB) DueBatch() (*Batch, error) {
 		return nil, err
 	}
 	var packed, used int64
-	for _, file := range packs.files {
+	for _, file := range *packs {
 		packed += file.size
 	}
 	for _, file := range loose {
 		used += footprint(file.size)
 	}
-	slack := min(max(packed/8, minLooseSpace), maxLooseSpace) - used
+	roomLeft := min(max(packed/looseShare, minLooseSpace), maxLooseSpace) - used
 	batch := &Batch{loose: loose[:min(len(loose), maxBatch)]}
-	if slack <= 0 || len(packs.files) > maxPacks {
-		batch.packs = db.packsToMerge(packs.files, len(batch.loose))
+	if roomLeft <= 0 || len(*packs) > maxPacks {
+		batch.packs = db.packsToMerge(*packs, len(batch.loose))
 	}
-	if slack > 0 && len(batch.packs) < 2 {
-		db.slack.Store(slack)
+	if roomLeft > 0 && len(batch.packs) < 2 {
+		db.roomLeft.Store(roomLeft)
 		return nil, nil
 	}
 	batch.IDs = collectIDs(batch.loose, batch.packs, 0, 255)
@@ -112,7 +113,7 @@ func (db *DB) Repack(ctx context.Context, batch *Batch, items []Item) error {
 
 func (p *Pending) commitVerified(ctx context.Context, cache *pack.Cache) error {
 	written := slices.Clone(p.Entries())
-	if err := p.seal(nil); err != nil {
+	if err := p.finish(nil); err != nil {
 		return err
 	}
 	file, err := p.store.openPack(p.temps[0], p.temps[1])
@@ -135,16 +136,16 @@ func (p *packFile) verify(id brain.ID, cache *pack.Cache) error {
 	return p.find(id, func(c copyOf) error { return streamChecked(c, id, cache, pack.Drain) })
 }
 
-// retire removes the files of the batch whose objects are all in the sealed pack.
-func (s *store) retire(batch *Batch, sealed *Pending) error {
-	entries := sealed.Entries()
+// retire removes the files of the batch whose objects are all in the new pack.
+func (s *store) retire(batch *Batch, written *Pending) error {
+	entries := written.Entries()
 	left := func(id brain.ID) bool {
 		_, found := slices.BinarySearchFunc(entries, id, func(e pack.Entry, id brain.ID) int { return e.ID.Compare(id) })
 		return !found
 	}
 	var names []string
 	for _, file := range batch.packs {
-		if file.name != sealed.name && !slices.ContainsFunc(file.index.IDs(0, 255), left) {
+		if file.name != written.name && !slices.ContainsFunc(file.index.IDs(0, 255), left) {
 			// git refuses a multi-pack index that names a missing pack.
 			names = append(names, packDir+"/multi-pack-index", file.name+".pack", file.name+".idx", file.name+".bitmap", file.name+".rev")
 		}
@@ -164,15 +165,15 @@ func (s *store) retire(batch *Batch, sealed *Pending) error {
 	if _, err := s.refresh(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(batch.IDs, left) && s.stillHolds(batch, sealed) {
-		s.slack.Store(minLooseSpace)
+	if slices.ContainsFunc(batch.IDs, left) && s.stillHolds(batch, written) {
+		s.roomLeft.Store(minLooseSpace)
 		return pack.Corruptf("%d objects are unreadable, and were left as they are", len(batch.IDs)-len(entries))
 	}
 	return nil
 }
 
 // stillHolds reports whether a file of a retired batch remains. If none does, git gc pruned what could not be read.
-func (s *store) stillHolds(batch *Batch, sealed *Pending) bool {
+func (s *store) stillHolds(batch *Batch, written *Pending) bool {
 	return slices.ContainsFunc(batch.loose, func(file looseFile) bool { return s.dir.Exists(looseName(file.id)) }) ||
-		slices.ContainsFunc(batch.packs, func(file *packFile) bool { return file.name != sealed.name && s.dir.Exists(file.name+".pack") })
+		slices.ContainsFunc(batch.packs, func(file *packFile) bool { return file.name != written.name && s.dir.Exists(file.name+".pack") })
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
-// Past these sizes, staged objects go to a pack. Trees get more room: they are read again, and often superseded.
+// Past these sizes, staged objects spill from memory to a pack. Trees get more room: they are read again, and often superseded.
 const (
 	blobRoom = 2 << 20
 	treeRoom = 8 << 20
@@ -33,7 +33,8 @@ type draft struct {
 	memory map[brain.ID]pack.Object
 	// blobs and others are the weights in memory.
 	blobs, others int
-	spill         *Pending
+	// spill is the pack for what does not fit in memory.
+	spill *Pending
 	// spilled gives offsets in spill.
 	spilled map[brain.ID]int64
 }

@@ -28,20 +28,18 @@ type store struct {
 
 	// durable holds the last loose objects that this process made durable.
 	durable atomic.Pointer[[]brain.ID]
-	// slack is how many more bytes can be written before packing may be due.
-	slack atomic.Int64
+	// roomLeft is how many more bytes can be written before packing may be due.
+	roomLeft atomic.Int64
 }
 
 // packList is never modified.
-type packList struct {
-	files []*packFile
-}
+type packList []*packFile
 
 func (l *packList) all() []*packFile {
 	if l == nil {
 		return nil
 	}
-	return l.files
+	return *l
 }
 
 type packFile struct {
@@ -75,7 +73,7 @@ func (s *store) find(id brain.ID, try func(copyOf) error) error {
 	packs := s.packs.Load()
 	for {
 		err := s.findIn(packs, id, try)
-		if isSettled(err) {
+		if isFinal(err) {
 			return err
 		}
 		// Packing, here or in another process, may have moved it meanwhile.
@@ -90,22 +88,23 @@ func (s *store) find(id brain.ID, try func(copyOf) error) error {
 	}
 }
 
-// isSettled reports whether another copy would fare no better.
-func isSettled(err error) bool { return err == nil || errors.Is(err, pack.ErrTooLarge) }
+// isFinal reports whether another copy would fare no better.
+func isFinal(err error) bool { return err == nil || errors.Is(err, pack.ErrTooLarge) }
 
 func (s *store) findIn(packs *packList, id brain.ID, try func(copyOf) error) error {
 	failure := ErrMissing
 	for _, file := range packs.all() {
-		if failure = outranking(failure, file.find(id, try)); isSettled(failure) {
+		if failure = weightier(failure, file.find(id, try)); isFinal(failure) {
 			return failure
 		}
 	}
-	return outranking(failure, try(looseCopy{s.dir, id}))
+	return weightier(failure, try(looseCopy{s.dir, id}))
 }
 
-// outranking puts a disk's failure before damage, since the copy that it hid may be sound.
-func outranking(earlier, err error) error {
-	if isSettled(err) || !errors.Is(err, ErrMissing) && IsDamage(earlier) {
+// weightier picks which of two copies' outcomes to report: success, then a disk's failure (the copy that it hid may
+// be sound), then damage, then absence.
+func weightier(earlier, err error) error {
+	if isFinal(err) || !errors.Is(err, ErrMissing) && IsDamage(earlier) {
 		return err
 	}
 	return earlier
@@ -120,16 +119,16 @@ func (s *store) refresh() (*packList, error) {
 	}
 	old := s.packs.Load()
 	files, err := s.openPacks(old.all())
-	for tries := 0; tries < 5 && errors.Is(err, errPackMoved); tries++ {
+	for tries := 0; tries < gitdir.MaxRetries && errors.Is(err, errPackMoved); tries++ {
 		files, err = s.openPacks(old.all())
 	}
 	if err != nil {
 		return nil, err
 	}
-	if old != nil && slices.Equal(files, old.files) {
+	if old != nil && slices.Equal(files, *old) {
 		return old, nil
 	}
-	current := &packList{files}
+	current := new(packList(files))
 	s.packs.Store(current)
 	closeExcept(old.all(), files)
 	return current, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/hash"
 	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -18,6 +19,8 @@ const (
 	signature = "PACK\x00\x00\x00\x02"
 	// HeaderSize is the length of what precedes the entries: the signature and their number.
 	HeaderSize = 12
+	// ChecksumSize is the length of what follows them.
+	ChecksumSize = hash.Size
 
 	offsetDelta = plumbing.OFSDeltaObject
 	idDelta     = plumbing.REFDeltaObject
@@ -28,6 +31,9 @@ const (
 func packHeader(count int) []byte {
 	return binary.BigEndian.AppendUint32([]byte(signature), uint32(count))
 }
+
+// CountIn returns the number of entries in the pack that starts with header.
+func CountIn(header []byte) uint32 { return binary.BigEndian.Uint32(header[len(signature):]) }
 
 var errBadEntry = Corruptf("an entry of a pack has a bad header")
 

@@ -35,7 +35,7 @@ func (s *entrySink) Write(p []byte) (n int, err error) {
 	return n, s.failed
 }
 
-// NewWriter starts a pack in a file, for Seal to finish once the number of entries is known.
+// NewWriter starts a pack in a file, for Finish to finish once the number of entries is known.
 func NewWriter(file io.Writer) *Writer { return newWriter(file, 0) }
 
 func newWriter(w io.Writer, count int) *Writer {
@@ -76,6 +76,14 @@ func (w *Writer) AddThin(id, base brain.ID, delta []byte, effort Effort) (int64,
 // AddStream appends an object that is too large to hold in memory.
 func (w *Writer) AddStream(id brain.ID, kind Kind, size int64, data io.Reader) error {
 	_, err := w.add(id, entryHeader{Type: kind, Length: size}, func() error { return deflate(&w.out, Fast, data) })
+	return err
+}
+
+// AddEncoded appends entries, or pieces of them, as another pack holds them. Entries does not list them.
+func (w *Writer) AddEncoded(entries []byte) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_, err := w.out.Write(entries)
 	return err
 }
 
@@ -127,8 +135,8 @@ type File interface {
 	io.WriterAt
 }
 
-// Seal finishes the pack that NewWriter started in file, and returns its checksum.
-func (w *Writer) Seal(file File) (brain.ID, error) {
+// Finish finishes the pack that NewWriter started in file, and returns its checksum.
+func (w *Writer) Finish(file File) (brain.ID, error) {
 	if err := w.Flush(); err != nil {
 		return brain.ID{}, err
 	}

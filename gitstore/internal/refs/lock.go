@@ -14,8 +14,10 @@ import (
 
 const (
 	lockSuffix = ".lock"
+	// A lock that is staleAfter old is taken for that of a dead process, and removed.
 	staleAfter = 5 * time.Second
-	giveUp     = time.Minute
+	maxWait    = time.Minute
+	maxPause   = 100 * time.Millisecond
 )
 
 // locked runs work while holding name's lock. stillHeld turns false before anyone may break the lock,
@@ -53,14 +55,14 @@ func (s Store) tryLock(lock string) error {
 }
 
 func (s Store) acquire(ctx context.Context, lock string) (time.Time, error) {
-	var holder, breaker sighting
+	var holder, breaker seenLock // the lock, and the one that breakLock takes
 	start := time.Now()
-	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	for pause := time.Millisecond; ; pause = min(2*pause, maxPause) {
 		now := time.Now()
 		if err := s.tryLock(lock); !errors.Is(err, fs.ErrExist) {
 			return now, err
 		}
-		if now.Sub(start) > giveUp {
+		if now.Sub(start) > maxWait {
 			return now, fmt.Errorf("%s has been in the way for a minute; remove it if no git command is running", lock)
 		}
 		if holder.isStale(s, lock) && s.breakLock(lock, holder.info, &breaker) {
@@ -74,14 +76,14 @@ func (s Store) acquire(ctx context.Context, lock string) (time.Time, error) {
 	}
 }
 
-// sighting is a lock file, and the time by our clock when it was made.
-type sighting struct {
+// seenLock is a lock file, and the time by our clock when it was made.
+type seenLock struct {
 	info disk.Info
 	made time.Time
 }
 
 // isStale never compares our clock with the filesystem's.
-func (w *sighting) isStale(s Store, lock string) bool {
+func (w *seenLock) isStale(s Store, lock string) bool {
 	info, err := s.Dir.Lstat(lock)
 	if err != nil {
 		return false
@@ -96,7 +98,7 @@ func (w *sighting) isStale(s Store, lock string) bool {
 }
 
 // breakLock takes a second lock, so that of two breakers the slower cannot remove the faster one's new lock.
-func (s Store) breakLock(lock string, stale disk.Info, breaker *sighting) bool {
+func (s Store) breakLock(lock string, stale disk.Info, breaker *seenLock) bool {
 	guard := lock + lockSuffix
 	if err := s.tryLock(guard); err != nil {
 		return breaker.isStale(s, guard) && s.Dir.Remove(guard) == nil

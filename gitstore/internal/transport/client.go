@@ -8,12 +8,13 @@ import (
 	"io"
 	"time"
 
+	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 var (
 	// ErrMoved means that the branch was not where a push expected it.
-	ErrMoved = errors.New("the remote's branch has moved")
+	ErrMoved = refs.ErrMoved
 	// ErrNeedsCredentials matches an HTTPS remote's refusal of missing or wrong credentials.
 	ErrNeedsCredentials = errors.New("the remote wants credentials")
 )
@@ -21,6 +22,8 @@ var (
 const (
 	uploadPack  = "git-upload-pack"
 	receivePack = "git-receive-pack"
+	// bufferSize is the most that is read from or written to a server at once.
+	bufferSize = 64 << 10
 )
 
 // Client talks to one remote. One goroutine at a time uses it.
@@ -84,12 +87,12 @@ func (c *Client) IsPublic(ctx context.Context) bool {
 	}
 	stranger := *c
 	stranger.dialer = web.anonymous()
-	_, err := stranger.tip(ctx)
+	_, err := stranger.Tip(ctx)
 	return err == nil
 }
 
-// tip lists the remote's branches and fetches nothing.
-func (c *Client) tip(ctx context.Context) (brain.ID, error) {
+// Tip lists the remote's branches and fetches nothing.
+func (c *Client) Tip(ctx context.Context) (brain.ID, error) {
 	return c.Fetch(ctx, func(brain.ID) (*Download, error) { return nil, nil })
 }
 

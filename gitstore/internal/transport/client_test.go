@@ -170,12 +170,12 @@ func testServer(t *testing.T, hub hub) {
 	})
 	t.Run("HEAD names a missing branch", func(t *testing.T) {
 		gittest.Git(t, path, "symbolic-ref", "HEAD", "refs/heads/gone")
-		got, err := a.tip(t.Context())
+		got, err := a.Tip(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, tip, got)
 	})
 	t.Run("no such repository", func(t *testing.T) {
-		_, err := newClient(t, hub.url("missing.git"), "").tip(t.Context())
+		_, err := newClient(t, hub.url("missing.git"), "").Tip(t.Context())
 		require.ErrorContains(t, err, "private and empty")
 	})
 	t.Run("SHA-256", func(t *testing.T) {
@@ -192,16 +192,16 @@ func TestSilentServer(t *testing.T) {
 	for _, prefix := range []string{"ssh://" + server.User + "@", "https://"} {
 		client := newClient(t, prefix+silent+"/brain.git", "")
 		client.GreetingTimeout = 50 * time.Millisecond
-		_, err := client.tip(t.Context())
+		_, err := client.Tip(t.Context())
 		require.ErrorIs(t, err, errSilent)
 
 		client.GreetingTimeout = time.Hour
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-		_, err = client.tip(ctx)
+		_, err = client.Tip(ctx)
 		cancel()
 		require.ErrorIs(t, err, context.DeadlineExceeded)
 
-		_, err = newClient(t, prefix+closed.Addr().String()+"/brain.git", "").tip(t.Context())
+		_, err = newClient(t, prefix+closed.Addr().String()+"/brain.git", "").Tip(t.Context())
 		require.ErrorContains(t, err, "refused the connection")
 	}
 }

@@ -68,13 +68,13 @@ func quote(text string, secrets ...string) string {
 	return `"` + text + `"`
 }
 
-// remarks keeps the last lines of what a server or a program says on the side.
-type remarks struct {
+// textTail keeps the end of what a server or a program says beside its data.
+type textTail struct {
 	mutex sync.Mutex
 	text  []byte
 }
 
-func (r *remarks) Write(more []byte) (int, error) {
+func (r *textTail) Write(more []byte) (int, error) {
 	const keep = 16 << 10
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -84,7 +84,7 @@ func (r *remarks) Write(more []byte) (int, error) {
 	return len(more), nil
 }
 
-func (r *remarks) String() string {
+func (r *textTail) String() string {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return strings.TrimSpace(string(r.text))

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -17,7 +18,7 @@ import (
 )
 
 // maxHaves keeps a request, and the server's acknowledgements of it, within a pipe's buffer.
-const maxHaves = 512
+const maxHaves = 256
 
 // Download asks for the objects of a tip.
 type Download struct {
@@ -53,7 +54,10 @@ func (c *Client) Fetch(ctx context.Context, plan func(tip brain.ID) (*Download, 
 }
 
 func (c *Client) download(s *session, listing *packp.AdvRefs, tip brain.ID, download *Download) error {
-	request := packp.NewUploadRequest()
+	request := packp.NewUploadPackRequest()
+	for _, have := range download.Haves[:min(len(download.Haves), maxHaves)] {
+		request.Haves = append(request.Haves, plumbing.Hash(have))
+	}
 	request.Wants = []plumbing.Hash{plumbing.Hash(tip)}
 	request.Capabilities = agree(listing,
 		[]capability.Capability{capability.MultiACKDetailed, capability.MultiACK},
@@ -62,48 +66,23 @@ func (c *Client) download(s *session, listing *packp.AdvRefs, tip brain.ID, down
 		[]capability.Capability{capability.ThinPack},
 		[]capability.Capability{capability.NoProgress})
 	err := s.send(func(w io.Writer) error {
-		if err := request.Encode(w); err != nil {
-			return err
-		}
-		lines := pktline.NewEncoder(w)
-		for _, have := range download.Haves[:min(len(download.Haves), maxHaves)] {
-			if err := lines.Encodef("have %s\n", have); err != nil {
-				return err
-			}
-		}
-		return lines.EncodeString("done\n")
+		return cmp.Or(request.UploadRequest.Encode(w), request.UploadHaves.Encode(w, false), pktline.NewEncoder(w).EncodeString("done\n"))
 	})
 	if err != nil {
 		return err
 	}
-	answer := bufio.NewReaderSize(s, 64<<10)
-	if err := c.skipAcknowledgements(answer); err != nil {
-		return err
+	answer := bufio.NewReaderSize(s, bufferSize)
+	if err := new(packp.ServerResponse).Decode(answer, false); err != nil {
+		return c.explainLine(err)
 	}
-	return download.Read(c.mainBand(answer, request.Capabilities, &remarks{}))
-}
-
-func (c *Client) skipAcknowledgements(answer *bufio.Reader) error {
-	lines := pktline.NewScanner(answer)
-	for acknowledged := false; ; acknowledged = true {
-		ahead, err := answer.Peek(len("0008NAK"))
-		if err != nil {
-			return errCutOff
-		}
-		if word := string(ahead[4:]); word != "ACK" && word != "NAK" && word != "ERR" {
-			if !acknowledged {
-				return errNotGit
-			}
-			return nil
-		}
-		if !lines.Scan() {
-			return c.explainLine(lines.Err())
-		}
+	if _, err := answer.Peek(1); err != nil {
+		return errCutOff
 	}
+	return download.Read(c.mainBand(answer, request.Capabilities, &textTail{}))
 }
 
 // mainBand returns the data in an answer, and writes what the server says beside it to aside.
-func (c *Client) mainBand(answer io.Reader, agreed *capability.List, aside *remarks) io.Reader {
+func (c *Client) mainBand(answer io.Reader, agreed *capability.List, aside *textTail) io.Reader {
 	if !agreed.Supports(capability.Sideband64k) && !agreed.Supports(capability.Sideband) {
 		return answer
 	}
@@ -124,10 +103,9 @@ func (c *Client) explainLine(err error) error {
 	if errors.As(err, &refusal) {
 		return serverError(c.dialer.quote(refusal.Text))
 	}
-	if err != nil {
-		if said, found := strings.CutPrefix(err.Error(), "unexpected error: "); found {
-			return serverError(c.dialer.quote(said))
-		}
+	// go-git gives a message on the error band no type of its own.
+	if said, found := strings.CutPrefix(err.Error(), "unexpected error: "); found {
+		return serverError(c.dialer.quote(said))
 	}
 	return errCutOff
 }

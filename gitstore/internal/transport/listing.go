@@ -24,7 +24,7 @@ const (
 // readListing reads the server's greeting. Only a well-formed one can mean that the remote is empty.
 func (c *Client) readListing(s *session) (*packp.AdvRefs, error) {
 	greeting := bufio.NewReader(io.LimitReader(s, maxGreeting))
-	var seen remarks
+	var seen textTail
 	listing := packp.NewAdvRefs()
 	err := listing.Decode(io.TeeReader(greeting, &seen))
 	var refusal *pktline.ErrorLine

@@ -15,6 +15,9 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
+// maxReport bounds the server's answer to a push.
+const maxReport = 1 << 20
+
 var errRefused = errors.New("the server refused the push")
 
 // PackWriter writes the pack of a push, and may be asked to more than once.
@@ -31,8 +34,8 @@ func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack PackWri
 	command := &packp.Command{Name: plumbing.ReferenceName(branch), Old: plumbing.Hash(old), New: plumbing.Hash(next)}
 	err = c.converse(ctx, call{service: receivePack}, func(s *session) error { return c.upload(s, command, writePack) })
 	if errors.Is(err, errRefused) {
-		// Each host words a lost race in its own way, so look rather than read.
-		if tip, listErr := c.tip(ctx); listErr == nil && tip != old {
+		// Each host words a lost race in its own way, so ask where the branch is now.
+		if tip, listErr := c.Tip(ctx); listErr == nil && tip != old {
 			return ErrMoved
 		}
 	}
@@ -45,7 +48,7 @@ func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack PackWri
 // branchToPush asks the fetching side if need be, since the pushing side does not tell what HEAD names.
 func (c *Client) branchToPush(ctx context.Context, old brain.ID) (string, error) {
 	if c.branch == "" {
-		if tip, err := c.tip(ctx); err != nil {
+		if tip, err := c.Tip(ctx); err != nil {
 			return "", err
 		} else if tip != old {
 			return "", ErrMoved
@@ -86,8 +89,8 @@ func (c *Client) upload(s *session, command *packp.Command, writePack PackWriter
 
 // readReport takes nothing but an explicit "ok" for success.
 func (c *Client) readReport(answer io.Reader, agreed *capability.List) error {
-	var aside remarks
-	text, readErr := io.ReadAll(io.LimitReader(c.mainBand(answer, agreed, &aside), 1<<20))
+	var aside textTail
+	text, readErr := io.ReadAll(io.LimitReader(c.mainBand(answer, agreed, &aside), maxReport))
 	report := packp.NewReportStatus()
 	if report.Decode(bytes.NewReader(text)) != nil || len(report.CommandStatuses) != 1 {
 		switch {

@@ -70,7 +70,7 @@ type sshConversation struct {
 	process *exec.Cmd
 	input   io.WriteCloser
 	output  io.ReadCloser
-	stderr  remarks
+	stderr  textTail
 	sent    bool
 	heard   bool // something came from the server
 	ended   bool // and then nothing more can
@@ -101,11 +101,11 @@ func (c *sshConversation) send(write func(io.Writer) error) error {
 		// In pieces, so that a slow line is not taken for a silent one.
 		for n := 0; written < len(data) && err == nil; written += n {
 			c.silence.arm()
-			n, err = c.input.Write(data[written:min(len(data), written+64<<10)])
+			n, err = c.input.Write(data[written:min(len(data), written+bufferSize)])
 		}
 		cutOff = err != nil
 		return written, err
-	}), 64<<10)
+	}), bufferSize)
 	err := write(buffered)
 	if err == nil {
 		err = buffered.Flush()
@@ -156,7 +156,7 @@ func explainNoSSH(detail string) error {
 		"or use the remote's https address", quote(detail))
 }
 
-// explainSSH reads the last words of ssh, or of the server's git. ssh's own failures have the exit code 255.
+// explainSSH reads the last words of ssh, or of the server's git.
 func explainSSH(target sshTarget, said string, exitCode int) error {
 	host, login := target.host, target.login()
 	switch {
@@ -179,13 +179,13 @@ func explainSSH(target sshTarget, said string, exitCode int) error {
 		return errUnreachable(host)
 	case containsAny(said, "timed out", "not responding"):
 		return errSilent
-	case exitCode == 127 && containsAny(said, uploadPack, receivePack):
+	case exitCode == exitNotFound && containsAny(said, uploadPack, receivePack):
 		return fmt.Errorf("git is not installed on %s, or not on the PATH of an SSH login: install it there", host)
-	case exitCode == 126 || exitCode == 127:
+	case couldNotRun(exitCode):
 		return explainNoSSH(said)
-	case exitCode == 255 && containsAny(said, "connection closed", "connection reset", "closed by remote host", "broken pipe"):
+	case exitCode == exitOfSSH && containsAny(said, "connection closed", "connection reset", "closed by remote host", "broken pipe"):
 		return fmt.Errorf("%w (ssh says %s)", errCutOff, quote(said))
-	case exitCode == 255 || said == "":
+	case exitCode == exitOfSSH || said == "":
 		return fmt.Errorf("ssh failed with exit code %d, saying %s: try `ssh %s` in a terminal", exitCode, quote(said), login)
 	}
 	return serverError(quote(said))

@@ -18,7 +18,7 @@ func TestSSHAsTheUserConfiguredIt(t *testing.T) {
 	const name = "it's $HOME! 记忆.git"
 	gittest.Bare(t, filepath.Join(server.Home, name), "main")
 	list := func(address string) error {
-		_, err := newClient(t, address, "").tip(t.Context())
+		_, err := newClient(t, address, "").Tip(t.Context())
 		return err
 	}
 
@@ -74,7 +74,7 @@ func TestChoiceOfSSHProgram(t *testing.T) {
 			} else {
 				t.Setenv(c.variable, program)
 			}
-			_, err := newClient(t, c.address, "").tip(t.Context())
+			_, err := newClient(t, c.address, "").Tip(t.Context())
 			require.NoError(t, err)
 			arguments, err := os.ReadFile(filepath.Join(home, "arguments"))
 			require.NoError(t, err)
@@ -101,11 +101,11 @@ func TestSSHFailures(t *testing.T) {
 		"/no/such/ssh":                                                                  "cannot run ssh",
 	} {
 		t.Setenv("GIT_SSH_COMMAND", script+" #")
-		_, err := newClient(t, "hub:brain.git", "").tip(t.Context())
+		_, err := newClient(t, "hub:brain.git", "").Tip(t.Context())
 		require.ErrorContains(t, err, want, script)
 	}
 	t.Setenv("GIT_SSH_COMMAND", "")
 	t.Setenv("PATH", home)
-	_, err := newClient(t, "hub:brain.git", "").tip(t.Context())
+	_, err := newClient(t, "hub:brain.git", "").Tip(t.Context())
 	require.ErrorContains(t, err, "install the OpenSSH client")
 }

@@ -23,6 +23,11 @@ var unattended = []string{
 	"-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no", "-T", "-x",
 }
 
+// The exit codes of a shell that cannot run a program, and of ssh for a failure of its own.
+const exitNotExecutable, exitNotFound, exitOfSSH = 126, 127, 255
+
+func couldNotRun(exitCode int) bool { return exitCode == exitNotExecutable || exitCode == exitNotFound }
+
 var firstWord = regexp.MustCompile(`^\s*(?:"([^"]*)"|'([^']*)'|(\S*))`)
 
 func findSSH(ctx context.Context, target sshTarget) *sshProgram {
@@ -47,7 +52,7 @@ func (p *sshProgram) probe(ctx context.Context, target sshTarget) string {
 	defer cancel()
 	err := p.command(ctx, "-G", target.destination()).Run()
 	var exit *exec.ExitError
-	if errors.As(err, &exit) && exit.ExitCode() != 126 && exit.ExitCode() != 127 {
+	if errors.As(err, &exit) && !couldNotRun(exit.ExitCode()) {
 		return "simple"
 	}
 	return "ssh" // also if it cannot be run, which the real call will explain

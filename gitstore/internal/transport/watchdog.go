@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// watchdog barks when it has been armed for too long. It is armed only while we wait for the server,
+// watchdog calls expire when it has been armed for too long. It is armed only while we wait for the server,
 // so neither a long transfer nor slow work on this side counts as silence.
 type watchdog struct {
 	mutex sync.Mutex
@@ -13,8 +13,8 @@ type watchdog struct {
 	timer *time.Timer
 }
 
-func newWatchdog(limit time.Duration, bark func()) *watchdog {
-	timer := time.AfterFunc(time.Hour, bark)
+func newWatchdog(limit time.Duration, expire func()) *watchdog {
+	timer := time.AfterFunc(time.Hour, expire)
 	timer.Stop()
 	return &watchdog{limit: limit, timer: timer}
 }

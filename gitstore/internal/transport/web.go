@@ -211,7 +211,7 @@ func (c *webConversation) stream(write func(io.Writer) error) (body io.Reader, f
 	reader, writer := io.Pipe()
 	done := make(chan error, 1)
 	go func() {
-		buffered := bufio.NewWriterSize(writer, 64<<10)
+		buffered := bufio.NewWriterSize(writer, bufferSize)
 		err := write(buffered)
 		if err == nil {
 			err = buffered.Flush()

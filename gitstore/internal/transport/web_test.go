@@ -32,7 +32,7 @@ func startRepository(t *testing.T) (server *gittest.HTTPS, url string) {
 
 func poll(t *testing.T, client *Client) error {
 	t.Helper()
-	_, err := client.tip(t.Context())
+	_, err := client.Tip(t.Context())
 	return err
 }
 

@@ -65,12 +65,14 @@ func trustedRoots(gitFile string) (*x509.CertPool, error) {
 	return roots, nil
 }
 
+const maxRedirects = 5
+
 // checkRedirect lets neither credentials nor the brain go anywhere but to the server that the user named.
 func checkRedirect(request *http.Request, earlier []*http.Request) error {
 	from, to := earlier[len(earlier)-1].URL, request.URL
 	sameServer := from.Scheme == to.Scheme && port(from) == port(to)
 	upgrade := from.Scheme == "http" && to.Scheme == "https" && port(to) == "443"
-	if len(earlier) > 5 || earlier[0].Method != http.MethodGet ||
+	if len(earlier) > maxRedirects || earlier[0].Method != http.MethodGet ||
 		!strings.EqualFold(from.Hostname(), to.Hostname()) || !sameServer && !upgrade {
 		return http.ErrUseLastResponse
 	}

@@ -10,10 +10,14 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 )
 
 const giveToken = "repeat `relic-sync init` or `relic-sync remote add` with --token-file FILE, " +
 	"holding a token that can read and write the repository, or sign in once with git and a credential helper"
+
+// refusedOnWindows is WSAECONNREFUSED.
+const refusedOnWindows = syscall.Errno(10061)
 
 var errNoToken = fmt.Errorf("%w, and none were found: %s", ErrNeedsCredentials, giveToken)
 
@@ -100,7 +104,7 @@ func (d *webDialer) explainFailure(err error) error {
 		return fmt.Errorf("%s does not speak HTTPS: check the port in the remote's address, and whether this network has a sign-in page", host)
 	case operation != nil && operation.Timeout():
 		return errSilent
-	case operation != nil && operation.Op == "dial" && containsAny(err.Error(), "refused"):
+	case operation != nil && operation.Op == "dial" && (errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows)):
 		return errConnectionRefused(host)
 	case operation != nil && operation.Op == "dial":
 		return errUnreachable(host)

@@ -19,8 +19,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
-// hub is the repository of a path remote. It is open for one operation at a time, so that its disk can be ejected.
-type hub struct {
+// pathRepo is the repository of a path remote. It is open for one operation at a time, so that its disk can be ejected.
+type pathRepo struct {
 	path    string
 	dir     gitdir.Dir
 	refs    refs.Store
@@ -31,7 +31,7 @@ type hub struct {
 	tip          brain.ID
 }
 
-func openHub(system disk.System, path string) (*hub, error) {
+func openPathRepo(system disk.System, path string) (*pathRepo, error) {
 	dir, err := system.OpenDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s is not there; connect its disk, or add the remote again if it has moved", path)
@@ -42,19 +42,19 @@ func openHub(system disk.System, path string) (*hub, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err := dir.Lstat(".git/HEAD")
 		if dir.Close(); err == nil {
-			return openHub(system, filepath.Join(path, ".git"))
+			return openPathRepo(system, filepath.Join(path, ".git"))
 		}
 		return nil, fmt.Errorf("the folder %s holds no git repository; connect its disk, or add the remote again with an empty folder", path)
 	}
-	h := &hub{path: path, dir: gitdir.Dir{Dir: dir}}
+	p := &pathRepo{path: path, dir: gitdir.Dir{Dir: dir}}
 	if err == nil {
-		err = h.load(string(head))
+		err = p.load(string(head))
 	}
 	if err != nil {
 		dir.Close()
 		return nil, fmt.Errorf("cannot use the repository %s: %w", path, withCure(err))
 	}
-	return h, nil
+	return p, nil
 }
 
 // withCure explains what commonly goes wrong with a remote's folder.
@@ -70,9 +70,9 @@ func withCure(err error) error {
 	return err
 }
 
-func (h *hub) close() {
-	h.objects.Close()
-	h.dir.Close()
+func (p *pathRepo) close() {
+	p.objects.Close()
+	p.dir.Close()
 }
 
 // sharedDir makes new files follow the folder's own mode, so that whoever can use it can use them.
@@ -81,35 +81,35 @@ func sharedDir(dir disk.Dir) (gitdir.Dir, error) {
 	return gitdir.Dir{Dir: dir, Mode: info.Mode&(fs.ModePerm|fs.ModeSetgid) | gitdir.Private}, err
 }
 
-func (h *hub) load(head string) (err error) {
-	if h.dir, err = sharedDir(h.dir.Dir); err != nil {
+func (p *pathRepo) load(head string) (err error) {
+	if p.dir, err = sharedDir(p.dir.Dir); err != nil {
 		return err
 	}
-	h.refs, h.objects = refs.Store{Dir: h.dir, EmptyIsMissing: true}, odb.Open(h.dir)
-	if err := h.checkFormat(); err != nil {
+	p.refs, p.objects = refs.Store{Dir: p.dir, EmptyIsMissing: true}, odb.Open(p.dir)
+	if err := p.checkFormat(); err != nil {
 		return err
 	}
 	if name, symbolic := strings.CutPrefix(strings.TrimSpace(head), "ref: "); symbolic && strings.HasPrefix(name, "refs/heads/") {
-		h.head = name
-		if h.tip, err = h.refs.Read(name); err != nil || !h.tip.IsZero() {
-			h.branch = name
+		p.head = name
+		if p.tip, err = p.refs.Read(name); err != nil || !p.tip.IsZero() {
+			p.branch = name
 			return err
 		}
 	}
 	// HEAD often names a master that nobody has made, beside the main that everyone uses.
-	h.branch = Branch
-	if h.head != Branch {
-		h.tip, err = h.refs.Read(Branch)
+	p.branch = Branch
+	if p.head != Branch {
+		p.tip, err = p.refs.Read(Branch)
 	}
-	if h.tip.IsZero() && h.head != "" {
-		h.branch = h.head
+	if p.tip.IsZero() && p.head != "" {
+		p.branch = p.head
 	}
 	return err
 }
 
 // setting returns a value from the repository's config in lower case, or "".
-func (h *hub) setting(section, key string) (string, error) {
-	text, err := disk.ReadFile(h.dir, "config")
+func (p *pathRepo) setting(section, key string) (string, error) {
+	text, err := disk.ReadFile(p.dir, "config")
 	if err != nil || !bytes.Contains(bytes.ToLower(text), []byte(section)) {
 		return "", disk.IgnoreMissing(err)
 	}
@@ -120,74 +120,74 @@ func (h *hub) setting(section, key string) (string, error) {
 	return strings.ToLower(parsed.Section(section).Option(key)), nil
 }
 
-func (h *hub) checkFormat() error {
+func (p *pathRepo) checkFormat() error {
 	const cure = "which relic-sync cannot read; use an empty folder, and relic-sync will make a repository there"
-	hash, err := h.setting("extensions", "objectformat")
+	hash, err := p.setting("extensions", "objectformat")
 	if err != nil {
 		return err
 	}
 	if hash != "" && hash != "sha1" {
 		return errors.New("it has SHA-256 object ids, " + cure)
 	}
-	if h.dir.Exists("reftable") {
+	if p.dir.Exists("reftable") {
 		return errors.New("it keeps its refs in the reftable format, " + cure)
 	}
 	return nil
 }
 
-func (h *hub) hasWorkTree() bool {
-	return filepath.Base(h.path) == ".git" || h.dir.Exists("index")
+func (p *pathRepo) hasWorkTree() bool {
+	return filepath.Base(p.path) == ".git" || p.dir.Exists("index")
 }
 
 // checkPushable refuses a branch that is checked out, whose files would then look edited.
-func (h *hub) checkPushable() error {
-	checkedOut := h.head == h.branch && h.hasWorkTree()
+func (p *pathRepo) checkPushable() error {
+	checkedOut := p.head == p.branch && p.hasWorkTree()
 	if checkedOut {
-		bare, err := h.setting("core", "bare")
+		bare, err := p.setting("core", "bare")
 		if err != nil {
 			return err
 		}
 		checkedOut = bare != "true"
 	}
-	others, err := h.dir.Names("worktrees")
+	others, err := p.dir.Names("worktrees")
 	checkedOut = checkedOut || slices.ContainsFunc(others, func(name string) bool {
-		head, _ := disk.ReadFile(h.dir, "worktrees/"+name+"/HEAD")
-		return strings.TrimSpace(string(head)) == "ref: "+h.branch
+		head, _ := disk.ReadFile(p.dir, "worktrees/"+name+"/HEAD")
+		return strings.TrimSpace(string(head)) == "ref: "+p.branch
 	})
 	if checkedOut {
 		return fmt.Errorf("the branch %s is checked out in %s, so pushing would upset its files; use a bare repository or an empty folder",
-			strings.TrimPrefix(h.branch, "refs/heads/"), strings.TrimSuffix(h.path, string(filepath.Separator)+".git"))
+			strings.TrimPrefix(p.branch, "refs/heads/"), strings.TrimSuffix(p.path, string(filepath.Separator)+".git"))
 	}
 	return disk.IgnoreMissing(err)
 }
 
 // pointHead makes a plain git clone check the branch out.
-func (h *hub) pointHead() error {
-	if h.head == h.branch || h.hasWorkTree() {
+func (p *pathRepo) pointHead() error {
+	if p.head == p.branch || p.hasWorkTree() {
 		return nil
 	}
-	file, err := h.dir.WriteTemp(".", []byte("ref: "+h.branch+"\n"))
+	file, err := p.dir.WriteTemp(".", []byte("ref: "+p.branch+"\n"))
 	if err != nil {
 		return err
 	}
-	if err := h.dir.Sync(file); err != nil {
+	if err := p.dir.Sync(file); err != nil {
 		return err
 	}
-	return h.dir.Rename(file, "HEAD")
+	return p.dir.Rename(file, "HEAD")
 }
 
-// createHub makes a repository in a folder that is missing, empty, or left by an interrupted call.
-func createHub(system disk.System, path string) error {
+// createPathRepo makes a repository in a folder that is missing, empty, or left by an interrupted call.
+func createPathRepo(system disk.System, path string) error {
 	dir, err := system.OpenDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		dir, err = makeHubFolder(system, path)
+		dir, err = makeRemoteFolder(system, path)
 	}
 	if err != nil {
 		return disk.IgnoreMissing(err)
 	}
 	defer dir.Close()
 	names, err := dir.Names(".")
-	if err != nil || slices.ContainsFunc(names, isOccupant) {
+	if err != nil || slices.ContainsFunc(names, showsOtherUse) {
 		return err
 	}
 	if text, _ := disk.ReadFile(dir, "config"); slices.Contains(names, "config") && string(text) != configText {
@@ -200,13 +200,13 @@ func createHub(system disk.System, path string) error {
 	return layOut(system, path, shared)
 }
 
-// isOccupant reports whether a folder with this entry is already a repository, or somebody's files.
-func isOccupant(name string) bool {
+// showsOtherUse reports whether a folder with this entry is already a repository, or somebody's files.
+func showsOtherUse(name string) bool {
 	return !gitdir.IsTemp(name) && !slices.Contains([]string{"objects", "refs", "config", "lost+found", ".DS_Store", "Thumbs.db", "desktop.ini"}, name)
 }
 
-// makeHubFolder makes a private folder, unless its parent is set up for a group to share.
-func makeHubFolder(system disk.System, path string) (disk.Dir, error) {
+// makeRemoteFolder makes a private folder, unless its parent is set up for a group to share.
+func makeRemoteFolder(system disk.System, path string) (disk.Dir, error) {
 	opened, err := system.OpenDir(filepath.Dir(path))
 	if err != nil {
 		return nil, err
@@ -216,7 +216,8 @@ func makeHubFolder(system disk.System, path string) (disk.Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parent.Mode&0o022 != 0o020 {
+	const groupWrites, everyoneWrites = 0o020, 0o002
+	if parent.Mode&(groupWrites|everyoneWrites) != groupWrites {
 		parent.Mode = gitdir.Private
 	}
 	parent.Mode &^= 0o007

@@ -1,4 +1,4 @@
-// Package pack reads and writes git's packs in bounded memory, with go-git's codecs where they allow that.
+// Package pack reads and writes git's packs in bounded memory. docs/storage.md says which parts are go-git's, and why.
 package pack
 
 import (

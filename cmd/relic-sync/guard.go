@@ -75,7 +75,6 @@ It exits 1 if anything would be rejected.`,
 				return err
 			}
 			if asJSON {
-				keepMessages(report.Problems)
 				err = printJSON(c.out, report)
 			} else {
 				c.printCheck(report)

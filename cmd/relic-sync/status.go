@@ -23,7 +23,6 @@ func newStatusCommand(c *cli) *cobra.Command {
 				return err
 			}
 			if asJSON {
-				keepMessages(report.Problems)
 				return printJSON(c.out, report)
 			}
 			c.printStatus(report, time.Now())

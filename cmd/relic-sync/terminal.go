@@ -10,7 +10,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"golang.org/x/term"
 )
 
@@ -103,13 +102,6 @@ func (c *cli) paint(style colour, text string) string {
 		return text
 	}
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
-}
-
-// keepMessages leaves of each problem what the JSON has: its path and its message.
-func keepMessages(problems []brain.Problem) {
-	for i, problem := range problems {
-		problems[i] = brain.Problem{Path: problem.Path, Message: problem.Message}
-	}
 }
 
 // printJSON writes one document. Lists must not be nil, so that an empty one is [].

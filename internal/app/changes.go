@@ -114,7 +114,7 @@ func (b Brain) Draft(ctx context.Context, typed string) (Draft, error) {
 			return draft, err
 		}
 		if draft.Text, err = view.Repo.ReadBlob(draft.Version.ID); err == nil && text.IsBinary(draft.Text) {
-			err = refuse(draft.Path, draft.Path+" is not text, so it cannot be edited", "")
+			err = brain.Refuse(draft.Path, draft.Path+" is not text, so it cannot be edited", "")
 		}
 		return draft, err
 	})

@@ -75,7 +75,7 @@ func (b Brain) proposeExport(p *Plan, export Export) error {
 		p.list("Left out, since soul/1 takes only Markdown:", soul.LeftOut)
 	}
 	if len(files) == 0 {
-		return refuse("", fmt.Sprintf("the %s level has none of this brain's files", export.Level), "try --level full")
+		return brain.Refuse("", fmt.Sprintf("the %s level has none of this brain's files", export.Level), "try --level full")
 	}
 	if !export.AllowSecrets {
 		if err := refuseSecrets(sources, work); err != nil {
@@ -98,12 +98,12 @@ func (b Brain) proposeExport(p *Plan, export Export) error {
 // checkOut reports whether writing Out would replace something.
 func (e Export) checkOut(folder string) (replaces bool, err error) {
 	if _, inside := disk.Relative(folder, e.Out); inside {
-		return false, refuse(e.Out, e.Out+" is inside the brain, which would sync it", "choose a place outside")
+		return false, brain.Refuse(e.Out, e.Out+" is inside the brain, which would sync it", "choose a place outside")
 	}
 	switch info, err := os.Lstat(e.Out); {
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := os.Stat(filepath.Dir(e.Out)); err != nil {
-			return false, refuse(e.Out, "there is no folder "+filepath.Dir(e.Out)+" to export into", "make it first")
+			return false, brain.Refuse(e.Out, "there is no folder "+filepath.Dir(e.Out)+" to export into", "make it first")
 		}
 		return false, nil
 	case err != nil:
@@ -112,9 +112,9 @@ func (e Export) checkOut(folder string) (replaces bool, err error) {
 		entries, err := os.ReadDir(e.Out)
 		return len(entries) > 0, err
 	case e.AsSoul:
-		return false, refuse(e.Out, e.Out+" is not a folder, and a soul/1 bundle is one", "choose another name")
+		return false, brain.Refuse(e.Out, e.Out+" is not a folder, and a soul/1 bundle is one", "choose another name")
 	case !info.Mode().IsRegular():
-		return false, refuse(e.Out, e.Out+" is not a plain file", "name the file to write, such as brain.relic")
+		return false, brain.Refuse(e.Out, e.Out+" is not a plain file", "name the file to write, such as brain.relic")
 	}
 	return true, nil
 }

@@ -81,7 +81,7 @@ func (b Brain) openSource(p *Plan, in string) (*bundle.Source, error) {
 	defer done()
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, refuse(path, "there is no such file or folder", "check the path")
+		return nil, brain.Refuse(path, "there is no such file or folder", "check the path")
 	case err != nil:
 		return nil, err
 	case info.IsDir():
@@ -92,7 +92,7 @@ func (b Brain) openSource(p *Plan, in string) (*bundle.Source, error) {
 		p.open = append(p.open, dir)
 		return bundle.ReadFolder(dir, p.view.Rules, observer.Progress)
 	case !info.Mode().IsRegular():
-		return nil, refuse(path, "it is neither a file nor a folder", "save it as a file first")
+		return nil, brain.Refuse(path, "it is neither a file nor a folder", "save it as a file first")
 	default:
 		file, err := os.Open(path)
 		if err != nil {

@@ -47,7 +47,7 @@ func (b Brain) brainPath(typed string, exists func(path string) bool) (string, e
 	fromHere = norm.NFC.String(fromHere)
 	if !filepath.IsLocal(typed) || strings.HasPrefix(typed, "~/") {
 		if !inside {
-			return "", refuse(typed, typed+" is outside the brain "+b.Folder(), "")
+			return "", brain.Refuse(typed, typed+" is outside the brain "+b.Folder(), "")
 		}
 		return fromHere, nil
 	}
@@ -112,7 +112,7 @@ func (b Brain) knownFile(view *history.View, typed string) (string, brain.File, 
 		return name, file, err
 	}
 	if isFolder, err := diary.Has(view.Files(), name); err != nil || isFolder {
-		return name, file, cmp.Or(err, refuse(name, typed+" is a folder", "name a file in it"))
+		return name, file, cmp.Or(err, brain.Refuse(name, typed+" is a folder", "name a file in it"))
 	}
 	return name, file, removedPath(view, name)
 }
@@ -121,7 +121,7 @@ func (b Brain) knownFile(view *history.View, typed string) (string, brain.File, 
 func removedPath(view *history.View, name string) error {
 	last, _, err := diary.LastChange(view, name)
 	cause := fmt.Sprintf("%s was removed in commit %s", name, last.Commit.Short())
-	return cmp.Or(err, refuse(name, cause, "bring it back with: relic-sync restore "+diary.Quote(name)))
+	return cmp.Or(err, brain.Refuse(name, cause, "bring it back with: relic-sync restore "+diary.Quote(name)))
 }
 
 func adviceOnPath(view *history.View, name string) string {

@@ -15,13 +15,7 @@ const (
 	SeveralBrains brain.ProblemKind = "several brains"
 	// UnknownPath is a path that no commit has.
 	UnknownPath brain.ProblemKind = "unknown path"
-	// ServiceFault is a service that is installed or started, and does not serve the brain.
-	ServiceFault brain.ProblemKind = "service fault"
 )
-
-func refuse(path, cause, cure string) error {
-	return brain.NewProblem(brain.BadRequest, path, cause, cure)
-}
 
 func misuse(format string, args ...any) error {
 	return brain.NewProblem(Misuse, "", fmt.Sprintf(format, args...), "")

@@ -63,10 +63,10 @@ func findRejections(view *history.View, prefixes []string) ([]Rejection, error) 
 	for _, prefix := range prefixes {
 		match := matches[strings.ToLower(prefix)]
 		if len(match) == 0 {
-			return nil, refuse("", fmt.Sprintf("there is no rejection %q on this laptop", prefix), "find the id with: relic-sync rejected")
+			return nil, brain.Refuse("", fmt.Sprintf("there is no rejection %q on this laptop", prefix), "find the id with: relic-sync rejected")
 		}
 		if len(match) > 1 {
-			return nil, refuse("", fmt.Sprintf("%s is ambiguous: %d rejections start with it, such as %s and %s",
+			return nil, brain.Refuse("", fmt.Sprintf("%s is ambiguous: %d rejections start with it, such as %s and %s",
 				prefix, len(match), match[0].ID, match[1].ID), "type more of the id")
 		}
 		found = append(found, match[0])

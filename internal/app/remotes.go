@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -93,13 +94,13 @@ func (b Brain) Key(name string) (string, error) {
 	case len(keys) == 1:
 		return keys[0], nil
 	case len(keys) > 1:
-		return "", refuse("", "the remotes have different keys", "name one: relic-sync key show REMOTE")
+		return "", brain.Refuse("", "the remotes have different keys", "name one: relic-sync key show REMOTE")
 	case name != "":
-		return "", refuse("", "there is no encrypted remote named "+name, "see: relic-sync remote list")
+		return "", brain.Refuse("", "there is no encrypted remote named "+name, "see: relic-sync remote list")
 	}
 	key, err := b.store.LatestKey()
 	if key == "" && err == nil {
-		err = refuse("", "this brain has no key", "one is made by: relic-sync remote add NAME ADDRESS --encrypt")
+		err = brain.Refuse("", "this brain has no key", "one is made by: relic-sync remote add NAME ADDRESS --encrypt")
 	}
 	return key, err
 }

@@ -88,7 +88,7 @@ func (b Brain) AwaitService(ctx context.Context) (watching bool, err error) {
 			return live.Watching, nil
 		}
 		if late {
-			return false, brain.NewProblem(ServiceFault, "", "the service was started but does not answer", "to see why: relic-sync service logs, or relic-sync run")
+			return false, brain.NewProblem(brain.ServiceFault, "", "the service was started but does not answer", "to see why: relic-sync service logs, or relic-sync run")
 		}
 	}
 	return false, err

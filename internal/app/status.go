@@ -147,7 +147,7 @@ func (s *Status) addService(store state.Store) state.Notes {
 	installation, installed := autostart.Inspect(store.Paths())
 	if s.Installed = installed; installed {
 		if problem := installation.Problem(store.Brain); problem != "" {
-			s.addProblem(brain.NewProblem(ServiceFault, installation.Binary, problem, ""))
+			s.addProblem(brain.NewProblem(brain.ServiceFault, installation.Binary, problem, ""))
 		}
 	}
 	live, answered := control.Ask(store)
@@ -163,7 +163,7 @@ func (s *Status) addService(store state.Store) state.Notes {
 			live.Version, version.String()))
 	}
 	if live.Brain != store.Brain {
-		s.addProblem(brain.NewProblem(ServiceFault, live.Brain, "the service still looks for the brain there", "to have it follow, run: relic-sync sync"))
+		s.addProblem(brain.NewProblem(brain.ServiceFault, live.Brain, "the service still looks for the brain there", "to have it follow, run: relic-sync sync"))
 	}
 	return live.Notes
 }

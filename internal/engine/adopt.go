@@ -93,7 +93,7 @@ func (j *joiner) refuseOtherBrain(w *replica.Writer) error {
 	if err != nil || len(differences) == 0 {
 		return err
 	}
-	return brain.NewProblem(brain.BadRequest, j.Store.Brain,
+	return brain.Refuse(j.Store.Brain,
 		fmt.Sprintf("%s holds another brain than the one that was set up there: its %s is %s, not %s", j.Store.Brain, differences[0].Field, differences[0].Ours, differences[0].Theirs),
 		"Nothing was changed; move it to a folder of its own, or unite the two with: relic-sync restore")
 }

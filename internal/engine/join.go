@@ -40,7 +40,7 @@ func (j *joiner) Recognize(tip brain.ID) (err error) {
 	case err != nil, holds == profile.Nothing:
 		return err
 	case holds == profile.SomethingElse:
-		return brain.NewProblem(brain.BadRequest, connection.URL, connection.URL+" holds something other than a brain, so nothing was changed", "use an empty, private repository")
+		return brain.Refuse(connection.URL, connection.URL+" holds something other than a brain, so nothing was changed", "use an empty, private repository")
 	}
 	stored, err := j.History.StoredRules(remote.tree)
 	if err != nil {

@@ -35,7 +35,7 @@ func ParseLevel(name string) (Level, error) {
 	if level := Level(name); level == SoulLevel || level == Standard || level == Full {
 		return level, nil
 	}
-	return "", refuse("", fmt.Sprintf("there is no level %q", name), "choose soul, standard or full")
+	return "", brain.Refuse("", fmt.Sprintf("there is no level %q", name), "choose soul, standard or full")
 }
 
 // Select lists the files that a level holds. Below Full it goes by a list of what may leave, so that a file

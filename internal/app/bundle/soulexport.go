@@ -72,7 +72,7 @@ func (s *Soul) addSelf(tree brain.Tree, work *Workspace, rules *profile.Rules, c
 		}
 	}
 	if about.Name == "" {
-		return refuse("", `a soul/1 bundle needs a name, and SOUL.md has none`, `add one under a "## Name" heading`)
+		return brain.Refuse("", `a soul/1 bundle needs a name, and SOUL.md has none`, `add one under a "## Name" heading`)
 	}
 	soul, err := readPage(tree, work, soulFile)
 	if err != nil {

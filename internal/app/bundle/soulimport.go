@@ -57,7 +57,7 @@ func parseManifest(text string) (manifest, error) {
 	case about.Format != soulFormat:
 		return about, fmt.Errorf(`its "format" is %q, and only %q can be imported`, about.Format, soulFormat)
 	case about.Name == "":
-		return about, refuse("", `it has no "name"`, `add one, as `+soulFormat+` requires`)
+		return about, brain.Refuse("", `it has no "name"`, `add one, as `+soulFormat+` requires`)
 	}
 	return about, nil
 }
@@ -72,7 +72,7 @@ func parseFacts(text string) ([]fact, error) {
 	}
 	const shape = `write it as [{"fact": "…"}]`
 	if !value.Is(jsondoc.Array) {
-		return nil, refuse("", "it is not a list", shape)
+		return nil, brain.Refuse("", "it is not a list", shape)
 	}
 	var facts []fact
 	for i, item := range value.Items {
@@ -81,7 +81,7 @@ func parseFacts(text string) ([]fact, error) {
 			said = item.Get("fact")
 		}
 		if !said.Is(jsondoc.String) {
-			return nil, refuse("", fmt.Sprintf(`record %d has no "fact" text`, i+1), shape)
+			return nil, brain.Refuse("", fmt.Sprintf(`record %d has no "fact" text`, i+1), shape)
 		}
 		if text := textOf(said); text != "" {
 			// A date in another form is kept as typed, since 01/02 could be either day.

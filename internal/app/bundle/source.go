@@ -35,12 +35,8 @@ type member struct {
 	open       func() (io.ReadCloser, error)
 }
 
-func refuse(path, cause, cure string) error {
-	return brain.NewProblem(brain.BadRequest, path, cause, cure)
-}
-
 func (m member) refuse(fault, cure string) error {
-	return refuse(m.name, fmt.Sprintf("%q %s", m.name, fault), cure)
+	return brain.Refuse(m.name, fmt.Sprintf("%q %s", m.name, fault), cure)
 }
 
 // read never takes more than the size that was checked.
@@ -156,7 +152,7 @@ func checkFolders(files brain.MapTree) error {
 	for _, name := range sortedPaths(files) {
 		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 			if files[folder].Exists() {
-				return refuse(folder, fmt.Sprintf("%q is both a file and a folder", folder), "rename one and try again")
+				return brain.Refuse(folder, fmt.Sprintf("%q is both a file and a folder", folder), "rename one and try again")
 			}
 		}
 	}
@@ -176,11 +172,11 @@ func checkIsBrain(files brain.MapTree) error {
 	}
 	for _, name := range sortedPaths(files) {
 		if base := path.Base(name); name != base && (base == ".relic-version" || base == "SOUL.md") {
-			return refuse("", fmt.Sprintf("the brain in it is the folder %q", path.Dir(name)), "import that folder")
+			return brain.Refuse("", fmt.Sprintf("the brain in it is the folder %q", path.Dir(name)), "import that folder")
 		}
 	}
 	if mostlyNotes := 2*notes > len(files); !mostlyNotes {
-		return refuse("", "it holds no brain: no SOUL.md, MEMORY.md, soul/1 manifest.json or folder of notes", "check the path")
+		return brain.Refuse("", "it holds no brain: no SOUL.md, MEMORY.md, soul/1 manifest.json or folder of notes", "check the path")
 	}
 	return nil
 }

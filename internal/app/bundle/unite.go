@@ -45,7 +45,7 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 	case rules.Profile() == profile.Soul:
 		return im, nil
 	case rules.Profile() != profile.Relic:
-		return nil, refuse("", "a soul/1 bundle goes into a relic or soul brain, and this one is "+rules.Profile(),
+		return nil, brain.Refuse("", "a soul/1 bundle goes into a relic or soul brain, and this one is "+rules.Profile(),
 			"to sync the bundle on its own, run `relic-sync init` in its folder")
 	}
 	im.Converted, im.facts = true, len(soul.facts)

@@ -27,7 +27,7 @@ var errTooMany = fmt.Errorf("it has more than %d files, the limit for a brain", 
 func ReadZip(data io.ReaderAt, size int64, rules *profile.Rules, progress brain.Progress) (*Source, error) {
 	archive, err := zip.NewReader(data, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, refuse("", "it is not a zip file, or it is cut short", "import takes a .relic zip, a brain folder or a soul/1 folder")
+		return nil, brain.Refuse("", "it is not a zip file, or it is cut short", "import takes a .relic zip, a brain folder or a soul/1 folder")
 	}
 	var members []member
 	var total uint64

@@ -40,7 +40,7 @@ func Files(tree brain.Tree, path string) (files []string, err error) {
 
 // NotThen is the error for a path that the brain did not have at some moment.
 func NotThen(path, moment string) error {
-	return brain.NewProblem(brain.BadRequest, path, fmt.Sprintf("%s did not exist at %s", path, moment), "see when it did with: relic-sync log "+Quote(path))
+	return brain.Refuse(path, fmt.Sprintf("%s did not exist at %s", path, moment), "see when it did with: relic-sync log "+Quote(path))
 }
 
 // Quote makes a path one word of a suggested command.

@@ -65,7 +65,7 @@ func Named(name string) (Host, error) {
 			return host, nil
 		}
 	}
-	return Host{}, brain.NewProblem(brain.BadRequest, "", fmt.Sprintf("there is no hook for %q", name),
+	return Host{}, brain.Refuse("", fmt.Sprintf("there is no hook for %q", name),
 		"the hosts are "+strings.Join(Names(), " and ")+", and any other can read .relic-sync/NOTICES.md in the brain")
 }
 

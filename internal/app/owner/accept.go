@@ -20,7 +20,7 @@ func Accept(view *history.View, rejections []history.Rejection) (amend.Amendment
 	accepted := map[string]string{}
 	for _, rejection := range rejections {
 		if other, found := accepted[rejection.Path]; found && other != rejection.ID {
-			return amendment, refuse(rejection.Path, fmt.Sprintf("%s and %s both change %s", other, rejection.ID, rejection.Path), "accept them one at a time")
+			return amendment, brain.Refuse(rejection.Path, fmt.Sprintf("%s and %s both change %s", other, rejection.ID, rejection.Path), "accept them one at a time")
 		} else if found {
 			continue
 		}
@@ -40,7 +40,7 @@ func Accept(view *history.View, rejections []history.Rejection) (amend.Amendment
 
 func acceptOne(view *history.View, rejection history.Rejection) ([]amend.Write, error) {
 	if rejection.Unusable {
-		return nil, refuse(rejection.Path, fmt.Sprintf("%s cannot be accepted, since no brain can hold %s: %s", rejection.ID, rejection.Path, rejection.Reason),
+		return nil, brain.Refuse(rejection.Path, fmt.Sprintf("%s cannot be accepted, since no brain can hold %s: %s", rejection.ID, rejection.Path, rejection.Reason),
 			"put it right where it was made")
 	}
 	current, err := view.Files().File(rejection.Path)
@@ -52,7 +52,7 @@ func acceptOne(view *history.View, rejection history.Rejection) ([]amend.Write, 
 		return nil, err
 	}
 	if !write.Written.Exists() && current.Exists() && current != write.Seen {
-		return nil, refuse(rejection.Path, rejection.Path+" has changed since its deletion was rejected", "to remove it as it is now, use relic-sync rm")
+		return nil, brain.Refuse(rejection.Path, rejection.Path+" has changed since its deletion was rejected", "to remove it as it is now, use relic-sync rm")
 	}
 	if done, err := isCarriedOut(view.Repo, write, current); err != nil || done {
 		return nil, err

@@ -28,11 +28,11 @@ const LatestKept = 20
 func Ledger(view *history.View) (string, error) {
 	switch ledgers := view.Rules.Paths(profile.Ledger); len(ledgers) {
 	case 0:
-		return "", refuse("", "this "+view.Rules.Profile()+" brain has no ledger to consolidate", "shorten a file with relic-sync edit")
+		return "", brain.Refuse("", "this "+view.Rules.Profile()+" brain has no ledger to consolidate", "shorten a file with relic-sync edit")
 	case 1:
 		return ledgers[0], nil
 	default:
-		return "", refuse("", "this brain has several ledgers", "name one of "+plain.Some(ledgers))
+		return "", brain.Refuse("", "this brain has several ledgers", "name one of "+plain.Some(ledgers))
 	}
 }
 
@@ -45,7 +45,7 @@ func Consolidate(view *history.View, name string, compact []byte, now time.Time)
 		return amendment, err
 	}
 	if !ledger.Exists() || view.Rules.Row(name).Rule != profile.Ledger {
-		return amendment, refuse(name, name+" is not a ledger of this brain", "see: relic-sync rules")
+		return amendment, brain.Refuse(name, name+" is not a ledger of this brain", "see: relic-sync rules")
 	}
 	old, err := view.Repo.ReadBlob(ledger.ID)
 	if err != nil {

@@ -18,7 +18,7 @@ func Edit(view *history.View, path string, opened brain.File, edited []byte) (am
 		return amendment, Nothing(path + " was not changed. If your editor opens a window, make it wait, as in EDITOR=\"code --wait\".")
 	}
 	if len(bytes.TrimSpace(edited)) == 0 {
-		return amendment, refuse(path, "the editor left "+path+" empty, so nothing was changed", "to remove it, use relic-sync rm")
+		return amendment, brain.Refuse(path, "the editor left "+path+" empty, so nothing was changed", "to remove it, use relic-sync rm")
 	}
 	if rule := view.Rules.Row(path).Rule; rule == profile.State || rule == profile.Records {
 		if _, err := jsondoc.Parse(edited); err != nil {

@@ -17,10 +17,6 @@ type Nothing string
 
 func (n Nothing) Error() string { return string(n) }
 
-func refuse(path, cause, cure string) error {
-	return brain.NewProblem(brain.BadRequest, path, cause, cure)
-}
-
 // Effects lists what the writer would make of the amendment now, by path.
 func Effects(view *history.View, amendment amend.Amendment) ([]brain.Change, error) {
 	files := view.Files()

@@ -17,7 +17,7 @@ import (
 // Remove removes the files at or below the paths.
 func Remove(view *history.View, paths []string) (amend.Amendment, error) {
 	if slices.Contains(paths, "") {
-		return amend.Amendment{}, refuse("", "that is the whole brain", "name the files or folders to remove")
+		return amend.Amendment{}, brain.Refuse("", "that is the whole brain", "name the files or folders to remove")
 	}
 	files, err := filesAt(view.Files(), paths)
 	if err == nil && len(files) == 0 {

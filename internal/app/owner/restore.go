@@ -126,7 +126,7 @@ func (r *reversal) lastChanges(path string, exact bool) ([]brain.Change, error) 
 		return change.Path == brain.RulesPath || !change.Old.Exists() && (!exact || len(last.Parents) == 0)
 	})
 	if len(changes) == 0 {
-		return nil, refuse(path, "there is no earlier version of "+title(path)+" to bring back, since its last change only added files",
+		return nil, brain.Refuse(path, "there is no earlier version of "+title(path)+" to bring back, since its last change only added files",
 			"choose a time with --at, or remove a file with relic-sync rm")
 	}
 	return changes, nil

@@ -17,11 +17,11 @@ func Undo(view *history.View, commit gitstore.Commit) (amendment amend.Amendment
 	id, message := commit.ID.Short(), history.ParseMessage(commit.Message)
 	switch len(commit.Parents) {
 	case 0:
-		return amendment, nil, refuse("", id+" is the first commit, so there is nothing before it to go back to",
+		return amendment, nil, brain.Refuse("", id+" is the first commit, so there is nothing before it to go back to",
 			"change a file with relic-sync edit, or remove one with relic-sync rm")
 	case 1:
 	default:
-		return amendment, nil, refuse("", id+" is a merge, which only unites what two laptops did", "undo one of their commits, as listed by: relic-sync log")
+		return amendment, nil, brain.Refuse("", id+" is a merge, which only unites what two laptops did", "undo one of their commits, as listed by: relic-sync log")
 	}
 	changes, err := view.Repo.Changes(commit)
 	if err != nil {

@@ -29,8 +29,6 @@ type Snapshot struct {
 	Label string
 }
 
-func refuse(cause, cure string) error { return brain.NewProblem(brain.BadRequest, "", cause, cure) }
-
 // Find returns the brain as it was at a commit or a time. A day stands for its end, and "" for now, held changes included.
 func Find(view *history.View, text string, now time.Time) (Snapshot, error) {
 	if text == "" {
@@ -41,7 +39,7 @@ func Find(view *history.View, text string, now time.Time) (Snapshot, error) {
 		return At(view, span.End, now)
 	}
 	if commitName(text) == nil {
-		return Snapshot{}, refuse(fmt.Sprintf("%q is not a time that I understand", text), "give "+when.Examples)
+		return Snapshot{}, brain.Refuse("", fmt.Sprintf("%q is not a time that I understand", text), "give "+when.Examples)
 	}
 	commit, err := Commit(view, text)
 	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err
@@ -148,7 +146,7 @@ func commitName(text string) []string {
 func Commit(view *history.View, text string) (gitstore.Commit, error) {
 	match := commitName(text)
 	if match == nil {
-		return gitstore.Commit{}, refuse(fmt.Sprintf("%q is not a commit's id", text), "find the id with: relic-sync log")
+		return gitstore.Commit{}, brain.Refuse("", fmt.Sprintf("%q is not a commit's id", text), "find the id with: relic-sync log")
 	}
 	commit, err := byPrefix(view, match[1])
 	steps, notCounted := strconv.Atoi(strings.TrimPrefix(match[2], "~"))
@@ -177,7 +175,7 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 	case err != nil:
 		return gitstore.Commit{}, err
 	case len(found) == 0:
-		return gitstore.Commit{}, refuse("this brain has no commit "+prefix, "find the id with: relic-sync log")
+		return gitstore.Commit{}, brain.Refuse("", "this brain has no commit "+prefix, "find the id with: relic-sync log")
 	case len(found) == 1:
 		return found[0], nil
 	}
@@ -185,7 +183,7 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 	for _, commit := range found[:min(len(found), choicesListed)] {
 		fmt.Fprintf(&choices, "\n  %.12s  %s  %s", commit.ID, when.Format(commit.Time), history.ParseMessage(commit.Message).Subject)
 	}
-	return gitstore.Commit{}, refuse(fmt.Sprintf("%s is ambiguous: %d commits start with it", prefix, len(found)),
+	return gitstore.Commit{}, brain.Refuse("", fmt.Sprintf("%s is ambiguous: %d commits start with it", prefix, len(found)),
 		"type more of the id"+choices.String())
 }
 

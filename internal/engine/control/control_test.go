@@ -71,7 +71,7 @@ func TestAProblemArrivesWhole(t *testing.T) {
 		inside := filepath.Join(store.Brain, "hub.git")
 		err := Do(t.Context(), store, Request{Op: AddRemote, Connection: remotes.Connection{Name: "usb", URL: inside}}, Observer{})
 		assert.ErrorIs(t, err, brain.BadRequest)
-		assert.Equal(t, brain.NewProblem(brain.BadRequest, inside, inside+" is inside the brain or its state folder", "put the remote somewhere else"),
+		assert.Equal(t, brain.Refuse(inside, inside+" is inside the brain or its state folder", "put the remote somewhere else"),
 			brain.ProblemOf(err))
 
 		require.NoError(t, os.RemoveAll(store.Brain))

@@ -91,12 +91,12 @@ func (r *Remotes) complete(connection *Connection) (newKey bool, err error) {
 		return false, err
 	}
 	if disk.Holds(r.replica.Store.Brain, connection.URL) || disk.Holds(r.replica.Store.Path, connection.URL) {
-		return false, brain.NewProblem(brain.BadRequest, connection.URL, connection.URL+" is inside the brain or its state folder", "put the remote somewhere else")
+		return false, brain.Refuse(connection.URL, connection.URL+" is inside the brain or its state folder", "put the remote somewhere else")
 	}
 	for _, remote := range r.replica.Config().Remotes {
 		sameName, sameURL := strings.EqualFold(remote.Name, connection.Name), remote.URL == connection.URL
 		if (sameName || sameURL) && (remote.Name != connection.Name || !sameURL) {
-			return false, brain.NewProblem(brain.BadRequest, connection.URL, fmt.Sprintf("the remote %s is already %s", remote.Name, remote.URL),
+			return false, brain.Refuse(connection.URL, fmt.Sprintf("the remote %s is already %s", remote.Name, remote.URL),
 				"for another remote use another name and address, or first run: relic-sync remote remove "+remote.Name)
 		}
 		if sameName && connection.Token == "" {

@@ -62,7 +62,7 @@ func (r *Remotes) link(name string) (*link, error) {
 	defer r.mu.Unlock()
 	config, found := r.replica.Config().Remote(name)
 	if !found {
-		return nil, brain.NewProblem(brain.BadRequest, "", "there is no remote named "+name, "see: relic-sync remote list")
+		return nil, brain.Refuse("", "there is no remote named "+name, "see: relic-sync remote list")
 	}
 	if known := r.links[name]; known != nil {
 		return known, nil

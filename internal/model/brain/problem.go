@@ -67,6 +67,9 @@ func NewProblem(kind ProblemKind, path, cause, cure string) Problem {
 	return Problem{Path: path, Message: cause + between + cure, Kind: kind, Cause: cause, Cure: cure}
 }
 
+// Refuse is the problem of a request that cannot be carried out as it was made.
+func Refuse(path, cause, cure string) error { return NewProblem(BadRequest, path, cause, cure) }
+
 // ProblemOf returns the first Problem in err, with all of err's text as its Message. Any other error is a cause alone.
 func ProblemOf(err error) Problem {
 	problem, found := errors.AsType[Problem](err)

@@ -73,7 +73,7 @@ var remoteName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,39}$`)
 // CheckRemoteName refuses a name that could not be part of a file name or a ref.
 func CheckRemoteName(name string) error {
 	if !remoteName.MatchString(name) {
-		return brain.NewProblem(brain.BadRequest, "", fmt.Sprintf("%q cannot name a remote", name),
+		return brain.Refuse("", fmt.Sprintf("%q cannot name a remote", name),
 			"use up to 40 letters, digits, - and _, such as origin or usb")
 	}
 	return nil

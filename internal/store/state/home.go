@@ -225,7 +225,7 @@ func (s Store) RemoveIfUnused() error {
 // CheckPlace refuses a path at which no new brain may be.
 func (h Home) CheckPlace(path string) error {
 	refuse := func(why string) error {
-		return brain.NewProblem(brain.BadRequest, path, path+" "+why, "give the brain a folder of its own, such as ~/relic/brain")
+		return brain.Refuse(path, path+" "+why, "give the brain a folder of its own, such as ~/relic/brain")
 	}
 	if real := disk.Resolve(path); real == filepath.Dir(real) {
 		return refuse("is a whole disk, not a brain")
@@ -234,7 +234,7 @@ func (h Home) CheckPlace(path string) error {
 		return refuse("holds all of your home folder, not just a brain")
 	}
 	if disk.Holds(path, h.Path) || disk.Holds(filepath.Join(h.Path, brainsDir), path) {
-		return brain.NewProblem(brain.BadRequest, path, fmt.Sprintf("the history (%s) must be kept apart from the brain (%s)", h.Path, path),
+		return brain.Refuse(path, fmt.Sprintf("the history (%s) must be kept apart from the brain (%s)", h.Path, path),
 			"set RELIC_SYNC_HOME to another folder")
 	}
 	if outer, found := h.Enclosing(filepath.Dir(path)); found {

@@ -12,41 +12,42 @@ import (
 const none = -1
 
 // alignment says what became of the items of a list (lines, blocks, sections or records) on the two sides.
+// With the base "a b" and the sides "a b x" and "a y", the two a's are paired, b is dropped, and x and y are new.
 type alignment struct {
-	// origin is an item's index in the base; an item with none is new.
-	origin [2][]int
-	// twin is the index of the same item on the other side.
-	twin [2][]int
+	// inBase is an item's index in the base, or none.
+	inBase [2][]int
+	// inOther is the index of the item on the other side that it is paired with, or none.
+	inOther [2][]int
 	// dropped items are left out of the merge.
 	dropped [2][]bool
 }
 
-// align ties together the items of one origin, and drops those that the other side removed.
+// align pairs the items that come from one item of the base, and drops those that the other side removed.
 func align(a, b matching) *alignment {
-	both := &alignment{origin: [2][]int{a.origin, b.origin}}
-	for side, origin := range both.origin {
-		both.twin[side], both.dropped[side] = nones(len(origin)), make([]bool, len(origin))
-		for i, from := range origin {
+	both := &alignment{inBase: [2][]int{a.inBase, b.inBase}}
+	for side, origins := range both.inBase {
+		both.inOther[side], both.dropped[side] = nones(len(origins)), make([]bool, len(origins))
+		for i, from := range origins {
 			both.dropped[side][i] = from != none
 		}
 	}
-	for z, i := range a.fate {
-		if i != none && b.fate[z] != none {
-			both.tie(i, b.fate[z])
+	for old, i := range a.inSide {
+		if i != none && b.inSide[old] != none {
+			both.pair(i, b.inSide[old])
 		}
 	}
 	return both
 }
 
-// tie makes item i of the first side and item j of the second one item.
-func (a *alignment) tie(i, j int) {
-	a.twin[first][i], a.twin[second][j] = j, i
+// pair takes item i of the first side and item j of the second as one item, which the merge has once.
+func (a *alignment) pair(i, j int) {
+	a.inOther[first][i], a.inOther[second][j] = j, i
 	a.dropped[first][i], a.dropped[second][j] = false, false
 }
 
 // isNew reports whether only this side has the item, and added it.
 func (a *alignment) isNew(side, i int) bool {
-	return a.origin[side][i] == none && a.twin[side][i] == none
+	return a.inBase[side][i] == none && a.inOther[side][i] == none
 }
 
 // newItems lists the new items within a span.
@@ -67,33 +68,33 @@ func (a *alignment) offerNew(within [2]span, key func(side, i int) string, take 
 }
 
 func (a *alignment) whole() [2]span {
-	return [2]span{{0, len(a.origin[first])}, {0, len(a.origin[second])}}
+	return [2]span{{0, len(a.inBase[first])}, {0, len(a.inBase[second])}}
 }
 
-// keepLastCopies saves an item that the base had twice, of which each side removed a different copy.
-// An item whose key is "" is never saved.
+// keepLastCopies saves an item that the base had twice, of which each side removed a different copy:
+// "a b a" with the sides "a b" and "b a" still has an a. An item whose key is "" is never saved.
 func (a *alignment) keepLastCopies(key func(side, i int) string) {
 	if !slices.Contains(a.dropped[first], true) || !slices.Contains(a.dropped[second], true) {
 		return
 	}
-	doomed := map[string]bool{}
+	droppedByBoth := map[string]bool{}
 	for i, dropped := range a.dropped[second] {
 		if dropped {
-			doomed[key(second, i)] = true
+			droppedByBoth[key(second, i)] = true
 		}
 	}
-	delete(doomed, "")
+	delete(droppedByBoth, "")
 	for _, side := range bothSides {
 		for i, dropped := range a.dropped[side] {
 			if !dropped {
-				delete(doomed, key(side, i))
+				delete(droppedByBoth, key(side, i))
 			}
 		}
 	}
 	for i := range a.dropped[first] {
-		if doomed[key(first, i)] {
+		if droppedByBoth[key(first, i)] {
 			a.dropped[first][i] = false
-			delete(doomed, key(first, i))
+			delete(droppedByBoth, key(first, i))
 		}
 	}
 }
@@ -106,50 +107,51 @@ func (s span) has(i int) bool { return s.start <= i && i < s.end }
 // item names an element of one side.
 type item struct{ side, index int }
 
-// weave puts the items of two spans in one order, without the dropped ones, and with one item for two twins.
+// arrange puts the items of two spans in one order, without the dropped ones, and with one item for each pair.
 // One side gives the order; what only the other has goes in after the item that it follows there.
 // Where both put something at one place, the higher rank goes first, then the first side. Rank may be nil.
-func (a *alignment) weave(spans [2]span, rank func(item) int) []item {
-	w := weaver{alignment: a, spans: spans, rank: rank}
-	host := first
-	if w.isReordered(second) && !w.isReordered(first) {
-		host = second
+func (a *alignment) arrange(spans [2]span, rank func(item) int) []item {
+	r := arranger{alignment: a, spans: spans, rank: rank}
+	leader := first
+	if r.isReordered(second) && !r.isReordered(first) {
+		leader = second
 	}
-	guest := other(host)
-	w.woven = make([]item, 0, spans[host].end-spans[host].start)
+	follower := other(leader)
+	r.arranged = make([]item, 0, spans[leader].end-spans[leader].start)
 	var next [2]int
-	next[host], next[guest] = spans[host].start, spans[guest].start
+	next[leader], next[follower] = spans[leader].start, spans[follower].start
 	for {
-		runs := [2][]placed{w.run(first, next[first]), w.run(second, next[second])}
-		anchor := next[host] + len(runs[host])
-		w.interleave(runs)
-		if anchor == spans[host].end {
-			return w.woven
+		runs := [2][]unshared{r.run(first, next[first]), r.run(second, next[second])}
+		shared := next[leader] + len(runs[leader])
+		r.interleave(runs)
+		if shared == spans[leader].end {
+			return r.arranged
 		}
-		w.emit(item{host, anchor})
-		next[host], next[guest] = anchor+1, a.twin[host][anchor]+1
+		r.emit(item{leader, shared})
+		next[leader], next[follower] = shared+1, a.inOther[leader][shared]+1
 	}
 }
 
-type weaver struct {
+type arranger struct {
 	*alignment
-	spans [2]span
-	rank  func(item) int
-	woven []item
+	spans    [2]span
+	rank     func(item) int
+	arranged []item
 }
 
-// placed is an item that only one side has here, with the indexes in the base that it stands between.
-type placed struct {
+// unshared is an item that only one side has here. It stands between the base's items after and before, which the
+// other side removed: of two insertions around a removed line, the one from above it still goes first.
+type unshared struct {
 	item
 	after, before int
 }
 
-func (w *weaver) isAnchor(side, i int) bool { return w.spans[other(side)].has(w.twin[side][i]) }
+func (r *arranger) isShared(side, i int) bool { return r.spans[other(side)].has(r.inOther[side][i]) }
 
-func (w *weaver) isReordered(side int) bool {
+func (r *arranger) isReordered(side int) bool {
 	last := none
-	for i := w.spans[side].start; i < w.spans[side].end; i++ {
-		if from := w.origin[side][i]; from != none && w.isAnchor(side, i) {
+	for i := r.spans[side].start; i < r.spans[side].end; i++ {
+		if from := r.inBase[side][i]; from != none && r.isShared(side, i) {
 			if from < last {
 				return true
 			}
@@ -159,19 +161,19 @@ func (w *weaver) isReordered(side int) bool {
 	return false
 }
 
-// run lists the items from start up to the next anchor.
-func (w *weaver) run(side, start int) []placed {
-	var run []placed
+// run lists the items from start up to the next that both sides have here.
+func (r *arranger) run(side, start int) []unshared {
+	var run []unshared
 	after, end := none, start
-	for ; end < w.spans[side].end && !w.isAnchor(side, end); end++ {
-		if w.isLandmark(side, end) {
-			after = w.origin[side][end]
+	for ; end < r.spans[side].end && !r.isShared(side, end); end++ {
+		if r.isRemovedByOther(side, end) {
+			after = r.inBase[side][end]
 		}
-		run = append(run, placed{item: item{side, end}, after: after})
+		run = append(run, unshared{item: item{side, end}, after: after})
 	}
 	before := math.MaxInt
 	for i := len(run) - 1; i >= 0; i-- {
-		if w.isLandmark(side, run[i].index) {
+		if r.isRemovedByOther(side, run[i].index) {
 			before = run[i].after
 		}
 		run[i].before = before
@@ -179,39 +181,38 @@ func (w *weaver) run(side, start int) []placed {
 	return run
 }
 
-// isLandmark reports whether the other side removed the item, which then shows where its neighbours stand.
-func (w *weaver) isLandmark(side, i int) bool {
-	return w.origin[side][i] != none && w.twin[side][i] == none
+func (r *arranger) isRemovedByOther(side, i int) bool {
+	return r.inBase[side][i] != none && r.inOther[side][i] == none
 }
 
-func (w *weaver) interleave(runs [2][]placed) {
+func (r *arranger) interleave(runs [2][]unshared) {
 	for len(runs[first])+len(runs[second]) > 0 {
 		side := first
-		if len(runs[first]) == 0 || len(runs[second]) > 0 && w.compare(runs[first][0], runs[second][0]) > 0 {
+		if len(runs[first]) == 0 || len(runs[second]) > 0 && r.compare(runs[first][0], runs[second][0]) > 0 {
 			side = second
 		}
-		w.emit(runs[side][0].item)
+		r.emit(runs[side][0].item)
 		runs[side] = runs[side][1:]
 	}
 }
 
-func (w *weaver) compare(a, b placed) int {
+func (r *arranger) compare(a, b unshared) int {
 	byRank := 0
-	if w.rank != nil {
-		byRank = cmp.Compare(w.rank(b.item), w.rank(a.item))
+	if r.rank != nil {
+		byRank = cmp.Compare(r.rank(b.item), r.rank(a.item))
 	}
 	return cmp.Or(byRank, cmp.Compare(a.after, b.after), cmp.Compare(a.before, b.before))
 }
 
-func (w *weaver) emit(it item) {
-	if !w.dropped[it.side][it.index] {
-		w.woven = append(w.woven, it)
+func (r *arranger) emit(it item) {
+	if !r.dropped[it.side][it.index] {
+		r.arranged = append(r.arranged, it)
 	}
 }
 
 // indexes returns an item's index on each side.
 func (a *alignment) indexes(it item) (at [2]int) {
-	at[it.side], at[other(it.side)] = it.index, a.twin[it.side][it.index]
+	at[it.side], at[other(it.side)] = it.index, a.inOther[it.side][it.index]
 	return at
 }
 

@@ -80,8 +80,8 @@ func readCore(data []byte, fields []profile.CoreField, template markdown.Templat
 type coreChanges struct {
 	// set marks a side that filled or replaced a field, rather than added to it.
 	set [2]bool
-	// rival is set if the sides gave one field different values.
-	rival bool
+	// disagree is set if the sides gave one field different values.
+	disagree bool
 }
 
 func compareCores(v versions, fields []profile.CoreField, template markdown.Template) coreChanges {
@@ -94,7 +94,7 @@ func compareCores(v versions, fields []profile.CoreField, template markdown.Temp
 		}
 		setA, setB := sets(a[field]), sets(b[field])
 		changes.set = [2]bool{changes.set[first] || setA, changes.set[second] || setB}
-		changes.rival = changes.rival || setA && setB && !holdsAll(a[field], b[field]) && !holdsAll(b[field], a[field])
+		changes.disagree = changes.disagree || setA && setB && !holdsAll(a[field], b[field]) && !holdsAll(b[field], a[field])
 	}
 	return changes
 }
@@ -107,11 +107,11 @@ func holdsAll(values, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(value string) bool { return !held[value] })
 }
 
-// mergeIdentity gives the name, after a clash, to the later side, unless only the earlier one set a core field:
-// a clash elsewhere in the file must not take back a name.
+// mergeIdentity gives the path, after a clash, to the later side, unless only the earlier one set a core field:
+// a clash elsewhere in the file must not take back the agent's name.
 func mergeIdentity(row profile.Row, name string, v versions, template markdown.Template) outcome {
 	cores := compareCores(v, row.Core, template)
-	if data, clash := mergeDocument(name, v); !clash && !cores.rival {
+	if data, clash := mergeDocument(name, v); !clash && !cores.disagree {
 		return outcome{data: data}
 	}
 	if cores.set[first] && !cores.set[second] {

@@ -29,7 +29,7 @@ func mergeFile(row profile.Row, name string, v versions, around surroundings) ou
 		if isLineLog(row, name, v) {
 			return outcome{data: mergeLog(v, row.Distinct)}
 		}
-		return mergeArchive(v, row.Rule == profile.Archive && !around.setAside && !brain.IsJSON(name) && !v.isBinary())
+		return mergeArchive(v, row.Rule == profile.Archive && !around.baseIsKept && !brain.IsJSON(name) && !v.isBinary())
 	case profile.Identity:
 		return mergeIdentity(row, name, v, around.template)
 	default:
@@ -40,11 +40,11 @@ func mergeFile(row profile.Row, name string, v versions, around surroundings) ou
 	}
 }
 
-// shortcut settles the cases in which one side's bytes are the merge.
+// shortcut handles the cases in which one side's bytes are the merge.
 func (v versions) shortcut(row profile.Row, template markdown.Template) ([]byte, bool) {
-	// Equal counts on both sides are two increments.
+	// Two sides that both counted from 10 to 11 are equal, yet their merge says 12.
 	counts := row.Rule == profile.State && !same(v.base, v.sides[first]) && !same(v.base, v.sides[second])
-	if data, ok := v.trivial(); ok && !counts {
+	if data, ok := v.oneSided(); ok && !counts {
 		return data, true
 	}
 	switch row.Rule {

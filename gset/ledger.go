@@ -13,8 +13,8 @@ import (
 type ledgerMerge struct {
 	base             *ledger
 	sides            [2]*ledger
-	hasBase, flat    bool
-	lineages         [2]lineage
+	hasBase, byLine  bool
+	matches          [2]ledgerMatch
 	sections, blocks *alignment
 }
 
@@ -30,18 +30,18 @@ func mergeLedger(v versions, archived [2]map[string]bool) []byte {
 
 // rebaseLedger is Rebase for a ledger. It reports a clash if it removes a block that current has changed.
 func rebaseLedger(v versions) (result []byte, clash bool) {
-	v.base = withoutStrandedLine(v)
+	v.base = withoutHalfLine(v)
 	m := alignLedgers(v, false)
 	m.keepChanged(second)
 	current := m.sides[first]
 	result = m.write(current.format)
 	if onlyAdds(m.base.lines, m.sides[second].lines) && !onlyAdds(current.lines, markdown.Parse(result).Lines) {
-		// A heading put into the middle of a section took lines past those that current added there.
+		// The writer put a heading into the middle of a section, and the merge by section then reordered current.
 		m = alignLedgers(v, true)
 		result = m.write(current.format)
 	}
 	for i, dropped := range m.blocks.dropped[first] {
-		clash = clash || dropped && m.blocks.twin[first][i] == none && m.lineages[first].hasChanged(i)
+		clash = clash || dropped && m.blocks.inOther[first][i] == none && m.matches[first].hasChanged(i)
 	}
 	if bytes.Equal(result, v.sides[first]) {
 		return result, false
@@ -49,9 +49,10 @@ func rebaseLedger(v versions) (result []byte, clash bool) {
 	return markdown.Recount(result), clash
 }
 
-// withoutStrandedLine returns the base without a half-written last line that written finishes, if current has
-// gone on past it. Finishing it there would change an old line, so the whole line is added instead.
-func withoutStrandedLine(v versions) []byte {
+// withoutHalfLine returns the base without a half-written last line that written finishes, if current has gone on
+// past it. If the base ends in "- Lik", written in "- Likes tea" and current in "- Lik\n- Rows", finishing the line
+// would change an old one, so "- Likes tea" is added instead.
+func withoutHalfLine(v versions) []byte {
 	if len(v.base) == 0 || !v.extends(second) {
 		return v.base
 	}
@@ -67,19 +68,20 @@ func withoutStrandedLine(v versions) []byte {
 	return f.encoding.Encode(seen[:start])
 }
 
-func alignLedgers(v versions, flat bool) *ledgerMerge {
-	m := &ledgerMerge{base: readLedger(v.base, flat), hasBase: v.base != nil, flat: flat}
+// alignLedgers goes by section and block, unless byLine is set or a side has split old blocks.
+func alignLedgers(v versions, byLine bool) *ledgerMerge {
+	m := &ledgerMerge{base: readLedger(v.base, byLine), hasBase: v.base != nil, byLine: byLine}
 	for _, side := range bothSides {
-		m.sides[side] = readLedger(v.sides[side], flat)
-		m.lineages[side] = traceLedger(m.base, m.sides[side])
-		if !flat && m.lineages[side].isRecut() {
+		m.sides[side] = readLedger(v.sides[side], byLine)
+		m.matches[side] = matchLedger(m.base, m.sides[side])
+		if !byLine && m.matches[side].splitsOldBlocks() {
 			return alignLedgers(v, true)
 		}
 	}
-	a, b := m.lineages[first], m.lineages[second]
+	a, b := m.matches[first], m.matches[second]
 	m.sections, m.blocks = align(a.sections, b.sections), align(a.blocks, b.blocks)
-	m.tieAdditions()
-	m.placeTwins()
+	m.pairAdditions()
+	m.placePairs()
 	m.blocks.keepLastCopies(func(side, i int) string {
 		if head := m.sides[side].head(i); head.Kind == markdown.Heading || head.InRegistry && !head.Entry {
 			return ""
@@ -89,13 +91,13 @@ func alignLedgers(v versions, flat bool) *ledgerMerge {
 	return m
 }
 
-// placeTwins drops one of two twins that stand under different headings. A side that moved the block decides.
-func (m *ledgerMerge) placeTwins() {
-	for i, j := range m.blocks.twin[first] {
-		if j == none || m.sections.twin[first][m.sides[first].blocks[i].section] == m.sides[second].blocks[j].section {
+// placePairs drops one block of a pair that stands under two different headings. A side that moved the block decides.
+func (m *ledgerMerge) placePairs() {
+	for i, j := range m.blocks.inOther[first] {
+		if j == none || m.sections.inOther[first][m.sides[first].blocks[i].section] == m.sides[second].blocks[j].section {
 			continue
 		}
-		if m.lineages[second].hasMoved(j) {
+		if m.matches[second].hasMoved(j) {
 			m.blocks.dropped[first][i] = true
 		} else {
 			m.blocks.dropped[second][j] = true
@@ -106,7 +108,7 @@ func (m *ledgerMerge) placeTwins() {
 // keepChanged keeps the blocks that this side changed, though the other side removed them.
 func (m *ledgerMerge) keepChanged(side int) {
 	for i, dropped := range m.blocks.dropped[side] {
-		if dropped && m.blocks.twin[side][i] == none && m.lineages[side].hasChanged(i) {
+		if dropped && m.blocks.inOther[side][i] == none && m.matches[side].hasChanged(i) {
 			m.blocks.dropped[side][i] = false
 		}
 	}
@@ -131,7 +133,7 @@ func (m *ledgerMerge) dropArchived(side int, archived map[string]bool) {
 	}
 }
 
-// keepHeadings keeps a dropped heading above whatever stays in its section, but does not bring back a title for it.
+// keepHeadings keeps a dropped heading if anything stays under it. A dropped title of the whole file stays dropped.
 func (m *ledgerMerge) keepHeadings(side int) {
 	l, dropped := m.sides[side], m.sections.dropped[side]
 	for s := len(l.sections) - 1; s > 0; s-- {
@@ -139,7 +141,7 @@ func (m *ledgerMerge) keepHeadings(side int) {
 		if slices.Contains(m.blocks.dropped[side][sec.body.start:sec.body.end], false) {
 			dropped[s] = false
 		}
-		if !dropped[s] && m.sections.twin[side][s] == none && !l.sections[sec.parent].isTitle {
+		if !dropped[s] && m.sections.inOther[side][s] == none && !l.sections[sec.parent].isTitle {
 			dropped[sec.parent] = false
 		}
 	}
@@ -151,8 +153,10 @@ func (m *ledgerMerge) order() []item {
 	m.keepHeadings(second)
 	// A subsection goes before a new section, or it would end up inside it.
 	depth := func(it item) int { return int(m.sides[it.side].sections[it.index].level) }
+	// The rest of a paragraph or table goes before other new text, which would cut it off.
+	continuing := func(it item) int { return choose(m.sides[it.side].continuesPrevious(it.index), 1, 0) }
 	blocks := make([]item, 0, len(m.sides[first].blocks))
-	for _, it := range m.sections.weave(m.sections.whole(), depth) {
+	for _, it := range m.sections.arrange(m.sections.whole(), depth) {
 		var bodies [2]span
 		for side, s := range m.sections.indexes(it) {
 			if s != none {
@@ -162,15 +166,7 @@ func (m *ledgerMerge) order() []item {
 		if heading := m.sides[it.side].sections[it.index].heading; heading != none {
 			blocks = append(blocks, item{it.side, heading})
 		}
-		blocks = append(blocks, m.blocks.weave(bodies, m.cling)...)
+		blocks = append(blocks, m.blocks.arrange(bodies, continuing)...)
 	}
 	return blocks
-}
-
-// cling ranks the rest of a paragraph or table before other new text, which would cut it off.
-func (m *ledgerMerge) cling(it item) int {
-	if m.sides[it.side].clings(it.index) {
-		return 1
-	}
-	return 0
 }

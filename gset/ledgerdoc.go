@@ -27,8 +27,8 @@ type block struct {
 	section int
 	// table is the first row of the table that this row belongs to.
 	table int
-	// joined is set if the block means little without the one before it: it continues a paragraph or a table's head.
-	joined bool
+	// needsPrevious is set if the block means little without the one before it: it continues a paragraph or a table's head.
+	needsPrevious bool
 }
 
 // section is a heading and the blocks up to the next one. The first section has no heading.
@@ -39,8 +39,8 @@ type section struct {
 	body            span
 }
 
-// readLedger with flat set makes every line a block, and finds no sections.
-func readLedger(data []byte, flat bool) *ledger {
+// readLedger with byLine set makes every line a block, and finds no sections.
+func readLedger(data []byte, byLine bool) *ledger {
 	doc := markdown.Parse(data)
 	l := &ledger{format: formatOf(doc), size: len(data), lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
 	l.blocks, l.keys = make([]block, 0, len(doc.Lines)), make([]string, 0, len(doc.Lines))
@@ -49,10 +49,10 @@ func readLedger(data []byte, flat bool) *ledger {
 		if end = start + 1; line.Key == "" {
 			continue
 		}
-		if !flat && !isProse(line.Kind) {
+		if !byLine && !isProse(line.Kind) {
 			end = doc.BlockEnd(start)
 		}
-		l.addBlock(span{start, end}, flat)
+		l.addBlock(span{start, end}, byLine)
 	}
 	l.nameSections()
 	return l
@@ -60,17 +60,17 @@ func readLedger(data []byte, flat bool) *ledger {
 
 func isProse(kind markdown.Kind) bool { return kind == markdown.Paragraph || kind == markdown.Quote }
 
-func (l *ledger) addBlock(lines span, flat bool) {
+func (l *ledger) addBlock(lines span, byLine bool) {
 	i, head := len(l.blocks), &l.lines[lines.start]
-	b := block{lines: lines, table: none, joined: head.Continues}
+	b := block{lines: lines, table: none, needsPrevious: head.Continues}
 	follows := i > 0 && l.blocks[i-1].lines.end == lines.start
 	switch {
-	case flat:
-		b.joined = follows && head.Bookkeeping == markdown.None && (!head.Entry || isField(head))
+	case byLine:
+		b.needsPrevious = follows && head.Bookkeeping == markdown.None && (!head.Entry || isField(head))
 	case head.Kind == markdown.Heading:
 		l.sections = append(l.sections, section{heading: i, level: head.Level, body: span{i + 1, i + 1}})
 	case head.Kind == markdown.TableRow && follows && l.blocks[i-1].table != none:
-		b.table, b.joined = l.blocks[i-1].table, strings.Trim(head.Key, "|-: ") == ""
+		b.table, b.needsPrevious = l.blocks[i-1].table, strings.Trim(head.Key, "|-: ") == ""
 	case head.Kind == markdown.TableRow:
 		b.table = i
 	}
@@ -79,9 +79,9 @@ func (l *ledger) addBlock(lines span, flat bool) {
 	l.blocks, l.keys = append(l.blocks, b), append(l.keys, blockKey(l.lines[lines.start:lines.end]))
 }
 
-// blockKey is the same for two versions of a line whose value is merged.
+// blockKey is what blocks are compared by. "Entries: 1" and "Entries: 2" have the same key.
 func blockKey(lines []markdown.Line) string {
-	if isValue(lines) {
+	if isSingleValue(lines) {
 		return "\n" + strconv.Itoa(int(lines[0].Bookkeeping))
 	}
 	if len(lines) == 1 {
@@ -96,13 +96,13 @@ func blockKey(lines []markdown.Line) string {
 	return key.String()
 }
 
-// isValue reports whether a block is a bookkeeping line of which a merge keeps one. Two Notes both stay.
-func isValue(lines []markdown.Line) bool {
+// isSingleValue reports whether a block is a bookkeeping line of which a merge keeps one. Two Notes both stay.
+func isSingleValue(lines []markdown.Line) bool {
 	return len(lines) == 1 && lines[0].Bookkeeping != markdown.None && lines[0].Bookkeeping != markdown.Notes
 }
 
-// nameSections leaves the title out of the paths, since two brains may word it differently, but counts its
-// repeats: each starts another copy of a file that was appended to itself.
+// nameSections fills in the paths. It leaves the file's title out of them, since two brains may word it differently,
+// but counts its repeats: each starts another copy of a file that was appended to itself.
 func (l *ledger) nameSections() {
 	l.paths = make([]string, len(l.sections))
 	copies := 0
@@ -138,10 +138,10 @@ func (l *ledger) blockLines(i int) lines { return markdownLines(l.linesOf(i), l.
 
 func (l *ledger) head(i int) *markdown.Line { return &l.lines[l.blocks[i].lines.start] }
 
-// clings reports whether block i continues a paragraph or a table.
-func (l *ledger) clings(i int) bool {
+// continuesPrevious reports whether block i continues a paragraph or a table.
+func (l *ledger) continuesPrevious(i int) bool {
 	b := l.blocks[i]
-	return b.joined || b.table != none && b.table != i
+	return b.needsPrevious || b.table != none && b.table != i
 }
 
 // gapBefore returns the blank lines before block i; i may be one past the last block.
@@ -156,7 +156,7 @@ func (l *ledger) gapBefore(i int) []markdown.Line {
 	return l.lines[gap.start:gap.end]
 }
 
-// headKey is what stays the same when lines are added to a block, or "" if it is always one line.
+// headKey is the first line of a block that can gain lines, such as an item; it is "" for any other.
 func (l *ledger) headKey(i int) string {
 	switch head := l.head(i); head.Kind {
 	case markdown.Item, markdown.Numbered, markdown.Fence, markdown.Comment, markdown.FrontMatter:
@@ -178,5 +178,5 @@ func isField(line *markdown.Line) bool {
 // standsAlone reports whether block i means the same under any heading.
 func (l *ledger) standsAlone(i int) bool {
 	head := l.head(i)
-	return head.Entry && !isField(head) || isValue(l.linesOf(i)) && head.Bookkeeping != markdown.Status
+	return head.Entry && !isField(head) || isSingleValue(l.linesOf(i)) && head.Bookkeeping != markdown.Status
 }

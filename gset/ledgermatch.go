@@ -7,59 +7,62 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// lineage relates the sections and blocks of one side of a ledger to those of the base.
-type lineage struct {
+// ledgerMatch relates the sections and blocks of one side of a ledger to those of the base.
+type ledgerMatch struct {
 	base, side       *ledger
 	sections, blocks matching
 }
 
-func traceLedger(base, side *ledger) lineage {
-	t := lineage{base, side, matchInOrder(base.paths, side.paths), newMatching(len(base.blocks), len(side.blocks))}
-	t.sections.matchRest(keyAt(base.paths), keyAt(side.paths))
-	t.sections.matchRest(base.headingKey, side.headingKey)
-	for z, s := range t.sections.fate {
+// matchLedger matches the sections, then the blocks within each, and last the blocks that changed section.
+func matchLedger(base, side *ledger) ledgerMatch {
+	m := ledgerMatch{base, side, matchInOrder(base.paths, side.paths), newMatching(len(base.blocks), len(side.blocks))}
+	m.sections.matchRest(keyAt(base.paths), keyAt(side.paths))
+	m.sections.matchRest(base.headingKey, side.headingKey)
+	for old, s := range m.sections.inSide {
 		if s != none {
-			t.blocks.link(base.sections[z].heading, side.sections[s].heading)
-			t.traceBody(base.sections[z].body, side.sections[s].body)
+			m.blocks.match(base.sections[old].heading, side.sections[s].heading)
+			m.matchBody(base.sections[old].body, side.sections[s].body)
 		}
 	}
-	t.traceMoves(keyAt(base.keys), keyAt(side.keys))
-	t.traceMoves(base.entryKey, side.entryKey)
-	return t
+	m.matchMoves(keyAt(base.keys), keyAt(side.keys))
+	m.matchMoves(base.entryKey, side.entryKey)
+	return m
 }
 
-func (t lineage) traceBody(was, now span) {
-	for z, i := range matchMoved(t.base.keys[was.start:was.end], t.side.keys[now.start:now.end]).fate {
+// matchBody matches equal blocks, and then those that start alike but have gained or lost lines.
+func (m ledgerMatch) matchBody(was, now span) {
+	for old, i := range matchMoved(m.base.keys[was.start:was.end], m.side.keys[now.start:now.end]).inSide {
 		if i != none {
-			t.blocks.link(was.start+z, now.start+i)
+			m.blocks.match(was.start+old, now.start+i)
 		}
 	}
-	t.reunite(was, now)
-	text.PairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), keyAt(t.base.keys), keyAt(t.side.keys), t.blocks.link)
-	text.PairUp(unmatched(t.blocks.fate, was), unmatched(t.blocks.origin, now), t.base.headKey, t.side.headKey, func(z, i int) bool {
-		kind := t.base.head(z).Kind
+	m.keepParagraphsWhole(was, now)
+	text.PairUp(unmatched(m.blocks.inSide, was), unmatched(m.blocks.inBase, now), keyAt(m.base.keys), keyAt(m.side.keys), m.blocks.match)
+	text.PairUp(unmatched(m.blocks.inSide, was), unmatched(m.blocks.inBase, now), m.base.headKey, m.side.headKey, func(old, i int) bool {
+		kind := m.base.head(old).Kind
 		// All fences start alike, so only their other lines can show that two are one.
 		hasName := kind != markdown.Fence && kind != markdown.Comment
-		return (hasName || t.base.head(z).Kind == t.side.head(i).Kind && sharesEnd(t.base.linesOf(z), t.side.linesOf(i))) && t.blocks.link(z, i)
+		return (hasName || m.base.head(old).Kind == m.side.head(i).Kind && sharesEnd(m.base.linesOf(old), m.side.linesOf(i))) && m.blocks.match(old, i)
 	})
 }
 
-// reunite corrects a match that took a line of an old paragraph or table for the equal line of another.
-func (t lineage) reunite(was, now span) {
-	follow := func(z, step int) {
-		i := t.blocks.fate[z-step] + step
-		if t.blocks.fate[z-step] != none && now.has(i) && t.base.keys[z] == t.side.keys[i] {
-			t.blocks.relink(z, i)
+// keepParagraphsWhole corrects a match that took a line of an old paragraph or table for the equal line of another,
+// as happens to the row "|---|" when a new table is put above an old one.
+func (m ledgerMatch) keepParagraphsWhole(was, now span) {
+	follow := func(old, step int) {
+		i := m.blocks.inSide[old-step] + step
+		if m.blocks.inSide[old-step] != none && now.has(i) && m.base.keys[old] == m.side.keys[i] {
+			m.blocks.rematch(old, i)
 		}
 	}
-	for z := was.end - 1; z > was.start; z-- {
-		if t.base.clings(z) {
-			follow(z-1, -1)
+	for old := was.end - 1; old > was.start; old-- {
+		if m.base.continuesPrevious(old) {
+			follow(old-1, -1)
 		}
 	}
-	for z := was.start + 1; z < was.end; z++ {
-		if t.base.clings(z) {
-			follow(z, +1)
+	for old := was.start + 1; old < was.end; old++ {
+		if m.base.continuesPrevious(old) {
+			follow(old, +1)
 		}
 	}
 }
@@ -69,14 +72,14 @@ func sharesEnd(a, b []markdown.Line) bool {
 	return len(a) > 2 && len(b) > 2 && (a[1].Key == b[1].Key || a[len(a)-2].Key == b[len(b)-2].Key)
 }
 
-// traceMoves finds blocks under another heading. What belongs to a removed section went with it,
+// matchMoves finds blocks under another heading. What belongs to a removed section went with it,
 // so an equal line in a new section is new.
-func (t lineage) traceMoves(baseKey, sideKey func(int) string) {
-	t.blocks.matchRest(func(z int) string {
-		if t.sections.fate[t.base.blocks[z].section] == none && !t.base.standsAlone(z) {
+func (m ledgerMatch) matchMoves(baseKey, sideKey func(int) string) {
+	m.blocks.matchRest(func(old int) string {
+		if m.sections.inSide[m.base.blocks[old].section] == none && !m.base.standsAlone(old) {
 			return ""
 		}
-		return baseKey(z)
+		return baseKey(old)
 	}, sideKey)
 }
 
@@ -89,30 +92,30 @@ func (l *ledger) entryKey(i int) string {
 }
 
 // hasMoved reports whether block i is under another heading than in the base.
-func (t lineage) hasMoved(i int) bool {
-	z := t.blocks.origin[i]
-	return z != none && t.sections.origin[t.side.blocks[i].section] != t.base.blocks[z].section
+func (m ledgerMatch) hasMoved(i int) bool {
+	old := m.blocks.inBase[i]
+	return old != none && m.sections.inBase[m.side.blocks[i].section] != m.base.blocks[old].section
 }
 
 // hasChanged reports whether block i has other lines than in the base.
-func (t lineage) hasChanged(i int) bool {
-	z := t.blocks.origin[i]
-	return z == none || t.base.keys[z] != t.side.keys[i]
+func (m ledgerMatch) hasChanged(i int) bool {
+	old := m.blocks.inBase[i]
+	return old == none || m.base.keys[old] != m.side.keys[i]
 }
 
-// isRecut reports whether the side only inserted lines, yet cut blocks of the base apart in doing so,
-// as a stray fence does.
-func (t lineage) isRecut() bool {
-	// After a fence that was never closed, each new one is read inside out.
+// splitsOldBlocks reports whether the side only inserted lines, yet blocks of the base are gone or have lost lines.
+// A paragraph between an item and its sub-line does that, and so does a "```" that turns old entries into code.
+func (m ledgerMatch) splitsOldBlocks() bool {
+	// After a fence that was never closed, a new fence's first line closes that one, and its code is read as text.
 	isFence := func(line markdown.Line) bool { return markdown.IsFenceLine(line.Key) }
-	hasUnclosed := slices.ContainsFunc(t.base.lines, func(line markdown.Line) bool { return isFence(line) && !line.InCode })
-	if hasUnclosed && markdown.Count(t.side.lines, isFence) > markdown.Count(t.base.lines, isFence) {
-		return onlyAdds(t.base.lines, t.side.lines)
+	hasUnclosed := slices.ContainsFunc(m.base.lines, func(line markdown.Line) bool { return isFence(line) && !line.InCode })
+	if hasUnclosed && markdown.Count(m.side.lines, isFence) > markdown.Count(m.base.lines, isFence) {
+		return onlyAdds(m.base.lines, m.side.lines)
 	}
-	for z, i := range t.blocks.fate {
-		if i == none && t.base.head(z).Bookkeeping == markdown.None ||
-			i != none && t.hasChanged(i) && !onlyAdds(t.base.linesOf(z), t.side.linesOf(i)) {
-			return onlyAdds(t.base.lines, t.side.lines)
+	for old, i := range m.blocks.inSide {
+		if i == none && m.base.head(old).Bookkeeping == markdown.None ||
+			i != none && m.hasChanged(i) && !onlyAdds(m.base.linesOf(old), m.side.linesOf(i)) {
+			return onlyAdds(m.base.lines, m.side.lines)
 		}
 	}
 	return false

@@ -33,51 +33,52 @@ func (m *ledgerMerge) write(f format) []byte {
 
 // gapBetween picks the blank lines to put between two blocks: those before block i of a side, or none.
 func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) (side, i int) {
-	adjoin := func(side int) bool { return next[side] == last[side]+1 && (last[side] != none || !started) }
+	areNeighbours := func(side int) bool { return next[side] == last[side]+1 && (last[side] != none || !started) }
 	switch {
-	case adjoin(first) && (!adjoin(second) || !m.onlySecondRespaced(next)):
+	case areNeighbours(first) && (!areNeighbours(second) || !m.onlySecondRespaced(next)):
 		return first, next[first]
-	case adjoin(second):
+	case areNeighbours(second):
 		return second, next[second]
 	case !started:
 		return none, none
 	}
-	// The two never met, so each brings its own habits.
-	before, after := present(last), present(next)
+	// The two blocks are neighbours on neither side. A list stays tight; otherwise one of them brings its own gap.
+	before, after := onEitherSide(last), onEitherSide(next)
 	upper, lower := m.sides[before.side], m.sides[after.side]
 	kind := lower.head(after.index).Kind
 	alike := upper.head(before.index).Kind == kind
 	inList := alike && (kind == markdown.Item || kind == markdown.Numbered)
 	switch {
-	case before.index == len(upper.blocks)-1 && len(upper.gapBefore(before.index+1)) > 0 && !lower.clings(after.index):
+	case before.index == len(upper.blocks)-1 && len(upper.gapBefore(before.index+1)) > 0 && !lower.continuesPrevious(after.index):
 		return before.side, before.index + 1
 	case inList && (after.index == 0 || lower.head(after.index-1).Kind != kind):
 		return none, none
-	case len(lower.gapBefore(after.index)) > 0 || inList || lower.clings(after.index) || alike && isValue(lower.linesOf(after.index)):
+	case len(lower.gapBefore(after.index)) > 0 || inList || lower.continuesPrevious(after.index) || alike && isSingleValue(lower.linesOf(after.index)):
 		return after.side, after.index
 	}
 	return before.side, before.index + 1
 }
 
+// onlySecondRespaced reports whether the second side alone changed the gap before a block.
 func (m *ledgerMerge) onlySecondRespaced(at [2]int) bool {
-	z, gap := m.blocks.origin[first][at[first]], len(m.sides[first].gapBefore(at[first]))
-	return z != none && gap == len(m.base.gapBefore(z)) && gap != len(m.sides[second].gapBefore(at[second]))
+	old, gap := m.blocks.inBase[first][at[first]], len(m.sides[first].gapBefore(at[first]))
+	return old != none && gap == len(m.base.gapBefore(old)) && gap != len(m.sides[second].gapBefore(at[second]))
 }
 
-// present returns the block on the first side that has it.
-func present(at [2]int) item {
+// onEitherSide names a block by the first side that has it.
+func onEitherSide(at [2]int) item {
 	return choose(at[first] != none, item{first, at[first]}, item{second, at[second]})
 }
 
 func (m *ledgerMerge) writeBlock(w *writer, at [2]int) {
-	it := present(at)
+	it := onEitherSide(at)
 	if i, j := at[first], at[second]; i != none && j != none {
 		switch {
-		case isValue(m.sides[first].linesOf(i)) && isValue(m.sides[second].linesOf(j)):
+		case isSingleValue(m.sides[first].linesOf(i)) && isSingleValue(m.sides[second].linesOf(j)):
 			it.side = m.newerValue(i, j)
 			it.index = at[it.side]
-		case m.sides[first].keys[i] == m.sides[second].keys[j] || !m.lineages[second].hasChanged(j):
-		case !m.lineages[first].hasChanged(i):
+		case m.sides[first].keys[i] == m.sides[second].keys[j] || !m.matches[second].hasChanged(j):
+		case !m.matches[first].hasChanged(i):
 			it = item{second, j}
 		default:
 			m.mergeBlock(i, j).writeTo(w)
@@ -90,20 +91,20 @@ func (m *ledgerMerge) writeBlock(w *writer, at [2]int) {
 // mergeBlock unites the lines of a block that both sides changed.
 func (m *ledgerMerge) mergeBlock(i, j int) *lineMerge {
 	sides := [2]lines{m.sides[first].blockLines(i), m.sides[second].blockLines(j)}
-	if z := m.blocks.origin[first][i]; z != none {
-		return mergeLines(m.base.blockLines(z), sides, outline)
+	if old := m.blocks.inBase[first][i]; old != none {
+		return mergeLines(m.base.blockLines(old), sides, keepOnce)
 	}
-	return mergeLines(sharedLines(sides[first], sides[second]), sides, outline)
+	return mergeLines(sharedLines(sides[first], sides[second]), sides, keepOnce)
 }
 
 // newerValue returns the side whose version of a bookkeeping line stays.
 func (m *ledgerMerge) newerValue(i, j int) int {
 	a, b := m.sides[first].head(i), m.sides[second].head(j)
-	z := m.blocks.origin[first][i]
+	old := m.blocks.inBase[first][i]
 	switch {
-	case a.Key == b.Key || z != none && b.Key == m.base.head(z).Key:
+	case a.Key == b.Key || old != none && b.Key == m.base.head(old).Key:
 		return first
-	case a.Bookkeeping == markdown.Status || z != none && a.Key == m.base.head(z).Key:
+	case a.Bookkeeping == markdown.Status || old != none && a.Key == m.base.head(old).Key:
 		return second
 	}
 	// A count is redone anyway.

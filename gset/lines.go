@@ -8,18 +8,18 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// manner is how a merge by line treats two changes at one place.
-type manner int
+// mode is how a merge by line treats two changes at one place.
+type mode int
 
 const (
 	// strict takes any two different changes as a clash.
-	strict manner = iota
+	strict mode = iota
 	// prose keeps two insertions, but not two replacements of one line.
 	prose
-	// transcript keeps everything, even equal lines.
-	transcript
-	// outline keeps everything, but equal lines once.
-	outline
+	// keepAll is for logs, and keeps even equal lines: two people may both say "ok".
+	keepAll
+	// keepOnce is for the lines of an entry, and keeps everything, but equal lines once.
+	keepOnce
 )
 
 // lines is one version of a text.
@@ -54,12 +54,12 @@ func markdownLines(parsed []markdown.Line, f format) lines {
 // sharedLines stands in for a missing base. A blank line counts only beside a shared one,
 // or two unrelated texts would be shuffled together paragraph by paragraph.
 func sharedLines(a, b lines) lines {
-	fate := matchMoved(a.keys, b.keys).fate
+	inSide := matchMoved(a.keys, b.keys).inSide
 	adjoins := func(i, step int) bool {
-		return i+step >= 0 && i+step < len(fate) && a.keys[i+step] != "" && fate[i+step] != none && fate[i+step] == fate[i]+step
+		return i+step >= 0 && i+step < len(inSide) && a.keys[i+step] != "" && inSide[i+step] != none && inSide[i+step] == inSide[i]+step
 	}
 	shared := lines{format: b.format}
-	for i, j := range fate {
+	for i, j := range inSide {
 		if j != none && (a.keys[i] != "" || adjoins(i, -1) || adjoins(i, +1)) {
 			shared.raw, shared.keys = append(shared.raw, b.raw[j]), append(shared.keys, b.keys[j])
 		}
@@ -70,19 +70,19 @@ func sharedLines(a, b lines) lines {
 // lineMerge is a three-way merge by line. Where the sides clash it holds the second's lines.
 type lineMerge struct {
 	*alignment
-	how   manner
-	base  lines
-	sides [2]lines
-	fate  [2][]int
-	clash bool
+	how    mode
+	base   lines
+	sides  [2]lines
+	inSide [2][]int
+	clash  bool
 }
 
-func mergeLines(base lines, sides [2]lines, how manner) *lineMerge {
+func mergeLines(base lines, sides [2]lines, how mode) *lineMerge {
 	match := choose(how == strict, matchInOrder, matchMoved)
 	a, b := match(base.keys, sides[first].keys), match(base.keys, sides[second].keys)
-	m := &lineMerge{alignment: align(a, b), how: how, base: base, sides: sides, fate: [2][]int{a.fate, b.fate}}
+	m := &lineMerge{alignment: align(a, b), how: how, base: base, sides: sides, inSide: [2][]int{a.inSide, b.inSide}}
 	for _, r := range sharedRegions(base.keys, [2][]string{sides[first].keys, sides[second].keys}) {
-		m.settle(r)
+		m.mergeRegion(r)
 	}
 	if how != strict {
 		m.keepLastCopies(func(side, i int) string { return sides[side].keys[i] })
@@ -90,40 +90,40 @@ func mergeLines(base lines, sides [2]lines, how manner) *lineMerge {
 	return m
 }
 
-// settle decides a region that both sides changed.
-func (m *lineMerge) settle(r region) {
+// mergeRegion decides whether the sides clash in a region, and whether equal lines that both added appear once.
+func (m *lineMerge) mergeRegion(r region) {
 	added := [2][]int{m.newItems(first, r.sides[first]), m.newItems(second, r.sides[second])}
 	a, b := keysAt(m.sides[first].keys, added[first]), keysAt(m.sides[second].keys, added[second])
-	nested := text.OnlyAdds(a, b) || text.OnlyAdds(b, a)
-	var share, clash bool
+	oneHoldsOther := text.OnlyAdds(a, b) || text.OnlyAdds(b, a)
+	var once, clash bool
 	switch {
 	case m.how == strict || r.sides[first].start < m.sides[first].frontMatter && r.sides[second].start < m.sides[second].frontMatter:
-		share = r.overlaps && slices.Equal(a, b)
-		clash = r.overlaps && !share
+		once = r.overlaps && slices.Equal(a, b)
+		clash = r.overlaps && !once
 	case m.how == prose:
-		clash = !nested && m.isContested(r) && hasText(a) && hasText(b)
-		share = nested || !clash && isFlatList(a) && isFlatList(b)
-	case m.how == transcript:
-		share = nested && m.isContested(r)
+		clash = !oneHoldsOther && m.bothReplaceALine(r) && hasText(a) && hasText(b)
+		once = oneHoldsOther || !clash && isFlatList(a) && isFlatList(b)
+	case m.how == keepAll:
+		once = oneHoldsOther && m.bothReplaceALine(r)
 	default:
-		share = true
+		once = true
 	}
 	if clash {
 		m.favourSecond(r, added[first])
 	}
-	if share {
+	if once {
 		for i, j := range text.Match(a, b) {
 			if j != none {
-				m.tie(added[first][i], added[second][j])
+				m.pair(added[first][i], added[second][j])
 			}
 		}
 	}
 }
 
-// isContested reports whether both sides removed or replaced one line of the region.
-func (m *lineMerge) isContested(r region) bool {
-	for z := r.base.start; z < r.base.end; z++ {
-		if m.base.keys[z] != "" && m.fate[first][z] == none && m.fate[second][z] == none {
+// bothReplaceALine reports whether both sides removed or replaced one line of the region.
+func (m *lineMerge) bothReplaceALine(r region) bool {
+	for old := r.base.start; old < r.base.end; old++ {
+		if m.base.keys[old] != "" && m.inSide[first][old] == none && m.inSide[second][old] == none {
 			return true
 		}
 	}
@@ -154,11 +154,11 @@ func (m *lineMerge) format() format {
 }
 
 func (m *lineMerge) writeTo(w *writer) {
-	for _, it := range m.weave(m.whole(), m.closeness()) {
+	for _, it := range m.arrange(m.whole(), m.rankInsertions()) {
 		if at := m.indexes(it); at[first] != none && at[second] != none {
 			it = item{first, at[first]}
 			// Equal keys may still differ in trailing spaces or in their ending.
-			if z := m.origin[first][it.index]; z != none && m.sides[first].raw[it.index] == m.base.raw[z] || m.isRestamped(at) {
+			if old := m.inBase[first][it.index]; old != none && m.sides[first].raw[it.index] == m.base.raw[old] || m.secondHasLaterDate(at) {
 				it = item{second, at[second]}
 			}
 		}

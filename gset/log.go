@@ -34,7 +34,7 @@ func mergeLog(v versions, distinct bool) []byte {
 	baseText, baseFormat := decode(v.base)
 	a, aFormat := decode(v.sides[first])
 	b, bFormat := decode(v.sides[second])
-	// If both sides only appended, only that needs splitting. Otherwise a cut could fall inside a passage that moved.
+	// If both sides only appended, the base's whole lines are copied unread. Otherwise any of them may have moved.
 	start := len(baseText) - len(text.Unfinished(baseText))
 	if !strings.HasPrefix(a, baseText) || !strings.HasPrefix(b, baseText) {
 		start = 0
@@ -45,7 +45,7 @@ func mergeLog(v versions, distinct bool) []byte {
 		count := commonStart(sides[first].keys, sides[second].keys)
 		base = lines{format: bFormat, raw: sides[second].raw[:count], keys: sides[second].keys[:count]}
 	}
-	merge := mergeLines(base, sides, transcript)
+	merge := mergeLines(base, sides, keepAll)
 	if distinct {
 		merge.dropRepeatedRecords()
 	}
@@ -79,12 +79,12 @@ func recordKey(line string) string {
 
 // mergeArchive never mixes two documents. But if one side rewrote the file, which only the owner or a repair can,
 // and the other added to the old text, the addition is carried over.
-func mergeArchive(v versions, carry bool) outcome {
+func mergeArchive(v versions, mayAppend bool) outcome {
 	for _, side := range bothSides {
 		if v.extends(side) || !v.extends(other(side)) {
 			continue
 		}
-		if carry {
+		if mayAppend {
 			return outcome{data: appendTo(v.sides[side], v.base, v.sides[other(side)], false)}
 		}
 		return v.keepBoth(side)

@@ -7,46 +7,47 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// matching relates the items of one side to those of the base, in both directions.
-type matching struct{ origin, fate []int }
+// matching relates the items of one side to those of the base: inBase[i] is where the side's item i was,
+// and inSide[old] where the base's item old is now. Either may be none.
+type matching struct{ inBase, inSide []int }
 
 func newMatching(baseCount, sideCount int) matching {
-	return matching{origin: nones(sideCount), fate: nones(baseCount)}
+	return matching{inBase: nones(sideCount), inSide: nones(baseCount)}
 }
 
 // matchInOrder matches the items that kept their order.
 func matchInOrder(base, side []string) matching {
 	m := newMatching(len(base), len(side))
-	for z, i := range text.Match(base, side) {
-		m.link(z, i)
+	for old, i := range text.Match(base, side) {
+		m.match(old, i)
 	}
 	return m
 }
 
-// link matches base item z with item i, if both exist and are still free.
-func (m matching) link(z, i int) bool {
-	if z < 0 || i < 0 || z >= len(m.fate) || i >= len(m.origin) || m.fate[z] != none || m.origin[i] != none {
+// match matches base item old with item i, if both exist and are still free.
+func (m matching) match(old, i int) bool {
+	if old < 0 || i < 0 || old >= len(m.inSide) || i >= len(m.inBase) || m.inSide[old] != none || m.inBase[i] != none {
 		return false
 	}
-	m.fate[z], m.origin[i] = i, z
+	m.inSide[old], m.inBase[i] = i, old
 	return true
 }
 
-// relink matches base item z with item i, and their former partners with each other.
-func (m matching) relink(z, i int) {
-	formerZ, formerI := m.origin[i], m.fate[z]
-	if formerZ != none {
-		m.fate[formerZ] = formerI
+// rematch matches base item old with item i, and their former matches with each other.
+func (m matching) rematch(old, i int) {
+	formerOld, formerNew := m.inBase[i], m.inSide[old]
+	if formerOld != none {
+		m.inSide[formerOld] = formerNew
 	}
-	if formerI != none {
-		m.origin[formerI] = formerZ
+	if formerNew != none {
+		m.inBase[formerNew] = formerOld
 	}
-	m.fate[z], m.origin[i] = i, z
+	m.inSide[old], m.inBase[i] = i, old
 }
 
 // matchRest matches the items that are still free by key, wherever they stand.
 func (m matching) matchRest(baseKey, sideKey func(int) string) {
-	text.PairUp(unmatched(m.fate, span{0, len(m.fate)}), unmatched(m.origin, span{0, len(m.origin)}), baseKey, sideKey, m.link)
+	text.PairUp(unmatched(m.inSide, span{0, len(m.inSide)}), unmatched(m.inBase, span{0, len(m.inBase)}), baseKey, sideKey, m.match)
 }
 
 func unmatched(mapping []int, within span) []int {
@@ -71,54 +72,59 @@ func keysAt(keys []string, indexes []int) []string {
 
 // matchMoved matches lines wherever they now sit. Merges through several remotes put the same passages in
 // different orders, and a passage taken as removed here and added there would be doubled.
+// It matches the lines that occur once, and then the repeated lines next to them.
 func matchMoved(base, side []string) matching {
 	ordered := matchInOrder(base, side)
-	if !slices.Contains(ordered.fate, none) || !slices.Contains(ordered.origin, none) {
+	if !slices.Contains(ordered.inSide, none) || !slices.Contains(ordered.inBase, none) {
 		return ordered
 	}
 	moved, anyMoved := newMatching(len(base), len(side)), false
-	inBase, inSide := uniqueLines(base), uniqueLines(side)
-	for z, key := range base {
-		if i, found := inSide[key]; found && inBase[key] == z && moved.link(z, i) {
-			anyMoved = anyMoved || ordered.fate[z] != i
+	uniqueInBase, uniqueInSide := uniqueLines(base), uniqueLines(side)
+	for old, key := range base {
+		if i, found := uniqueInSide[key]; found && uniqueInBase[key] == old && moved.match(old, i) {
+			anyMoved = anyMoved || ordered.inSide[old] != i
 		}
 	}
 	if !anyMoved {
 		return ordered
 	}
 	moved.growEndings(base, side)
-	for z := len(base) - 2; z >= 0; z-- {
-		moved.grow(base, side, z, -1)
+	for old := len(base) - 2; old >= 0; old-- {
+		moved.grow(base, side, old, -1)
 	}
-	for z := 1; z < len(base); z++ {
-		moved.grow(base, side, z, +1)
+	for old := 1; old < len(base); old++ {
+		moved.grow(base, side, old, +1)
 	}
 	moved.matchRest(keyAt(base), keyAt(side))
 	return moved
 }
 
-// grow matches base line z if it continues its neighbour's match in the direction of step.
-func (m matching) grow(base, side []string, z, step int) {
-	if i := m.fate[z-step] + step; m.fate[z-step] != none && i >= 0 && i < len(side) && base[z] == side[i] {
-		m.link(z, i)
+// grow matches base line old if it continues its neighbour's match in the direction of step.
+func (m matching) grow(base, side []string, old, step int) {
+	if i := m.inSide[old-step] + step; m.inSide[old-step] != none && i >= 0 && i < len(side) && base[old] == side[i] {
+		m.match(old, i)
 	}
 }
 
 // growEndings extends each matched line to the end of its passage, and no further, so that passages stay whole.
-// Among repeated lines that end is not marked, but the base ends with a passage and so shows what one looks like.
+// Nothing marks that end, but the base's last passage shows what one looks like. In
+//
+//	User: / asks A / ok / User: / asks B / ok
+//
+// one "ok" follows the last unique line. So "asks A" takes the lines up to one "ok", and leaves "User:" to "asks B".
 func (m matching) growEndings(base, side []string) {
 	final, repeats := base[len(base)-1], 0
-	for z := len(base) - 1; z >= 0 && m.fate[z] == none; z-- {
-		if base[z] == final {
+	for old := len(base) - 1; old >= 0 && m.inSide[old] == none; old-- {
+		if base[old] == final {
 			repeats++
 		}
 	}
 	grown, seen := 0, 0
-	for z := 1; z < len(base); z++ {
-		if m.fate[z] != none {
-			grown, seen = z, 0
-		} else if base[z] == final && seen < repeats {
-			for seen++; grown < z; grown++ {
+	for old := 1; old < len(base); old++ {
+		if m.inSide[old] != none {
+			grown, seen = old, 0
+		} else if base[old] == final && seen < repeats {
+			for seen++; grown < old; grown++ {
 				m.grow(base, side, grown+1, +1)
 			}
 		}

@@ -21,16 +21,17 @@ func readProse(data []byte) lines {
 	return l
 }
 
-// How closely an inserted line belongs to the old line before it. Under a new heading it is that heading's level.
+// How closely an inserted line belongs to the old line before it, from the loosest. Under a new heading it is that
+// heading's level, which is lower than any of these.
 const (
-	inOldSection uint8 = 7 + iota
+	inOldSection uint8 = markdown.DeepestLevel + 1 + iota
 	inOldList
 	inOldItem
 )
 
-// closeness ranks inserted lines, so that what one side added to an item, list, table or section goes before
+// rankInsertions ranks inserted lines, so that what one side added to an item, list, table or section goes before
 // another one that the other side began at the same place, and does not end up inside it.
-func (m *lineMerge) closeness() func(item) int {
+func (m *lineMerge) rankInsertions() func(item) int {
 	if m.how != prose {
 		return nil
 	}
@@ -41,11 +42,11 @@ func (m *lineMerge) closeness() func(item) int {
 func (m *lineMerge) rankLines(side int) []uint8 {
 	parsed := m.sides[side].parsed
 	ranks, rank := make([]uint8, len(parsed)), inOldSection
-	// An insertion's own fences count, since after a stray one the file's are read inside out.
+	// Line.InCode will not do here: one unclosed fence earlier in the file turns it around.
 	inFence := false
 	for i, line := range parsed {
 		switch {
-		case m.twin[side][i] != none:
+		case m.inOther[side][i] != none:
 			rank, inFence = inOldItem, false
 		case !m.isNew(side, i) || inFence:
 		case line.Level > 0:
@@ -53,7 +54,7 @@ func (m *lineMerge) rankLines(side int) []uint8 {
 			for gap := i - 1; gap >= 0 && parsed[gap].Key == "" && m.isNew(side, gap); gap-- {
 				ranks[gap] = rank
 			}
-		case i == 0 || line.Kind != parsed[i-1].Kind || !isListed(line.Kind):
+		case i == 0 || line.Kind != parsed[i-1].Kind || !isListOrTable(line.Kind):
 			rank = min(rank, inOldSection)
 		case !line.Continues:
 			rank = min(rank, inOldList)
@@ -64,7 +65,7 @@ func (m *lineMerge) rankLines(side int) []uint8 {
 	return ranks
 }
 
-func isListed(kind markdown.Kind) bool {
+func isListOrTable(kind markdown.Kind) bool {
 	return kind == markdown.Item || kind == markdown.Numbered || kind == markdown.TableRow
 }
 
@@ -74,12 +75,12 @@ func isDateStamp(line markdown.Line) bool {
 	return (line.Bookkeeping == markdown.LastUpdated || line.Bookkeeping == markdown.LastConsolidated) && numericDate.MatchString(line.Key)
 }
 
-// isRestamped reports whether two lines are one stamp, and the second side set the later date on it.
-func (m *lineMerge) isRestamped(at [2]int) bool {
+// secondHasLaterDate reports whether two lines are one stamp, and the second side set the later date on it.
+func (m *lineMerge) secondHasLaterDate(at [2]int) bool {
 	if m.how != prose || !isDateStamp(m.sides[second].parsed[at[second]]) {
 		return false
 	}
 	a, b := m.sides[first].raw[at[first]], m.sides[second].raw[at[second]]
-	z := m.origin[second][at[second]]
-	return (z == none || text.Key(b) != text.Key(m.base.raw[z])) && slices.Compare(dateIn(b), dateIn(a)) > 0
+	old := m.inBase[second][at[second]]
+	return (old == none || text.Key(b) != text.Key(m.base.raw[old])) && slices.Compare(dateIn(b), dateIn(a)) > 0
 }

@@ -35,7 +35,7 @@ func Rebase(row profile.Row, path string, seen, current, written []byte) (result
 		}
 		merged := mergeJSON(row.Fields, v)
 		return merged.data, merged.copy != nil
-	case v.isDamaged(), row.Rule == profile.Identity && compareCores(v, row.Core, nil).rival:
+	case v.isDamaged(), row.Rule == profile.Identity && compareCores(v, row.Core, nil).disagree:
 		return written, true
 	case row.Rule == profile.Ledger && seen != nil && len(seen) == 0:
 		return rebaseLedger(afterEmptying(v))

@@ -51,13 +51,13 @@ type jsonMerge struct {
 
 // value merges the field that keys lead to. Any of the three may be missing, and so may the result.
 func (m *jsonMerge) value(keys []string, base, a, b *jsondoc.Value) *jsondoc.Value {
-	if names(m.fields.Counters, keys) {
+	if namesField(m.fields.Counters, keys) {
 		if total := m.counter(base, a, b); total != nil {
 			return total
 		}
 	}
 	stampKey, isLatest := m.stampKey(keys)
-	isFixed := names(m.fields.Fixed, keys)
+	isFixed := namesField(m.fields.Fixed, keys)
 	if a.Is(jsondoc.Object) && b.Is(jsondoc.Object) && !isLatest && !isFixed {
 		return m.object(keys, base, a, b)
 	}
@@ -77,10 +77,10 @@ func (m *jsonMerge) value(keys []string, base, a, b *jsondoc.Value) *jsondoc.Val
 		return uniteRecords(base, a, b)
 	}
 	// A list of records outweighs whatever else stands in its place.
-	return choose(names(m.fields.Latched, keys) && a.IsTrue() || a.Is(jsondoc.Array), a, b)
+	return choose(namesField(m.fields.Latched, keys) && a.IsTrue() || a.Is(jsondoc.Array), a, b)
 }
 
-func names(patterns, keys []string) bool {
+func namesField(patterns, keys []string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return jsondoc.Matches(pattern, keys) })
 }
 
@@ -131,10 +131,10 @@ func uniteRecords(base, a, b *jsondoc.Value) *jsondoc.Value {
 		return found
 	}
 	records, key := align(match(first), match(second)), func(side, i int) string { return keys[side][i] }
-	records.offerNew(records.whole(), key, func(i, j int) bool { records.tie(i, j); return true })
+	records.offerNew(records.whole(), key, func(i, j int) bool { records.pair(i, j); return true })
 	records.keepLastCopies(key)
 	united, items := &jsondoc.Value{Kind: jsondoc.Array}, [2][]*jsondoc.Value{a.Items, b.Items}
-	for _, it := range records.weave(records.whole(), nil) {
+	for _, it := range records.arrange(records.whole(), nil) {
 		united.Items = append(united.Items, items[it.side][it.index])
 	}
 	return united

@@ -15,8 +15,8 @@ type surroundings struct {
 	template markdown.Template
 	// archived holds, for each side of a ledger with no base, those of its lines that the other side has archived.
 	archived [2]map[string]bool
-	// setAside is set if a side keeps the base as a copy, so that its file is another document and not an edit.
-	setAside bool
+	// baseIsKept is set if a side keeps the base as a copy, so that its file is another document and not an edit.
+	baseIsKept bool
 }
 
 // surroundingsOf reads only what the file's rule needs.
@@ -31,7 +31,7 @@ func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File
 			around.archived[side] = m.archivedLines(other(side), v.sides[side])
 		}
 		if row.Rule == profile.Archive && base.Exists() && m.File(tree, brain.KeptCopy(name, base.ID)).Exists() {
-			around.setAside = true
+			around.baseIsKept = true
 		}
 	}
 	return around

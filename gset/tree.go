@@ -34,7 +34,7 @@ func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (b
 			continue
 		}
 		merged := change.New
-		if theirs, contested := inEarlier[change.Path]; contested {
+		if theirs, bothChanged := inEarlier[change.Path]; bothChanged {
 			merged = m.mergePath(change.Path, change.Old, theirs, change.New)
 		}
 		if m.draft.Set(change.Path, merged); m.Err != nil {

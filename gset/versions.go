@@ -32,8 +32,8 @@ func (v versions) keepBoth(winner int) outcome {
 	return outcome{v.sides[winner], v.sides[other(winner)]}
 }
 
-// trivial settles a file that only one side changed, or that both changed alike.
-func (v versions) trivial() ([]byte, bool) {
+// oneSided merges a file that only one side changed, or that both changed alike.
+func (v versions) oneSided() ([]byte, bool) {
 	switch {
 	case same(v.sides[first], v.base):
 		return v.sides[second], true

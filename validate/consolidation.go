@@ -77,32 +77,32 @@ func isMemory(line markdown.Line) bool {
 
 // keepsAMemory reports whether next has an entry or, if old is a ledger of paragraphs, any text under its headings.
 func keepsAMemory(old, next *markdown.Document, template markdown.Template) bool {
-	left := withoutLayout(realLines(next, template))
+	left := withoutLayout(guardedLines(next, template))
 	if old.EntryCount() == 0 {
 		return slices.ContainsFunc(left, func(line markdown.Line) bool { return !line.InRegistry })
 	}
 	return slices.ContainsFunc(left, isMemory)
 }
 
-func (j *judge) checkConsolidation(old, next *markdown.Document, template markdown.Template, lost []markdown.Line) finding {
+func (j *judge) checkConsolidation(old, next *markdown.Document, template markdown.Template, lost []markdown.Line) ruling {
 	content := withoutLayout(lost)
 	if len(content) == 0 {
-		return finding{reason: "a heading or divider was changed or removed", line: lost[0].Key}
+		return ruling{reason: "a heading or divider was changed or removed", line: lost[0].Key}
 	}
 	held := tallyOf(next.Lines)
 	if !slices.ContainsFunc(old.Lines, func(line markdown.Line) bool { return held[line.Key] > 0 }) {
-		return finding{reason: "it was overwritten: none of the old lines is left"}
+		return ruling{reason: "it was overwritten: none of the old lines is left"}
 	}
 	if missing := j.notIn(j.recentArchive(), content); len(missing) > 0 {
-		return finding{reason: "it changes or removes " + plain.Count(len(missing), "old line", "old lines"), line: missing[0].Key}
+		return ruling{reason: "it changes or removes " + plain.Count(len(missing), "old line", "old lines"), line: missing[0].Key}
 	}
 	if !keepsAMemory(old, next, template) {
-		return finding{
+		return ruling{
 			reason: "it was wiped: no entry is left",
 			advice: "A consolidation keeps the entries that still matter, or a summary of them. Write the file again with at least one.",
 		}
 	}
-	return finding{archived: len(content), archives: j.archivesOf(content)}
+	return ruling{archived: len(content), archives: j.archivesOf(content)}
 }
 
 // mergeLateEntries accepts a consolidation of an archived version, and keeps what arrived since that version.
@@ -112,7 +112,7 @@ func (j *judge) mergeLateEntries(w write) bool {
 	}
 	template := j.template(w.Path)
 	old, next := j.parse(w.old), j.parse(w.next)
-	lost := withoutLayout(markdown.Missing(next.Lines, realLines(old, template)))
+	lost := withoutLayout(markdown.Missing(next.Lines, guardedLines(old, template)))
 	if len(lost) == 0 || len(j.notIn(j.recentArchive(), lost)) == len(lost) {
 		return false
 	}
@@ -144,7 +144,7 @@ func (j *judge) archivedVersion(w write, old *markdown.Document, template markdo
 			continue
 		}
 		data := j.Read(id)
-		lines := realLines(markdown.Parse(data), template)
+		lines := guardedLines(markdown.Parse(data), template)
 		if len(lines) == 0 || len(markdown.Missing(old.Lines, lines)) > 0 {
 			continue
 		}

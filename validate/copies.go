@@ -67,7 +67,7 @@ func (j *judge) extendKeptCopy(w write) bool {
 		if bytes.HasPrefix(data, extended) && isOtherDocument(w.old, w.next) {
 			extended = data
 		} else if !bytes.HasPrefix(extended, data) {
-			extra, extends := cutLines(linesOf(w.next), linesOf(data))
+			extra, extends := cutPrefixLines(linesOf(w.next), linesOf(data))
 			if extended = appendLines(data, extra); !extends || !bytes.HasPrefix(extended, data) {
 				continue
 			}
@@ -75,7 +75,7 @@ func (j *judge) extendKeptCopy(w write) bool {
 		j.addCopy(w.change, kept.path, brain.File{ID: j.Put(extended), Executable: kept.file.Executable})
 		w.verdict.Note = "what was written is kept in " + kept.path
 		if bytes.Equal(extended, data) {
-			delete(j.copies, kept.path) // Nothing is written, so it excuses no consolidation.
+			delete(j.copies, kept.path) // Nothing is written, so it must not count as a recent archive.
 		}
 		return true
 	}
@@ -95,7 +95,7 @@ func (j *judge) separateFilesFromFolders() {
 	moved := map[string]string{}
 	for _, c := range j.changes {
 		taken := draft.Collision(c.Path)
-		if taken == "" || !c.isArrival() {
+		if taken == "" || !c.isCreated() {
 			continue
 		}
 		id, reason := c.New.ID, "a folder of that name has to stay"

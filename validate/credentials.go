@@ -39,23 +39,23 @@ func withoutRemovedCredentials(old, next []byte) []byte {
 			holds[i] = true
 		}
 	}
-	excused, at := markdown.Document{Encoding: encoding}, 0
+	result, at := markdown.Document{Encoding: encoding}, 0
 	for _, hunk := range text.Diff(markdown.Keys(oldLines), markdown.Keys(nextLines)) {
-		excused.Lines = append(excused.Lines, oldLines[at:hunk.OldStart]...)
+		result.Lines = append(result.Lines, oldLines[at:hunk.OldStart]...)
 		at = hunk.OldEnd
 		if !slices.Contains(holds[hunk.OldStart:hunk.OldEnd], false) {
 			count := min(hunk.OldEnd-hunk.OldStart, hunk.NewEnd-hunk.NewStart)
-			excused.Lines = append(excused.Lines, nextLines[hunk.NewStart:hunk.NewStart+count]...)
+			result.Lines = append(result.Lines, nextLines[hunk.NewStart:hunk.NewStart+count]...)
 			continue
 		}
 		for i := hunk.OldStart; i < hunk.OldEnd; i++ {
 			if !holds[i] {
-				excused.Lines = append(excused.Lines, oldLines[i])
+				result.Lines = append(result.Lines, oldLines[i])
 			}
 		}
 	}
-	excused.Lines = append(excused.Lines, oldLines[at:]...)
-	return excused.Bytes()
+	result.Lines = append(result.Lines, oldLines[at:]...)
+	return result.Bytes()
 }
 
 // keyBlockLines maps the lines of private-key blocks to their kind; seen alone, such a line cannot be recognised.

@@ -13,11 +13,11 @@ import (
 )
 
 func (j *judge) judgeDeletions() {
-	var deleted, movable, arrivals []change
+	var deleted, movable, created []change
 	for _, c := range j.changes {
 		switch {
-		case c.isArrival():
-			arrivals = append(arrivals, c)
+		case c.isCreated():
+			created = append(created, c)
 		case c.Old.Exists() && !c.New.Exists() && !c.verdict.Rejected && c.row.Rule != profile.Free:
 			deleted = append(deleted, c)
 			if c.mayMove() {
@@ -25,8 +25,8 @@ func (j *judge) judgeDeletions() {
 			}
 		}
 	}
-	j.matchMoves(movable, arrivals)
-	var tidied []change
+	j.matchMoves(movable, created)
+	var removable []change
 	for _, c := range deleted {
 		if c.verdict.MovedTo != "" || j.Err != nil {
 			continue
@@ -39,14 +39,14 @@ func (j *judge) judgeDeletions() {
 		switch {
 		case c.verdict.Scratch:
 		case c.row.Removable:
-			tidied = append(tidied, c)
+			removable = append(removable, c)
 		case c.mayMove():
 			c.reject("the file was deleted", "Files are not deleted. To put one away, move it under "+brain.ArchiveDir+"/.")
 		default:
 			c.reject("the file was deleted or moved", "Leave this file where it is. "+adviceFor(c.row.Rule))
 		}
 	}
-	j.refuseMassDeletion(tidied)
+	j.refuseMassDeletion(removable)
 }
 
 // mostDeletedNotes is how many Markdown files a host may delete within the time that a deletionLog covers.
@@ -89,30 +89,30 @@ func (c change) mayMove() bool {
 }
 
 // matchMoves gives each new path to at most one deletion whose bytes it starts with. Equal files cost no read.
-func (j *judge) matchMoves(deleted, arrivals []change) {
+func (j *judge) matchMoves(deleted, created []change) {
 	// Equal files that keep their name are paired first, as when a folder is renamed; then those of any name.
 	for _, nameOf := range []func(string) string{path.Base, func(string) string { return "" }} {
 		used := map[string]bool{}
-		text.PairUp(deleted, arrivals,
+		text.PairUp(deleted, created,
 			func(c change) string { return c.Old.ID.String() + nameOf(c.Path) },
 			func(c change) string { return c.verdict.Result.ID.String() + nameOf(c.Path) },
 			func(from, to change) bool { from.verdict.MovedTo, used[to.Path] = to.Path, true; return true })
 		deleted = slices.DeleteFunc(deleted, func(c change) bool { return c.verdict.MovedTo != "" })
-		arrivals = slices.DeleteFunc(arrivals, func(c change) bool { return used[c.Path] })
+		created = slices.DeleteFunc(created, func(c change) bool { return used[c.Path] })
 	}
-	if len(deleted) > 0 && len(arrivals) > 0 {
-		j.matchPrefixes(deleted, arrivals)
+	if len(deleted) > 0 && len(created) > 0 {
+		j.matchPrefixes(deleted, created)
 	}
 }
 
-// prefix is a cheap sign that a file starts with the bytes of another.
+// prefix is the length and checksum of a deleted file, a cheap sign that another file starts with its bytes.
 type prefix struct {
 	length int
 	sum    uint32
 }
 
-// matchPrefixes reads each file once. An arrival takes the longest deletion that fits, which pairs as many as can be.
-func (j *judge) matchPrefixes(deleted, arrivals []change) {
+// matchPrefixes reads each file once. A new file takes the longest deletion that fits, which pairs as many as can be.
+func (j *judge) matchPrefixes(deleted, created []change) {
 	waiting, prefixes, lengths := map[brain.ID][]change{}, map[prefix]int{}, map[int]bool{}
 	prefixOf := map[brain.ID]prefix{}
 	for _, c := range deleted {
@@ -125,12 +125,12 @@ func (j *judge) matchPrefixes(deleted, arrivals []change) {
 		waiting[c.Old.ID] = append(waiting[c.Old.ID], c)
 	}
 	sorted, left := slices.Sorted(maps.Keys(lengths)), len(deleted)
-	for i := 0; i < len(arrivals) && left > 0; i++ {
-		data := j.Read(arrivals[i].verdict.Result.ID)
+	for i := 0; i < len(created) && left > 0; i++ {
+		data := j.Read(created[i].verdict.Result.ID)
 		for _, fit := range slices.Backward(fittingPrefixes(data, sorted, prefixes)) {
 			id := brain.BlobID(data[:fit.length])
 			if queue := waiting[id]; len(queue) > 0 {
-				queue[0].verdict.MovedTo, waiting[id] = arrivals[i].Path, queue[1:]
+				queue[0].verdict.MovedTo, waiting[id] = created[i].Path, queue[1:]
 				prefixes[fit]--
 				left--
 				break

@@ -16,12 +16,12 @@ func TestMoves(t *testing.T) {
 		first, written files
 		movedTo        files
 	}{
-		"a rename":            {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "x"}, files{"a": "b"}},
-		"a rename and append": {profile.Relic, files{"a": "x"}, files{"a": gone, "ARCHIVE/b": "xy"}, files{"a": "ARCHIVE/b"}},
-		"a rename and edit":   {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "yx"}, files{"a": ""}},
-		"onto an old path":    {profile.Relic, files{"a": "x", "b": "y"}, files{"a": gone, "b": "x"}, files{"a": ""}},
-		"to a refused path":   {profile.Relic, files{"a": "x"}, files{"a": gone, ".git/a": "x"}, files{"a": ""}},
-		"twins into one":      {profile.Relic, files{"a": "x", "b": "x"}, files{"a": gone, "b": gone, "c/b": "x"}, files{"a": "", "b": "c/b"}},
+		"a rename":             {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "x"}, files{"a": "b"}},
+		"a rename and append":  {profile.Relic, files{"a": "x"}, files{"a": gone, "ARCHIVE/b": "xy"}, files{"a": "ARCHIVE/b"}},
+		"a rename and edit":    {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "yx"}, files{"a": ""}},
+		"onto an old path":     {profile.Relic, files{"a": "x", "b": "y"}, files{"a": gone, "b": "x"}, files{"a": ""}},
+		"to a refused path":    {profile.Relic, files{"a": "x"}, files{"a": gone, ".git/a": "x"}, files{"a": ""}},
+		"equal files into one": {profile.Relic, files{"a": "x", "b": "x"}, files{"a": gone, "b": gone, "c/b": "x"}, files{"a": "", "b": "c/b"}},
 		"nested prefixes": {
 			profile.Relic, files{"a": "x", "b": "xy"}, files{"a": gone, "b": gone, "c": "xyz", "d": "xz"}, files{"a": "d", "b": "c"},
 		},

@@ -17,19 +17,19 @@ const (
 	shortestCurated = 500
 )
 
-func (j *judge) checkIdentity(w write) finding {
+func (j *judge) checkIdentity(w write) ruling {
 	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
 	if old.Unfilled(template) {
-		return finding{onlyAdds: onlyAdds(w.old, w.next)}
+		return ruling{onlyAdds: onlyAdds(w.old, w.next)}
 	}
-	guarded := realLines(old, template)
+	guarded := guardedLines(old, template)
 	lost := markdown.Missing(next.Lines, guarded)
 	if len(lost) > 0 && isTemplate(next, template) {
-		return finding{reason: "the template was copied over it"}
+		return ruling{reason: "the template was copied over it"}
 	}
 	for _, core := range old.CoreFields(w.row.Core, template) {
 		if missing := next.Missing(core, template); len(missing) > 0 {
-			return finding{
+			return ruling{
 				reason: fmt.Sprintf("the %s was changed or removed", core.Field),
 				line:   missing[0],
 				advice: fmt.Sprintf("Keep the %s as it is and make your other edits again. If it should change, tell the owner.", core.Field),
@@ -38,16 +38,17 @@ func (j *judge) checkIdentity(w write) finding {
 	}
 	dropsMost := len(guarded) >= shortestIdentity && isMost(len(lost), len(guarded))
 	if dropsMost && !j.isBeingSetUp(w) && isMost(len(j.notIn(j.recentArchive(), lost)), len(guarded)) {
-		return finding{
+		return ruling{
 			reason: fmt.Sprintf("it drops %d of the file's %d lines", len(lost), len(guarded)),
 			advice: "Edit only the lines that are out of date, or first copy the file to a new one under " + brain.ArchiveDir + "/.",
 		}
 	}
-	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+	return ruling{onlyAdds: onlyAdds(w.old, w.next)}
 }
 
 // isBeingSetUp reports whether an identity file may still hold the form that its host began it with.
-// An agent's first run writes the name first, so it lasts until each other file has been written once, or the script goes.
+// It may while the agent has no name. A first run writes the name before the other files, so while its script is
+// there and the brain began with no name, each file may still be replaced once.
 func (j *judge) isBeingSetUp(w write) bool {
 	if !j.rules.Curates() {
 		return false
@@ -65,17 +66,17 @@ func (j *judge) isBeingSetUp(w write) bool {
 }
 
 // checkCurated measures decoded text, since UTF-16 saved as UTF-8 halves without losing a word.
-func checkCurated(w write) finding {
+func checkCurated(w write) ruling {
 	old, next := text.Of(w.old), text.Of(w.next)
 	if len(old) >= shortestCurated && isMost(len(old)-len(next), len(old)) {
-		return finding{reason: fmt.Sprintf("it shrinks the file to under half, from %d bytes to %d", len(old), len(next))}
+		return ruling{reason: fmt.Sprintf("it shrinks the file to under half, from %d bytes to %d", len(old), len(next))}
 	}
-	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+	return ruling{onlyAdds: onlyAdds(w.old, w.next)}
 }
 
-func checkSealed(w write) finding {
+func checkSealed(w write) ruling {
 	if text.IsBlank(w.old) || textID(w.old) == textID(w.next) {
-		return finding{}
+		return ruling{}
 	}
-	return finding{reason: "the file is written once, and it was changed"}
+	return ruling{reason: "the file is written once, and it was changed"}
 }

@@ -10,9 +10,9 @@ import (
 )
 
 // checkJournal tells an edit of a day's note from another text written over it.
-func (j *judge) checkJournal(w write) finding {
+func (j *judge) checkJournal(w write) ruling {
 	if bytes.HasPrefix(w.next, w.old) {
-		return finding{onlyAdds: true}
+		return ruling{onlyAdds: true}
 	}
 	old, next := j.parse(w.old), j.parse(w.next)
 	lines := markdown.Survive(withoutLayout(old.Lines), withoutLayout(next.Lines))
@@ -23,11 +23,11 @@ func (j *judge) checkJournal(w write) finding {
 	}
 	switch {
 	case isMost(lines.Total-staying, lines.Total):
-		return finding{reason: fmt.Sprintf("it was overwritten: %d of its %s would stay", staying, plain.Count(lines.Total, "line", "lines"))}
+		return ruling{reason: fmt.Sprintf("it was overwritten: %d of its %s would stay", staying, plain.Count(lines.Total, "line", "lines"))}
 	case lines.Lost() > 0 && lines.Reworded == 0 && lines.Added > 0 && j.extendsEarlierVersion(w):
-		return finding{reason: "it was written from an out-of-date copy"}
+		return ruling{reason: "it was written from an out-of-date copy"}
 	}
-	return finding{onlyAdds: onlyAdds(w.old, w.next)}
+	return ruling{onlyAdds: onlyAdds(w.old, w.next)}
 }
 
 // isRetitled reports whether old has headings, and next has only others.

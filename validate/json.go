@@ -21,13 +21,13 @@ const fixJSON = "Correct the JSON and write the file again."
 
 func isJSON(rule profile.Rule) bool { return rule == profile.State || rule == profile.Records }
 
-func checkJSON(w write) finding {
+func checkJSON(w write) ruling {
 	if text.IsBlank(w.next) {
-		return finding{}
+		return ruling{}
 	}
 	next, err := jsondoc.Parse(w.next)
 	if err != nil {
-		return finding{reason: "it is not valid JSON: " + err.Error(), advice: fixJSON}
+		return ruling{reason: "it is not valid JSON: " + err.Error(), advice: fixJSON}
 	}
 	// An old version that is broken promises nothing, and parses as a missing value.
 	old, _ := jsondoc.Parse(w.old)
@@ -37,15 +37,15 @@ func checkJSON(w write) finding {
 	}
 	switch {
 	case w.row.Rule == profile.Records && !next.Is(jsondoc.Array):
-		return finding{reason: "it is not a JSON array"}
+		return ruling{reason: "it is not a JSON array"}
 	case w.row.Rule == profile.Records:
 		return versions.checkRecords("the file", old, next)
 	case !next.Is(jsondoc.Object):
-		return finding{reason: "it is not a JSON object"}
+		return ruling{reason: "it is not a JSON object"}
 	}
 	for _, rule := range []struct {
 		patterns []string
-		check    func(name string, old, next *jsondoc.Value) finding
+		check    func(name string, old, next *jsondoc.Value) ruling
 	}{
 		{w.row.Fields.Fixed, versions.checkFixed},
 		{w.row.Fields.Latched, checkLatched},
@@ -57,7 +57,7 @@ func checkJSON(w write) finding {
 			}
 		}
 	}
-	return finding{}
+	return ruling{}
 }
 
 type jsonVersions struct {
@@ -66,7 +66,7 @@ type jsonVersions struct {
 	removed map[string]bool
 }
 
-func (v jsonVersions) checkFields(pattern string, check func(name string, old, next *jsondoc.Value) finding) finding {
+func (v jsonVersions) checkFields(pattern string, check func(name string, old, next *jsondoc.Value) ruling) ruling {
 	now := map[string]*jsondoc.Value{}
 	for _, field := range v.next.Find(pattern) {
 		now[strings.Join(field.Keys, "\x00")] = field.Value
@@ -76,26 +76,26 @@ func (v jsonVersions) checkFields(pattern string, check func(name string, old, n
 			return found
 		}
 	}
-	return finding{}
+	return ruling{}
 }
 
-func (v jsonVersions) checkFixed(name string, old, next *jsondoc.Value) finding {
+func (v jsonVersions) checkFixed(name string, old, next *jsondoc.Value) ruling {
 	if old.IsUnset() || jsondoc.Equal(old, next) || v.heldRemovedCredential(old) {
-		return finding{}
+		return ruling{}
 	}
-	return finding{reason: "the fixed field " + name + " was changed or removed"}
+	return ruling{reason: "the fixed field " + name + " was changed or removed"}
 }
 
-func checkLatched(name string, old, next *jsondoc.Value) finding {
+func checkLatched(name string, old, next *jsondoc.Value) ruling {
 	if old.IsTrue() && !next.IsTrue() {
-		return finding{reason: name + " was true, and has to stay so"}
+		return ruling{reason: name + " was true, and has to stay so"}
 	}
-	return finding{}
+	return ruling{}
 }
 
-func (v jsonVersions) checkRecords(name string, old, next *jsondoc.Value) finding {
+func (v jsonVersions) checkRecords(name string, old, next *jsondoc.Value) ruling {
 	if !old.Is(jsondoc.Array) {
-		return finding{}
+		return ruling{}
 	}
 	left := tally{}
 	if next.Is(jsondoc.Array) {
@@ -106,10 +106,10 @@ func (v jsonVersions) checkRecords(name string, old, next *jsondoc.Value) findin
 	for _, record := range old.Items {
 		key := record.Canonical()
 		if left[key]--; left[key] < 0 && !v.heldRemovedCredential(record) {
-			return finding{reason: "a record of " + name + " was changed or removed", line: string(record.Encode(jsondoc.Style{Spaced: true}))}
+			return ruling{reason: "a record of " + name + " was changed or removed", line: string(record.Encode(jsondoc.Style{Spaced: true}))}
 		}
 	}
-	return finding{}
+	return ruling{}
 }
 
 // heldRemovedCredential excuses a value rather than a line, since a whole document may be on one line.
@@ -128,22 +128,22 @@ func brokenJSON(key string) *jsondoc.SyntaxError {
 }
 
 // checkJSONLines checks the lines that a write brings.
-func checkJSONLines(old, next []byte) finding {
+func checkJSONLines(old, next []byte) ruling {
 	oldText, nextText := text.Of(old), text.Of(next)
 	start, _ := text.CommonLines(oldText, nextText)
 	had := tallyOf(markdown.Split(oldText[start:]))
 	// What lands on a line that a crashed writer left half-written cannot be valid, and must not be refused for ever.
-	stranded := text.Unfinished(oldText)
+	halfLine := text.Unfinished(oldText)
 	for i, line := range markdown.Split(nextText[start:]) {
-		if i == 0 && brokenJSON(text.Key(stranded)) != nil && strings.HasPrefix(line.Raw, stranded) || isHalfWritten(line) {
+		if i == 0 && brokenJSON(text.Key(halfLine)) != nil && strings.HasPrefix(line.Raw, halfLine) || isHalfWritten(line) {
 			continue
 		}
 		if broken := brokenJSON(line.Key); broken != nil && had[line.Key] == 0 {
 			broken.Line = strings.Count(nextText[:start], "\n") + i + 1
-			return finding{reason: fmt.Sprintf("it is not valid JSON: %v", broken), advice: fixJSON}
+			return ruling{reason: fmt.Sprintf("it is not valid JSON: %v", broken), advice: fixJSON}
 		}
 	}
-	return finding{}
+	return ruling{}
 }
 
 // isHalfWritten reports whether a last line is the start of a record, whose writer may not have finished.

@@ -33,17 +33,18 @@ func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes [
 		j.changes[i] = change{Change: c, row: row, verdict: &verdicts[i]}
 	}
 
-	// A move needs an accepted new path, and a consolidation an archive that stays.
+	// Each step needs the one before it: a move counts only if its new path was accepted,
+	// and a consolidation only if its archive stays.
 	j.each(j.judgePath)
 	j.each(func(c change) {
-		if !c.mayCiteArchive() {
+		if !c.mayRelyOnArchive() {
 			j.judgeWrite(c)
 		}
 	})
 	j.judgeDeletions()
 	j.separateFilesFromFolders()
 	j.each(func(c change) {
-		if c.mayCiteArchive() {
+		if c.mayRelyOnArchive() {
 			j.judgeWrite(c)
 		}
 	})
@@ -75,12 +76,12 @@ type change struct {
 	verdict *Verdict
 }
 
-func (c change) mayCiteArchive() bool {
+func (c change) mayRelyOnArchive() bool {
 	return c.Old.Exists() && (c.row.Rule == profile.Ledger || c.row.Rule == profile.Identity)
 }
 
-// isArrival reports whether the change makes a new path that stays.
-func (c change) isArrival() bool { return !c.Old.Exists() && c.verdict.Result.Exists() }
+// isCreated reports whether the change makes a new path, and the verdict so far keeps it.
+func (c change) isCreated() bool { return !c.Old.Exists() && c.verdict.Result.Exists() }
 
 // reject puts the old version back.
 func (c change) reject(reason, advice string) {
@@ -116,8 +117,8 @@ func (w write) with(next []byte) write {
 	return w
 }
 
-// finding is what a rule says of a write. The zero finding accepts it.
-type finding struct {
+// ruling is what a rule says of a write. The zero ruling accepts it.
+type ruling struct {
 	// reason is set for a violation; line is the old text that it is about, if any.
 	reason, line, advice string
 	onlyAdds             bool
@@ -127,7 +128,7 @@ type finding struct {
 	archives []string
 }
 
-func (f finding) legal() bool { return f.reason == "" }
+func (r ruling) legal() bool { return r.reason == "" }
 
 func (j *judge) judgeWrite(c change) {
 	if !c.New.Exists() || c.New.ID == c.Old.ID || !c.Old.Exists() && !checksNewFiles(c.row) {
@@ -159,7 +160,7 @@ func checksNewFiles(row profile.Row) bool {
 	return isJSON(row.Rule) || row.Distinct || row.Rule == profile.Ledger
 }
 
-func (w write) accept(found finding) {
+func (w write) accept(found ruling) {
 	w.verdict.OnlyAdds = found.onlyAdds && w.Old.Exists()
 	if found.archived > 0 {
 		w.verdict.Consolidated = true
@@ -171,27 +172,27 @@ func (w write) accept(found finding) {
 
 // check holds a write against its rule. Whatever the guard writes itself passes through here too,
 // so that other replicas accept it.
-func (j *judge) check(w write) finding {
+func (j *judge) check(w write) ruling {
 	found := j.checkRule(w)
 	if found.legal() || isJSON(w.row.Rule) {
 		return found
 	}
-	excused := withoutRemovedCredentials(w.old, w.next)
-	if bytes.Equal(excused, w.old) {
+	withoutCredentials := withoutRemovedCredentials(w.old, w.next)
+	if bytes.Equal(withoutCredentials, w.old) {
 		return found
 	}
-	w.old = excused
+	w.old = withoutCredentials
 	found = j.checkRule(w)
 	found.onlyAdds = false
 	return found
 }
 
-func (j *judge) checkRule(w write) finding {
+func (j *judge) checkRule(w write) ruling {
 	mayEmpty := w.row.Rule == profile.Free || w.row.Rule == profile.Open && w.row.Removable
 	if !mayEmpty && text.IsBlank(w.next) && !text.IsBlank(w.old) {
-		return finding{reason: "the file was emptied", advice: adviceFor(w.row.Rule)}
+		return ruling{reason: "the file was emptied", advice: adviceFor(w.row.Rule)}
 	}
-	var found finding
+	var found ruling
 	switch w.row.Rule {
 	case profile.Ledger:
 		found = j.checkLedger(w)

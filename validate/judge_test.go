@@ -93,12 +93,12 @@ func TestFailureGivesNoVerdict(t *testing.T) {
 }
 
 var (
-	// guardedLines can never be bookkeeping or placeholders, wherever they stand.
-	guardedLines = []string{coffee, trains, roof, bees, cello, noodles, swimming, "  - a detail\n", "Some prose.\n", "| a | b |\n", "1. First\n"}
-	anyLine      = rapid.SampledFrom(append([]string{
+	// memoryLines can never be bookkeeping or placeholders, wherever they stand.
+	memoryLines = []string{coffee, trains, roof, bees, cello, noodles, swimming, "  - a detail\n", "Some prose.\n", "| a | b |\n", "1. First\n"}
+	anyLine     = rapid.SampledFrom(append([]string{
 		"\n", "# Memory\n", "## Likes\n", "## Agent Registry\n", "### Desk\n", "- Status: active\n", "- Status: idle\n", "*Entries: 2*\n",
 		"*Entries: 7*\n", "```\n", "<!--\n", "-->\n", "---\n", "- Pet:\n", "## Name\n", "Name: Juniper\n", edit(coffee, "black", "white"),
-	}, guardedLines...))
+	}, memoryLines...))
 	anyLines = rapid.SliceOfN(anyLine, 1, 14)
 	anyStyle = rapid.SampledFrom([]func(string) string{strings.Clone, strings.Clone, strings.Clone, windows, utf16})
 )
@@ -158,7 +158,7 @@ func requireNothingLost(t require.TestingT, before, after files) {
 		}
 	}
 	for key := range tallyOf(linesOf([]byte(before["MEMORY.md"]))) {
-		if slices.Contains(guardedLines, key+"\n") {
+		if slices.Contains(memoryLines, key+"\n") {
 			require.Positive(t, held[key], key)
 		}
 	}

@@ -9,34 +9,34 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-func (j *judge) checkLedger(w write) finding {
+func (j *judge) checkLedger(w write) ruling {
 	if addsConflictMarkers(w.old, w.next) {
-		return finding{
+		return ruling{
 			reason: "it has git conflict markers",
 			advice: "Keep the lines of both sides and append them without the markers.",
 		}
 	}
 	if onlyAdds(w.old, w.next) {
-		return finding{onlyAdds: true}
+		return ruling{onlyAdds: true}
 	}
 	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
 	if old.Unfilled(template) {
 		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.Kind == markdown.Heading || isMemory(line) }) {
-			return finding{reason: "it was overwritten by text that has no heading or entry"}
+			return ruling{reason: "it was overwritten by text that has no heading or entry"}
 		}
-		return finding{}
+		return ruling{}
 	}
-	guarded := realLines(old, template)
+	guarded := guardedLines(old, template)
 	misplaced := text.FirstLost(guarded, next.Lines, keepsLine)
 	if misplaced < 0 {
-		return finding{}
+		return ruling{}
 	}
 	lost := markdown.Missing(next.Lines, guarded)
 	if len(lost) == 0 {
-		return finding{reason: "old lines were reordered", line: guarded[misplaced].Key}
+		return ruling{reason: "old lines were reordered", line: guarded[misplaced].Key}
 	}
 	if isTemplate(next, template) {
-		return finding{reason: "the template was copied over it"}
+		return ruling{reason: "the template was copied over it"}
 	}
 	return j.checkConsolidation(old, next, template, lost)
 }

@@ -14,11 +14,13 @@ const mostRescuedEntries = 10
 
 // ledgerRescue finds what was new in a rejected write to a ledger.
 type ledgerRescue struct {
-	old, next    *markdown.Document
-	template     markdown.Template
+	old, next *markdown.Document
+	template  markdown.Template
+	// had counts the lines of old, and written those of next.
 	had, written tally
-	firstLost    string
-	lost         *markdown.Rewordings
+	// firstLost is the first line that the write drops, and lost tells a rewording of any such line.
+	firstLost string
+	lost      *markdown.Rewordings
 }
 
 func (j *judge) rescueLedger(w write) {
@@ -29,7 +31,7 @@ func (j *judge) rescueLedger(w write) {
 	}
 	r.had = tallyOf(r.old.Lines)
 	r.written = tallyOf(r.next.Lines)
-	lost := markdown.Missing(r.next.Lines, realLines(r.old, r.template))
+	lost := markdown.Missing(r.next.Lines, guardedLines(r.old, r.template))
 	if len(lost) > 0 {
 		r.firstLost = lost[0].Key
 	}
@@ -40,7 +42,7 @@ func (j *judge) rescueLedger(w write) {
 	if !addsConflictMarkers(w.old, w.next) && j.rescueStaleLedger(w, r) {
 		return
 	}
-	if isRecoded(r.old, r.next) {
+	if changesEncoding(r.old, r.next) {
 		return
 	}
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
@@ -57,8 +59,8 @@ func withoutConflictMarkers(doc *markdown.Document) []byte {
 
 func isConflictLine(key string) bool { return markdown.IsConflictMarker(key) || key == "=======" }
 
-// isRecoded reports whether a file was saved between UTF-8 and an encoding such as GBK, which makes old entries look new.
-func isRecoded(old, next *markdown.Document) bool {
+// changesEncoding reports whether a file was saved between UTF-8 and an encoding such as GBK, which makes old entries look new.
+func changesEncoding(old, next *markdown.Document) bool {
 	isLegacy := func(line markdown.Line) bool { return text.IsLegacy(line.Key) }
 	return !isOnlyEntries(next) && slices.ContainsFunc(old.Lines, isLegacy) != slices.ContainsFunc(next.Lines, isLegacy)
 }
@@ -80,12 +82,12 @@ func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
 			continue
 		}
 		seen := j.parse(data)
-		guarded := realLines(seen, r.template)
+		guarded := guardedLines(seen, r.template)
 		if text.FirstLost(guarded, r.next.Lines, keepsLine) >= 0 || !r.hasMemories(guarded) {
 			continue
 		}
-		written, hasNews := r.withoutRewordings(seen)
-		if !hasNews {
+		written, hasFresh := r.withoutRewordings(seen)
+		if !hasFresh {
 			return true
 		}
 		merged, _ := gset.Rebase(w.row, w.Path, data, w.old, written)
@@ -105,7 +107,7 @@ func (r ledgerRescue) hasLostLine(version []byte) bool {
 	return r.firstLost != "" && count > r.written[r.firstLost]
 }
 
-// hasMemories tells a version that a writer could have worked from apart from a skeleton, which any write extends.
+// hasMemories is false for a version of nothing but headings. Any write extends that, so it shows no stale writer.
 // In a ledger of paragraphs, which has no entries, prose counts.
 func (r ledgerRescue) hasMemories(guarded []markdown.Line) bool {
 	if r.old.EntryCount() == 0 {
@@ -147,7 +149,7 @@ func (r ledgerRescue) additions(seen *markdown.Document) []addition {
 
 // withoutRewordings returns the write less what only rewords a lost line, and whether anything in it is new.
 // A new section with something fresh in it stays whole: dated headings and registry fields all look alike.
-func (r ledgerRescue) withoutRewordings(seen *markdown.Document) (written []byte, hasNews bool) {
+func (r ledgerRescue) withoutRewordings(seen *markdown.Document) (written []byte, hasFresh bool) {
 	added, lines := r.additions(seen), r.next.Lines
 	kept := markdown.Document{Encoding: r.next.Encoding}
 	for i := 0; i < len(lines); {
@@ -165,11 +167,11 @@ func (r ledgerRescue) withoutRewordings(seen *markdown.Document) (written []byte
 		}
 		if keep {
 			kept.Lines = append(kept.Lines, lines[i:end]...)
-			hasNews = hasNews || slices.Contains(added[i:end], fresh)
+			hasFresh = hasFresh || slices.Contains(added[i:end], fresh)
 		}
 		i = end
 	}
-	return kept.Bytes(), hasNews
+	return kept.Bytes(), hasFresh
 }
 
 // newEntry is an entry with its sub-lines, and the title of the heading it was written under.

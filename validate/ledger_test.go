@@ -62,7 +62,7 @@ func TestLedgerIsPutBackByteForByte(t *testing.T) {
 		"a line extended":     {memory, edit(memory, "terminal", "terminal, old"), "Platform"},
 		"reordered":           {memory, edit(memory, coffee+trains, trains+coffee), "reordered"},
 		"a heading renamed":   {memory, edit(memory, "### Desk", "### Den"), "heading"},
-		"one of two twins":    {memory + "ok\nok\n", memory + "ok\n", `"ok"`},
+		"one of two equals":   {memory + "ok\nok\n", memory + "ok\n", `"ok"`},
 		"read in part":        {memory, upTo(memory, "## Choices") + "[12 more lines]\n", "old lines"},
 		"conflict markers":    {memory, memory + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n", "conflict"},
 		"markers in UTF-16":   {memory, utf16(memory + "<<<<<<< HEAD\n"), "conflict"},
@@ -100,14 +100,14 @@ func TestLedgerAppendedToItselfIsReported(t *testing.T) {
 
 func TestOverwriteMeantAsAppend(t *testing.T) {
 	four := edit(memory, ": 3", ": 4")
-	twin := edit(coffee, "black", "blacker")
+	similar := edit(coffee, "black", "blacker")
 	for name, test := range map[string]struct{ old, next, want string }{
 		"after the last entry": {memory, bees, edit(four, roof, roof+bees)},
 		"under its heading":    {memory, "## Likes\n" + bees + "  - by the wall\n", edit(four, trains, trains+bees+"  - by the wall\n")},
 		"not in the registry":  {memory, "### Desk\n" + bees, edit(four, roof, roof+bees)},
 		"once":                 {memory, bees + coffee + bees, edit(four, roof, roof+bees)},
-		"like an old one":      {memory, twin, edit(four, roof, roof+twin)},
-		"beside a rewording":   {memory, edit(memory, coffee, twin+bees), edit(four, trains, trains+bees)},
+		"like an old one":      {memory, similar, edit(four, roof, roof+similar)},
+		"beside a rewording":   {memory, edit(memory, coffee, similar+bees), edit(four, trains, trains+bees)},
 		"between markers":      {memory, memory + "<<<<<<< a\n" + bees + ">>>>>>> b\n", edit(four, roof, roof+bees)},
 		"in an empty section":  {"## A\n" + roof + "## B", "## B\n" + bees, "## A\n" + roof + "## B\n\n" + bees},
 		"with no entry yet":    {"Prose.\n\n" + registry, bees, "Prose.\n\n" + bees + "\n" + registry},

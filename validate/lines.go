@@ -68,8 +68,8 @@ func filledKeys(content string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }
 
-// realLines returns the lines that are neither blank, bookkeeping nor placeholders.
-func realLines(doc *markdown.Document, template markdown.Template) []markdown.Line {
+// guardedLines returns the lines that are neither blank, bookkeeping nor placeholders.
+func guardedLines(doc *markdown.Document, template markdown.Template) []markdown.Line {
 	lines := make([]markdown.Line, 0, len(doc.Lines))
 	for i, line := range doc.Lines {
 		if line.Key != "" && line.Bookkeeping == markdown.None && !doc.IsPlaceholder(i, template) {

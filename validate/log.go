@@ -17,9 +17,11 @@ const (
 	shortestDocument = 3
 	// fewestSharedLines is how many of a log's later lines show that a writer had read them.
 	fewestSharedLines = 3
+	// sharedPerChanged is how many times an edit's unchanged lines must outnumber its changed ones.
+	sharedPerChanged = 2
 )
 
-func checkLog(w write) finding {
+func checkLog(w write) ruling {
 	extends := bytes.HasPrefix(w.next, w.old)
 	switch {
 	case w.row.Distinct && (extends || keepsJSONLines(w.old, w.next)):
@@ -27,11 +29,11 @@ func checkLog(w write) finding {
 		found.onlyAdds = extends
 		return found
 	case extends:
-		return finding{onlyAdds: true}
+		return ruling{onlyAdds: true}
 	case bytes.HasPrefix(w.old, w.next):
-		return finding{reason: "the end of the file was cut off"}
+		return ruling{reason: "the end of the file was cut off"}
 	}
-	return finding{reason: "it changes what was already written"}
+	return ruling{reason: "it changes what was already written"}
 }
 
 func (j *judge) rescueLog(w write) {
@@ -69,7 +71,7 @@ func (j *judge) archiveBeside(w write) bool {
 	return true
 }
 
-func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) || j.archivesLedger(w) }
+func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) || j.containsLedger(w) }
 
 // rescueStaleLog appends what the write added to a recent version, if it extends one.
 func (j *judge) rescueStaleLog(w write) bool {
@@ -81,7 +83,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 		}
 		data := j.Read(id)
 		seen := linesOf(data)
-		if extra, isStale = cutLines(next, seen); isStale {
+		if extra, isStale = cutPrefixLines(next, seen); isStale {
 			since, isStale = addedLines(seen, old), !text.IsBlank(data)
 		}
 	}
@@ -91,7 +93,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 	if isEditOf(since, extra) {
 		return false
 	}
-	extra = withoutOpeningRun(extra, since)
+	extra = withoutKnownStart(extra, since)
 	if w.row.Distinct {
 		extra = markdown.Without(extra, func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
 	}
@@ -99,9 +101,9 @@ func (j *judge) rescueStaleLog(w write) bool {
 	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), plain.Count(added, "new line", "new lines")+" appended")
 }
 
-// cutLines returns what follows prefix in lines, line endings and its closing blank lines aside.
+// cutPrefixLines returns what follows prefix in lines, line endings and its closing blank lines aside.
 // A half-written line that was finished is part of it.
-func cutLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) {
+func cutPrefixLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) {
 	for i, want := range prefix {
 		if i == len(lines) || lines[i].Key != want.Key {
 			if i > 0 && !slices.ContainsFunc(prefix[i:], markdown.Line.HasText) {
@@ -124,8 +126,9 @@ func addedLines(seen, current []markdown.Line) []markdown.Line {
 	return added
 }
 
-// withoutOpeningRun drops the first lines of extra that since has in order, with others between them or not.
-func withoutOpeningRun(extra, since []markdown.Line) []markdown.Line {
+// withoutKnownStart drops the first lines of extra that since has in order, with others between them or not.
+// If the log has gained "a x b" since, and the write adds "a b c", only "c" is left.
+func withoutKnownStart(extra, since []markdown.Line) []markdown.Line {
 	rest := extra
 	for run, at := 0, 0; run < len(extra); run++ {
 		if extra[run].Key == "" {
@@ -145,8 +148,8 @@ func withoutOpeningRun(extra, since []markdown.Line) []markdown.Line {
 	return rest
 }
 
-// isEditOf tells an edit of a log that grew by appends from a stale copy: its writer plainly saw the later lines.
-// Anything less is appended, since two agents' turns can look much alike.
+// isEditOf reports whether extra, which the write adds to an earlier version, is an edit of since, which the log has
+// gained after that version. Its writer was then not stale. In doubt it is false, as two agents' turns can look alike.
 func isEditOf(since, extra []markdown.Line) bool {
 	written := markdown.Without(extra, func(line markdown.Line) bool { return line.Key == "" || isConflictLine(line.Key) })
 	added := markdown.Missing(since, written)
@@ -154,7 +157,7 @@ func isEditOf(since, extra []markdown.Line) bool {
 		return len(written) > 0
 	}
 	shared := len(written) - len(added)
-	return shared >= fewestSharedLines && shared > 2*len(added) && replacesInPlace(since, extra)
+	return shared >= fewestSharedLines && shared > sharedPerChanged*len(added) && replacesInPlace(since, extra)
 }
 
 // replacesInPlace reports whether extra is since with lines changed, and no passage inserted or left out.
@@ -204,11 +207,11 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 	return j.ledgerTexts[textID(data)]
 }
 
-// archivesLedger reports whether the write is a copy of a ledger with a title or remark added, and has lines of it
+// containsLedger reports whether the write is a copy of a ledger with a title or remark added, and has lines of it
 // that the file lacks.
-func (j *judge) archivesLedger(w write) bool {
+func (j *judge) containsLedger(w write) bool {
 	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
-		lines := realLines(markdown.Parse(j.readBefore(ledger)), nil)
+		lines := guardedLines(markdown.Parse(j.readBefore(ledger)), nil)
 		return len(markdown.Missing(linesOf(w.next), lines)) == 0 && len(markdown.Missing(linesOf(w.old), lines)) > 0
 	})
 }

@@ -40,11 +40,11 @@ func adviceFor(rule profile.Rule) string {
 }
 
 // explain words a violation, with the line of old that it is about.
-func (f finding) explain(old []byte) string {
-	if f.line == "" {
-		return f.reason
+func (r ruling) explain(old []byte) string {
+	if r.line == "" {
+		return r.reason
 	}
-	return f.reason + `: "` + plain.Excerpt(cmp.Or(keyBlockLines(old)[f.line], f.line)) + `"`
+	return r.reason + `: "` + plain.Excerpt(cmp.Or(keyBlockLines(old)[r.line], r.line)) + `"`
 }
 
 // listNotKept names the new lines of a rejected write that went nowhere.

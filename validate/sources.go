@@ -56,7 +56,7 @@ func (s *sources) versions(path string, limit int) iter.Seq[brain.ID] {
 	}
 }
 
-// template is read from before the change, so that a write cannot bring its own excuse.
+// template is read from before the change, so that a write cannot make its own placeholders.
 func (s *sources) template(path string) markdown.Template {
 	return markdown.ParseTemplate(s.readBefore(markdown.TemplatePath(path)))
 }

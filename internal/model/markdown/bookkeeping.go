@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,25 +19,9 @@ const (
 	Notes
 )
 
-var bookkeepingLabels = map[string]Bookkeeping{
-	"entries": Entries, "当前条目数": Entries,
-	"last consolidated": LastConsolidated, "上次整理": LastConsolidated, "上次整理时间": LastConsolidated,
-	"last updated": LastUpdated, "最后更新": LastUpdated, "最后更新时间": LastUpdated, "最后更新日期": LastUpdated,
-	"status": Status, "状态": Status,
-	"notes": Notes, "备注": Notes,
-}
-
-var (
-	countValue = regexp.MustCompile(`(?i)^[~约 ]*\d[\d,]*[*_ ]*(?:条|entries|entry|items|total)?[*_ .。]*(?:[(（].*[)）])?$`)
-	// bareStamp is a date line with no colon.
-	bareStamp = regexp.MustCompile(`(?i)^[*_ ]*(last updated|last consolidated|最后更新|上次整理)[*_ ]*(?:on|于)? *\d{4}[-/.年][\d-/.:年月日 T]+[*_ 。]*$`)
-	fullDate  = regexp.MustCompile(`\d{4} ?[-/.年] ?\d{1,2} ?[-/.月] ?\d`)
-	dateValue = regexp.MustCompile(`(?i)^(?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*[ .,]+(?:\d|[a-z]+ \d))`)
-)
-
 // bookkeepingOf looks at the value too, since a memory may begin with the same words.
 func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
-	text := withoutParentheses(key)
+	text := unwrapped(key)
 	if !strings.HasPrefix(text, "- ") && len(text) <= longestLabel && mayBeHeader(text) {
 		if found := bareStamp.FindStringSubmatch(text); found != nil {
 			return lookUp(found[1], bookkeepingLabels)
@@ -55,9 +38,9 @@ func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
 	case Status, Notes:
 		ok = inRegistry
 	case Entries:
-		ok = isCount(value) || isAside(key)
+		ok = isCount(value) || isInItalics(key)
 	case LastConsolidated, LastUpdated:
-		ok = isDate(value, isItem) || isAside(key)
+		ok = isDate(value, isItem) || isInItalics(key)
 	case None:
 	}
 	if !ok {
@@ -66,15 +49,15 @@ func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
 	return kind
 }
 
-// isAside reports whether the whole line is in italics, as a header is and a memory is not.
-func isAside(key string) bool {
+// isInItalics reports whether the whole line is in italics, as a header is and a memory is not.
+func isInItalics(key string) bool {
 	text := strings.TrimLeft(key, "> ")
 	mark := text[0]
-	return len(text) <= 2*longestLabel && (mark == '*' || mark == '_') && text[1] != ' ' && text[1] != mark && text[len(text)-1] == mark
+	return len(text) <= longestTitle && (mark == '*' || mark == '_') && text[1] != ' ' && text[1] != mark && text[len(text)-1] == mark
 }
 
-// withoutParentheses unwraps a line that stands in them whole.
-func withoutParentheses(key string) string {
+// unwrapped returns the inside of a line that is all in parentheses.
+func unwrapped(key string) string {
 	text := strings.TrimLeft(key, "*_")
 	for _, pair := range [...][2]string{{"(", ")"}, {"（", "）"}} {
 		if inner, found := strings.CutPrefix(text, pair[0]); found {
@@ -84,11 +67,6 @@ func withoutParentheses(key string) string {
 		}
 	}
 	return key
-}
-
-// mayBeHeader spares nearly every line the cost of lookUp.
-func mayBeHeader(label string) bool {
-	return containsAny(label, "ntries", "NTRIES", "pdated", "PDATED", "onsolidated", "ONSOLIDATED", "条目数", "上次整理", "最后更新")
 }
 
 func bareValue(value string) string {
@@ -103,13 +81,20 @@ func isCount(value string) bool {
 	return countValue.MatchString(value) || isPlaceholderValue(value)
 }
 
-// isDate takes a date with a remark, or a few words such as "not yet". An item, which could be a memory, gets less room.
+// isDate reports whether the value of a line such as "Last updated:" is a date, and so no memory.
+// It goes by the number of words. An item could well be a memory, so it gets less room.
 func isDate(value string, isItem bool) bool {
-	words := wordCount(withoutAsides(value))
+	const (
+		inPlaceOfDate = 2 // "not yet"
+		afterDate     = 3 // "2030-01-02 by the agent"
+		inPhrase      = 4 // "by the agent on 2030-01-02", or the bilingual "尚未整理 / not yet"
+	)
+	words := wordCount(withoutParenthesized(value))
 	if dateValue.MatchString(value) {
-		return words <= 3 || !isItem
+		return words <= afterDate || !isItem
 	}
-	return words <= 2 || words <= 4 && !isItem && fullDate.MatchString(value) || words <= 4 && strings.Contains(value, "/")
+	isPhrase := !isItem && fullDate.MatchString(value) || strings.Contains(value, "/")
+	return words <= inPlaceOfDate || isPhrase && words <= inPhrase
 }
 
 // Value returns what follows the label of a bookkeeping line or other field, without emphasis.

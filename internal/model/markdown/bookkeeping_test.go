@@ -8,7 +8,7 @@ import (
 
 func TestBookkeeping(t *testing.T) {
 	for want, keys := range map[Bookkeeping][]string{
-		Entries:          {"*Entries: 4*", "> **Entries**: 12", "_当前条目数 / Entries: 0_", "**当前条目数：** 7 条", "Entries: 4 | Last updated: today", "*Entries: 4 live, 30 archived*", "_Entries: none_", "*\xb5\xb1\xc7\xb0\xcc\xf5\xc4\xbf\xca\xfd\xa3\xba4*"},
+		Entries:          {"*Entries: 4*", "EnTries: 4", "> **Entries**: 12", "_当前条目数 / Entries: 0_", "**当前条目数：** 7 条", "Entries: 4 | Last updated: today", "*Entries: 4 live, 30 archived*", "_Entries: none_", "*\xb5\xb1\xc7\xb0\xcc\xf5\xc4\xbf\xca\xfd\xa3\xba4*"},
 		LastConsolidated: {"*上次整理 / Last consolidated: 从未 / Never*", "上次整理：尚未整理", "- Last Consolidated: 2030-01-02", "*上次整理：还没有整理过*"},
 		LastUpdated: {
 			"_Last updated: March 3, 2030 (added the roof)_", "<!-- last updated: 2030-01-02 -->", "last_updated: '2030-01-02'",

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,28 +21,6 @@ type Core struct {
 // Text returns the value on one line.
 func (c Core) Text() string { return strings.Join(c.Values, " ") }
 
-var coreLabels = map[string]profile.CoreField{
-	"name": profile.Name, "my name": profile.Name, "agent name": profile.Name, "ai name": profile.Name,
-	"名字": profile.Name, "名称": profile.Name, "姓名": profile.Name, "我的名字": profile.Name,
-
-	"mission": profile.Mission, "core mission": profile.Mission, "my mission": profile.Mission,
-	"mission statement": profile.Mission, "使命": profile.Mission, "核心使命": profile.Mission, "我的使命": profile.Mission,
-
-	"preferred name": profile.PreferredName, "preferredname": profile.PreferredName, "call me": profile.PreferredName,
-	"what to call them": profile.PreferredName, "what to call me": profile.PreferredName,
-	"what to call you": profile.PreferredName, "what should the ai call you": profile.PreferredName,
-	"称呼": profile.PreferredName, "怎么称呼": profile.PreferredName, "如何称呼": profile.PreferredName,
-}
-
-// besideLabels are fields that are not core, though they may stand under the heading of one.
-var besideLabels = map[string]bool{"timezone": true, "time zone": true, "时区": true, "language": true, "语言": true}
-
-var (
-	callYouQuestion = regexp.MustCompile(`(?i)what should the ai call you[?？]|(?:ai *)?怎么称呼你[?？]`)
-	aboutTheAI      = regexp.MustCompile(`\bAI\b`)
-	aboutAMission   = regexp.MustCompile(`(?i)\b(?:ai|agent|assistant|mission|purpose|exist)\b|目的|使命|存在`)
-)
-
 // place is where a field is written: its first line, and the lines after it up to end.
 type place struct {
 	field profile.CoreField
@@ -61,9 +38,9 @@ func (d *Document) CoreFields(fields []profile.CoreField, template Template) []C
 	var found []Core
 	for _, field := range fields {
 		core, seen := Core{Field: field}, map[string]bool{}
-		settledAt := math.MaxInt
+		otherSectionsFrom := math.MaxInt
 		for _, at := range d.places(field) {
-			if !at.isSection && at.start >= settledAt {
+			if !at.isSection && at.start >= otherSectionsFrom {
 				continue
 			}
 			d.values(at, at.end, template, func(i int, value string) {
@@ -73,8 +50,8 @@ func (d *Document) CoreFields(fields []profile.CoreField, template Template) []C
 					core.Values = append(core.Values, value)
 				}
 			})
-			if len(core.Values) > 0 && settledAt == math.MaxInt {
-				settledAt = d.NextHeading(at.end)
+			if len(core.Values) > 0 && otherSectionsFrom == math.MaxInt {
+				otherSectionsFrom = d.NextHeading(at.end)
 			}
 		}
 		if len(core.Values) > 0 {
@@ -95,14 +72,14 @@ func HasName(rules *profile.Rules, read func(path string) []byte) bool {
 // Missing returns the values of core, a field of another version, that are not in that field here.
 func (d *Document) Missing(core Core, template Template) []string {
 	held := map[string]bool{}
-	settledAt := math.MaxInt
+	otherSectionsFrom := math.MaxInt
 	for _, at := range d.places(core.Field) {
-		if at.isSection || at.start < settledAt {
+		if at.isSection || at.start < otherSectionsFrom {
 			d.values(at, at.reach, template, func(_ int, value string) { held[value] = true })
 		}
-		// Only a heading settles it here: a pet's section may be inserted above a key.
+		// Only a value under the field's own heading ends the search, since a pet's "Name:" may be put above the agent's.
 		if at.isSection && len(held) > 0 {
-			settledAt = min(settledAt, at.reach)
+			otherSectionsFrom = min(otherSectionsFrom, at.reach)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(core.Values), func(value string) bool { return held[value] })
@@ -123,8 +100,8 @@ func (d *Document) places(field profile.CoreField) []place {
 			switch {
 			case at.isSection:
 				at.end, at.reach = d.sectionEnd(i, field)
-			case d.isLooseHeading(i):
-				at.end = d.looseEnd(i)
+			case d.isUnmarkedHeading(i):
+				at.end = d.unmarkedEnd(i)
 				at.reach = at.end
 			default:
 				at.end = d.keyEnd(i, at.inline)
@@ -144,16 +121,17 @@ func (d *Document) placeAt(i int) place {
 		return place{}
 	}
 	field, value, ok := inlineField(line.Key)
-	if line.Kind == Heading && (!ok || isFiller(value)) && len(line.Key) <= 2*longestLabel {
+	if line.Kind == Heading && (!ok || isFiller(value)) && len(line.Key) <= longestTitle {
 		return place{field: coreFieldOf(text.Legible(line.Title())), start: i, isSection: true}
 	}
-	if d.isLooseHeading(i) {
+	if d.isUnmarkedHeading(i) {
 		return place{field: coreFieldOf(text.Legible(line.Key)), start: i}
 	}
 	return place{field: field, inline: value, start: i}
 }
 
-// isTableHead is false for a table that starts with a field: one with no other row, or whose label alone is bold.
+// isTableHead reports whether row i names columns, as "| Name | Role |" above other rows does.
+// A first row of two cells is a field if no row follows, or if its label alone is bold: "| **Name** | Finch |".
 func (d *Document) isTableHead(i int) bool {
 	isRow := func(i int) bool { return i < len(d.Lines) && d.Lines[i].Kind == TableRow }
 	if !isRow(i) || !isRow(i+1) || strings.Trim(d.Lines[i+1].Key, "|-: ") != "" {
@@ -163,8 +141,8 @@ func (d *Document) isTableHead(i int) bool {
 	return strings.Contains(value, "|") || isRow(i+2) && (!strings.Contains(label, "**") || strings.Contains(value, "**"))
 }
 
-// isLooseHeading reports whether line i is a title without a heading's marks: bold, underlined, or "##Name".
-func (d *Document) isLooseHeading(i int) bool {
+// isUnmarkedHeading reports whether line i is a title without a heading's marks: bold, underlined, or "##Name".
+func (d *Document) isUnmarkedHeading(i int) bool {
 	key := d.Lines[i].Key
 	if d.Lines[i].Kind != Paragraph || len(key) > longestLabel || strings.ContainsAny(key, ":：?？") {
 		return false
@@ -173,11 +151,11 @@ func (d *Document) isLooseHeading(i int) bool {
 }
 
 func (d *Document) isUnderline(i int) bool {
-	return i < len(d.Lines) && len(d.Lines[i].Key) >= 3 && strings.Trim(d.Lines[i].Key, "=-") == ""
+	return i < len(d.Lines) && len(d.Lines[i].Key) >= fewestMarks && strings.Trim(d.Lines[i].Key, "=-") == ""
 }
 
-// looseEnd bounds the value under a loose heading: the lines after it, up to a blank one.
-func (d *Document) looseEnd(i int) int {
+// unmarkedEnd bounds the value under an unmarked heading: the lines after it, up to a blank one.
+func (d *Document) unmarkedEnd(i int) int {
 	if d.isUnderline(i + 1) {
 		i++
 	}
@@ -185,7 +163,7 @@ func (d *Document) looseEnd(i int) int {
 	end := first
 	for end < len(d.Lines) && d.Lines[end].Key != "" && d.Lines[end].Kind != Heading {
 		// A bold line alone may be the value, but not with text under it.
-		if d.isLooseHeading(end) && (end > first || d.isUnderline(end+1) || d.BlockEnd(end) > end+1) {
+		if d.isUnmarkedHeading(end) && (end > first || d.isUnderline(end+1) || d.BlockEnd(end) > end+1) {
 			break
 		}
 		end++
@@ -208,7 +186,7 @@ func inlineField(key string) (field profile.CoreField, value string, ok bool) {
 }
 
 func coreFieldOf(label string) profile.CoreField {
-	if !containsAny(strings.ToLower(label), "name", "mission", "call", "名", "使命", "称呼") {
+	if !mayBeCore(label) {
 		return ""
 	}
 	return lookUp(label, coreLabels)
@@ -232,13 +210,13 @@ func (d *Document) sectionEnd(i int, field profile.CoreField) (end, reach int) {
 	return end, reach
 }
 
-// keyEnd bounds the value of the key on line i: the lines indented below it, or the block that a bare key introduces.
+// keyEnd bounds the value of the key on line i: the lines indented below it, or the block that a bare key hasValueBelow.
 func (d *Document) keyEnd(i int, inline string) int {
 	end := i + 1
 	for next := d.nextText(i); next < len(d.Lines) && indent(d.Lines[next].Key) > indent(d.Lines[i].Key); next = d.nextText(next) {
 		end = next + 1
 	}
-	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.introduces(i) {
+	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.hasValueBelow(i) {
 		return end
 	}
 	first := d.nextText(i)
@@ -269,13 +247,14 @@ func (d *Document) values(at place, end int, template Template, visit func(i int
 	}
 }
 
-// valueOf returns what a line within a field says, without a label or a template's question.
+// valueOf returns what a line within a field says, without a label or a template's question:
+// "Finch" for "Name: Finch", and for "> What is this AI called? Finch".
 func valueOf(line Line, field profile.CoreField) string {
 	if named, value, _ := inlineField(line.Key); named == field {
 		return value
 	}
 	text := stripMarkers(line.Key)
-	if label, value, isField := cutField(text); isField && (isPlaceholderValue(value) && !endsInColon(text) || lookUp(label, besideLabels)) {
+	if label, value, isField := cutField(text); isField && (isPlaceholderValue(value) && !endsInColon(text) || lookUp(label, nonCoreLabels)) {
 		return ""
 	}
 	mark := strings.LastIndexAny(text, "?？")
@@ -286,8 +265,14 @@ func valueOf(line Line, field profile.CoreField) string {
 	switch {
 	case answer != "" && !aboutTheAI.MatchString(text[:mark]):
 		return text
-	case wordCount(answer) == 2 && (strings.HasSuffix(answer, ".") || strings.HasSuffix(answer, "。")):
-		return "" // An instruction, such as "One sentence."
+	case isInstruction(answer):
+		return ""
 	}
 	return answer
+}
+
+// isInstruction recognises what a template puts after its question, such as "One sentence."
+func isInstruction(answer string) bool {
+	const instructionWords = 2
+	return wordCount(answer) == instructionWords && (strings.HasSuffix(answer, ".") || strings.HasSuffix(answer, "。"))
 }

@@ -142,7 +142,7 @@ func (d *Document) Tokens() int {
 			switch {
 			case r <= unicode.MaxASCII:
 				quarters++
-			case r < firstWideRune:
+			case r < firstCJKRune:
 				quarters += 2
 			default:
 				quarters += 4
@@ -152,8 +152,8 @@ func (d *Document) Tokens() int {
 	return (quarters + 3) / 4
 }
 
-// firstWideRune starts the CJK blocks; emoji come later still.
-const firstWideRune = 0x2e80
+// firstCJKRune starts the CJK blocks; emoji come later still.
+const firstCJKRune = 0x2e80
 
 // IsConflictMarker reports whether a line with this key opens or closes a git conflict.
 // A lone "=======" does not count: it also underlines headings.

@@ -38,8 +38,7 @@ func cutImportance(body string) (before, importance string, ok bool) {
 		}
 		_, width := utf8.DecodeRuneInString(rest[bar:])
 		label, value, isField := cutField(rest[bar+width:])
-		label = strings.TrimLeft(label, emphasis)
-		if isField && (strings.HasPrefix(label, "重要度") || len(label) >= 10 && strings.EqualFold(label[:10], "importance")) {
+		if isField && isImportanceLabel(strings.TrimLeft(label, emphasis)) {
 			return rest[:bar], strings.Trim(value, emphasis), true
 		}
 		rest = rest[:bar]

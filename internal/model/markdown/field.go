@@ -8,10 +8,12 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// longestLabel is in bytes, marks included; a colon later in a line is punctuation.
-const longestLabel = 96
-
-const emphasis = "*_` \t"
+const (
+	longestLabel   = 96               // bytes, marks included; a colon later in a line is punctuation
+	longestTitle   = 2 * longestLabel // bytes of a heading or header line that is searched for a label
+	mostLabelWords = 5                // in the label of an empty field; more make a sentence
+	emphasis       = "*_` \t"
+)
 
 // cutField splits "- **Label:** value" or "| Label | value |". Both parts keep their emphasis.
 func cutField(key string) (label, value string, ok bool) {
@@ -50,12 +52,12 @@ func labelNames(label string) []string {
 	if number, rest, found := strings.Cut(label, "、"); found && strings.Trim(number, emphasis+"一二三四五六七八九十") == "" {
 		label = rest
 	}
-	for _, part := range strings.FieldsFunc(withoutAsides(label), func(r rune) bool { return strings.ContainsRune("/／|·", r) }) {
+	for _, part := range strings.FieldsFunc(withoutParenthesized(label), func(r rune) bool { return strings.ContainsRune("/／|·", r) }) {
 		words := strings.FieldsFunc(strings.ToLower(part), func(r rune) bool { return !unicode.IsLetter(r) })
 		// A bilingual label may have no slash: "名字 Name".
-		if len(words) > 1 && isWide(words[0]) != isWide(words[len(words)-1]) {
+		if len(words) > 1 && isCJK(words[0]) != isCJK(words[len(words)-1]) {
 			split := 1
-			for isWide(words[split]) == isWide(words[0]) {
+			for isCJK(words[split]) == isCJK(words[0]) {
 				split++
 			}
 			names = append(names, strings.Join(words[:split], " "))
@@ -70,14 +72,15 @@ func labelNames(label string) []string {
 
 // SameTitle reports whether two headings have a name in common, as "Likes" and "喜好 / Likes" do.
 func SameTitle(a, b string) bool {
-	if max(len(a), len(b)) > 2*longestLabel || strings.ContainsFunc(a+b, unicode.IsDigit) {
+	if max(len(a), len(b)) > longestTitle || strings.ContainsFunc(a+b, unicode.IsDigit) {
 		return a == b
 	}
 	names := labelNames(a)
 	return slices.ContainsFunc(labelNames(b), func(name string) bool { return slices.Contains(names, name) })
 }
 
-// lookUp finds the meaning of a label. Its other names must mean the same, or be in the other script.
+// lookUp finds the meaning of a label. Its other names must mean the same, or be in the other script:
+// "代号 / Name" is a name, but "Name / Role" is not.
 func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning Meaning) {
 	var none Meaning
 	names := labelNames(label)
@@ -86,7 +89,7 @@ func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning
 			continue
 		}
 		for _, other := range names {
-			if known[other] != meaning && isWide(other) == isWide(name) {
+			if known[other] != meaning && isCJK(other) == isCJK(name) {
 				return none
 			}
 		}
@@ -99,12 +102,12 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-func isWide(word string) bool {
-	return strings.ContainsFunc(word, func(r rune) bool { return r >= firstWideRune })
+func isCJK(word string) bool {
+	return strings.ContainsFunc(word, func(r rune) bool { return r >= firstCJKRune })
 }
 
-// withoutAsides drops what stands in parentheses.
-func withoutAsides(text string) string {
+// withoutParenthesized drops what stands in parentheses.
+func withoutParenthesized(text string) string {
 	depth := 0
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -123,14 +126,14 @@ func withoutAsides(text string) string {
 func wordCount(text string) int {
 	halves := 0
 	for word := range strings.FieldsSeq(text) {
-		if !isWide(word) {
+		if !isCJK(word) {
 			if strings.ContainsFunc(word, unicode.IsLetter) && !strings.ContainsFunc(word, unicode.IsDigit) {
 				halves += 2
 			}
 			continue
 		}
 		for _, r := range word {
-			if r >= firstWideRune && unicode.IsLetter(r) {
+			if r >= firstCJKRune && unicode.IsLetter(r) {
 				halves++
 			}
 		}

@@ -3,7 +3,6 @@ package markdown
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,18 +21,10 @@ func TemplatePath(name string) string {
 // ParseTemplate reads a template; data may be nil.
 func ParseTemplate(data []byte) Template { return text.KeySet(data) }
 
-// fillerWords are placeholders wherever they stand, bare or in brackets.
-var fillerWords = strings.Split("tbd|tba|todo|optional|required|unset|not set|none yet|nothing yet|empty|placeholder|"+
-	"yyyy-mm-dd|...|待定|待填|待填写|待补充|未填写|未设置|可选|选填|必填|暂无", "|")
-
-// hint is a placeholder only as the value of a field.
-var hint = regexp.MustCompile(`(?i)^(?:[*_ ]*[*_][(（].*[)）][*_][*_ ]*|[*_ ]*[(（\[<](?:your|fill|pick|choose|insert|enter|name|填|请)[^()（）]*[)）\]>][*_ ]*)$`)
-
-// longestPlaceholder is in bytes; it keeps the patterns off long lines.
-const longestPlaceholder = 1024
-
-// longestFiller is in bytes, and does not bound a {{variable}}.
-const longestFiller = 24
+const (
+	longestPlaceholder = 1024 // bytes; it keeps the patterns off long lines
+	longestFiller      = 24   // bytes of a filler word with its brackets
+)
 
 func isFiller(text string) bool {
 	text = strings.Trim(text, emphasis)
@@ -67,7 +58,8 @@ func (d *Document) IsPlaceholder(i int, template Template) bool {
 		return false
 	}
 	if entry, ok := ParseEntry(line.Key); ok {
-		return template[line.Key] && strings.Count(entry.Importance, "/") >= 2
+		// The template's sample entry offers a choice: "Importance: high/medium/low".
+		return template[line.Key] && strings.Count(entry.Importance, "/") > 1
 	}
 	return d.isEmptyField(i, template)
 }
@@ -81,10 +73,10 @@ func (d *Document) isEmptyField(i int, template Template) bool {
 		return true
 	}
 	label, value, ok := cutField(key)
-	if !ok || !isPlaceholderValue(value) || wordCount(withoutAsides(label)) > 5 {
+	if !ok || !isPlaceholderValue(value) || wordCount(withoutParenthesized(label)) > mostLabelWords {
 		return false
 	}
-	return !endsInColon(key) || !d.introduces(i)
+	return !endsInColon(key) || !d.hasValueBelow(i)
 }
 
 // fillsSection reports whether line i is all the text under a heading, and so the value of the field that it names.
@@ -102,8 +94,8 @@ func endsInColon(key string) bool {
 	return strings.HasSuffix(key, ":") || strings.HasSuffix(key, "：")
 }
 
-// introduces reports whether the bare label on line i has its value on the lines after it.
-func (d *Document) introduces(i int) bool {
+// hasValueBelow reports whether the bare label on line i has its value on the lines after it.
+func (d *Document) hasValueBelow(i int) bool {
 	next := d.nextText(i)
 	if next == len(d.Lines) {
 		return false
@@ -145,11 +137,12 @@ func (d *Document) Unfilled(template Template) bool {
 	return placeholders || !others
 }
 
-// WithoutPrompts returns the file less the template's blocks that are not in keep, and the headings which that leaves bare.
+// WithoutPrompts returns the file less its prompts (blocks that are still as the template has them) and the headings
+// that are then empty. A prompt stays if keep has all of its lines.
 func (d *Document) WithoutPrompts(template, keep Template) []byte {
 	lines := slices.Clone(d.Lines)
 	// Going backwards, level is that of the heading that follows: 0 at the end, or textLevel if text comes first.
-	const textLevel = 7
+	const textLevel = DeepestLevel + 1
 	var level uint8
 	for _, block := range slices.Backward(d.Blocks()) {
 		head := d.Lines[block.Start]
@@ -157,7 +150,7 @@ func (d *Document) WithoutPrompts(template, keep Template) []byte {
 			continue
 		}
 		isPrompt := d.isPrompt(block, template) && (block.Kind != Heading || level <= head.Level) &&
-			(level != textLevel || !d.shapesWhatFollows(block))
+			(level != textLevel || !d.isNeededBelow(block))
 		if isPrompt && slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool { return !keep[line.Key] }) {
 			clear(lines[block.Start:d.nextText(block.End-1)])
 			continue
@@ -177,8 +170,8 @@ func (d *Document) isPrompt(block Block, template Template) bool {
 	return true
 }
 
-// shapesWhatFollows reports whether text after the block needs it: it is a divider, or asks for a core field.
-func (d *Document) shapesWhatFollows(block Block) bool {
+// isNeededBelow reports whether text after the block needs it: it is a divider, or asks for a core field.
+func (d *Document) isNeededBelow(block Block) bool {
 	return block.Kind == Break || slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool {
 		_, _, isCore := inlineField(line.Key)
 		return isCore

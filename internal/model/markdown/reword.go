@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ const (
 	rewordingPercent = 70
 	// longestExact is the most runes that are aligned exactly; longer lines are compared by runs of runes.
 	longestExact = 400
+	// runSize is the length of those runs, and runCost what counting one takes from the budget.
+	runSize, runCost = 4, 30
 	// rewordingBudget bounds the steps of one Rewordings, to a few tenths of a second.
 	rewordingBudget = 300_000_000
 )
@@ -28,8 +31,9 @@ type Rewordings struct {
 type wording struct {
 	text   string
 	length int
-	// spread counts runes by bucket, which bounds how many two lines can share.
-	spread [32]uint8
+	// runeCounts sorts the runes into a few buckets. Two lines share at most the smaller count of each,
+	// which rules out most pairs cheaply.
+	runeCounts [32]uint8
 }
 
 // NewRewordings takes the keys of the lines to compare with.
@@ -64,7 +68,7 @@ func wordingOf(key string) wording {
 	}
 	for _, r := range w.text {
 		w.length++
-		if bucket := &w.spread[r%32]; *bucket < 255 {
+		if bucket := &w.runeCounts[int(r)%len(w.runeCounts)]; *bucket < math.MaxUint8 {
 			*bucket++
 		}
 	}
@@ -72,15 +76,15 @@ func wordingOf(key string) wording {
 }
 
 func (r *Rewordings) alike(a, b *wording) bool {
-	enough := func(shared int) bool { return 200*shared >= rewordingPercent*(a.length+b.length) }
-	r.budget -= len(a.spread)
+	enough := func(shared int) bool { return 100*2*shared >= rewordingPercent*(a.length+b.length) }
+	r.budget -= len(a.runeCounts)
 	if !enough(min(a.length, b.length)) {
 		return false
 	}
-	if max(a.length, b.length) < 255 {
+	if max(a.length, b.length) < math.MaxUint8 {
 		shared := 0
-		for i, count := range &a.spread {
-			shared += int(min(count, b.spread[i]))
+		for i, count := range &a.runeCounts {
+			shared += int(min(count, b.runeCounts[i]))
 		}
 		if !enough(shared) {
 			return false
@@ -99,7 +103,7 @@ func (r *Rewordings) shared(a, b []rune) int {
 		a, b, ends = a[:len(a)-1], b[:len(b)-1], ends+1
 	}
 	if max(len(a), len(b)) > longestExact {
-		r.budget -= 30 * (len(a) + len(b))
+		r.budget -= runCost * (len(a) + len(b))
 		return ends + sharedRuns(a, b)
 	}
 	r.budget -= len(a) * len(b)
@@ -117,15 +121,15 @@ func (r *Rewordings) shared(a, b []rune) int {
 	return ends + row[len(b)]
 }
 
-// sharedRuns counts the runs of four runes that a and b have in common.
+// sharedRuns counts the runs of runes that a and b have in common.
 func sharedRuns(a, b []rune) int {
-	runs := map[[4]rune]int{}
-	for ; len(a) >= 4; a = a[1:] {
-		runs[[4]rune(a)]++
+	runs := map[[runSize]rune]int{}
+	for ; len(a) >= runSize; a = a[1:] {
+		runs[[runSize]rune(a)]++
 	}
 	shared := 0
-	for ; len(b) >= 4; b = b[1:] {
-		if run := [4]rune(b); runs[run] > 0 {
+	for ; len(b) >= runSize; b = b[1:] {
+		if run := [runSize]rune(b); runs[run] > 0 {
 			runs[run]--
 			shared++
 		}

@@ -2,8 +2,6 @@ package markdown
 
 import (
 	"strings"
-
-	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // scanner gives each line its block.
@@ -21,8 +19,15 @@ type fence struct {
 	inItem bool
 }
 
-// longestFence bounds the kinds of fence, and so the searches that can fail.
-const longestFence = 12
+// CategoryLevel is that of the headings that part a ledger, the registry among them. DeepestLevel is "######".
+const CategoryLevel, DeepestLevel = 2, 6
+
+const (
+	fewestMarks   = 3  // marks in a fence, a break or an underline
+	longestFence  = 12 // longer ones count as this long, which bounds the searches that can fail
+	deepestIndent = 3  // of a line that starts a block
+	longestNumber = 9  // digits of a numbered item
+)
 
 func scan(lines []Line) {
 	s := scanner{lines: lines, unclosedUntil: map[fence]int{}}
@@ -39,6 +44,7 @@ func (s *scanner) mark(kind Kind, start, end int) int {
 	return end
 }
 
+// frontMatter returns the end of the front matter, or 0. A "---" above anything but "key: value" is a break.
 func (s *scanner) frontMatter() int {
 	if len(s.lines) < 3 || s.lines[0].Key != "---" {
 		return 0
@@ -95,7 +101,7 @@ func (s *scanner) itemEnd(start int) int {
 func (s *scanner) code(start int, inItem bool) int {
 	opening, info := fenceOf(s.lines[start].Key)
 	opening.inItem = inItem
-	if opening.length < 3 || opening.mark == '`' && strings.Contains(info, "`") || start < s.unclosedUntil[opening] {
+	if opening.length < fewestMarks || opening.mark == '`' && strings.Contains(info, "`") || start < s.unclosedUntil[opening] {
 		return start
 	}
 	end := start + 1
@@ -118,7 +124,7 @@ func (s *scanner) code(start int, inItem bool) int {
 // IsFenceLine reports whether a line with this key could open or close a code fence.
 func IsFenceLine(key string) bool {
 	found, _ := fenceOf(key)
-	return found.length >= 3
+	return found.length >= fewestMarks
 }
 
 // MentionsFence is a quick test that fails for any text without a code fence.
@@ -153,7 +159,7 @@ func kindOf(key string) Kind {
 	switch {
 	case text == "":
 		return Blank
-	case indent(key) > 3:
+	case indent(key) > deepestIndent:
 		return Paragraph
 	case isBreak(text):
 		return Break
@@ -162,7 +168,7 @@ func kindOf(key string) Kind {
 	case text[0] == '|':
 		return TableRow
 	}
-	if level := runLength(text, '#'); level > 0 && level <= 6 && endsWord(text, level) {
+	if level := runLength(text, '#'); level > 0 && level <= DeepestLevel && endsWord(text, level) {
 		return Heading
 	}
 	switch length := listMarker(key); {
@@ -181,7 +187,7 @@ func listMarker(text string) int {
 	if digits > 0 {
 		marks = ".)"
 	}
-	if digits < len(text) && digits < 10 && strings.IndexByte(marks, text[digits]) >= 0 && endsWord(text, digits+1) {
+	if digits < len(text) && digits <= longestNumber && strings.IndexByte(marks, text[digits]) >= 0 && endsWord(text, digits+1) {
 		return digits + 1
 	}
 	return 0
@@ -190,7 +196,7 @@ func listMarker(text string) int {
 func isBreak(text string) bool {
 	mark := text[:1]
 	return (mark == "-" || mark == "*" || mark == "_") && text[len(text)-1] == text[0] &&
-		strings.Trim(text, mark+" ") == "" && strings.Count(text, mark) >= 3
+		strings.Trim(text, mark+" ") == "" && strings.Count(text, mark) >= fewestMarks
 }
 
 func endsWord(text string, at int) bool {
@@ -222,7 +228,7 @@ func classify(lines []Line) {
 			if isRegistryTitle(line.Title()) || registersHost(lines[i+1:], inFreeZone) {
 				registryLevel = line.Level
 			}
-			if line.Level <= categoryLevel {
+			if line.Level <= CategoryLevel {
 				inFreeZone = isFreeZoneTitle(line.Title())
 			}
 		}
@@ -240,27 +246,6 @@ func classify(lines []Line) {
 		line.Entry = line.Kind == Item && !line.Continues && line.Bookkeeping == None &&
 			strings.HasPrefix(line.Key, "- ") && (!line.InRegistry || InProtocolForm(line.Key))
 	}
-}
-
-func isRegistryTitle(title string) bool {
-	return strings.Contains(text.Legible(title), "躯壳列表") || strings.Contains(strings.ToLower(title), "agent registry")
-}
-
-// categoryLevel is that of the headings that part a ledger, the registry among them.
-const categoryLevel = 2
-
-func isFreeZoneTitle(title string) bool {
-	return strings.Contains(text.Legible(title), "自由区域") || strings.Contains(strings.ToLower(title), "free zone")
-}
-
-// The fields with which a host registers itself.
-const (
-	platformField = iota + 1
-	firstConnectedField
-)
-
-var hostLabels = map[string]int{
-	"platform": platformField, "平台": platformField, "first connected": firstConnectedField, "首次接入": firstConnectedField,
 }
 
 // registersHost reports whether the lines after a heading are a host's registration. Relic's template ends with the

@@ -66,7 +66,7 @@ func (r *Rules) kindOf(base string, isFolder bool) Reason {
 			return kinds[i].reason
 		}
 	}
-	if r.format.state.has(base) {
+	if r.profile.state.has(base) {
 		return HostState
 	}
 	return ""
@@ -91,7 +91,7 @@ type LocalNames struct {
 // ListLocalNames lists the names that are local under the profile.
 func ListLocalNames(r *Rules) []LocalNames {
 	var all []LocalNames
-	for _, k := range append(slices.Clip(kinds), kind{reason: HostState, anything: r.format.state}) {
+	for _, k := range append(slices.Clip(kinds), kind{reason: HostState, anything: r.profile.state}) {
 		for _, name := range slices.Concat(k.anything, k.files) {
 			if len(all) == 0 || all[len(all)-1].Reason != k.reason {
 				all = append(all, LocalNames{Reason: k.reason})

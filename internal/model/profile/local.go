@@ -57,21 +57,21 @@ func LocalItself(r *Rules, name string, isFolder bool) Reason {
 		return ""
 	case ignored:
 		return Ignored
-	case !r.format.syncs(name):
+	case !r.profile.syncs(name):
 		return HostState
 	}
 	return ""
 }
 
-// syncs reports whether name is, or lies in, one of the places that the format takes for memory.
-func (f format) syncs(name string) bool {
+// syncs reports whether name is, or lies in, one of the places that the profile takes for memory.
+func (f definition) syncs(name string) bool {
 	return f.only == nil || slices.ContainsFunc(f.only, func(place string) bool { return brain.Within(name, place) })
 }
 
 // ObeysGitignore reports whether the file at name is local if the folder's .gitignore hides it. Memory never is:
 // people hide it from their public repository, and Relic's own .gitignore hides nothing else.
 func ObeysGitignore(r *Rules, name string) bool {
-	if r.format.name == Relic || brain.IsMarkdown(name) || r.Row(name).Pattern != everything {
+	if r.profile.name == Relic || brain.IsMarkdown(name) || r.Row(name).Pattern != everything {
 		return false
 	}
 	includes, _ := r.includesOf(name, false)
@@ -138,4 +138,4 @@ func (p ownerPattern) covers(name string) bool {
 func OwnerPatterns(r *Rules) []string { return slices.Clone(r.settings.Ignore) }
 
 // Only lists the top-level names that sync, if the profile leaves all others to the host.
-func Only(r *Rules) []string { return slices.Clone(r.format.only) }
+func Only(r *Rules) []string { return slices.Clone(r.profile.only) }

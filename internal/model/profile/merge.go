@@ -57,7 +57,8 @@ func (s settings) equal(other settings) bool {
 	return s.Profile == other.Profile && slices.Equal(s.Ignore, other.Ignore) && slices.Equal(s.Overrides, other.Overrides)
 }
 
-// mergeLists merges by key. An edit beats a removal, and an item that only earlier has stays ahead of what followed it there.
+// mergeLists merges by key. An edit beats a removal, and order is kept, since it decides which pattern wins:
+// "a x b" and "a b y" give "a x b y".
 func mergeLists[T comparable](base, earlier, later []T, key func(T) string) []T {
 	if slices.Equal(later, base) {
 		return earlier

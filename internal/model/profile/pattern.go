@@ -43,7 +43,7 @@ func matcher(pattern string) func(path string) bool {
 type names []namePattern
 
 // namePattern has a literal part of its pattern at hand, which rules out nearly every name at little cost:
-// its last byte, or else the text before its next wildcard.
+// the last byte ("b" for "*.db"), or if that is a wildcard the first text (".tmp." for "*.tmp.*").
 type namePattern struct {
 	pattern, infix string
 	last           byte

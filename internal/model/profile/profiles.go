@@ -19,8 +19,8 @@ const (
 	ClaudeCode = "claude-code"
 )
 
-// A format is one kind of brain. The first row that matches a path wins.
-type format struct {
+// A definition is what a profile says about one kind of brain. The first row that matches a path wins.
+type definition struct {
 	name    string
 	rows    []Row
 	folders []string
@@ -68,7 +68,7 @@ func mainFiles(paths ...string) (rows []Row) {
 	return rows
 }
 
-var formats = []format{
+var definitions = []definition{
 	{
 		name:    Relic,
 		folders: []string{brain.ArchiveDir, "INBOX", "PROJECTS", "SESSIONS", "SKILLS"},
@@ -161,8 +161,8 @@ var formats = []format{
 
 // Names lists the profiles.
 func Names() []string {
-	names := make([]string, len(formats))
-	for i, f := range formats {
+	names := make([]string, len(definitions))
+	for i, f := range definitions {
 		names[i] = f.name
 	}
 	return names
@@ -170,16 +170,16 @@ func Names() []string {
 
 // Named returns a profile with no overrides.
 func Named(name string) (*Rules, error) {
-	if _, err := findFormat(name); err != nil {
+	if _, err := findDefinition(name); err != nil {
 		return nil, err
 	}
 	return newRules(settings{Profile: name}), nil
 }
 
-func findFormat(name string) (format, error) {
-	at := slices.IndexFunc(formats, func(f format) bool { return f.name == name })
+func findDefinition(name string) (definition, error) {
+	at := slices.IndexFunc(definitions, func(f definition) bool { return f.name == name })
 	if at < 0 {
-		return format{}, fmt.Errorf("there is no profile %q; choose one of %s", name, strings.Join(Names(), ", "))
+		return definition{}, fmt.Errorf("there is no profile %q; choose one of %s", name, strings.Join(Names(), ", "))
 	}
-	return formats[at], nil
+	return definitions[at], nil
 }

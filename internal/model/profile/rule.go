@@ -1,4 +1,4 @@
-// Package profile says which rule guards which path. A format is a table here; the engine knows only rules.
+// Package profile says which rule guards which path. A profile is a table here; the engine knows only rules.
 package profile
 
 import "github.com/relic-sync/relic-sync/internal/model/brain"

@@ -13,7 +13,7 @@ const RulesVersion = 2
 // Other programs can call its methods, so what only relic-sync asks of it is a function of this package.
 type Rules struct {
 	settings settings
-	format   format
+	profile  definition
 	// rows holds the overrides, then the profile's own rows; matchers runs parallel to it.
 	rows     []Row
 	matchers []func(path string) bool
@@ -23,8 +23,8 @@ type Rules struct {
 
 // newRules takes settings that have been checked.
 func newRules(s settings) *Rules {
-	f, _ := findFormat(s.Profile)
-	r := &Rules{settings: s, format: f}
+	f, _ := findDefinition(s.Profile)
+	r := &Rules{settings: s, profile: f}
 	for _, o := range s.Overrides {
 		r.rows = append(r.rows, Row{Pattern: overrideGlob(norm.NFC.String(o.Pattern)), Rule: o.Rule})
 	}
@@ -34,7 +34,7 @@ func newRules(s settings) *Rules {
 	r.rows = slices.Concat(r.rows, f.rows, lastRows)
 	for i, row := range r.rows {
 		r.matchers = append(r.matchers, matcher(row.Pattern))
-		r.rows[i].Removable = f.curates && row.yieldsToHost(i < len(s.Overrides))
+		r.rows[i].Removable = f.curates && row.hostMayRemove(i < len(s.Overrides))
 	}
 	for _, pattern := range s.Ignore {
 		r.patterns = append(r.patterns, r.newOwnerPattern(norm.NFC.String(pattern)))
@@ -42,8 +42,8 @@ func newRules(s settings) *Rules {
 	return r
 }
 
-// yieldsToHost reports whether a host that curates may remove the row's files. A strict rule that the owner chose holds.
-func (row Row) yieldsToHost(isOverride bool) bool {
+// hostMayRemove reports whether a host that curates may remove the row's files. A strict rule that the owner chose holds.
+func (row Row) hostMayRemove(isOverride bool) bool {
 	if isOverride {
 		return row.Rule == Open || row.Rule == Journal || row.Rule == Curated && !isLiteral(row.Pattern)
 	}
@@ -51,10 +51,10 @@ func (row Row) yieldsToHost(isOverride bool) bool {
 }
 
 // Curates reports whether the profile is that of a host that tidies its own memory.
-func (r *Rules) Curates() bool { return r.format.curates }
+func (r *Rules) Curates() bool { return r.profile.curates }
 
 // FirstRun returns the path of the script that a new agent follows and then deletes, or "".
-func FirstRun(r *Rules) string { return r.format.firstRun }
+func FirstRun(r *Rules) string { return r.profile.firstRun }
 
 // Profile returns the profile's name.
 func (r *Rules) Profile() string { return r.settings.Profile }
@@ -98,11 +98,11 @@ func (r *Rules) Paths(rule Rule) []string {
 }
 
 // Folders lists the top-level folders that always exist.
-func Folders(r *Rules) []string { return slices.Clone(r.format.folders) }
+func Folders(r *Rules) []string { return slices.Clone(r.profile.folders) }
 
 // Portable lists the patterns of the files that say who the agent is and what it knows, and of its skills and projects.
 func Portable(r *Rules) (self, work []string) {
-	return slices.Clone(r.format.self), slices.Clone(r.format.work)
+	return slices.Clone(r.profile.self), slices.Clone(r.profile.work)
 }
 
 // Warnings says what Load passed over.

@@ -72,7 +72,7 @@ func read(data []byte) (s settings, faults []error) {
 	if s.Format < 0 || s.Format > fileFormat {
 		check("format", fmt.Errorf("format %d is not known to this relic-sync, which reads format %d; upgrade it", s.Format, fileFormat))
 	}
-	if _, err := findFormat(s.Profile); !check("profile", err) {
+	if _, err := findDefinition(s.Profile); !check("profile", err) {
 		s.Profile = Generic
 	}
 	s.Ignore = slices.DeleteFunc(s.Ignore, func(pattern string) bool {

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
-	// leastKeyLine tells a line of a key from a word.
-	leastKeyLine = 20
+	// A line of a key has at least leastKeyLine bytes, a whole one fullKeyLine, and no more than mostKeyLine are judged.
+	leastKeyLine, fullKeyLine, mostKeyLine = 20, 60, 80
+	// These bound "RSA PRIVATE KEY-----", and the "Name: value" lines below it.
+	mostLabel, mostHeaders, mostHeader, mostHeaderName = 60, 4, 200, 30
 	// A key's lines may be parted by indentation, quote marks, line numbers and JSON's commas, but not by much.
 	mostKeyGap, mostKeyWords = 80, 4
 	keyFiller                = " \t\r\n>\"',#|*-"
@@ -32,7 +35,7 @@ func readKeyBlock(text []byte, start, label int) ([]span, int) {
 			}
 			break
 		}
-		if text[at] > 0x7f || strings.IndexByte(keyFiller, text[at]) >= 0 {
+		if text[at] > unicode.MaxASCII || strings.IndexByte(keyFiller, text[at]) >= 0 {
 			at++
 			continue
 		}
@@ -58,17 +61,17 @@ func readKeyBlock(text []byte, start, label int) ([]span, int) {
 
 // keyLabelEnd reads "RSA PRIVATE KEY-----" and the like.
 func keyLabelEnd(text []byte, at int) (end int, ok bool) {
-	label, _, closed := bytes.Cut(text[at:min(at+60, len(text))], []byte("-----"))
+	label, _, closed := bytes.Cut(text[at:min(at+mostLabel, len(text))], []byte("-----"))
 	ok = closed && runEnd(label, 0, " ") == len(label) && bytes.Contains(label, []byte("PRIVATE KEY"))
 	return at + len(label) + len("-----"), ok
 }
 
 // skipArmorHeaders passes the "Name: value" lines that come before the base64 of encrypted and PGP keys.
 func skipArmorHeaders(text []byte, at int) int {
-	for range 4 {
-		window := text[at:min(at+200, len(text))]
+	for range mostHeaders {
+		window := text[at:min(at+mostHeader, len(text))]
 		name, value, _ := bytes.Cut(window, []byte(": "))
-		if len(name) > 30 || !containsAny(name, "Proc-Type", "DEK-Info", "Version", "Comment") {
+		if len(name) > mostHeaderName || !containsAny(name, "Proc-Type", "DEK-Info", "Version", "Comment") {
 			break
 		}
 		length := bytes.IndexAny(value, "\r\n\\\"")
@@ -82,8 +85,8 @@ func skipArmorHeaders(text []byte, at int) int {
 
 // looksLikeKey judges a block's first line. Manuals show the first few characters and an ellipsis.
 func looksLikeKey(line, after []byte) bool {
-	abridged := len(line) < 60 && (hasPrefix(after, "...") || hasPrefix(after, "…"))
-	line = line[:min(len(line), 80)]
-	return !abridged && isMixedCase(line) && (slices.ContainsFunc(line, isDigit) || len(line) >= 60 || bytes.Contains(line, []byte("MII"))) &&
+	abridged := len(line) < fullKeyLine && (hasPrefix(after, "...") || hasPrefix(after, "…"))
+	line = line[:min(len(line), mostKeyLine)]
+	return !abridged && isMixedCase(line) && (slices.ContainsFunc(line, isDigit) || len(line) >= fullKeyLine || bytes.Contains(line, []byte("MII"))) &&
 		!isPlaceholder(line)
 }

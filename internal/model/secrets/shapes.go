@@ -50,7 +50,7 @@ type token struct {
 	distinctive bool
 }
 
-// gluedMost keeps a prefix that turns up by chance inside a long encoded blob from counting.
+// gluedMost is the longest word that a prefix may be glued to. In a longer one, such as base64, it is there by chance.
 const gluedMost = 100
 
 func (t token) read(text []byte, start, body int) ([]span, int) {
@@ -76,6 +76,8 @@ func (t token) read(text []byte, start, body int) ([]span, int) {
 const (
 	awsIDLength     = 20
 	awsSecretLength = 40
+	// The secret starts at most this many bytes after the id, or after its own label.
+	awsReachFromID, awsReachFromLabel = 100, 12
 )
 
 // readAWSKeyID also takes the secret that follows the id, which has no prefix of its own.
@@ -87,11 +89,11 @@ func readAWSKeyID(text []byte, start, body int) ([]span, int) {
 	if len(id) != awsIDLength || slices.ContainsFunc(id, isLower) || wordLike || !startsWord(text, start) || isPlaceholder(text[body:end]) {
 		return nil, 0
 	}
-	return append([]span{{"AWS access key", start, end}}, awsSecretWithin(text, end, 100)...), end
+	return append([]span{{"AWS access key", start, end}}, awsSecretWithin(text, end, awsReachFromID)...), end
 }
 
 func readLabelledAWSSecret(text []byte, _, body int) ([]span, int) {
-	return awsSecretWithin(text, body, 12), 0
+	return awsSecretWithin(text, body, awsReachFromLabel), 0
 }
 
 // awsSecretWithin finds a secret access key that starts at most reach bytes after from.
@@ -117,7 +119,7 @@ func isPlaceholder(body []byte) bool {
 	if containsAny(lower, "xxxxxx", "example", "placeholder", "redacted", "changeme") {
 		return true
 	}
-	// Words this short turn up in random text, but then so do digits.
+	// "your" can turn up in a random token by chance, but a random token also has digits.
 	if !slices.ContainsFunc(body[min(len("api03-"), len(body)):], isDigit) && containsAny(lower, "your", "token", "dummy") {
 		return true
 	}
@@ -135,8 +137,9 @@ func isPlaceholder(body []byte) bool {
 			distinct++
 		}
 	}
-	hyphenatedWords := longest < 16 && !isMixedCase(body)
-	return distinct <= 3 || hyphenatedWords
+	const longestWord, mostTypedCharacters = 15, 3
+	hyphenatedWords := longest <= longestWord && !isMixedCase(body)
+	return distinct <= mostTypedCharacters || hyphenatedWords
 }
 
 func containsAny(text []byte, words ...string) bool {

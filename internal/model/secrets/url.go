@@ -6,7 +6,11 @@ import (
 	"strings"
 )
 
-const mostAuthority = 400
+const (
+	mostAuthority                   = 400 // bytes of user:password@host
+	leastPassword                   = 4
+	leastPortDigits, mostPortDigits = 2, 5
+)
 
 // readURLPassword takes the password of scheme://user:password@host.
 // The scan goes on right after the prefix, since the user name may be a token.
@@ -36,12 +40,12 @@ func readURLPassword(text []byte, start, body int) ([]span, int) {
 func startsWithPort(password []byte) bool {
 	rest := bytes.TrimLeft(password, "0123456789")
 	digits := len(password) - len(rest)
-	return digits >= 2 && digits <= 5 && len(rest) > 0 && strings.IndexByte("?#,;|)]'", rest[0]) >= 0
+	return digits >= leastPortDigits && digits <= mostPortDigits && len(rest) > 0 && strings.IndexByte("?#,;|)]'", rest[0]) >= 0
 }
 
 // isStandInPassword recognises variables, masks, a manual's "password" and defaults such as guest:guest.
 func isStandInPassword(user, password []byte) bool {
-	if len(password) < 4 || bytes.Equal(user, password) || isVariable(password) {
+	if len(password) < leastPassword || bytes.Equal(user, password) || isVariable(password) {
 		return true
 	}
 	lower := bytes.ToLower(password)

@@ -41,7 +41,7 @@ type pair struct{ a, b int }
 func pairs[T comparable](a, b []T) []pair {
 	m := matcher[T]{a: a, b: b, pairs: make([]pair, 0, min(len(a), len(b))+1)}
 	m.match(pair{}, pair{len(a), len(b)}, 0)
-	// Sliding up joins the hunks that a chance match (a blank line) had split; sliding down settles their place.
+	// Sliding up joins the hunks that a chance match (a blank line) had split; sliding down puts each as late as it can be.
 	m.slide(pair{len(a), len(b)}, -1)
 	m.slide(pair{-1, -1}, +1)
 	return m.pairs

@@ -32,9 +32,9 @@ func (m *matcher[T]) match(from, to pair, depth int) {
 
 func (m *matcher[T]) matchMiddle(from, to pair, depth int) {
 	a, b := m.a[from.a:to.a], m.b[from.b:to.b]
-	found := embedding(a, b)
+	found := asSubsequence(a, b)
 	if found == nil && depth < maxDepth {
-		found = anchors(a, b)
+		found = splitPoints(a, b)
 	}
 	if len(found) == 0 {
 		return
@@ -56,16 +56,16 @@ func (m *matcher[T]) slide(edge pair, step int) {
 		i = len(m.pairs) - 1
 	}
 	for ; i >= 0 && i < len(m.pairs); i += step {
-		p, snug := m.pairs[i], pair{edge.a + step, edge.b + step}
-		if (p.a == snug.a) != (p.b == snug.b) && m.a[snug.a] == m.b[snug.b] {
-			m.pairs[i] = snug
+		p, adjacent := m.pairs[i], pair{edge.a + step, edge.b + step}
+		if (p.a == adjacent.a) != (p.b == adjacent.b) && m.a[adjacent.a] == m.b[adjacent.b] {
+			m.pairs[i] = adjacent
 		}
 		edge = m.pairs[i]
 	}
 }
 
-// embedding pairs every line of the shorter side with one of the longer, or returns nil.
-func embedding[T comparable](a, b []T) []pair {
+// asSubsequence pairs every line of the shorter side with one of the longer, or returns nil.
+func asSubsequence[T comparable](a, b []T) []pair {
 	if !OnlyAdds(a, b) && !OnlyAdds(b, a) {
 		return nil
 	}
@@ -84,13 +84,13 @@ func embedding[T comparable](a, b []T) []pair {
 	return found
 }
 
-// anchors picks lines to split the problem at: those that each side has once, if there are any.
-func anchors[T comparable](a, b []T) []pair {
+// splitPoints picks lines to split the problem at: those that each side has once, if there are any.
+func splitPoints[T comparable](a, b []T) []pair {
 	left, right, kinds := shared(a, b)
 	leftCount, rightCount := left.counts(kinds), right.counts(kinds)
 	found := byOccurrence(left.ids, right.ids, kinds, func(id int) bool { return leftCount[id] == 1 && rightCount[id] == 1 })
 	if len(found) == 0 {
-		found = embedding(left.ids, right.ids)
+		found = asSubsequence(left.ids, right.ids)
 	}
 	if len(found) == 0 {
 		found = shortestEdit(left.ids, right.ids)

@@ -1,0 +1,122 @@
+package gset
+
+import (
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
+
+// pairAdditions finds what both sides added, so that it appears once.
+func (m *ledgerMerge) pairAdditions() {
+	a, b := m.sides[first], m.sides[second]
+	m.sections.offerNew(m.sections.whole(), func(side, s int) string { return m.sides[side].paths[s] }, func(s, t int) bool {
+		m.sections.pair(s, t)
+		m.blocks.pair(a.sections[s].heading, b.sections[t].heading)
+		return true
+	})
+	for s, t := range m.sections.inOther[first] {
+		if t != none {
+			m.pairBodies([2]span{a.sections[s].body, b.sections[t].body})
+		}
+	}
+	m.pairNew(m.blocks.whole(), m.keyAnywhere, m.pairEntries)
+}
+
+func (m *ledgerMerge) pairBodies(bodies [2]span) {
+	a, b := m.sides[first], m.sides[second]
+	if !m.hasBase {
+		// The lines that both sides share are the base.
+		for i, j := range text.Match(a.keys[bodies[first].start:bodies[first].end], b.keys[bodies[second].start:bodies[second].end]) {
+			if j != none {
+				m.blocks.pair(bodies[first].start+i, bodies[second].start+j)
+			}
+		}
+	}
+	m.pairNew(bodies, func(side, i int) string { return m.sides[side].keys[i] }, m.pairPassages)
+	m.pairNew(bodies, func(side, i int) string {
+		if m.sides[side].head(i).Kind == markdown.FrontMatter {
+			return "---"
+		}
+		return m.sides[side].entryKey(i)
+	}, m.pairEntries)
+}
+
+// pairNew offers take the new blocks that have one key. What continues a new block is paired along with that, or not at all.
+func (m *ledgerMerge) pairNew(within [2]span, key func(side, i int) string, take func(i, j int) bool) {
+	m.blocks.offerNew(within, func(side, i int) string {
+		if m.sides[side].blocks[i].needsPrevious && m.blocks.inBase[side][i-1] == none {
+			return ""
+		}
+		return key(side, i)
+	}, take)
+}
+
+// pairPassages pairs two equal blocks and those that continue them, if one passage is the start of the other.
+func (m *ledgerMerge) pairPassages(i, j int) bool {
+	if !m.sides[first].standsAlone(i) && !m.haveSameContext(i, j) {
+		return false
+	}
+	length := 1
+	for ; m.isNewContinuation(first, i+length) && m.isNewContinuation(second, j+length); length++ {
+		if m.sides[first].keys[i+length] != m.sides[second].keys[j+length] {
+			return false
+		}
+	}
+	for n := range length {
+		m.blocks.pair(i+n, j+n)
+	}
+	return true
+}
+
+func (m *ledgerMerge) isNewContinuation(side, i int) bool {
+	return i < len(m.sides[side].blocks) && m.sides[side].blocks[i].needsPrevious && m.blocks.isNew(side, i)
+}
+
+// haveSameContext reports whether two equal blocks say the same thing. They do not in different tables,
+// or after new text that may be their label: "- Size: 4" after "Boots:" is not "- Size: 4" after "Hat:".
+func (m *ledgerMerge) haveSameContext(i, j int) bool {
+	a, b := m.sides[first].blocks[i], m.sides[second].blocks[j]
+	if m.byLine {
+		// With no sections to go by, only the same place will do.
+		return i == 0 && j == 0 || i > 0 && j > 0 && m.blocks.inOther[first][i-1] == j-1
+	}
+	if a.table != none && a.table != i {
+		return b.table != none && m.blocks.inOther[first][a.table] == b.table
+	}
+	return !m.followsLabel(first, i) && !m.followsLabel(second, j)
+}
+
+func (m *ledgerMerge) followsLabel(side, i int) bool {
+	l := m.sides[side]
+	if i == 0 || !m.blocks.isNew(side, i-1) || isSingleValue(l.linesOf(i)) {
+		return false
+	}
+	before := l.head(i - 1)
+	return l.head(i).Kind == markdown.Break || before.Bookkeeping == markdown.None && (!before.Entry || isField(before))
+}
+
+// pairEntries pairs two blocks with the same first line, unless they may be two things with one title:
+// "- Trip" over "  - Oslo" and over "  - Rome". It never refuses, so that a long block i is not offered again and again.
+func (m *ledgerMerge) pairEntries(i, j int) bool {
+	a, b := m.sides[first].linesOf(i), m.sides[second].linesOf(j)
+	isPlain := m.hasBase && a[0].Entry && !markdown.InProtocolForm(a[0].Key)
+	if !isPlain || (!isField(&a[0]) || m.haveSameContext(i, j)) && (onlyAdds(a, b) || onlyAdds(b, a)) {
+		m.blocks.pair(i, j)
+	}
+	return true
+}
+
+// keyAnywhere is the key of a block that appears once even if the sides put it under different headings.
+// A plain item under a subheading or a new heading (a day, a project) is part of that record, and has none.
+func (m *ledgerMerge) keyAnywhere(side, i int) string {
+	l := m.sides[side]
+	head, s := l.head(i), l.blocks[i].section
+	switch {
+	case !l.standsAlone(i) || head.Bookkeeping == markdown.LastUpdated:
+		return ""
+	case !head.Entry:
+		return l.keys[i]
+	case markdown.InProtocolForm(head.Key), l.sections[s].level <= markdown.CategoryLevel && (!m.hasBase || !m.sections.isNew(side, s)):
+		return head.Key
+	}
+	return ""
+}

@@ -52,13 +52,7 @@ func (a *alignment) isNew(side, i int) bool {
 
 // newItems lists the new items within a span.
 func (a *alignment) newItems(side int, within span) []int {
-	var items []int
-	for i := within.start; i < within.end; i++ {
-		if a.isNew(side, i) {
-			items = append(items, i)
-		}
-	}
-	return items
+	return within.where(func(i int) bool { return a.isNew(side, i) })
 }
 
 // offerNew offers take the pairs of new items, one from each side, that have the same key.
@@ -104,12 +98,21 @@ type span struct{ start, end int }
 
 func (s span) has(i int) bool { return s.start <= i && i < s.end }
 
+func (s span) where(is func(int) bool) (found []int) {
+	for i := s.start; i < s.end; i++ {
+		if is(i) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
 // item names an element of one side.
 type item struct{ side, index int }
 
 // arrange puts the items of two spans in one order, without the dropped ones, and with one item for each pair.
 // One side gives the order; what only the other has goes in after the item that it follows there.
-// Where both put something at one place, the higher rank goes first, then the first side. Rank may be nil.
+// Where both put something at one place, the higher rank goes first, then the first side.
 func (a *alignment) arrange(spans [2]span, rank func(item) int) []item {
 	r := arranger{alignment: a, spans: spans, rank: rank}
 	leader := first
@@ -132,6 +135,8 @@ func (a *alignment) arrange(spans [2]span, rank func(item) int) []item {
 	}
 }
 
+func noRank(item) int { return 0 }
+
 type arranger struct {
 	*alignment
 	spans    [2]span
@@ -148,17 +153,10 @@ type unshared struct {
 
 func (r *arranger) isShared(side, i int) bool { return r.spans[other(side)].has(r.inOther[side][i]) }
 
+// isReordered reports whether a side has the items that both kept in another order than the base.
 func (r *arranger) isReordered(side int) bool {
-	last := none
-	for i := r.spans[side].start; i < r.spans[side].end; i++ {
-		if from := r.inBase[side][i]; from != none && r.isShared(side, i) {
-			if from < last {
-				return true
-			}
-			last = from
-		}
-	}
-	return false
+	kept := r.spans[side].where(func(i int) bool { return r.inBase[side][i] != none && r.isShared(side, i) })
+	return !slices.IsSortedFunc(kept, func(i, j int) int { return r.inBase[side][i] - r.inBase[side][j] })
 }
 
 // run lists the items from start up to the next that both sides have here.
@@ -197,11 +195,7 @@ func (r *arranger) interleave(runs [2][]unshared) {
 }
 
 func (r *arranger) compare(a, b unshared) int {
-	byRank := 0
-	if r.rank != nil {
-		byRank = cmp.Compare(r.rank(b.item), r.rank(a.item))
-	}
-	return cmp.Or(byRank, cmp.Compare(a.after, b.after), cmp.Compare(a.before, b.before))
+	return cmp.Or(cmp.Compare(r.rank(b.item), r.rank(a.item)), cmp.Compare(a.after, b.after), cmp.Compare(a.before, b.before))
 }
 
 func (r *arranger) emit(it item) {

@@ -65,11 +65,9 @@ func withoutPrompts(v versions, template markdown.Template) versions {
 	return v
 }
 
-// coreValues holds the lines of each core field of one version.
-type coreValues map[profile.CoreField][]string
-
-func readCore(data []byte, fields []profile.CoreField, template markdown.Template) coreValues {
-	values := coreValues{}
+// readCore returns the lines of each core field of one version.
+func readCore(data []byte, fields []profile.CoreField, template markdown.Template) map[profile.CoreField][]string {
+	values := map[profile.CoreField][]string{}
 	for _, core := range markdown.Parse(data).CoreFields(fields, template) {
 		values[core.Field] = core.Values
 	}
@@ -99,12 +97,9 @@ func compareCores(v versions, fields []profile.CoreField, template markdown.Temp
 	return changes
 }
 
+// holdsAll takes lists without repeats.
 func holdsAll(values, wanted []string) bool {
-	held := make(map[string]bool, len(values))
-	for _, value := range values {
-		held[value] = true
-	}
-	return !slices.ContainsFunc(wanted, func(value string) bool { return !held[value] })
+	return text.OnlyAdds(slices.Sorted(slices.Values(wanted)), slices.Sorted(slices.Values(values)))
 }
 
 // mergeIdentity gives the path, after a clash, to the later side, unless only the earlier one set a core field:
@@ -114,8 +109,5 @@ func mergeIdentity(row profile.Row, name string, v versions, template markdown.T
 	if data, clash := mergeDocument(name, v); !clash && !cores.disagree {
 		return outcome{data: data}
 	}
-	if cores.set[first] && !cores.set[second] {
-		return v.keepBoth(first)
-	}
-	return v.keepBoth(second)
+	return v.keepBoth(choose(cores.set[first] && !cores.set[second], first, second))
 }

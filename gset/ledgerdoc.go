@@ -81,19 +81,13 @@ func (l *ledger) addBlock(lines span, byLine bool) {
 
 // blockKey is what blocks are compared by. "Entries: 1" and "Entries: 2" have the same key.
 func blockKey(lines []markdown.Line) string {
-	if isSingleValue(lines) {
+	switch {
+	case isSingleValue(lines):
 		return "\n" + strconv.Itoa(int(lines[0].Bookkeeping))
-	}
-	if len(lines) == 1 {
+	case len(lines) == 1:
 		return lines[0].Key
 	}
-	var key strings.Builder
-	for i := range lines {
-		if lines[i].Key != "" {
-			key.WriteString(lines[i].Key + "\n")
-		}
-	}
-	return key.String()
+	return strings.Join(markdown.Keys(markdown.Without(lines, markdown.Line.IsBlank)), "\n") + "\n"
 }
 
 // isSingleValue reports whether a block is a bookkeeping line of which a merge keeps one. Two Notes both stay.

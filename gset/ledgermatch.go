@@ -37,8 +37,8 @@ func (m ledgerMatch) matchBody(was, now span) {
 		}
 	}
 	m.keepParagraphsWhole(was, now)
-	text.PairUp(unmatched(m.blocks.inSide, was), unmatched(m.blocks.inBase, now), keyAt(m.base.keys), keyAt(m.side.keys), m.blocks.match)
-	text.PairUp(unmatched(m.blocks.inSide, was), unmatched(m.blocks.inBase, now), m.base.headKey, m.side.headKey, func(old, i int) bool {
+	m.blocks.offerRest(was, now, keyAt(m.base.keys), keyAt(m.side.keys), m.blocks.match)
+	m.blocks.offerRest(was, now, m.base.headKey, m.side.headKey, func(old, i int) bool {
 		kind := m.base.head(old).Kind
 		// All fences start alike, so only their other lines can show that two are one.
 		hasName := kind != markdown.Fence && kind != markdown.Comment
@@ -84,12 +84,7 @@ func (m ledgerMatch) matchMoves(baseKey, sideKey func(int) string) {
 }
 
 // entryKey is the first line of an entry, or "" for another block.
-func (l *ledger) entryKey(i int) string {
-	if head := l.head(i); head.Entry {
-		return head.Key
-	}
-	return ""
-}
+func (l *ledger) entryKey(i int) string { return choose(l.head(i).Entry, l.head(i).Key, "") }
 
 // hasMoved reports whether block i is under another heading than in the base.
 func (m ledgerMatch) hasMoved(i int) bool {

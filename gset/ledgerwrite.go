@@ -108,10 +108,8 @@ func (m *ledgerMerge) newerValue(i, j int) int {
 		return second
 	}
 	// A count is redone anyway.
-	if order := slices.Compare(dateIn(a.Key), dateIn(b.Key)); order > 0 || order == 0 && a.Bookkeeping == markdown.Entries {
-		return first
-	}
-	return second
+	order := slices.Compare(dateIn(a.Key), dateIn(b.Key))
+	return choose(order > 0 || order == 0 && a.Bookkeeping == markdown.Entries, first, second)
 }
 
 var (

@@ -122,12 +122,10 @@ func (m *lineMerge) mergeRegion(r region) {
 
 // bothReplaceALine reports whether both sides removed or replaced one line of the region.
 func (m *lineMerge) bothReplaceALine(r region) bool {
-	for old := r.base.start; old < r.base.end; old++ {
-		if m.base.keys[old] != "" && m.inSide[first][old] == none && m.inSide[second][old] == none {
-			return true
-		}
+	isGone := func(old int) bool {
+		return m.base.keys[old] != "" && m.inSide[first][old] == none && m.inSide[second][old] == none
 	}
-	return false
+	return len(r.base.where(isGone)) > 0
 }
 
 func (m *lineMerge) favourSecond(r region, addedByFirst []int) {

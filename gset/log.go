@@ -95,16 +95,13 @@ func mergeArchive(v versions, mayAppend bool) outcome {
 // rebaseLog is Rebase for logs, archives and sealed files.
 func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash bool) {
 	current, written := v.sides[first], v.sides[second]
-	if v.base == nil {
-		if longer, ok := v.longer(); ok {
-			return longer, false
-		}
-		if !isLineLog(row, name, v) {
-			return written, true
-		}
+	switch longer, continues := v.longer(); {
+	case v.base == nil && continues:
+		return longer, false
+	case v.base == nil && isLineLog(row, name, v):
 		return appendLines(current, written, current, row.Distinct), false
-	}
-	switch {
+	case v.base == nil:
+		return written, true
 	case v.extends(second) && row.Rule != profile.Sealed:
 		return appendTo(current, v.base, written, row.Distinct), false
 	case same(current, written):
@@ -141,7 +138,7 @@ func appendTo(current, seen, written []byte, distinct bool) []byte {
 	if unfinished := text.Unfinished(old); unfinished != "" {
 		content, f := decode(current)
 		if text.Unfinished(content) == unfinished {
-			return extend(current, f.encoding, added)
+			return append(slices.Clip(current), f.encoding.EncodePart(added)...)
 		}
 		// The line that this newline ends was ended already.
 		if strings.HasSuffix(content, "\n") {
@@ -160,11 +157,7 @@ func appendText(current []byte, added string, distinct bool) []byte {
 	if added != "" && content != "" && !strings.HasSuffix(content, "\n") && !strings.HasPrefix(strings.TrimPrefix(added, "\r"), "\n") {
 		added = cmp.Or(f.newline, "\n") + added
 	}
-	return extend(current, f.encoding, added)
-}
-
-func extend(current []byte, encoding text.Encoding, added string) []byte {
-	return append(slices.Clip(current), encoding.EncodePart(added)...)
+	return append(slices.Clip(current), f.encoding.EncodePart(added)...)
 }
 
 func withoutRecordsOf(content, added string) string {

@@ -47,17 +47,13 @@ func (m matching) rematch(old, i int) {
 
 // matchRest matches the items that are still free by key, wherever they stand.
 func (m matching) matchRest(baseKey, sideKey func(int) string) {
-	text.PairUp(unmatched(m.inSide, span{0, len(m.inSide)}), unmatched(m.inBase, span{0, len(m.inBase)}), baseKey, sideKey, m.match)
+	m.offerRest(span{0, len(m.inSide)}, span{0, len(m.inBase)}, baseKey, sideKey, m.match)
 }
 
-func unmatched(mapping []int, within span) []int {
-	var free []int
-	for i := within.start; i < within.end; i++ {
-		if mapping[i] == none {
-			free = append(free, i)
-		}
-	}
-	return free
+// offerRest offers take the free items of two spans that have the same key.
+func (m matching) offerRest(was, now span, baseKey, sideKey func(int) string, take func(old, i int) bool) {
+	text.PairUp(was.where(func(old int) bool { return m.inSide[old] == none }),
+		now.where(func(i int) bool { return m.inBase[i] == none }), baseKey, sideKey, take)
 }
 
 func keyAt(keys []string) func(int) string { return func(i int) string { return keys[i] } }

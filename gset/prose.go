@@ -33,7 +33,7 @@ const (
 // another one that the other side began at the same place, and does not end up inside it.
 func (m *lineMerge) rankInsertions() func(item) int {
 	if m.how != prose {
-		return nil
+		return noRank
 	}
 	ranks := [2][]uint8{m.rankLines(first), m.rankLines(second)}
 	return func(it item) int { return int(ranks[it.side][it.index]) }

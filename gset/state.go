@@ -1,6 +1,7 @@
 package gset
 
 import (
+	"cmp"
 	"maps"
 	"math/big"
 	"slices"
@@ -108,12 +109,9 @@ func (m *jsonMerge) object(keys []string, base, a, b *jsondoc.Value) *jsondoc.Va
 
 // counter returns the base plus both increments, or nil if the values are not numbers.
 func (m *jsonMerge) counter(base, a, b *jsondoc.Value) *jsondoc.Value {
-	x, y, start := a.Rat(), b.Rat(), base.Rat()
+	x, y, start := a.Rat(), b.Rat(), cmp.Or(base.Rat(), new(big.Rat))
 	if x == nil || y == nil {
 		return nil
-	}
-	if start == nil {
-		start = new(big.Rat)
 	}
 	// With no base nothing says how many runs the two have in common, and two resets are not two decrements.
 	if !m.hasBase || x.Cmp(start) < 0 && y.Cmp(start) < 0 {
@@ -124,7 +122,7 @@ func (m *jsonMerge) counter(base, a, b *jsondoc.Value) *jsondoc.Value {
 
 // uniteRecords keeps the records that either side added, and once those that both did.
 func uniteRecords(base, a, b *jsondoc.Value) *jsondoc.Value {
-	baseKeys, keys := recordKeys(base), [2][]string{recordKeys(a), recordKeys(b)}
+	baseKeys, keys := base.ItemKeys(), [2][]string{a.ItemKeys(), b.ItemKeys()}
 	match := func(side int) matching {
 		found := matchInOrder(baseKeys, keys[side])
 		found.matchRest(keyAt(baseKeys), keyAt(keys[side]))
@@ -134,21 +132,10 @@ func uniteRecords(base, a, b *jsondoc.Value) *jsondoc.Value {
 	records.offerNew(records.whole(), key, func(i, j int) bool { records.pair(i, j); return true })
 	records.keepLastCopies(key)
 	united, items := &jsondoc.Value{Kind: jsondoc.Array}, [2][]*jsondoc.Value{a.Items, b.Items}
-	for _, it := range records.arrange(records.whole(), nil) {
+	for _, it := range records.arrange(records.whole(), noRank) {
 		united.Items = append(united.Items, items[it.side][it.index])
 	}
 	return united
-}
-
-func recordKeys(array *jsondoc.Value) []string {
-	if array == nil {
-		return nil
-	}
-	keys := make([]string, len(array.Items))
-	for i, record := range array.Items {
-		keys[i] = record.Canonical()
-	}
-	return keys
 }
 
 // compareStamps orders two timestamps: as numbers, as times, or else as text, where a missing one is the oldest.

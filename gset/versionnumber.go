@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 var versionPattern = regexp.MustCompile(`^[vV]?(\d+(?:\.\d+)*)(?:-([0-9A-Za-z.-]+))?(?:\+[0-9A-Za-z.-]+)?$`)
@@ -13,8 +15,7 @@ var versionPattern = regexp.MustCompile(`^[vV]?(\d+(?:\.\d+)*)(?:-([0-9A-Za-z.-]
 func higherVersion(v versions) ([]byte, bool) {
 	var numbers, preRelease [2]string
 	for _, side := range bothSides {
-		content, _ := decode(v.sides[side])
-		parts := versionPattern.FindStringSubmatch(strings.TrimSpace(content))
+		parts := versionPattern.FindStringSubmatch(strings.TrimSpace(text.Of(v.sides[side])))
 		if parts == nil {
 			return nil, false
 		}
@@ -24,10 +25,8 @@ func higherVersion(v versions) ([]byte, bool) {
 	if preRelease[first] == "" || preRelease[second] == "" {
 		byPreRelease = cmp.Compare(len(preRelease[second]), len(preRelease[first]))
 	}
-	if cmp.Or(compareDotted(numbers[first], numbers[second]), byPreRelease) > 0 {
-		return v.sides[first], true
-	}
-	return v.sides[second], true
+	firstIsHigher := cmp.Or(compareDotted(numbers[first], numbers[second]), byPreRelease) > 0
+	return v.sides[choose(firstIsHigher, first, second)], true
 }
 
 func compareDotted(a, b string) int {

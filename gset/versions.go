@@ -2,6 +2,7 @@ package gset
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
@@ -43,12 +44,10 @@ func (v versions) oneSided() ([]byte, bool) {
 	return nil, false
 }
 
-func (v versions) isBinary() bool { return isBinary(v.sides[first]) || isBinary(v.sides[second]) }
+func (v versions) isBinary() bool { return slices.ContainsFunc(v.sides[:], isBinary) }
 
 // isDamaged reports whether a side is UTF-16 that cannot be decoded.
-func (v versions) isDamaged() bool {
-	return text.IsDamaged(v.sides[first]) || text.IsDamaged(v.sides[second])
-}
+func (v versions) isDamaged() bool { return slices.ContainsFunc(v.sides[:], text.IsDamaged) }
 
 func isBinary(data []byte) bool { return text.IsBinary(data) || text.IsDamaged(data) }
 
@@ -57,10 +56,7 @@ func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, 
 
 // changed returns the value that differs from base; if both do, preferred.
 func changed[T comparable](base, preferred, fallback T) T {
-	if preferred == base {
-		return fallback
-	}
-	return preferred
+	return choose(preferred == base, fallback, preferred)
 }
 
 func choose[T any](takeA bool, a, b T) T {

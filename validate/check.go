@@ -15,11 +15,7 @@ func Check(profileName, path string, old, next []byte) (Verdict, []byte, error) 
 	}
 	memory := brain.Access{Blobs: &brain.MemoryBlobs{}}
 	change := brain.Change{Path: path, Old: memory.PutFile(old), New: memory.PutFile(next)}
-	before := brain.MapTree{}
-	if old != nil {
-		before[path] = change.Old
-	}
-	verdicts, err := Judge(rules, memory.Blobs, before, []brain.Change{change}, nil)
+	verdicts, err := Judge(rules, memory.Blobs, brain.MapTree{path: change.Old}, []brain.Change{change}, nil)
 	if err != nil {
 		return Verdict{}, nil, err
 	}

@@ -3,6 +3,7 @@ package validate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -102,7 +103,7 @@ func (j *judge) checkConsolidation(old, next *markdown.Document, template markdo
 			advice: "A consolidation keeps the entries that still matter, or a summary of them. Write the file again with at least one.",
 		}
 	}
-	return ruling{archived: len(content), archives: j.archivesOf(content)}
+	return ruling{archived: len(content), archives: strings.Join(j.archivesOf(content), ", ")}
 }
 
 // mergeLateEntries accepts a consolidation of an archived version, and keeps what arrived since that version.

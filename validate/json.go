@@ -43,21 +43,9 @@ func checkJSON(w write) ruling {
 	case !next.Is(jsondoc.Object):
 		return ruling{reason: "it is not a JSON object"}
 	}
-	for _, rule := range []struct {
-		patterns []string
-		check    func(name string, old, next *jsondoc.Value) ruling
-	}{
-		{w.row.Fields.Fixed, versions.checkFixed},
-		{w.row.Fields.Latched, checkLatched},
-		{w.row.Fields.Growing, versions.checkRecords},
-	} {
-		for _, pattern := range rule.patterns {
-			if found := versions.checkFields(pattern, rule.check); !found.legal() {
-				return found
-			}
-		}
-	}
-	return ruling{}
+	return cmp.Or(versions.checkFields(w.row.Fields.Fixed, versions.checkFixed),
+		versions.checkFields(w.row.Fields.Latched, checkLatched),
+		versions.checkFields(w.row.Fields.Growing, versions.checkRecords))
 }
 
 type jsonVersions struct {
@@ -66,17 +54,18 @@ type jsonVersions struct {
 	removed map[string]bool
 }
 
-func (v jsonVersions) checkFields(pattern string, check func(name string, old, next *jsondoc.Value) ruling) ruling {
-	now := map[string]*jsondoc.Value{}
-	for _, field := range v.next.Find(pattern) {
-		now[strings.Join(field.Keys, "\x00")] = field.Value
-	}
-	for _, field := range v.old.Find(pattern) {
-		if found := check(plain.Excerpt(field.Path()), field.Value, now[strings.Join(field.Keys, "\x00")]); !found.legal() {
-			return found
+// checkFields holds each field of the old version that the patterns name against its next value.
+func (v jsonVersions) checkFields(patterns []string, check func(name string, old, next *jsondoc.Value) ruling) (found ruling) {
+	for _, pattern := range patterns {
+		now := map[string]*jsondoc.Value{}
+		for _, field := range v.next.Find(pattern) {
+			now[strings.Join(field.Keys, "\x00")] = field.Value
+		}
+		for _, field := range v.old.Find(pattern) {
+			found = cmp.Or(found, check(plain.Excerpt(field.Path()), field.Value, now[strings.Join(field.Keys, "\x00")]))
 		}
 	}
-	return ruling{}
+	return found
 }
 
 func (v jsonVersions) checkFixed(name string, old, next *jsondoc.Value) ruling {
@@ -94,17 +83,12 @@ func checkLatched(name string, old, next *jsondoc.Value) ruling {
 }
 
 func (v jsonVersions) checkRecords(name string, old, next *jsondoc.Value) ruling {
-	if !old.Is(jsondoc.Array) {
-		return ruling{}
-	}
 	left := tally{}
-	if next.Is(jsondoc.Array) {
-		for _, record := range next.Items {
-			left[record.Canonical()]++
-		}
+	for _, key := range next.ItemKeys() {
+		left[key]++
 	}
-	for _, record := range old.Items {
-		key := record.Canonical()
+	for i, key := range old.ItemKeys() {
+		record := old.Items[i]
 		if left[key]--; left[key] < 0 && !v.heldRemovedCredential(record) {
 			return ruling{reason: "a record of " + name + " was changed or removed", line: string(record.Encode(jsondoc.Style{Spaced: true}))}
 		}

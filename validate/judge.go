@@ -3,7 +3,6 @@ package validate
 import (
 	"bytes"
 	"cmp"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -122,10 +121,9 @@ type ruling struct {
 	// reason is set for a violation; line is the old text that it is about, if any.
 	reason, line, advice string
 	onlyAdds             bool
-	// archived counts the lines that a consolidation moved out.
+	// archived counts the lines that a consolidation moved out, and archives names the files that hold them.
 	archived int
-	// archives are the files that hold those lines.
-	archives []string
+	archives string
 }
 
 func (r ruling) legal() bool { return r.reason == "" }
@@ -164,7 +162,7 @@ func (w write) accept(found ruling) {
 	w.verdict.OnlyAdds = found.onlyAdds && w.Old.Exists()
 	if found.archived > 0 {
 		w.verdict.Consolidated = true
-		w.verdict.Note = "consolidated: " + plain.Count(found.archived, "line", "lines") + " moved to " + strings.Join(found.archives, ", ")
+		w.verdict.Note = "consolidated: " + plain.Count(found.archived, "line", "lines") + " moved to " + found.archives
 	} else if w.row.Rule == profile.Ledger && repeatsItself(w.old, w.next) {
 		w.verdict.Note = "the file was appended to itself, so every entry is there twice; a consolidation removes the doubles"
 	}

@@ -21,7 +21,7 @@ func (j *judge) checkLedger(w write) ruling {
 	}
 	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
 	if old.Unfilled(template) {
-		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.Kind == markdown.Heading || isMemory(line) }) {
+		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.IsHeading() || isMemory(line) }) {
 			return ruling{reason: "it was overwritten by text that has no heading or entry"}
 		}
 		return ruling{}

@@ -29,8 +29,7 @@ func (j *judge) rescueLedger(w write) {
 		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
 		return
 	}
-	r.had = tallyOf(r.old.Lines)
-	r.written = tallyOf(r.next.Lines)
+	r.had, r.written = tallyOf(r.old.Lines), tallyOf(r.next.Lines)
 	lost := markdown.Missing(r.next.Lines, guardedLines(r.old, r.template))
 	if len(lost) > 0 {
 		r.firstLost = lost[0].Key
@@ -51,9 +50,7 @@ func (j *judge) rescueLedger(w write) {
 }
 
 func withoutConflictMarkers(doc *markdown.Document) []byte {
-	kept := markdown.Without(doc.Lines, func(line markdown.Line) bool {
-		return !line.InCode && isConflictLine(line.Key)
-	})
+	kept := markdown.Without(doc.Lines, func(line markdown.Line) bool { return !line.InCode && isConflictLine(line.Key) })
 	return (&markdown.Document{Encoding: doc.Encoding, Lines: kept}).Bytes()
 }
 

@@ -26,8 +26,6 @@ func linesOf(data []byte) []markdown.Line {
 	return markdown.Split(text.Of(data))
 }
 
-func countText(lines []markdown.Line) int { return markdown.Count(lines, markdown.Line.HasText) }
-
 // isMost reports whether part is over half of whole. It is where every rule draws the line between an edit and ruin.
 func isMost(part, whole int) bool { return 2*part > whole }
 
@@ -57,10 +55,11 @@ func onlyAdds(old, next []byte) bool {
 		inPlace = key == want || inPlace && !mayBeCode && markdown.IsHeader(want) && markdown.IsHeader(key)
 		return inPlace
 	}
-	return text.FirstLost(filledKeys(oldText[:len(oldText)-fromEnd]), filledKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
+	return text.FirstLost(textKeys(oldText[:len(oldText)-fromEnd]), textKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
 }
 
-func filledKeys(content string) []string {
+// textKeys returns the keys of the lines that are not blank.
+func textKeys(content string) []string {
 	keys := text.SplitAtLF(content)
 	for i, raw := range keys {
 		keys[i] = text.Key(raw)

@@ -97,7 +97,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 	if w.row.Distinct {
 		extra = markdown.Without(extra, func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
 	}
-	added := countText(extra)
+	added := markdown.CountText(extra)
 	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), plain.Count(added, "new line", "new lines")+" appended")
 }
 
@@ -106,7 +106,7 @@ func (j *judge) rescueStaleLog(w write) bool {
 func cutPrefixLines(lines, prefix []markdown.Line) (rest []markdown.Line, found bool) {
 	for i, want := range prefix {
 		if i == len(lines) || lines[i].Key != want.Key {
-			if i > 0 && !slices.ContainsFunc(prefix[i:], markdown.Line.HasText) {
+			if i > 0 && markdown.CountText(prefix[i:]) == 0 {
 				return lines[i:], true
 			}
 			if i == len(lines) {
@@ -164,7 +164,7 @@ func isEditOf(since, extra []markdown.Line) bool {
 // A writer that keeps its own buffer has its own turns, but lacks the other's.
 func replacesInPlace(since, extra []markdown.Line) bool {
 	return !slices.ContainsFunc(text.Diff(markdown.Keys(since), markdown.Keys(extra)), func(hunk text.Hunk) bool {
-		return countText(extra[hunk.NewStart:hunk.NewEnd]) != countText(since[hunk.OldStart:hunk.OldEnd])
+		return markdown.CountText(extra[hunk.NewStart:hunk.NewEnd]) != markdown.CountText(since[hunk.OldStart:hunk.OldEnd])
 	})
 }
 
@@ -177,7 +177,7 @@ func appendLines(data []byte, lines []markdown.Line) []byte {
 	}
 	var joined strings.Builder
 	joined.WriteString(content)
-	if content != "" && !strings.HasSuffix(content, "\n") {
+	if text.Unfinished(content) != "" {
 		joined.WriteString(newline)
 	}
 	for _, line := range lines {
@@ -191,8 +191,8 @@ func isOtherDocument(old, next []byte) bool {
 		return !bytes.HasPrefix(old, next)
 	}
 	had, lines := text.KeySet(old), linesOf(next)
-	unknown := markdown.Count(lines, func(line markdown.Line) bool { return line.HasText() && !had[line.Key] })
-	return countText(lines) >= shortestDocument && isMost(unknown, countText(lines))
+	unknown := markdown.Count(lines, func(line markdown.Line) bool { return !line.IsBlank() && !had[line.Key] })
+	return markdown.CountText(lines) >= shortestDocument && isMost(unknown, markdown.CountText(lines))
 }
 
 func (j *judge) isLedgerVersion(data []byte) bool {

@@ -3,6 +3,7 @@
 package amend
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/relic-sync/relic-sync/gset"
@@ -35,19 +36,15 @@ func (a *Amendment) Content(data []byte, executable bool) brain.File {
 
 // Resolve returns the edits that the amendment makes to tree. Paths that it leaves as they are have none.
 func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.Tree) (brain.Edits, error) {
+	access := brain.Access{Blobs: blobs}
 	for _, data := range a.Contents {
-		if _, err := blobs.PutBlob(data); err != nil {
-			return nil, err
-		}
+		access.Put(data)
 	}
 	edits := brain.Edits{}
 	for _, write := range a.Writes {
-		current, err := tree.File(write.Path)
-		if err != nil {
-			return nil, err
-		}
+		current := access.File(tree, write.Path)
 		result, copies, err := Rebase(rules, blobs, write, current)
-		if err != nil {
+		if err = cmp.Or(access.Err, err); err != nil {
 			return nil, err
 		}
 		if result != current {
@@ -55,7 +52,7 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 			maps.Copy(edits, copies)
 		}
 	}
-	return edits, nil
+	return edits, access.Err
 }
 
 // Rebase returns what the write makes of current. Where they clash the write wins, and copies keeps current.

@@ -13,6 +13,14 @@ func Equal(a, b *Value) bool { return a.Canonical() == b.Canonical() }
 // escapes and spelling of numbers. It is "" for a missing value, and not meant to be shown.
 func (v *Value) Canonical() string { return string(v.appendCanonical(nil)) }
 
+// ItemKeys returns the Canonical key of each item of an array, and nil for any other value.
+func (v *Value) ItemKeys() (keys []string) {
+	for i := 0; v != nil && i < len(v.Items); i++ {
+		keys = append(keys, v.Items[i].Canonical())
+	}
+	return keys
+}
+
 func (v *Value) appendCanonical(out []byte) []byte {
 	switch {
 	case v == nil:

@@ -14,8 +14,6 @@ type Core struct {
 	Field profile.CoreField
 	// Values are its distinct lines, without markers, emphasis or label.
 	Values []string
-	// Lines are the indexes of the lines that hold the values.
-	Lines []int
 }
 
 // Text returns the value on one line.
@@ -27,7 +25,7 @@ type place struct {
 	// inline is the value on the first line.
 	inline     string
 	start, end int
-	// reach is past end if the field's section goes on, after a break or a subheading.
+	// reach is where a section ends. That is past end if it goes on after a break or a subheading.
 	reach     int
 	isSection bool
 }
@@ -43,8 +41,7 @@ func (d *Document) CoreFields(fields []profile.CoreField, template Template) []C
 			if !at.isSection && at.start >= otherSectionsFrom {
 				continue
 			}
-			d.values(at, at.end, template, func(i int, value string) {
-				core.Lines = append(core.Lines, i)
+			d.values(at, at.end, template, func(value string) {
 				if !seen[value] {
 					seen[value] = true
 					core.Values = append(core.Values, value)
@@ -75,7 +72,7 @@ func (d *Document) Missing(core Core, template Template) []string {
 	otherSectionsFrom := math.MaxInt
 	for _, at := range d.places(core.Field) {
 		if at.isSection || at.start < otherSectionsFrom {
-			d.values(at, at.reach, template, func(_ int, value string) { held[value] = true })
+			d.values(at, max(at.end, at.reach), template, func(value string) { held[value] = true })
 		}
 		// Only a value under the field's own heading ends the search, since a pet's "Name:" may be put above the agent's.
 		if at.isSection && len(held) > 0 {
@@ -102,10 +99,8 @@ func (d *Document) places(field profile.CoreField) []place {
 				at.end, at.reach = d.sectionEnd(i, field)
 			case d.isUnmarkedHeading(i):
 				at.end = d.unmarkedEnd(i)
-				at.reach = at.end
 			default:
 				at.end = d.keyEnd(i, at.inline)
-				at.reach = at.end
 			}
 			places = append(places, at)
 			i = at.end - 1
@@ -229,7 +224,7 @@ func (d *Document) keyEnd(i int, inline string) int {
 }
 
 // values visits the real values of a field, up to line end.
-func (d *Document) values(at place, end int, template Template, visit func(i int, value string)) {
+func (d *Document) values(at place, end int, template Template, visit func(value string)) {
 	for i := at.start; i < end; i++ {
 		line, text := d.Lines[i], at.inline
 		if template[line.Key] && !line.Entry || line.Kind == Comment || line.Kind == Break || line.Bookkeeping != None {
@@ -242,7 +237,7 @@ func (d *Document) values(at place, end int, template Template, visit func(i int
 			text = valueOf(line, at.field)
 		}
 		if value := strings.Trim(text, emphasis+`"'>|`); !isPlaceholderValue(text) && strings.Trim(value, "-=: |") != "" {
-			visit(i, value)
+			visit(value)
 		}
 	}
 }

@@ -53,7 +53,6 @@ func TestUnfilledCoreFields(t *testing.T) {
 
 func TestMissing(t *testing.T) {
 	core := parse("## Mission\nOne\nTwo\n").CoreFields(allFields, nil)[0]
-	assert.Equal(t, []int{1, 2}, core.Lines)
 	assert.Empty(t, parse("## Mission\n- One\n---\n### More\n> Two\n").Missing(core, nil))
 	assert.Equal(t, []string{"Two"}, parse("## Mission\nOne\n## Past\nTwo\n").Missing(core, nil))
 }

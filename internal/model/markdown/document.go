@@ -125,8 +125,8 @@ func (d *Document) BlockEnd(i int) int {
 	return i
 }
 
-// HasText is false for a blank line.
-func (l Line) HasText() bool { return l.Key != "" }
+// IsBlank is true for a line of nothing but white space, whatever block it is in.
+func (l Line) IsBlank() bool { return l.Key == "" }
 
 // IsHeading reports whether the line starts with one to six "#".
 func (l Line) IsHeading() bool { return l.Kind == Heading }

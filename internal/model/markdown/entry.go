@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -63,13 +64,9 @@ func (d *Document) EntryCount() int {
 
 // RepeatedEntries counts the entries whose first line an earlier one has too, as after a file was appended to itself.
 func (d *Document) RepeatedEntries() int {
-	distinct := map[string]bool{}
-	for i := range d.Lines {
-		if d.Lines[i].Entry {
-			distinct[d.Lines[i].Key] = true
-		}
-	}
-	return d.EntryCount() - len(distinct)
+	keys := Keys(Without(d.Lines, func(line Line) bool { return !line.Entry }))
+	slices.Sort(keys)
+	return len(keys) - len(slices.Compact(keys))
 }
 
 // AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.

@@ -47,10 +47,11 @@ func isPlaceholderValue(value string) bool {
 // with no real value. A real entry is never one, whatever the template says.
 func (d *Document) IsPlaceholder(i int, template Template) bool {
 	line := d.Lines[i]
+	isSubLine := line.Kind == Item && line.Continues
 	switch {
 	case line.Key == "":
 		return false
-	case template[line.Key] && !line.Entry && !d.isSubLine(i):
+	case template[line.Key] && !line.Entry && !isSubLine:
 		return true
 	case line.InCode:
 		return template[line.Key]
@@ -63,8 +64,6 @@ func (d *Document) IsPlaceholder(i int, template Template) bool {
 	}
 	return d.isEmptyField(i, template)
 }
-
-func (d *Document) isSubLine(i int) bool { return d.Lines[i].Kind == Item && d.Lines[i].Continues }
 
 func (d *Document) isEmptyField(i int, template Template) bool {
 	key := d.Lines[i].Key

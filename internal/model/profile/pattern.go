@@ -1,7 +1,7 @@
 package profile
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -98,21 +98,23 @@ func ignoreGlob(pattern string) string {
 // maxWildcards bounds the matcher's backtracking.
 const maxWildcards = 8
 
-func checkPattern(pattern string) error {
+// CheckPattern says what is wrong with a pattern of the owner's, and how to mend it.
+func CheckPattern(pattern string) error {
+	fault := func(what string) error { return fmt.Errorf("the pattern %q %s", pattern, what) }
 	parts := strings.Split(strings.TrimSuffix(strings.TrimPrefix(pattern, "/"), "/"), "/")
 	switch {
 	case strings.Trim(pattern, "/ ") == "":
-		return errors.New("is empty; name a file or folder")
+		return fault("is empty; name a file or folder")
 	case strings.HasPrefix(pattern, includeMark):
-		return errors.New(`starts with "!", which only marks an exception in the ignore list; match a literal one with ?`)
+		return fault(`starts with "!", which only marks an exception in the ignore list; match a literal one with ?`)
 	case slices.ContainsFunc(parts, func(part string) bool { return part == "" || part == "." || part == ".." }):
-		return errors.New("can never match; write it from the top of the brain, as in notes/**")
+		return fault("can never match; write it from the top of the brain, as in notes/**")
 	case strings.Contains(pattern, `\`):
-		return errors.New(`has a backslash; separate folders with "/", and write a literal * as [*]`)
+		return fault(`has a backslash; separate folders with "/", and write a literal * as [*]`)
 	case !doublestar.ValidatePattern(pattern):
-		return errors.New("has an unclosed [ or {; close it")
+		return fault("has an unclosed [ or {; close it")
 	case strings.Count(pattern, "*")-strings.Count(pattern, "**")+strings.Count(pattern, "{") > maxWildcards:
-		return errors.New("has too many wildcards; split it into simpler patterns")
+		return fault("has too many wildcards; split it into simpler patterns")
 	}
 	return nil
 }

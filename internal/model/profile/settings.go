@@ -84,14 +84,6 @@ func read(data []byte) (s settings, faults []error) {
 	return s, faults
 }
 
-// CheckPattern says what is wrong with a pattern of the owner's, and how to mend it.
-func CheckPattern(pattern string) error {
-	if err := checkPattern(pattern); err != nil {
-		return fmt.Errorf("the pattern %q %w", pattern, err)
-	}
-	return nil
-}
-
 func ruleFault(o override) error {
 	if o.Rule.Summary() != "" {
 		return nil

@@ -1,8 +1,6 @@
 package text
 
-import (
-	"slices"
-)
+import "slices"
 
 // Hunk says that before[OldStart:OldEnd] became after[NewStart:NewEnd]. At most one of the two is empty.
 type Hunk struct {

@@ -2,30 +2,6 @@ package markdown
 
 import "slices"
 
-// Survival says what became of some lines in another version of their file.
-type Survival struct {
-	// Total counts the lines that are not blank. Kept ones are there as they were, and Reworded ones in other words.
-	Total, Kept, Reworded int
-	// Added counts the lines that are new, rewordings among them.
-	Added int
-}
-
-// Lost counts the lines that are neither kept nor reworded.
-func (s Survival) Lost() int { return s.Total - s.Kept - s.Reworded }
-
-// Survive compares two versions' lines, in whatever order they stand.
-func Survive(old, next []Line) Survival {
-	gone, added, total := Missing(next, old), Missing(old, next), Count(old, Line.HasText)
-	// One new line cannot stand for many old ones, however alike they all are.
-	reworded := min(countAlike(gone, added), countAlike(added, gone))
-	return Survival{Total: total, Kept: total - len(gone), Reworded: reworded, Added: len(added)}
-}
-
-func countAlike(lines, others []Line) int {
-	rewordings := NewRewordings(Keys(others))
-	return Count(lines, func(line Line) bool { return rewordings.Has(line.Key) })
-}
-
 // Missing returns the lines that others lacks, blank ones aside. A line that was there twice must still be there twice.
 func Missing(others, lines []Line) []Line {
 	// The start that the two share needs no counting.
@@ -67,4 +43,31 @@ func Count(lines []Line, is func(Line) bool) (count int) {
 		}
 	}
 	return count
+}
+
+// CountText counts the lines that are not blank.
+func CountText(lines []Line) int { return len(lines) - Count(lines, Line.IsBlank) }
+
+// Survival says what became of some lines in another version of their file.
+type Survival struct {
+	// Total counts the lines that are not blank. Kept ones are there as they were, and Reworded ones in other words.
+	Total, Kept, Reworded int
+	// Added counts the lines that are new, rewordings among them.
+	Added int
+}
+
+// Lost counts the lines that are neither kept nor reworded.
+func (s Survival) Lost() int { return s.Total - s.Kept - s.Reworded }
+
+// Survive compares two versions' lines, in whatever order they stand.
+func Survive(old, next []Line) Survival {
+	gone, added, total := Missing(next, old), Missing(old, next), CountText(old)
+	// One new line cannot stand for many old ones, however alike they all are.
+	reworded := min(countAlike(gone, added), countAlike(added, gone))
+	return Survival{Total: total, Kept: total - len(gone), Reworded: reworded, Added: len(added)}
+}
+
+func countAlike(lines, others []Line) int {
+	rewordings := NewRewordings(Keys(others))
+	return Count(lines, func(line Line) bool { return rewordings.Has(line.Key) })
 }

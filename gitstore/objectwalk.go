@@ -22,6 +22,8 @@ type objectWalk struct {
 	db  *odb.DB
 	// wanted, if set, selects the objects to list and to look into. It is asked once about each.
 	wanted func(odb.Item) bool
+	// folder reads a tree. It is rawFolder unless set.
+	folder func(brain.ID) (folder, error)
 	items  []odb.Item
 	// replaced gives, for a lineage, the version that the first one listed replaces.
 	replaced map[uint32]brain.ID
@@ -46,10 +48,12 @@ const (
 )
 
 func newObjectWalk(ctx context.Context, db *odb.DB) *objectWalk {
-	return &objectWalk{
+	w := &objectWalk{
 		ctx: ctx, db: db, replaced: map[uint32]brain.ID{},
 		seen: map[brain.ID]pack.Kind{}, lineages: map[lineageKey]uint32{}, trees: lru.New[folder](folderCacheSize, 2),
 	}
+	w.folder = w.rawFolder
+	return w
 }
 
 // objectsBeyond lists what tips reach in db and have does not.
@@ -157,8 +161,8 @@ func (w *objectWalk) item(folder uint32, entry treeEntry) odb.Item {
 	return odb.Item{ID: entry.id, Kind: key.kind, Lineage: lineage}
 }
 
-// folder leaves out only submodules, whose commits are in another repository.
-func (w *objectWalk) folder(id brain.ID) (folder, error) {
+// rawFolder leaves out only submodules, whose commits are in another repository.
+func (w *objectWalk) rawFolder(id brain.ID) (folder, error) {
 	if cached, found := w.trees.Get(id); found {
 		return cached, nil
 	}

@@ -86,6 +86,7 @@ func (r *Repo) Flush(commits ...brain.ID) error {
 // stagedItems lists the staged objects that tips reach, and checks that whatever else those newly refer to is stored.
 func (r *Repo) stagedItems(tips []brain.ID) ([]odb.Item, error) {
 	walk := newObjectWalk(context.Background(), r.objects)
+	walk.folder = r.folder // staged trees are clean, so their cached views leave nothing out
 	var borrowed []odb.Item
 	walk.wanted = func(item odb.Item) bool {
 		staged := r.stage.Has(item.ID)

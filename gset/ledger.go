@@ -57,8 +57,7 @@ func withoutHalfLine(v versions) []byte {
 		return v.base
 	}
 	seen, f := decode(v.base)
-	current, _ := decode(v.sides[first])
-	written, _ := decode(v.sides[second])
+	current, written := text.Of(v.sides[first]), text.Of(v.sides[second])
 	half := text.Unfinished(seen)
 	start := len(seen) - len(half)
 	whole, _, _ := strings.Cut(written[min(start, len(written)):], "\n")

@@ -131,8 +131,7 @@ func appendTo(current, seen, written []byte, distinct bool) []byte {
 	if isBinary(current) || isBinary(written) || text.IsDamaged(seen) {
 		return slices.Concat(current, written[len(seen):])
 	}
-	old, _ := decode(seen)
-	next, _ := decode(written)
+	old, next := text.Of(seen), text.Of(written)
 	// A few bytes can read as something else once more follow, such as half a BOM.
 	added, _ := strings.CutPrefix(next, old)
 	if unfinished := text.Unfinished(old); unfinished != "" {

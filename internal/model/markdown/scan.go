@@ -74,7 +74,7 @@ func (s *scanner) block(i int) int {
 	line.Kind = kind
 	line.Continues = (kind == Paragraph || kind == Quote) && i > 0 && s.lines[i-1].Kind == kind
 	if kind == Heading {
-		line.Level = uint8(runLength(unindent(line.Key), '#'))
+		line.Level = uint8(runLength(unindent(line.Key), "#"))
 	}
 	return i + 1
 }
@@ -133,7 +133,7 @@ func fenceOf(key string) (found fence, rest string) {
 	if text == "" || text[0] != '`' && text[0] != '~' {
 		return fence{}, text
 	}
-	length := runLength(text, text[0])
+	length := runLength(text, text[:1])
 	return fence{mark: text[0], length: min(length, longestFence)}, text[length:]
 }
 
@@ -166,7 +166,7 @@ func kindOf(key string) Kind {
 	case text[0] == '|':
 		return TableRow
 	}
-	if level := runLength(text, '#'); level > 0 && level <= DeepestLevel && endsWord(text, level) {
+	if level := runLength(text, "#"); level > 0 && level <= DeepestLevel && endsWord(text, level) {
 		return Heading
 	}
 	switch length := listMarker(key); {
@@ -205,9 +205,7 @@ func leadingDigits(text string) int {
 	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return '0' <= r && r <= '9' }))
 }
 
-func runLength(text string, mark byte) int {
-	return len(text) - len(strings.TrimLeft(text, string(rune(mark))))
-}
+func runLength(text, mark string) int { return len(text) - len(strings.TrimLeft(text, mark)) }
 
 func indent(key string) int { return len(key) - len(unindent(key)) }
 

@@ -21,15 +21,17 @@ const (
 )
 
 var (
-	errWrongKey = errors.New("the key does not open this encrypted remote: run `relic-sync key show` on a laptop that syncs with it, " +
-		"save the output in a file, and give that with --key-file (if this key worked before, the remote was altered or replaced)")
-	errNewerSeal = errors.New("the encrypted remote was written by a newer relic-sync: upgrade this one")
+	errWrongKey = brain.NewProblem(brain.RemoteRefused, "", "the key does not open this encrypted remote",
+		"run `relic-sync key show` on a laptop that syncs with it, save the output in a file, and give that with --key-file "+
+			"(if this key worked before, the remote was altered or replaced)")
+	errNewerSeal = brain.NewProblem(brain.RemoteRefused, "", "the encrypted remote was written by a newer relic-sync", "upgrade this one")
 )
 
 // errAltered is for a remote that the host, or someone with access to it, has changed.
 func errAltered(outer brain.ID, finding string) error {
-	return fmt.Errorf("the encrypted remote has been altered or damaged: its commit %s %s; the brain here is untouched: "+
-		"put the remote's branch back as it was, or empty the repository, and the next sync fills it again", outer.Short(), finding)
+	return brain.NewProblem(brain.RemoteRefused, "",
+		fmt.Sprintf("the encrypted remote has been altered or damaged: its commit %s %s; the brain here is untouched", outer.Short(), finding),
+		"put the remote's branch back as it was, or empty the repository, and the next sync fills it again")
 }
 
 // part is the plaintext of one outer commit: a pack, or a piece of one.

@@ -155,8 +155,9 @@ func (p *pathRepo) checkPushable() error {
 		return strings.TrimSpace(string(head)) == "ref: "+p.branch
 	})
 	if checkedOut {
-		return fmt.Errorf("the branch %s is checked out in %s, so pushing would upset its files; use a bare repository or an empty folder",
-			strings.TrimPrefix(p.branch, "refs/heads/"), strings.TrimSuffix(p.path, string(filepath.Separator)+".git"))
+		branch, folder := strings.TrimPrefix(p.branch, "refs/heads/"), strings.TrimSuffix(p.path, string(filepath.Separator)+".git")
+		return brain.NewProblem(brain.RemoteRefused, folder, "the branch "+branch+" is checked out in "+folder+", so pushing would upset its files",
+			"use a bare repository or an empty folder")
 	}
 	return disk.IgnoreMissing(err)
 }

@@ -160,7 +160,7 @@ func (r *Repo) Close() error {
 // damaged marks an error that comes from the state of the local repository, rather than from the disk.
 func damaged(err error) error {
 	if (odb.IsDamage(err) || errors.Is(err, refs.ErrUnreadable)) && !errors.Is(err, ErrDamaged) {
-		return fmt.Errorf("%w (%w): run `relic-sync doctor --repair`", ErrDamaged, err)
+		return fmt.Errorf("%w (%w)", ErrDamaged, err)
 	}
 	return err
 }

@@ -45,12 +45,7 @@ func ReadIndex(system disk.System, gitDir string) (map[string]brain.ID, error) {
 }
 
 func readIndex(system disk.System, gitDir string) ([]*index.Entry, error) {
-	dir, err := system.OpenDir(gitDir)
-	if err != nil {
-		return nil, disk.IgnoreMissing(err)
-	}
-	defer dir.Close()
-	data, err := disk.ReadFile(dir, "index")
+	data, err := disk.ReadIn(system, gitDir, "index")
 	if err != nil {
 		return nil, disk.IgnoreMissing(err)
 	}

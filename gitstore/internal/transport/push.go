@@ -18,8 +18,6 @@ import (
 // maxReport bounds the server's answer to a push.
 const maxReport = 1 << 20
 
-var errRefused = errors.New("the server refused the push")
-
 // PackWriter writes the pack of a push, and may be asked to more than once.
 // With thin, the server takes deltas on objects that it already has.
 type PackWriter func(w io.Writer, thin bool) error
@@ -33,7 +31,7 @@ func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack PackWri
 	}
 	command := &packp.Command{Name: plumbing.ReferenceName(branch), Old: plumbing.Hash(old), New: plumbing.Hash(next)}
 	err = c.converse(ctx, call{service: receivePack}, func(s *session) error { return c.upload(s, command, writePack) })
-	if errors.Is(err, errRefused) {
+	if errors.Is(err, brain.RemoteRefused) {
 		// Each host words a lost race in its own way, so ask where the branch is now.
 		if tip, listErr := c.Tip(ctx); listErr == nil && tip != old {
 			return ErrMoved
@@ -115,6 +113,6 @@ func (c *Client) refusal(reason string) error {
 	if strings.Contains(reason, ".lock': File exists") {
 		return fmt.Errorf("%w, or is locked by another push: %s", ErrMoved, c.dialer.quote(reason))
 	}
-	return fmt.Errorf("%w, saying %s: put that right on the server; the commits are safe here and will be pushed then",
-		errRefused, c.dialer.quote(reason))
+	return brain.NewProblem(brain.RemoteRefused, "", "the server refused the push, saying "+c.dialer.quote(reason),
+		"put that right on the server; the commits are safe here and will be pushed then")
 }

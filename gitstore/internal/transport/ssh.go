@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // exitTimeout is how long ssh may take to leave by itself, and to say why, once the conversation is over.
@@ -127,7 +129,7 @@ func (c *sshConversation) close(failure error) error {
 	}
 	defer time.AfterFunc(exitTimeout, c.kill).Stop()
 	exit := c.process.Wait()
-	if failure == nil || errors.Is(failure, ErrMoved) || errors.Is(failure, errRefused) {
+	if failure == nil || errors.Is(failure, ErrMoved) || errors.Is(failure, brain.RemoteRefused) {
 		return failure
 	}
 	c.dialer.program = nil // the cure may be a change of configuration

@@ -71,7 +71,8 @@ func (e *exam) judgeRemote(remote state.Remote, asService, inTerminal error, las
 		e.add(Remotes, Fault, name+" works in this terminal, but not for the service: "+asService.Error(), e.environmentFix())
 	case last.Error != "" && e.running:
 		e.add(Remotes, Fault, name+" answers, but the service cannot sync with it: "+last.Error, retryFix)
-	case failsPastTheProbe(last.Error):
+	case last.Kind == brain.RemoteRefused || last.Kind == brain.NeedsCredentials:
+		// A probe only reads the remote's tip, so its answer does not show that a push or a fetch would now work.
 		e.add(Remotes, Fault, name+" answers, but the last sync with it failed: "+last.Error, retryFix)
 	case last.Error != "":
 		e.add(Remotes, Advice, name+" answers, but the last sync with it failed: "+last.Error, "try again with: relic-sync sync")
@@ -81,13 +82,6 @@ func (e *exam) judgeRemote(remote state.Remote, asService, inTerminal error, las
 }
 
 const retryFix = "if that is mended, run relic-sync sync, which tries again at once"
-
-// failsPastTheProbe reports whether a recorded failure is about pushing or about what the remote holds. A probe only
-// reads the remote's tip, so its answer does not show that such a failure is over.
-func failsPastTheProbe(failure string) bool {
-	return slices.ContainsFunc([]string{"refused the push", "denied access", "is checked out in", "encrypted remote"},
-		func(phrase string) bool { return strings.Contains(failure, phrase) })
-}
 
 func (e *exam) environmentFix() string {
 	fix := "run relic-sync service install in this terminal, which passes on its PATH, proxy and certificates; " +

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,8 +54,8 @@ func TestARunningServiceHasTheLastWord(t *testing.T) {
 	}{
 		"its push is refused":      {true, nil, state.RemoteNotes{Error: "refused"}, Fault},
 		"an old failure":           {false, nil, state.RemoteNotes{Error: "offline"}, Advice},
-		"a refused sync":           {false, nil, state.RemoteNotes{Error: "the server refused the push, saying no"}, Fault},
-		"an altered pack":          {false, nil, state.RemoteNotes{Error: "the encrypted remote has been altered or damaged"}, Fault},
+		"a refused sync":           {false, nil, state.RemoteNotes{Error: "no", Kind: brain.RemoteRefused}, Fault},
+		"a token that only reads":  {false, nil, state.RemoteNotes{Error: "no", Kind: brain.NeedsCredentials}, Fault},
 		"it has an agent of yours": {true, failed, state.RemoteNotes{LastSync: time.Unix(1, 0)}, Sound},
 		"it never got through":     {true, failed, state.RemoteNotes{}, Fault},
 	} {

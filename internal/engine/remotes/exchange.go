@@ -154,7 +154,7 @@ func (r *Remotes) noteExchange(name string, moved bool, err error) error {
 		}
 		old, next := notes.Remotes[name], state.RemoteNotes{LastSync: now}
 		if err != nil {
-			next = state.RemoteNotes{LastSync: old.LastSync, Error: err.Error(), FailingSince: cmp.Or(old.FailingSince, now)}
+			next = state.RemoteNotes{LastSync: old.LastSync, Error: err.Error(), Kind: brain.ProblemOf(err).Kind, FailingSince: cmp.Or(old.FailingSince, now)}
 		}
 		notes.Remotes[name] = next
 		return moved || next.Error != old.Error

@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -93,7 +94,7 @@ func (r *Remotes) Pack(ctx context.Context) error {
 	for _, remote := range r.replica.Config().Remotes {
 		err = errors.Join(err, r.packRemote(ctx, remote.Name))
 	}
-	return err
+	return history.Advise(err)
 }
 
 func (r *Remotes) packRemote(ctx context.Context, name string) error {

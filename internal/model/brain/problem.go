@@ -32,6 +32,9 @@ const (
 	ServiceFault ProblemKind = "service fault"
 )
 
+// RemoteRefused is a remote that answers, but takes no push, or holds what cannot be read.
+const RemoteRefused ProblemKind = "remote refused"
+
 // What keeps one path from syncing.
 const (
 	// Unsyncable is a name, a size or a sort of file that a brain or this disk cannot hold.

@@ -24,9 +24,10 @@ type Notes struct {
 
 // RemoteNotes is how syncing with one remote last went.
 type RemoteNotes struct {
-	LastSync     time.Time `json:"last_sync,omitzero"`
-	Error        string    `json:"error,omitempty"`
-	FailingSince time.Time `json:"failing_since,omitzero"`
+	LastSync     time.Time         `json:"last_sync,omitzero"`
+	Error        string            `json:"error,omitempty"`
+	Kind         brain.ProblemKind `json:"kind,omitempty"`
+	FailingSince time.Time         `json:"failing_since,omitzero"`
 }
 
 // Notes reads the notes; missing or torn ones are empty.

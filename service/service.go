@@ -10,7 +10,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -34,9 +33,15 @@ func Run(ctx context.Context, options Options) error {
 	}
 	printer := newPrinter(options.Output)
 	defer printer.close()
-	for {
-		unlock, err := awaitLock(ctx, store)
-		if unlock == nil {
+	for ctx.Err() == nil {
+		// It waits for a command to finish, but not for another service.
+		unlock, err := control.AwaitLock(ctx, store, func() (bool, error) {
+			_, running := control.Ask(store)
+			return running, brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+store.Brain, "see: relic-sync status")
+		})
+		if unlock == nil && ctx.Err() != nil {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		next, err := runSession(ctx, store, printer)
@@ -53,6 +58,7 @@ func Run(ctx context.Context, options Options) error {
 		case <-ctx.Done():
 		}
 	}
+	return nil
 }
 
 func findBrain(options Options) (state.Store, error) {
@@ -68,18 +74,4 @@ func findBrain(options Options) (state.Store, error) {
 		return store, nil
 	}
 	return home.FindOrCreate(path)
-}
-
-// awaitLock waits for a command to finish, but not for another service. It returns nil and nil if ctx ends.
-func awaitLock(ctx context.Context, store state.Store) (unlock func(), err error) {
-	for ctx.Err() == nil {
-		if unlock, err := store.TryLock(); unlock != nil || err != nil {
-			return unlock, err
-		}
-		if _, running := control.Ask(store); running {
-			return nil, brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+store.Brain, "see: relic-sync status")
-		}
-		_ = pause.For(ctx, control.LockPoll)
-	}
-	return nil, nil
 }

@@ -29,12 +29,8 @@ func diffOf(view *history.View, change brain.Change, before, after string) (File
 		diff.Lines = slices.Values([]string{`\ Only the permission to run it differs`})
 		return diff, nil
 	}
-	old, err := view.Repo.ReadBlob(change.Old.ID)
-	if err != nil {
-		return diff, err
-	}
-	next, err := view.Repo.ReadBlob(change.New.ID)
-	diff.Lines = diary.Diff(old, next)
+	versions, err := brain.ReadAll(view.Repo, change.Old, change.New)
+	diff.Lines = diary.Diff(versions[0], versions[1])
 	return diff, err
 }
 

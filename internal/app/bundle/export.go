@@ -113,11 +113,3 @@ func privateMode(file brain.File) fs.FileMode {
 }
 
 func sortedPaths(files brain.MapTree) []string { return slices.Sorted(maps.Keys(files)) }
-
-func readFile(tree brain.Tree, blobs brain.Blobs, path string) ([]byte, error) {
-	file, err := tree.File(path)
-	if err != nil {
-		return nil, err
-	}
-	return blobs.ReadBlob(file.ID)
-}

@@ -95,12 +95,9 @@ func (im *Import) Tallies(edits brain.Edits) ([]Tally, error) {
 
 // countMemories counts entries in place of files, where the import's ledger has any.
 func (im *Import) countMemories(t *Tally, merged brain.File) error {
-	var versions [3][]byte
-	for i, file := range []brain.File{im.local[memoryFile], im.incoming[memoryFile], merged} {
-		var err error
-		if versions[i], err = im.blobs.ReadBlob(file.ID); err != nil {
-			return err
-		}
+	versions, err := brain.ReadAll(im.blobs, im.local[memoryFile], im.incoming[memoryFile], merged)
+	if err != nil {
+		return err
 	}
 	local, incoming, result := versions[0], versions[1], versions[2]
 	if entries := len(markdown.AddedEntries(nil, incoming)); entries > 0 {

@@ -182,7 +182,7 @@ func (b *soulBundle) memoryText(local brain.Tree, blobs brain.Blobs) ([]byte, er
 	if len(entries) == 0 {
 		return nil, nil
 	}
-	data, err := readFile(local, blobs, memoryFile)
+	data, err := brain.ReadPath(local, blobs, memoryFile)
 	if len(data) == 0 {
 		data = []byte("# Memory\n\n*Entries: 0*\n")
 	}

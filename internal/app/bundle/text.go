@@ -14,7 +14,7 @@ import (
 
 // readText returns a file as UTF-8 with no BOM and LF endings; a missing file is "".
 func readText(tree brain.Tree, blobs brain.Blobs, name string) (string, error) {
-	data, err := readFile(tree, blobs, name)
+	data, err := brain.ReadPath(tree, blobs, name)
 	if err != nil {
 		return "", err
 	}
@@ -36,7 +36,7 @@ func readPage(tree brain.Tree, blobs brain.Blobs, name string) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	template, err := readFile(tree, blobs, markdown.TemplatePath(name))
+	template, err := brain.ReadPath(tree, blobs, markdown.TemplatePath(name))
 	return page{markdown.Parse([]byte(content)), markdown.ParseTemplate(template)}, err
 }
 

@@ -56,7 +56,7 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 // checkJSON stands in for the guard, which does not judge the owner's changes.
 func (im *Import) checkJSON() error {
 	for _, name := range slices.Concat(im.rules.Paths(profile.State), im.rules.Paths(profile.Records)) {
-		data, err := readFile(im.incoming, im.blobs, name)
+		data, err := brain.ReadPath(im.incoming, im.blobs, name)
 		if err == nil && data != nil {
 			_, err = jsondoc.Parse(data)
 		}
@@ -70,7 +70,7 @@ func (im *Import) checkJSON() error {
 // Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.
 func (im *Import) Differences() ([]reconcile.Difference, error) {
 	reader := func(tree brain.Tree) reconcile.Reader {
-		return func(path string) ([]byte, error) { return readFile(tree, im.blobs, path) }
+		return func(path string) ([]byte, error) { return brain.ReadPath(tree, im.blobs, path) }
 	}
 	return reconcile.Differences(im.rules, reader(im.local), reader(im.incoming))
 }

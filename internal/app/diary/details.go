@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -56,12 +56,9 @@ func fileLine(revision Revision, change brain.Change) string {
 }
 
 func memoryLines(view *history.View, change brain.Change) ([]string, error) {
-	old, err := readable(view, change.Old)
-	if err != nil {
-		return nil, err
-	}
-	next, err := readable(view, change.New)
-	if err != nil {
+	old, oldErr := view.Repo.ReadText(change.Old)
+	next, err := view.Repo.ReadText(change.New)
+	if err = cmp.Or(oldErr, err); err != nil {
 		return nil, err
 	}
 	learned, dropped := entryLines("+ ", markdown.AddedEntries(old, next)), entryLines("- ", markdown.AddedEntries(next, old))
@@ -98,17 +95,4 @@ func abridge(lines []string, rest string) []string {
 		return lines
 	}
 	return append(lines[:shownLines], fmt.Sprintf(rest, len(lines)-shownLines))
-}
-
-// readable returns a file's text, or nil if it is not text or too large, as one that stock git committed may be.
-func readable(view *history.View, file brain.File) ([]byte, error) {
-	file, err := view.Repo.Readable(file)
-	if err != nil {
-		return nil, err
-	}
-	data, err := view.Repo.ReadBlob(file.ID)
-	if text.IsBinary(data) {
-		return nil, err
-	}
-	return data, err
 }

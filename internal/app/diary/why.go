@@ -209,7 +209,7 @@ func (s *search) match(file brain.File) ([]string, error) {
 	if keys, known := s.matches[file.ID]; known {
 		return keys, nil
 	}
-	data, err := readable(s.view, file)
+	data, err := s.view.Repo.ReadText(file)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@
 package owner
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
@@ -27,17 +26,8 @@ func Effects(view *history.View, amendment amend.Amendment) ([]brain.Change, err
 	if err := amend.AvoidCollisions(files, edits); err != nil {
 		return nil, err
 	}
-	var changes []brain.Change
-	for _, path := range slices.Sorted(maps.Keys(edits)) {
-		old, err := files.File(path)
-		if err != nil {
-			return nil, err
-		}
-		if old != edits[path] {
-			changes = append(changes, brain.Change{Path: path, Old: old, New: edits[path]})
-		}
-	}
-	return changes, nil
+	changes, err := brain.ChangesOf(files, edits)
+	return slices.DeleteFunc(changes, func(change brain.Change) bool { return change.Old == change.New }), err
 }
 
 // filesAt returns the files at or below the paths, the rules aside.
@@ -91,13 +81,10 @@ func unmatched(lines []string, match []int) []string {
 }
 
 func linesOf(blobs brain.Blobs, files ...brain.File) ([][]string, error) {
+	contents, err := brain.ReadAll(blobs, files...)
 	versions := make([][]string, len(files))
-	for i, file := range files {
-		data, err := blobs.ReadBlob(file.ID)
-		if err != nil {
-			return nil, err
-		}
+	for i, data := range contents {
 		versions[i] = text.SplitAtLF(text.Of(data))
 	}
-	return versions, nil
+	return versions, err
 }

@@ -21,31 +21,39 @@ const (
 	reportTimeout = 2 * time.Second
 )
 
-// Do carries out the request, waiting for any other command to finish.
-func Do(ctx context.Context, store state.Store, request Request, observer Observer) error {
-	for waited := time.Duration(0); ; waited += LockPoll {
-		unlock, err := store.TryLock()
-		if err != nil {
-			return err
+// AwaitLock takes the brain's lock. While another process has it, it calls meanwhile, which may end the wait:
+// unlock is then nil.
+func AwaitLock(ctx context.Context, store state.Store, meanwhile func() (stop bool, err error)) (unlock func(), err error) {
+	for ; err == nil; err = pause.For(ctx, LockPoll) {
+		if unlock, err := store.TryLock(); unlock != nil || err != nil {
+			return unlock, err
 		}
-		if unlock != nil {
-			defer unlock()
-			return doHere(ctx, store, request, observer)
-		}
-		if conn, err := dial(store); err == nil {
-			last, err := converse(ctx, conn, envelope{request, store.Brain}, observer)
-			_ = conn.Close()
-			if err != nil || !last.Retry {
-				return errors.Join(err, last.Error.err())
-			}
-		}
-		if waited > time.Second {
-			observer.Progress.Report("Waiting for another relic-sync to finish", 0, 0)
-		}
-		if err := pause.For(ctx, LockPoll); err != nil {
-			return err
+		if stop, err := meanwhile(); stop {
+			return nil, err
 		}
 	}
+	return nil, err
+}
+
+// Do carries out the request, waiting for any other command to finish.
+func Do(ctx context.Context, store state.Store, request Request, observer Observer) error {
+	started := time.Now()
+	unlock, err := AwaitLock(ctx, store, func() (bool, error) {
+		if conn, err := dial(store); err == nil {
+			defer conn.Close()
+			last, err := converse(ctx, conn, envelope{request, store.Brain}, observer)
+			return err != nil || !last.Retry, errors.Join(err, last.Error.err())
+		}
+		if time.Since(started) > time.Second {
+			observer.Progress.Report("Waiting for another relic-sync to finish", 0, 0)
+		}
+		return false, nil
+	})
+	if unlock == nil {
+		return err
+	}
+	defer unlock()
+	return doHere(ctx, store, request, observer)
 }
 
 func doHere(ctx context.Context, store state.Store, request Request, observer Observer) error {
@@ -82,26 +90,21 @@ func Ask(store state.Store) (live Live, answered bool) {
 // Repair runs engine.Repair under the lock, which a running service gives up meanwhile, and then takes in the folder.
 func Repair(ctx context.Context, store state.Store, observer Observer) error {
 	var paused net.Conn
-	for {
-		unlock, err := store.TryLock()
-		if err != nil {
-			return err
-		}
-		if unlock != nil {
-			defer unlock()
-			break
-		}
+	unlock, err := AwaitLock(ctx, store, func() (bool, error) {
 		if paused == nil {
-			if paused, err = dial(store); err == nil {
-				defer paused.Close()
-				// The service stays away until this connection closes.
+			if paused, _ = dial(store); paused != nil {
 				_, _ = converse(ctx, paused, envelope{Request{Op: release}, store.Brain}, observer)
 			}
 		}
-		if err := pause.For(ctx, LockPoll); err != nil {
-			return err
-		}
+		return false, nil
+	})
+	if paused != nil {
+		defer paused.Close() // The service stays away until then.
 	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := engine.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (in *Intake) cutAppends(cases []Case) ([]Case, error) {
 		if c.bad.appends == 0 {
 			continue
 		}
-		versions, err := in.readAll(c.Written, c.Current)
+		versions, err := brain.ReadAll(in.History, c.Written, c.Current)
 		if err != nil {
 			return nil, err
 		}

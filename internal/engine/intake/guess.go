@@ -54,7 +54,7 @@ func (j *Judge) nearestVersion(path string, current, written brain.File) (brain.
 	}
 	nearest, least := current.ID, math.MaxInt
 	for _, version := range versions {
-		texts, err := j.readAll(version, written)
+		texts, err := brain.ReadAll(j.History, version, written)
 		if err != nil {
 			return nearest, err
 		}

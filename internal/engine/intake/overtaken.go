@@ -82,7 +82,7 @@ func (in *Intake) mayHaveRead(s swap, w write) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	versions, err := in.readAll(s.Old, s.New, w.Seen, w.Written)
+	versions, err := brain.ReadAll(in.History, s.Old, s.New, w.Seen, w.Written)
 	if err != nil {
 		return false, err
 	}

@@ -43,7 +43,7 @@ func (j *Judge) propose(write write, current brain.File, past history.Past) (bra
 // wholeVersion recognises a write that is no change to what was seen, but a version of the file in its own right:
 // that of a slow editor whose half-written file was put back, or a file found in a folder that is being rebuilt.
 func (j *Judge) wholeVersion(write write, current brain.File, past history.Past, refused bool) (brain.File, bool, error) {
-	contents, err := j.readAll(current, write.Written)
+	contents, err := brain.ReadAll(j.History, current, write.Written)
 	if err != nil || bytes.HasPrefix(contents[0], contents[1]) {
 		return current, true, err
 	}
@@ -56,16 +56,6 @@ func (j *Judge) wholeVersion(write write, current brain.File, past history.Past,
 	}
 	verdict, err := j.alone(write.Path, current, write.Written, false)
 	return write.Written, !verdict.Rejected && (refused || verdict.OnlyAdds), err
-}
-
-func (j *Judge) readAll(files ...brain.File) (contents [][]byte, err error) {
-	contents = make([][]byte, len(files))
-	for i, file := range files {
-		if contents[i], err = j.History.ReadBlob(file.ID); err != nil {
-			return nil, err
-		}
-	}
-	return contents, nil
 }
 
 // refusalsRemembered is how far back in the rejection log a put-back can still be racing with its writer.

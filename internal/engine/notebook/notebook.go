@@ -21,7 +21,7 @@ type Notebook struct {
 	events *event.Bus
 
 	mu sync.Mutex
-	// notes lacks the problems, which are made of the three fields below; saved is what the disk has.
+	// The problems of notes are not used: they are made of the three fields below; saved is what the disk has.
 	notes, saved         state.Notes
 	failure              brain.Problem
 	unscanned, unapplied map[string]brain.Problem
@@ -29,14 +29,8 @@ type Notebook struct {
 
 // Open starts from the stored notes, less their problems, which the first round finds again.
 func Open(store state.Store, events *event.Bus) *Notebook {
-	n := &Notebook{store: store, events: events, saved: store.Notes(), unscanned: map[string]brain.Problem{}, unapplied: map[string]brain.Problem{}}
-	n.notes = state.Notes{
-		NewerRules: n.saved.NewerRules,
-		Remotes:    map[string]state.RemoteNotes{}, BeforeSync: map[string][]brain.ID{}, Clashes: map[string]string{},
-	}
-	maps.Copy(n.notes.Clashes, n.saved.Clashes)
-	maps.Copy(n.notes.Remotes, n.saved.Remotes)
-	maps.Copy(n.notes.BeforeSync, n.saved.BeforeSync)
+	n := &Notebook{store: store, events: events, unscanned: map[string]brain.Problem{}, unapplied: map[string]brain.Problem{}}
+	n.notes, n.saved = store.Notes(), store.Notes()
 	return n
 }
 
@@ -50,7 +44,7 @@ func (n *Notebook) Notes() state.Notes {
 func (n *Notebook) copy() state.Notes {
 	notes := state.Notes{
 		NewerRules: n.notes.NewerRules,
-		Remotes:    copyOrNil(n.notes.Remotes), BeforeSync: copyOrNil(n.notes.BeforeSync), Clashes: copyOrNil(n.notes.Clashes),
+		Remotes:    maps.Clone(n.notes.Remotes), BeforeSync: maps.Clone(n.notes.BeforeSync), Clashes: maps.Clone(n.notes.Clashes),
 	}
 	if n.failure.Message != "" {
 		notes.Problems = append(notes.Problems, n.failure)
@@ -61,14 +55,6 @@ func (n *Notebook) copy() state.Notes {
 		notes.Problems = append(notes.Problems, problems[path])
 	}
 	return notes
-}
-
-// copyOrNil makes an empty map equal to one that was read from disk.
-func copyOrNil[V string | state.RemoteNotes | []brain.ID](m map[string]V) map[string]V {
-	if len(m) == 0 {
-		return nil
-	}
-	return maps.Clone(m)
 }
 
 // Change edits the notes, and stores them if edit says that it is worth a write.

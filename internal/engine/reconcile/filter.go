@@ -49,11 +49,15 @@ func RefuseFiltered(h history.History, divergence gitstore.Divergence, tip brain
 			continue
 		}
 		// A brain's own .gitattributes is there for another repository, and syncs as any file does.
-		if byGit, err := isFromPlainGit(h, divergence.Theirs, change); err != nil {
+		byGit := false
+		err = h.EachChange(divergence.Theirs, func(m history.Message) bool { return m.Rules == 0 }, func(made brain.Change) {
+			byGit = byGit || made.Path == change.Path && made.New == change.New
+		})
+		if err != nil {
 			return err
 		} else if byGit {
-			return fmt.Errorf("the remote's %s shows that the git filter %q encrypts it, which relic-sync cannot do, so nothing was pushed or merged; "+
-				"use a new, empty repository, with --encrypt", change.Path, filter)
+			return brain.Refuse(change.Path, fmt.Sprintf("the remote's %s shows that the git filter %q encrypts it, which relic-sync cannot do, "+
+				"so nothing was pushed or merged", change.Path, filter), "use a new, empty repository, with --encrypt")
 		}
 	}
 	return nil
@@ -77,25 +81,4 @@ func filterShownBy(h history.History, change brain.Change) (string, error) {
 		}
 	}
 	return "", err
-}
-
-// isFromPlainGit reports whether one of the commits that relic-sync did not make wrote the change's new version.
-func isFromPlainGit(h history.History, commits []brain.ID, wanted brain.Change) (bool, error) {
-	for _, id := range commits {
-		commit, err := h.ReadCommit(id)
-		if err != nil {
-			return false, err
-		}
-		if history.ParseMessage(commit.Message).Rules > 0 {
-			continue
-		}
-		changes, err := h.Changes(commit)
-		if err != nil {
-			return false, err
-		}
-		if slices.ContainsFunc(changes, func(change brain.Change) bool { return change.Path == wanted.Path && change.New == wanted.New }) {
-			return true, nil
-		}
-	}
-	return false, nil
 }

@@ -36,13 +36,7 @@ type Reader func(path string) ([]byte, error)
 
 // TreeReader reads the files of a tree.
 func TreeReader(h history.History, tree brain.ID) Reader {
-	return func(path string) ([]byte, error) {
-		file, err := h.Tree(tree).File(path)
-		if err != nil {
-			return nil, err
-		}
-		return readableBlobs{h}.ReadBlob(file.ID)
-	}
+	return func(path string) ([]byte, error) { return brain.ReadPath(h.Tree(tree), readableBlobs{h}, path) }
 }
 
 // Differences lists the core fields, and the fixed fields of state files, on which two brains disagree.

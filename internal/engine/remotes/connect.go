@@ -57,22 +57,16 @@ func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joi
 	if err != nil {
 		return err
 	}
-	_, again := r.replica.Config().Remote(connection.Name)
-	if again {
-		// The two links share what the repository remembers of the remote, so the old one must rest.
-		if old, err := r.link(connection.Name); err == nil {
-			release, err := old.take(ctx)
-			if err != nil {
-				return err
-			}
-			defer release()
-		}
-	}
 	link, err := r.newLink(state.Remote{Name: connection.Name, URL: connection.URL}, connection.Token, connection.Key)
 	if err != nil {
 		return err
 	}
-	err = r.join(ctx, link, connection, joiner, progress)
+	join := func() error { return r.join(ctx, link, connection, joiner, progress) }
+	if old, unknown := r.link(connection.Name); unknown == nil {
+		err = old.inTurn(ctx, join) // The two links share what the repository remembers of the remote.
+	} else {
+		err = join()
+	}
 	if _, configured := r.replica.Config().Remote(connection.Name); !configured {
 		return errors.Join(err, link.remote.Forget())
 	}
@@ -241,10 +235,5 @@ func (r *Remotes) Disconnect(ctx context.Context, name string) error {
 	if err := r.replica.Store.SaveToken(name, ""); err != nil || linkErr != nil {
 		return err
 	}
-	release, err := link.take(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return link.remote.Forget()
+	return link.inTurn(ctx, link.remote.Forget)
 }

@@ -65,21 +65,18 @@ func (r *Remotes) Exchange(ctx context.Context, name string, intent Intent, prog
 	if err != nil {
 		return r.noteExchange(name, false, err)
 	}
-	release, err := link.take(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if link.removed.Load() || intent == Send && link.succeeded && link.merged == r.replica.Head() {
-		return nil
-	}
-	before := link.merged
-	err = r.exchange(ctx, link, intent == Send && link.succeeded, progress)
-	link.succeeded = err == nil
-	if err != nil && (ctx.Err() != nil || errors.Is(err, brain.FolderAway)) {
-		return err
-	}
-	return r.noteExchange(name, link.merged != before, err)
+	return link.inTurn(ctx, func() error {
+		if link.removed.Load() || intent == Send && link.succeeded && link.merged == r.replica.Head() {
+			return nil
+		}
+		before := link.merged
+		err := r.exchange(ctx, link, intent == Send && link.succeeded, progress)
+		link.succeeded = err == nil
+		if err != nil && (ctx.Err() != nil || errors.Is(err, brain.FolderAway)) {
+			return err
+		}
+		return r.noteExchange(name, link.merged != before, err)
+	})
 }
 
 func (r *Remotes) exchange(ctx context.Context, link *link, skipFetch bool, progress brain.Progress) error {

@@ -43,12 +43,14 @@ type link struct {
 	olderCommitsChecked bool
 }
 
-func (l *link) take(ctx context.Context) (release func(), err error) {
+// inTurn runs work when nobody else talks to the remote.
+func (l *link) inTurn(ctx context.Context, work func() error) error {
 	select {
 	case l.turn <- struct{}{}:
-		return func() { <-l.turn }, nil
+		defer func() { <-l.turn }()
+		return work()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 }
 
@@ -102,15 +104,12 @@ func (r *Remotes) packRemote(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	release, err := link.take(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if !link.succeeded || link.removed.Load() {
-		return nil
-	}
-	return link.remote.Pack(ctx)
+	return link.inTurn(ctx, func() error {
+		if !link.succeeded || link.removed.Load() {
+			return nil
+		}
+		return link.remote.Pack(ctx)
+	})
 }
 
 // Fetch brings a remote's objects, and merges nothing.

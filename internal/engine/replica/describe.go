@@ -96,14 +96,11 @@ func describeChange(r *position.Reader, change brain.Change, c intake.Case) (str
 	case c.Verdict.Consolidated:
 		return c.Verdict.Note, nil
 	}
-	old, err := r.History.ReadBlob(change.Old.ID)
+	versions, err := brain.ReadAll(r.History, change.Old, change.New)
 	if err != nil {
 		return "", err
 	}
-	next, err := r.History.ReadBlob(change.New.ID)
-	if err != nil {
-		return "", err
-	}
+	old, next := versions[0], versions[1]
 	what := "edited"
 	added := bytes.Count(next, []byte("\n")) - bytes.Count(old, []byte("\n"))
 	if added > 0 && (c.Verdict.OnlyAdds || bytes.HasPrefix(next, old)) && !text.IsBinary(next) {

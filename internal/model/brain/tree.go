@@ -63,3 +63,21 @@ func ChangesOf(tree Tree, edits Edits) ([]Change, error) {
 	}
 	return changes, nil
 }
+
+// ReadPath returns the bytes of the file at path, or nil if tree has none.
+func ReadPath(tree Tree, blobs Blobs, path string) ([]byte, error) {
+	file, err := tree.File(path)
+	if err != nil {
+		return nil, err
+	}
+	return blobs.ReadBlob(file.ID)
+}
+
+// ReadAll returns the bytes of each version: nil for no file, and for all from a failure on.
+func ReadAll(blobs Blobs, versions ...File) (contents [][]byte, err error) {
+	contents = make([][]byte, len(versions))
+	for i := 0; i < len(versions) && err == nil; i++ {
+		contents[i], err = blobs.ReadBlob(versions[i].ID)
+	}
+	return contents, err
+}

@@ -20,27 +20,21 @@ type Neighbours struct {
 	folder string
 	rules  *profile.Rules
 	// nested has the nearest working copy at or above each folder asked about, or nil.
-	nested map[string]*nested
+	nested map[string]*neighbour
 	// clone finds the clone of Relic, or nil.
-	clone  func() *clone
+	clone  func() *neighbour
 	opened []*Checkout
 }
 
-// nested is a working copy whose top is the brain's folder top.
-type nested struct {
+// neighbour is a working copy. path leads from the brain down to it or, for the clone of Relic, from it down to the brain.
+type neighbour struct {
 	*Checkout
-	top string
-}
-
-// clone is a clone of Relic that has the brain in its folder below.
-type clone struct {
-	*Checkout
-	below string
+	path string
 }
 
 // Near returns the neighbours of the brain in folder. The caller closes them.
 func Near(system disk.System, folder string, rules *profile.Rules) *Neighbours {
-	n := &Neighbours{system: system, folder: folder, rules: rules, nested: map[string]*nested{".": nil}}
+	n := &Neighbours{system: system, folder: folder, rules: rules, nested: map[string]*neighbour{".": nil}}
 	n.clone = sync.OnceValue(n.findClone)
 	return n
 }
@@ -52,13 +46,13 @@ func (n *Neighbours) Close() {
 	}
 }
 
-func (n *Neighbours) nestedAt(dir string) *nested {
+func (n *Neighbours) nestedAt(dir string) *neighbour {
 	found, known := n.nested[dir]
 	if known {
 		return found
 	}
 	if c := At(n.system, filepath.Join(n.folder, filepath.FromSlash(dir))); c != nil {
-		found, n.opened = &nested{c, dir}, append(n.opened, c)
+		found, n.opened = &neighbour{c, dir}, append(n.opened, c)
 	} else {
 		found = n.nestedAt(path.Dir(dir))
 	}
@@ -66,7 +60,7 @@ func (n *Neighbours) nestedAt(dir string) *nested {
 	return found
 }
 
-func (n *Neighbours) findClone() *clone {
+func (n *Neighbours) findClone() *neighbour {
 	folder := disk.Resolve(n.folder)
 	around := Around(n.system, filepath.Dir(folder))
 	if around == nil {
@@ -74,15 +68,15 @@ func (n *Neighbours) findClone() *clone {
 	}
 	n.opened = append(n.opened, around)
 	below, _ := disk.Relative(around.Root, folder)
-	if c := (&clone{around, below}); slices.ContainsFunc([]string{".relic-version", "MEMORY.template.md", "SOUL.template.md"}, c.tracks) {
+	if c := (&neighbour{around, below}); slices.ContainsFunc([]string{".relic-version", "MEMORY.template.md", "SOUL.template.md"}, c.tracks) {
 		return c
 	}
 	return nil
 }
 
-func (c *clone) tracks(name string) bool {
+func (c *neighbour) tracks(name string) bool {
 	index, _ := c.Index()
-	_, tracked := index[path.Join(c.below, name)]
+	_, tracked := index[path.Join(c.path, name)]
 	return tracked
 }
 
@@ -113,11 +107,11 @@ func (n *Neighbours) Supplies(name string) bool {
 func (n *Neighbours) Made(change brain.Change, blobs brain.Blobs) bool {
 	if change.Old.Exists() {
 		if c := n.nestedAt(path.Dir(change.Path)); c != nil {
-			return c.made(change.Path[len(c.top)+1:], change.Old, change.New, blobs)
+			return c.made(change.Path[len(c.path)+1:], change.Old, change.New, blobs)
 		}
 	}
 	if !n.InClone(change.Path) || change.New.Exists() && !n.Supplies(change.Path) && n.clone().tracks("MEMORY.md") {
 		return false
 	}
-	return n.clone().made(path.Join(n.clone().below, change.Path), change.Old, change.New, blobs)
+	return n.clone().made(path.Join(n.clone().path, change.Path), change.Old, change.New, blobs)
 }

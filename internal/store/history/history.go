@@ -12,6 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -56,11 +57,20 @@ func (h History) TreeOf(commit brain.ID) (brain.ID, error) {
 
 // Read returns the bytes of path in a tree, or nil if it has no such file.
 func (h History) Read(tree brain.ID, path string) ([]byte, error) {
-	file, err := h.Tree(tree).File(path)
+	return brain.ReadPath(h.Tree(tree), h, path)
+}
+
+// ReadText returns nil for a file that is not text, or is too large, as one that stock git committed may be.
+func (h History) ReadText(file brain.File) ([]byte, error) {
+	file, err := h.Readable(file)
 	if err != nil {
 		return nil, err
 	}
-	return h.ReadBlob(file.ID)
+	data, err := h.ReadBlob(file.ID)
+	if text.IsBinary(data) {
+		return nil, err
+	}
+	return data, err
 }
 
 // StoredRules returns the rules that a tree carries, or nil if it has none.
@@ -118,6 +128,24 @@ func (h History) Changes(commit gitstore.Commit) ([]brain.Change, error) {
 		})
 	}
 	return changes, err
+}
+
+// EachChange calls visit with every change of those of the commits whose message is wanted.
+func (h History) EachChange(commits []brain.ID, wanted func(Message) bool, visit func(brain.Change)) error {
+	for _, id := range commits {
+		commit, err := h.ReadCommit(id)
+		var changes []brain.Change
+		if err == nil && wanted(ParseMessage(commit.Message)) {
+			changes, err = h.Changes(commit)
+		}
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			visit(change)
+		}
+	}
+	return nil
 }
 
 // Commits yields the tips and their ancestors, newest first, in an order that is the same on every machine.

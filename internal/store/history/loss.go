@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -40,32 +41,17 @@ func (h History) FindLosses(rules *profile.Rules, changes []brain.Change) ([]Los
 		if !change.Old.Exists() || change.New.Exists() && !isMemory || rules.Local(change.Path, false) != "" {
 			continue
 		}
-		old, err := h.textLines(change.Old)
-		if err != nil {
+		old, oldErr := h.ReadText(change.Old)
+		next, err := h.ReadText(change.New)
+		if err = cmp.Or(oldErr, err); err != nil {
 			return nil, err
 		}
-		next, err := h.textLines(change.New)
-		if err != nil {
-			return nil, err
-		}
-		lines := markdown.Survive(old, next)
+		lines := markdown.Survive(markdown.Split(text.Of(old)), markdown.Split(text.Of(next)))
 		if isLargeCut := lines.Total >= shortestMemory && lossShare*lines.Lost() > lines.Total; isLargeCut || !change.New.Exists() {
 			losses = append(losses, Loss{Path: change.Path, Lines: lines.Lost()})
 		}
 	}
 	return losses, nil
-}
-
-func (h History) textLines(file brain.File) ([]markdown.Line, error) {
-	file, err := h.Readable(file)
-	if err != nil {
-		return nil, err
-	}
-	data, err := h.ReadBlob(file.ID)
-	if err != nil || text.IsBinary(data) {
-		return nil, err
-	}
-	return markdown.Split(text.Of(data)), nil
 }
 
 // unexplained leaves out of a commit's changes the owner's, and the files that only moved.

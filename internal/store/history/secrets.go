@@ -39,25 +39,13 @@ func (h History) UnpushedCredentialFiles(rules *profile.Rules, replica string, h
 	if err != nil {
 		return nil, err
 	}
-	for _, id := range divergence.Ours {
-		commit, err := h.ReadCommit(id)
-		if err != nil {
-			return nil, err
+	isOlder := func(m Message) bool { return m.Replica == replica && m.Rules < profile.RulesVersion }
+	err = h.EachChange(divergence.Ours, isOlder, func(change brain.Change) {
+		if file, found := credentialFile(rules, change); found && !slices.Contains(allowed, file.Fingerprint) && !slices.Contains(all, file) {
+			all = append(all, file)
 		}
-		if message := ParseMessage(commit.Message); message.Replica != replica || message.Rules >= profile.RulesVersion {
-			continue
-		}
-		changes, err := h.Changes(commit)
-		if err != nil {
-			return nil, err
-		}
-		for _, change := range changes {
-			if file, found := credentialFile(rules, change); found && !slices.Contains(allowed, file.Fingerprint) && !slices.Contains(all, file) {
-				all = append(all, file)
-			}
-		}
-	}
-	return all, nil
+	})
+	return all, err
 }
 
 // CredentialFiles lists the credential files that tip and its ancestors have.
@@ -85,16 +73,12 @@ func (h History) AddedSecrets(change brain.Change, allowed []string) ([]Secret, 
 	if !change.New.Exists() || change.New.ID == change.Old.ID {
 		return nil, nil
 	}
-	old, err := h.ReadBlob(change.Old.ID)
-	if err != nil {
-		return nil, err
-	}
-	next, err := h.ReadBlob(change.New.ID)
+	versions, err := brain.ReadAll(h, change.Old, change.New)
 	if err != nil {
 		return nil, err
 	}
 	var found []Secret
-	for _, finding := range secrets.Added(old, next) {
+	for _, finding := range secrets.Added(versions[0], versions[1]) {
 		if !slices.Contains(allowed, finding.Fingerprint) {
 			found = append(found, Secret{change.Path, finding})
 		}

@@ -30,11 +30,11 @@ type RemoteNotes struct {
 	FailingSince time.Time         `json:"failing_since,omitzero"`
 }
 
-// Notes reads the notes; missing or torn ones are empty.
+// Notes reads the notes; missing or torn ones are empty. Their maps are never nil.
 func (s Store) Notes() Notes {
-	var notes Notes
-	if data, err := s.Read(notesName); err != nil || json.Unmarshal(data, &notes) != nil {
-		return Notes{}
+	notes := Notes{Remotes: map[string]RemoteNotes{}, BeforeSync: map[string][]brain.ID{}, Clashes: map[string]string{}}
+	if data, err := s.Read(notesName); err == nil {
+		_ = json.Unmarshal(data, &notes) // It checks all the syntax before it stores anything.
 	}
 	return notes
 }

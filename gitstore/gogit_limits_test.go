@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
@@ -98,6 +99,15 @@ func TestGoGitDiffTakesDamageForDeletion(t *testing.T) {
 	tree := func(id brain.ID) *object.Tree { return must(object.GetTree(a.storer(), plumbing.Hash(id))) }
 	changes := must(object.DiffTree(tree(a.rawTree(intact)), tree(a.rawTree(rawEntry("40000", "a", brain.ID{1}), intact))))
 	assert.Equal(t, "[<Action: Delete, Path: b>]", changes.String())
+}
+
+func TestGoGitMisreadsOddTrees(t *testing.T) {
+	a := memoryLaptop(t)
+	blob := must(a.PutBlob([]byte("1")))
+	_, err := object.GetTree(a.storer(), plumbing.Hash(a.rawTree(rawEntry("100644", "", blob), rawEntry("100644", "sound", blob))))
+	assert.Error(t, err, "one bad entry takes the sound ones with it")
+	tree := must(object.GetTree(a.storer(), plumbing.Hash(a.rawTree(rawEntry("100654", "plain", blob)))))
+	assert.Equal(t, filemode.Executable, tree.Entries[0].Mode)
 }
 
 // mutePush is a server that answers a push with nothing.

@@ -80,11 +80,13 @@ func TestOddTreesAreCleaned(t *testing.T) {
 		rawEntry("120000", "link", one), rawEntry("160000", "module", brain.ID{1}), rawEntry("100644", "null", brain.ID{}),
 		rawEntry("100644", "twin", one), rawEntry("40000", "twin", inner), rawEntry("040000", "padded", inner),
 		rawEntry("100644", "cafe\u0301", two), rawEntry("100644", "caf\u00e9", one), rawEntry("100644", "the\u0301", two),
+		rawEntry("100644", "", one), rawEntry("100654", "plain", one),
 		rawEntry("40000", "empty", a.rawTree()), rawEntry("40000", "hollow", a.rawTree(rawEntry("120000", "link", one))),
 	)
-	want := texts{"z unsorted": "1", "twin": "1", "padded/x": "1", "caf\u00e9": "1", "th\u00e9": "2"}
+	want := texts{"plain": "1", "z unsorted": "1", "twin": "1", "padded/x": "1", "caf\u00e9": "1", "th\u00e9": "2"}
 	assert.Equal(t, want, a.treeTexts(odd))
 	assert.False(t, must(a.Tree(odd).IsDir("hollow")))
+	assert.False(t, must(a.Tree(odd).File("plain")).Executable, "only the owner's bit counts, as in git")
 
 	clean, problems, err := a.Clean(brain.ID{}, odd)
 	require.NoError(t, err)
@@ -92,7 +94,7 @@ func TestOddTreesAreCleaned(t *testing.T) {
 	for _, problem := range problems {
 		named = append(named, problem.Path)
 	}
-	assert.Equal(t, []string{"..", ".GIT", "caf\u00e9", "empty", "hollow/link", "link", "module", "null", "twin"}, named)
+	assert.Equal(t, []string{"", "..", ".GIT", "caf\u00e9", "empty", "hollow/link", "link", "module", "null", "twin"}, named)
 	assert.Empty(t, must(a.Diff(odd, clean)))
 
 	for _, pair := range [][2]brain.ID{{{}, clean}, {odd, odd}} {

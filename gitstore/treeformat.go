@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -46,15 +47,32 @@ func readTree(db *odb.DB, id brain.ID) ([]treeEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tree object.Tree
-	if decode(data, &tree) != nil {
-		return nil, pack.Corruptf("tree %s is malformed", id)
-	}
-	entries := make([]treeEntry, len(tree.Entries))
-	for i, entry := range tree.Entries {
-		entries[i] = treeEntry{entry.Name, brain.ID(entry.Hash), entry.Mode}
+	var entries []treeEntry
+	// An entry is its mode in octal, a space, its name, a NUL and its id.
+	for rest := string(data); rest != ""; {
+		head, tail, _ := strings.Cut(rest, "\x00")
+		digits, name, spaced := strings.Cut(head, " ")
+		mode, err := strconv.ParseUint(digits, 8, 32)
+		entry := treeEntry{name: name, mode: canonicalMode(filemode.FileMode(mode))}
+		if err != nil || !spaced || copy(entry.id[:], tail) < len(entry.id) {
+			return nil, pack.Corruptf("tree %s is malformed", id)
+		}
+		entries, rest = append(entries, entry), tail[len(entry.id):]
 	}
 	return entries, nil
+}
+
+// canonicalMode reads a mode as git does.
+func canonicalMode(mode filemode.FileMode) filemode.FileMode {
+	switch kind := mode & 0o170000; {
+	case kind == filemode.Dir || kind == filemode.Symlink:
+		return kind
+	case kind != 0o100000:
+		return filemode.Submodule
+	case mode&0o100 != 0:
+		return filemode.Executable
+	}
+	return filemode.Regular
 }
 
 func encodeTree(entries []treeEntry) ([]byte, error) {
@@ -108,7 +126,7 @@ func (r *Repo) folder(id brain.ID) (folder, error) {
 
 // memoryOf is about how many bytes the entries take.
 func memoryOf(entries []treeEntry) int {
-	const entrySize = 48
+	const entrySize = 48 + 28 // A name keeps the whole object in memory, with its mode and id.
 	size := entrySize * cap(entries)
 	for _, entry := range entries {
 		size += len(entry.name)

@@ -150,7 +150,7 @@ func (db *DB) AdoptUnindexed(ctx context.Context, other *DB, limits pack.Limits)
 		if !isPack {
 			continue
 		}
-		if _, err := other.readIndex(base + ".idx"); err == nil {
+		if index, err := other.readIndex(base + ".idx"); err == nil && index.Intact {
 			continue
 		}
 		file, err := other.dir.Open(base + ".pack")

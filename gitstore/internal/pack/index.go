@@ -22,15 +22,21 @@ type Entry struct {
 }
 
 // Index finds objects in a pack. It is safe for concurrent use.
-type Index struct{ decoded idxfile.MemoryIndex }
+type Index struct {
+	decoded idxfile.MemoryIndex
+	// Intact is false if it fails its checksum. It still serves, since every object is checked against its id when it is read.
+	Intact bool
+}
 
-// DecodeIndex checks a whole index against its checksum.
+// DecodeIndex reads a whole index.
 func DecodeIndex(file []byte) (*Index, error) {
 	// go-git makes room for as many objects as the file claims, so that number is checked first.
 	const countAt, rowSize = 8 + 255*4, uint64(idSize + 8)
 	index := &Index{}
-	if len(file) < countAt+4 || uint64(binary.BigEndian.Uint32(file[countAt:]))*rowSize > uint64(len(file)) ||
-		idxfile.NewDecoder(bytes.NewReader(file)).Decode(&index.decoded) != nil {
+	if len(file) >= countAt+4 && uint64(binary.BigEndian.Uint32(file[countAt:]))*rowSize <= uint64(len(file)) {
+		index.Intact = idxfile.NewDecoder(bytes.NewReader(file)).Decode(&index.decoded) == nil
+	}
+	if readToTheEnd := !plumbing.Hash(index.decoded.IdxChecksum).IsZero(); !readToTheEnd {
 		return nil, Corruptf("a pack's index is unreadable")
 	}
 	return index, nil

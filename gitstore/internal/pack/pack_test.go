@@ -77,6 +77,14 @@ func TestIndexFindsEveryEntry(t *testing.T) {
 			entry.ID[19]++
 		}
 	}
+	assert.True(t, index.Intact)
+
+	file.Bytes()[file.Len()-1] ^= 1
+	index, err = DecodeIndex(file.Bytes())
+	require.NoError(t, err, "one flipped bit must not hide the whole pack")
+	assert.False(t, index.Intact)
+	assert.Equal(t, len(entries), index.Count())
+
 	_, err = DecodeIndex(file.Bytes()[:2000])
 	require.ErrorIs(t, err, ErrCorrupt)
 }

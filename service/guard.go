@@ -17,7 +17,7 @@ const (
 
 // guard deals with what happens in the folder. It never talks to a remote.
 func (s *session) guard(ctx context.Context) {
-	failure := repeatedFailure{engine: s.engine}
+	failure := repeatedFailure{events: s.engine.Events}
 	failure.note(s.engine.Load())
 	for ctx.Err() == nil {
 		watching, stop := context.WithCancel(ctx)

@@ -93,7 +93,7 @@ func (s *session) syncRemotes(ctx context.Context) {
 }
 
 func (l *remoteLoop) run(ctx context.Context) {
-	failure := repeatedFailure{engine: l.engine}
+	failure := repeatedFailure{events: l.engine.Events}
 	timer := time.NewTimer(0)
 	failures := 0
 	for {

@@ -153,7 +153,7 @@ func pollingNotice(w *watcher.Watcher) string {
 
 // pack runs after work, and hands the memory that the work took back to the system.
 func (s *session) pack(ctx context.Context) {
-	failure := repeatedFailure{engine: s.engine, prefix: "the history could not be packed: "}
+	failure := repeatedFailure{events: s.engine.Events, prefix: "the history could not be packed: "}
 	for {
 		select {
 		case <-ctx.Done():
@@ -172,7 +172,7 @@ func (s *session) pack(ctx context.Context) {
 
 // repeatedFailure announces a failure once, however often it recurs.
 type repeatedFailure struct {
-	engine *engine.Engine
+	events *event.Bus
 	prefix string
 	last   string
 }
@@ -187,10 +187,12 @@ func (c *repeatedFailure) note(err error) (recovered bool) {
 	cause := err.Error()
 	if errno, found := errors.AsType[syscall.Errno](err); found {
 		cause = errno.Error()
+	} else if errors.Is(err, brain.DiskFull) {
+		cause = brain.DiskFull.Error()
 	}
 	if cause != c.last {
 		c.last = cause
-		c.engine.Events.Send(event.Problem, c.prefix+err.Error())
+		c.events.Send(event.Problem, c.prefix+err.Error())
 	}
 	return false
 }

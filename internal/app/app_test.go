@@ -9,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -177,4 +178,12 @@ func TestInitAsksByFailingAndIsThenRepeated(t *testing.T) {
 	b, err := laptop.Init(t.Context(), setup)
 	require.NoError(t, err)
 	assert.Equal(t, soul("Wren"), onDisk(b, "SOUL.md"))
+}
+
+func TestStatusPassesOverTheFirstReleasesNoteOfAMissingFolder(t *testing.T) {
+	b := newBrain(t, newLaptop(t))
+	require.NoError(t, b.store.SaveNotes(state.Notes{Problems: []brain.Problem{{Path: b.Folder(), Message: "the brain folder is missing"}}}))
+	status, err := b.Status()
+	require.NoError(t, err)
+	assert.Empty(t, status.Problems)
 }

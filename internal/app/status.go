@@ -118,8 +118,9 @@ func (b Brain) Status() (Status, error) {
 		err = nil
 	}
 	for _, problem := range notes.Problems {
-		// Whether the folder is away has just been seen afresh.
-		if problem.Kind != brain.FolderAway {
+		// Whether the folder is away has just been seen afresh. The first release stored that with no kind or cause.
+		mayBeAway := problem.Cause == "" && problem.Path == store.Brain && !report.Running
+		if problem.Kind != brain.FolderAway && !mayBeAway {
 			report.addProblem(problem)
 		}
 	}

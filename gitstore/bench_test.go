@@ -6,10 +6,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/stretchr/testify/require"
 )
 
 var largeBrain = sync.OnceValue(func() texts { return manyTexts(1, 10_000, 7000) })

@@ -5,10 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func TestCommitRoundTrip(t *testing.T) {

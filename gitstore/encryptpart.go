@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"filippo.io/age"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

@@ -14,10 +14,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/revlist"
 	"github.com/go-git/go-git/v5/storage/memory"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/require"
 )
 
 // beside runs our code and go-git's for one job.

@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 type idSet map[brain.ID]bool

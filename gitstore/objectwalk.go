@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"

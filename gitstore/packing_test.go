@@ -7,12 +7,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
-
-	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 func TestPackingKeepsUpWithGitGC(t *testing.T) {

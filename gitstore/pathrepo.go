@@ -11,7 +11,6 @@ import (
 	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
-
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"

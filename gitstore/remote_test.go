@@ -10,12 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
-
-	"github.com/relic-sync/relic-sync/internal/dev/gittest"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func hubPath(t *testing.T) string { return filepath.Join(t.TempDir(), "hub.git") }

@@ -7,10 +7,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"golang.org/x/text/unicode/norm"
 )
 
 // TrackedPaths returns the paths in the index of someone else's working copy, given its .git folder. It only reads.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-
-	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func checkProperty(t *testing.T, property func(*rapid.T)) {

@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"golang.org/x/text/unicode/norm"
 )
 
 // treeEdit is an edit whose path is relative to the folder being edited.

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
 )
 
 var tea, tabs, rope, sails, both = entry("tea"), entry("tabs"), entry("rope"), entry("sails"), entry("both")

@@ -8,12 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
-
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 )
 
 // anyLine draws from few enough lines that repeats, stray fences and odd nesting are the rule.

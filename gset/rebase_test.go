@@ -3,9 +3,8 @@ package gset
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
 )
 
 type rebaseCase struct {

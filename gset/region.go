@@ -1,8 +1,6 @@
 package gset
 
-import (
-	"github.com/relic-sync/relic-sync/internal/model/text"
-)
+import "github.com/relic-sync/relic-sync/internal/model/text"
 
 // region is a stretch of the base that both sides changed, and what stands for it on each.
 type region struct {

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // files maps paths to contents; contents that start with executable set that bit.

@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
+	"github.com/stretchr/testify/assert"
 )
 
 const (

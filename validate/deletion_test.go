@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 func TestMoves(t *testing.T) {

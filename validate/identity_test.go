@@ -3,9 +3,8 @@ package validate
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
 )
 
 const soulTemplate = "# Soul\n\n## Name\n\nWrite a name here.\n\n## Core Mission\n\n## Manner\n"

@@ -3,9 +3,8 @@ package validate
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
 )
 
 const state = `{"agent_id": "kite", "bootstrapped": true, "cycle": 4, "audit": [{"did": "login", "n": 1}]}`

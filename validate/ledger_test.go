@@ -4,11 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const memoryTemplate = "# Memory\n\n*Entries: 0*\n\n## Likes\n\n*Tastes go here.*\n\n## Choices\n\n*Decisions go here.*\n"

@@ -3,10 +3,9 @@ package validate
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestFirstWriteAfterASync(t *testing.T) {

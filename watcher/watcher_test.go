@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/require"
 )
 
 // live is a watcher on the real OS.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

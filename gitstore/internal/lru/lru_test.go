@@ -3,9 +3,8 @@ package lru
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
 )
 
 func held(c *Cache[int]) (keys []int) {

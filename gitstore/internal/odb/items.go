@@ -10,10 +10,9 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"golang.org/x/sync/errgroup"
 )
 
 // Item is an object to check or to copy. Lists of items run from oldest to newest.

@@ -10,7 +10,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/hash"
 	gitbinary "github.com/go-git/go-git/v5/utils/binary"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

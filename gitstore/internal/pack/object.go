@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/hash"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 

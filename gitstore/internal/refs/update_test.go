@@ -5,11 +5,10 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestRefDeletedWhileGitPacksRefsStaysDeleted(t *testing.T) {

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/dev/gittest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/dev/gittest"
 )
 
 func TestSSHAsTheUserConfiguredIt(t *testing.T) {

@@ -5,11 +5,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func folderOf(t *testing.T, files texts) (string, disk.Dir) {

@@ -3,11 +3,10 @@ package bundle
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func soulOf(t *testing.T, files texts, name string, level Level) (texts, *Soul) {

@@ -5,11 +5,10 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
+	"golang.org/x/text/unicode/norm"
 )
 
 // readText returns a file as UTF-8 with no BOM and LF endings; a missing file is "".

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 func TestRezippedBrainsReadAlike(t *testing.T) {

@@ -4,11 +4,13 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
+	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -104,4 +106,27 @@ func Examine(ctx context.Context, store state.Store, progress brain.Progress) (R
 
 func (e *exam) add(topic Topic, level Level, text, fix string) {
 	e.report = append(e.report, Finding{topic, level, text, fix})
+}
+
+func (e *exam) checkService() {
+	const install = "run: relic-sync service install"
+	if e.installed {
+		if problem := e.installation.Problem(e.store.Brain); problem != "" {
+			e.add(Service, Fault, problem, "")
+			return
+		}
+	}
+	switch {
+	case !e.running && e.installed:
+		e.add(Service, Fault, "installed but not running, so nothing guards or syncs the brain",
+			"run: relic-sync service start; if it stops again, see: relic-sync service logs")
+	case !e.running:
+		e.add(Service, Advice, "not running, so the brain is guarded and synced only when you run relic-sync sync", install)
+	case e.live.Version != version.String():
+		e.add(Service, Advice, fmt.Sprintf("it runs version %s, and this is %s", e.live.Version, version.String()), install)
+	case !e.installed:
+		e.add(Service, Advice, "running, but it will not start at the next login", install)
+	default:
+		e.add(Service, Sound, "running, and starts at login", "")
+	}
 }

@@ -6,10 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 type files = map[string]string

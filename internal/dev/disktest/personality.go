@@ -5,9 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Personality is how a filesystem differs from ext4. Every one keeps the spelling that a name was made with.

@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/logfile"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -135,4 +136,20 @@ func converse(ctx context.Context, conn net.Conn, request envelope, observer Obs
 	}
 	return frame{}, brain.NewProblem(brain.ServiceFault, "", "the service stopped before it answered ("+err.Error()+")",
 		"nothing is lost, so see relic-sync log and try again")
+}
+
+// OpenEngine opens the brain for the holder of its lock, with its events going to the log.
+func OpenEngine(store state.Store) (*engine.Engine, error) {
+	opened, err := engine.Open(store, time.Now)
+	if err == nil {
+		opened.Events.Subscribe(func(e event.Event) { Log(store, e) })
+	}
+	return opened, err
+}
+
+// Log is for the holder of the lock. A log that cannot be written is no reason to stop guarding.
+func Log(store state.Store, e event.Event) {
+	if e.Text != "" {
+		_ = logfile.Append(store.LogPath(), e.Stamped(time.Now().Format(time.DateTime))+"\n")
+	}
 }

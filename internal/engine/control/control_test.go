@@ -8,14 +8,13 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/state"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func newBrain(t *testing.T) state.Store {

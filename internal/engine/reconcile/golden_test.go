@@ -11,14 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/dev/historytest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/validate"
+	"github.com/stretchr/testify/require"
 )
 
 // releasedRules is the newest rules version that is known to have been released. Its results can never be updated.

@@ -3,10 +3,9 @@ package reconcile
 import (
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 func TestAnUnsetFixedFieldIsNoDifference(t *testing.T) {

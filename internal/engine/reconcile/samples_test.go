@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/dev/historytest"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/relic-sync/relic-sync/internal/dev/historytest"
-	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // A sample is a file under one rule. Its line is one that the writes change, and word a part of that line.

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 func parse(t *testing.T, text string) *Value {

@@ -3,9 +3,8 @@ package markdown
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/stretchr/testify/assert"
 )
 
 func coreOf(text string, template Template) map[profile.CoreField]string {

@@ -3,9 +3,8 @@ package markdown
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestParseEntry(t *testing.T) {

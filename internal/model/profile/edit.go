@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
-
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 

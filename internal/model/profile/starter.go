@@ -1,8 +1,6 @@
 package profile
 
-import (
-	_ "embed"
-)
+import _ "embed"
 
 var (
 	//go:embed starter/SOUL.md

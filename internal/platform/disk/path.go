@@ -3,6 +3,8 @@ package disk
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 )
 
 // Relative returns path as a slash-separated path below root ("" for root itself), links resolved if need be.
@@ -44,4 +46,20 @@ func SamePath(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+var windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)`)
+
+// CheckWindowsName returns ErrBadName if Windows would refuse some part of name, or take it for another.
+func CheckWindowsName(name string) error {
+	if name == "." {
+		return nil
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		illegal := strings.ContainsFunc(part, func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"\|?*`, r) })
+		if illegal || strings.TrimRight(part, ". ") != part || windowsDevice.MatchString(part) {
+			return ErrBadName
+		}
+	}
+	return nil
 }

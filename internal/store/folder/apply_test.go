@@ -5,10 +5,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestApplyRemovesThenWritesDurably(t *testing.T) {

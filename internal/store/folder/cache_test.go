@@ -5,9 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/stretchr/testify/assert"
 )
 
 func (r *rig) readsOfAScan() int {

@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // copiesOf counts a text in the brain and in the late writes, which it absorbs.

@@ -7,11 +7,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 var (

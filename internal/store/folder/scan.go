@@ -8,12 +8,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/gitignore"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"golang.org/x/text/unicode/norm"
 )
 
 // ScanRequest says what to compare.

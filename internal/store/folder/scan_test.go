@@ -8,10 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestScanFindsChangesAndWritesNothing(t *testing.T) {

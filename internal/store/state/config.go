@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/pelletier/go-toml/v2"
-
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )

@@ -5,12 +5,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
@@ -110,4 +112,18 @@ func (s Store) Credentials(remote Remote) (token, key string, err error) {
 	}
 	key, err = s.Key(remote)
 	return token, key, err
+}
+
+// TryLock takes the brain's lock, which the system frees when the process ends.
+// It returns a nil unlock if another process has it.
+func (s Store) TryLock() (unlock func(), err error) {
+	lock := flock.New(filepath.Join(s.Path, "lock"), flock.SetPermissions(privateFile))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	}
+	if !locked {
+		return nil, nil
+	}
+	return func() { _ = lock.Unlock() }, nil
 }

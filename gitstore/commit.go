@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -53,8 +54,10 @@ func readCommit(db *odb.DB, id brain.ID) (Commit, error) {
 // parseCommit is strict about the tree and the parents, which make the history, and lenient about the rest.
 func parseCommit(data []byte) (Commit, bool) {
 	headers, message, _ := bytes.Cut(data, []byte("\n\n"))
-	var decoded object.Commit
-	if decode(leadingHeaders(headers), &decoded) != nil || decoded.TreeHash.IsZero() || slices.Contains(decoded.ParentHashes, plumbing.ZeroHash) {
+	encoded, decoded := &unhashed{}, object.Commit{}
+	encoded.SetType(plumbing.CommitObject)
+	_, _ = encoded.Write(leadingHeaders(headers)) // memory takes every write
+	if decoded.Decode(encoded) != nil || decoded.TreeHash.IsZero() || slices.Contains(decoded.ParentHashes, plumbing.ZeroHash) {
 		return Commit{}, false
 	}
 	commit := Commit{Author: decoded.Author.Name, Time: commitTime(decoded.Committer.When), Message: string(message)}
@@ -144,4 +147,19 @@ func (r *Repo) FindCommits(prefix string) ([]brain.ID, error) {
 		}
 	}
 	return found, nil
+}
+
+// unhashed keeps go-git's decoder from computing the id of bytes that were checked when they were read.
+type unhashed struct{ plumbing.MemoryObject }
+
+func (*unhashed) Hash() plumbing.Hash { return plumbing.ZeroHash }
+
+// encode returns the bytes of a commit or a tree.
+func encode(from object.Object) ([]byte, error) {
+	var encoded plumbing.MemoryObject
+	if err := from.Encode(&encoded); err != nil {
+		return nil, err
+	}
+	reader, _ := encoded.Reader() // memory can always be read
+	return io.ReadAll(reader)
 }

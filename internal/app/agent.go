@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -102,7 +103,7 @@ func judgeWrite(preview *intake.Preview, path string, old, next []byte) (WriteCh
 	}
 	fault := plain.Line(checked(forecast).Headline)
 	// With no service running, an earlier illegal change can stay on disk for long. An addition is not to blame for it.
-	if len(old) > 0 && text.OnlyAdds(lineKeys(old), lineKeys(next)) {
+	if len(old) > 0 && text.OnlyAdds(slices.Collect(text.Keys(old)), slices.Collect(text.Keys(next))) {
 		if earlier, _, err := preview.Write(path, old); err != nil {
 			return WriteCheck{}, err
 		} else if earlier.Rejected {
@@ -116,30 +117,12 @@ func refuseWrite(because, details string) WriteCheck {
 	return WriteCheck{Refusal: "relic-sync guards this brain, and stopped this write because " + because + ". The file is unchanged.\n" + details}
 }
 
-func lineKeys(data []byte) (keys []string) {
-	for line := range strings.Lines(text.Of(data)) {
-		keys = append(keys, text.Key(line))
-	}
-	return keys
-}
-
 func warnOfSecrets(secrets []Secret) WriteCheck {
 	if len(secrets) == 0 {
 		return WriteCheck{}
 	}
 	return WriteCheck{Warning: "relic-sync: this write adds what looks like a credential, and a file does not sync while it has one: " +
-		secretPlaces(secrets) + ". " + pointerAdvice}
-}
-
-func secretPlaces(secrets []Secret) string {
-	var places []string
-	for _, secret := range secrets[:min(len(secrets), secretsListed)] {
-		places = append(places, plain.Line(secret.String()))
-	}
-	if rest := len(secrets) - len(places); rest > 0 {
-		places = append(places, fmt.Sprintf("and %d more", rest))
-	}
-	return strings.Join(places, ", ")
+		plain.First(history.Places(secrets), secretsListed) + ". " + pointerAdvice}
 }
 
 // syncTime is how long a session waits for the remotes, or for another command.
@@ -193,7 +176,7 @@ func standingFacts(view *history.View) (string, error) {
 	}
 	held, err := view.Repo.HeldSecrets(view.Position, view.Config.AllowedSecrets)
 	if len(held) > 0 {
-		fmt.Fprintf(&text, "Held back from syncing because of a credential: %s. %s\n", secretPlaces(held), pointerAdvice)
+		fmt.Fprintf(&text, "Held back from syncing because of a credential: %s. %s\n", plain.First(history.Places(held), secretsListed), pointerAdvice)
 	}
 	return text.String(), errors.Join(ledgersErr, err)
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
@@ -91,4 +92,19 @@ func (b Brain) Sync(ctx context.Context) (Synced, error) {
 	return answer(b, func(view *history.View) (Synced, error) {
 		return Synced{len(view.Config.Remotes), len(view.Held), view.Folder != view.Current && len(b.store.Notes().Problems) > 0}, nil
 	})
+}
+
+// The kinds of problem that only this package finds. Match them with errors.Is.
+const (
+	// Misuse is an argument that is wrong whatever the brain holds.
+	Misuse brain.ProblemKind = "misuse"
+	// NoBrain and SeveralBrains mean that none was named, and that there is no only one to take.
+	NoBrain       brain.ProblemKind = "no brain"
+	SeveralBrains brain.ProblemKind = "several brains"
+	// UnknownPath is a path that no commit has.
+	UnknownPath brain.ProblemKind = "unknown path"
+)
+
+func misuse(format string, args ...any) error {
+	return brain.NewProblem(Misuse, "", fmt.Sprintf(format, args...), "")
 }

@@ -31,11 +31,7 @@ func (r *repair) salvage(ctx context.Context, damaged string) (map[string]brain.
 	} else if err != nil || len(files) == 0 {
 		return sound, err
 	}
-	edits := brain.Edits{}
-	for _, file := range files {
-		edits[file.Path] = file.New
-	}
-	tree, err := r.History.EditTree(brain.ID{}, edits)
+	tree, err := r.History.EditTree(brain.ID{}, brain.EditsOf(files))
 	if err != nil {
 		return nil, err
 	}

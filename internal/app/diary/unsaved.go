@@ -31,11 +31,7 @@ func Since(view *history.View, tree brain.ID, path string) ([]brain.Change, erro
 	if err != nil {
 		return nil, err
 	}
-	edits := brain.Edits{}
-	for _, change := range unsaved {
-		edits[change.Path] = change.New
-	}
-	now, err := view.Repo.EditTree(view.Current, edits)
+	now, err := view.Repo.EditTree(view.Current, brain.EditsOf(unsaved))
 	if err != nil {
 		return nil, err
 	}

@@ -43,11 +43,7 @@ func (e *exam) checkHeld() {
 	if err != nil {
 		e.add(Privacy, Fault, "the files that are held back cannot be read: "+err.Error(), "check the disk that holds "+e.store.Path)
 	}
-	var places []string
-	for _, secret := range held {
-		places = append(places, secret.String())
-	}
-	if len(places) > 0 {
+	if places := history.Places(held); len(places) > 0 {
 		e.add(Privacy, Advice, "a file does not sync while it has a credential: "+plain.Some(places),
 			"run relic-sync secrets redact to replace it with a pointer, or relic-sync secrets allow to sync it")
 	}

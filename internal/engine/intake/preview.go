@@ -60,10 +60,7 @@ func (p *Preview) Write(path string, data []byte) (forecast Forecast, judged boo
 	if err != nil {
 		return forecast, false, err
 	}
-	edits := brain.Edits{}
-	for _, change := range changes {
-		edits[change.Path] = change.New
-	}
+	edits := brain.EditsOf(changes)
 	written := brain.File{Executable: known.Executable}
 	if written.ID, err = p.History.PutBlob(data); err != nil || written == known {
 		return forecast, false, err

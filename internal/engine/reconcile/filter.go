@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -28,12 +29,9 @@ func RefuseFiltered(h history.History, divergence gitstore.Divergence, tip brain
 	if len(divergence.Bases) > 0 {
 		base = divergence.Bases[0]
 	}
-	shared, err := h.TreeOf(base)
-	if err != nil {
-		return err
-	}
+	shared, baseErr := h.TreeOf(base)
 	theirs, err := h.TreeOf(tip)
-	if err != nil {
+	if err = cmp.Or(baseErr, err); err != nil {
 		return err
 	}
 	changes, err := h.Diff(shared, theirs)

@@ -158,11 +158,7 @@ func (in *inspection) usableChanges(before, after brain.ID, fix *fix) ([]brain.C
 	}
 	var usable []brain.Change
 	for _, change := range changes {
-		old, err := in.Readable(change.Old)
-		if err != nil {
-			return nil, err
-		}
-		next, err := in.Readable(change.New)
+		readable, err := in.ReadableChange(change)
 		if err != nil {
 			return nil, err
 		}
@@ -173,10 +169,10 @@ func (in *inspection) usableChanges(before, after brain.ID, fix *fix) ([]brain.C
 				fix.edits[change.Path] = brain.File{}
 				fix.unusable(change.Path, badPath.Error())
 			}
-		case next != change.New:
-			fix.edits[change.Path] = old
+		case readable.New != change.New:
+			fix.edits[change.Path] = readable.Old
 			fix.unusable(change.Path, fmt.Sprintf("it is larger than %d MiB", brain.MaxFileSize>>20))
-		case old == change.Old:
+		case readable == change:
 			usable = append(usable, change)
 		}
 	}

@@ -124,10 +124,7 @@ func (m *merger) mergedRules(base, earlier, later brain.ID) (*profile.Rules, err
 }
 
 func mergeSubject(earlier, later []brain.Change) string {
-	changed := map[string]brain.File{}
-	for _, change := range earlier {
-		changed[change.Path] = change.New
-	}
+	changed := brain.EditsOf(earlier)
 	var both []string
 	for _, change := range later {
 		if file, found := changed[change.Path]; found && file != change.New {

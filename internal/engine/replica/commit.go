@@ -120,10 +120,7 @@ func (w *Writer) stageRecords(d draft, next *history.Position) (err error) {
 	if d.absorbed != nil {
 		next.Absorbed = d.absorbed
 	}
-	found := make(brain.Edits, len(d.found)+1)
-	for _, change := range d.found {
-		found[change.Path] = change.New
-	}
+	found := brain.EditsOf(d.found)
 	if rules, changed := d.edits[brain.RulesPath]; changed {
 		found[brain.RulesPath] = rules
 	}

@@ -50,19 +50,16 @@ func Open(store state.Store, now func() time.Time) (*Replica, error) {
 			return nil, err
 		}
 	}
-	opened, err := openHistory(store, config)
+	var opened history.History
+	if config.Adopted {
+		opened, err = history.Open(store)
+	} else {
+		opened.Repo, err = gitstore.Init(store.System, store.Repository())
+	}
 	if err != nil {
 		return nil, history.Advise(err)
 	}
 	return New(store, config, opened, now)
-}
-
-func openHistory(store state.Store, config state.Config) (history.History, error) {
-	if config.Adopted {
-		return history.Open(store)
-	}
-	repo, err := gitstore.Init(store.System, store.Repository())
-	return history.History{Repo: repo}, err
 }
 
 // New makes a replica of any repository, and takes that over.

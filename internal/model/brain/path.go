@@ -1,6 +1,7 @@
 package brain
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -160,3 +161,9 @@ func splitFirstPart(name string) (head, tail string) {
 	}
 	return name, ""
 }
+
+// DatabaseHeader is how every SQLite database starts.
+const DatabaseHeader = "SQLite format 3\x00"
+
+// IsDatabase reports whether a file that starts with these bytes is a database.
+func IsDatabase(data []byte) bool { return bytes.HasPrefix(data, []byte(DatabaseHeader)) }

@@ -64,6 +64,15 @@ func ChangesOf(tree Tree, edits Edits) ([]Change, error) {
 	return changes, nil
 }
 
+// EditsOf returns the edits that make the changes.
+func EditsOf(changes []Change) Edits {
+	edits := make(Edits, len(changes))
+	for _, change := range changes {
+		edits[change.Path] = change.New
+	}
+	return edits
+}
+
 // ReadPath returns the bytes of the file at path, or nil if tree has none.
 func ReadPath(tree Tree, blobs Blobs, path string) ([]byte, error) {
 	file, err := tree.File(path)

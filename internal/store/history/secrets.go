@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/secrets"
 )
@@ -23,6 +24,14 @@ func (s Secret) String() string {
 		return fmt.Sprintf("%s (%s)", s.Path, s.Kind)
 	}
 	return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind)
+}
+
+// Places says where each of the credentials is, in text that is safe to print.
+func Places(found []Secret) (places []string) {
+	for _, secret := range found {
+		places = append(places, plain.Line(secret.String()))
+	}
+	return places
 }
 
 // credentialFile returns, as one credential, a file that a change commits though the rules keep it local for its credentials.
@@ -141,20 +150,10 @@ func (h History) authoredChanges(id brain.ID) ([]brain.Change, error) {
 		return nil, err
 	}
 	changes, err := h.Changes(commit)
-	if err != nil {
-		return nil, err
+	for i := 0; i < len(changes) && err == nil; i++ {
+		changes[i], err = h.ReadableChange(changes[i])
 	}
-	var readable []brain.Change
-	for _, change := range changes {
-		if change.Old, err = h.Readable(change.Old); err != nil {
-			return nil, err
-		}
-		if change.New, err = h.Readable(change.New); err != nil {
-			return nil, err
-		}
-		readable = append(readable, change)
-	}
-	return readable, nil
+	return changes, err
 }
 
 // Readable returns file, or no file if it is over the size limit, as one that stock git committed may be.
@@ -166,4 +165,11 @@ func (h History) Readable(file brain.File) (brain.File, error) {
 		return brain.File{}, err
 	}
 	return file, nil
+}
+
+// ReadableChange is Readable for both versions.
+func (h History) ReadableChange(change brain.Change) (brain.Change, error) {
+	old, oldErr := h.Readable(change.Old)
+	next, err := h.Readable(change.New)
+	return brain.Change{Path: change.Path, Old: old, New: next}, cmp.Or(oldErr, err)
 }

@@ -119,7 +119,7 @@ func (c *cli) join(ctx context.Context, connection *app.Connection, attempt func
 	}
 }
 
-// askSide settles a problem of the kind brain.OtherSoul.
+// askSide answers a problem of the kind brain.OtherSoul.
 func (c *cli) askSide(ctx context.Context, otherSoul error) (app.Side, error) {
 	fmt.Fprintln(c.errOut, plain.Text(brain.ProblemOf(otherSoul).Cause))
 	answer, err := c.ask(ctx, "Keep which? The other is archived. [local/remote]")

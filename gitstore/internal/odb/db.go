@@ -93,9 +93,9 @@ var errWrongID = pack.Corruptf("its bytes do not match its id")
 func (db *DB) Read(id brain.ID, kind pack.Kind, limit int64) ([]byte, error) {
 	object, err := db.read(Item{ID: id, Kind: kind}, pack.Access{Cache: db.cache, Limit: limit})
 	if errors.Is(err, pack.ErrTooLarge) {
-		// Damage can spoil the size that an object claims.
-		if spoiled := db.CheckOne(Item{ID: id, Kind: kind}); IsDamage(spoiled) {
-			return nil, spoiled
+		// Damage can change the size that an object claims.
+		if damage := db.CheckOne(Item{ID: id, Kind: kind}); IsDamage(damage) {
+			return nil, damage
 		}
 	}
 	return object.Data, err

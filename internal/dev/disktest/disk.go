@@ -114,13 +114,13 @@ func (c cloner) of(n *node) *node {
 	if n == nil || c[n] != nil {
 		return c[n]
 	}
-	twin := *n
-	c[n] = &twin
-	twin.data, twin.openFiles, twin.entries = slices.Clip(n.data), 0, maps.Clone(n.entries)
-	for key, e := range twin.entries {
-		twin.entries[key] = entry{e.name, c.of(e.node)}
+	copied := *n
+	c[n] = &copied
+	copied.data, copied.openFiles, copied.entries = slices.Clip(n.data), 0, maps.Clone(n.entries)
+	for key, e := range copied.entries {
+		copied.entries[key] = entry{e.name, c.of(e.node)}
 	}
-	return &twin
+	return &copied
 }
 
 func (d *Disk) now() int64 {

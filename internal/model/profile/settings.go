@@ -60,7 +60,7 @@ func read(data []byte) (s settings, faults []error) {
 				strings.Join(e.Key(), "."))))
 		}
 	} else if err != nil {
-		return settings{Profile: salvageProfile(data)}, []error{syntaxFault(err)}
+		return settings{Profile: salvageProfile(data)}, []error{syntaxFault(data, err)}
 	}
 	check := func(text string, err error) bool {
 		if err != nil {
@@ -94,13 +94,13 @@ func ruleFault(o override) error {
 	return fmt.Errorf("there is no rule %q, for %q; choose one of %s", o.Rule, o.Pattern, strings.Join(names, ", "))
 }
 
-func syntaxFault(err error) error {
+func syntaxFault(data []byte, err error) error {
 	line := 0
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = located.Position()
 	}
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	if strings.Contains(cause, "profile.") {
+	if isTOML := toml.Unmarshal(data, &struct{}{}) == nil; isTOML {
 		cause = "this value has the wrong type" // The decoder's own words name Go types.
 	}
 	return faultAt(line, fmt.Errorf(`%s; write values as in profile = "relic" and ignore = ["*.bak"]`, cause))

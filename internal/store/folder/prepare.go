@@ -35,7 +35,7 @@ func (a *apply) locate(t *task) (err error) {
 
 // clearEmptyFolder removes a folder that has the file's name, or is a lookalike, if there is nothing in it.
 func (a *apply) clearEmptyFolder(t *task) (err error) {
-	inTheWay, refusal := t.at.name, error(errFolderThere)
+	inTheWay, refusal := t.at.name, errFolderThere
 	if t.at.lookalike != "" {
 		inTheWay, refusal = t.at.lookalike, sameNameError(t.at.lookalike)
 	} else if !t.at.isFolder() {

@@ -31,6 +31,7 @@ linters:
             - { pkg: github.com/relic-sync/relic-sync/gitstore, desc: a front end goes through internal/app }
             - { pkg: github.com/relic-sync/relic-sync/validate, desc: a front end goes through internal/app }
             - { pkg: github.com/relic-sync/relic-sync/gset, desc: a front end goes through internal/app }
+            - { pkg: github.com/relic-sync/relic-sync/watcher, desc: a front end goes through internal/app }
         app:
           files: ["${base-path}/internal/app/**", "!$test"]
           deny:

@@ -61,22 +61,23 @@ func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joi
 	if err != nil {
 		return err
 	}
-	join := func() error { return r.join(ctx, link, connection, joiner, progress) }
+	connect := func() error {
+		err := r.join(ctx, link, connection, joiner, progress)
+		if _, configured := r.replica.Config().Remote(connection.Name); !configured {
+			return errors.Join(err, link.remote.Forget())
+		}
+		r.replica.Events.Send(event.RemotesChanged, "")
+		if newKey {
+			r.replica.Events.Send(event.Warning, "a new key encrypts this remote, and only this laptop has it",
+				"Keep a copy somewhere safe, such as a password manager: relic-sync key show",
+				"Without it nobody can read the remote, you included. The next laptop needs it for --key-file.")
+		}
+		return err
+	}
 	if old, unknown := r.link(connection.Name); unknown == nil {
-		err = old.inTurn(ctx, join) // The two links share what the repository remembers of the remote.
-	} else {
-		err = join()
+		return old.inTurn(ctx, connect) // The two links share what the repository remembers of the remote.
 	}
-	if _, configured := r.replica.Config().Remote(connection.Name); !configured {
-		return errors.Join(err, link.remote.Forget())
-	}
-	r.replica.Events.Send(event.RemotesChanged, "")
-	if newKey {
-		r.replica.Events.Send(event.Warning, "a new key encrypts this remote, and only this laptop has it",
-			"Keep a copy somewhere safe, such as a password manager: relic-sync key show",
-			"Without it nobody can read the remote, you included. The next laptop needs it for --key-file.")
-	}
-	return err
+	return connect()
 }
 
 // complete checks the connection's name and fills in the credentials that the brain already has.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -25,11 +24,11 @@ func (b Brain) Folder() string { return b.store.Brain }
 
 // FolderLost reports whether the folder is gone, or is not marked as this brain.
 func (b Brain) FolderLost() (bool, error) {
-	id, err := folder.MarkerID(b.store.System, b.store.Brain)
+	err := b.store.CheckFolder()
 	if errors.Is(err, brain.FolderAway) {
 		return true, nil
 	}
-	return err == nil && id != b.store.ID, err
+	return false, err
 }
 
 // read opens the history for as long as use runs.

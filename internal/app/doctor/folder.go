@@ -16,7 +16,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
-	"github.com/relic-sync/relic-sync/internal/store/folder"
 )
 
 // usualWatchLimit is what editors recommend for a large project.
@@ -26,9 +25,9 @@ const usualWatchLimit = 524288
 var watchLimitFile = "/proc/sys/fs/inotify/max_user_watches"
 
 func (e *exam) checkFolder() {
-	switch id, err := folder.MarkerID(e.store.System, e.store.Brain); {
-	case errors.Is(err, brain.FolderAway) || err == nil && id != e.store.ID:
-		e.add(Folder, Fault, folder.Away(e.store.Brain).Error(), "if you moved it, run: relic-sync --brain NEW-PLACE sync")
+	switch err := e.store.CheckFolder(); {
+	case errors.Is(err, brain.FolderAway):
+		e.add(Folder, Fault, err.Error(), "if you moved it, run: relic-sync --brain NEW-PLACE sync")
 	case err != nil:
 		e.add(Folder, Fault, fmt.Sprintf("%s cannot be read: %v", e.store.Brain, err), "check its permissions and its disk")
 	default:

@@ -92,6 +92,11 @@ func (h Home) Brains() (stores []Store, broken error) {
 // Home returns the home that holds this state folder.
 func (s Store) Home() Home { return Home{System: s.System, Path: filepath.Dir(filepath.Dir(s.Path))} }
 
+// CheckFolder fails with brain.FolderAway unless the brain folder is in its place, and is marked as this brain.
+func (s Store) CheckFolder() error {
+	return folder.New(folder.Options{System: s.System, Path: s.Brain, ID: s.ID}).Check()
+}
+
 // Siblings lists the other brains of this machine whose config can be read.
 func (s Store) Siblings() []Store {
 	stores, _ := s.Home().Brains()
@@ -114,7 +119,7 @@ func (h Home) Find(path string) (Store, error) {
 			return store, nil
 		}
 		// While the original is in its place, this is a copy of it and needs a state of its own.
-		if original, _ := folder.MarkerID(h.System, store.Brain); original != store.ID {
+		if store.CheckFolder() != nil {
 			store.Brain = path
 			return store, nil
 		}
@@ -245,7 +250,7 @@ func (h Home) CheckPlace(path string) error {
 	}
 	stores, _ := h.Brains() // Find has reported a broken one that matters.
 	for _, inner := range stores {
-		if id, _ := folder.MarkerID(h.System, inner.Brain); id == inner.ID && disk.Holds(path, inner.Brain) {
+		if inner.CheckFolder() == nil && disk.Holds(path, inner.Brain) {
 			return refuse("holds the brain " + inner.Brain + ", and two guards would undo each other's work")
 		}
 	}

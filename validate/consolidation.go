@@ -5,15 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
-
-// copiedVersions is how far back the guard looks for a version that was copied to the archive byte for byte.
-const copiedVersions = 500
 
 // recentArchive lists what was archived in this change or in the day before it.
 func (j *judge) recentArchive() []namedFile {
@@ -106,53 +102,22 @@ func (j *judge) checkConsolidation(old, next *markdown.Document, template markdo
 	return ruling{archived: len(content), archives: strings.Join(j.archivesOf(content), ", ")}
 }
 
-// mergeLateEntries accepts a consolidation of an archived version, and keeps what arrived since that version.
-func (j *judge) mergeLateEntries(w write) bool {
-	if !w.Old.Exists() || len(j.recentArchive()) == 0 || addsConflictMarkers(w.old, w.next) {
-		return false
+// withArchived returns the write with the lines of held that it has moved to the archive, since its writer saw those too.
+func (j *judge) withArchived(w write, held []byte) []byte {
+	if !w.mayRelyOnArchive() || len(j.recentArchive()) == 0 {
+		return w.next
 	}
-	template := j.template(w.Path)
-	old, next := j.parse(w.old), j.parse(w.next)
-	lost := withoutLayout(markdown.Missing(next.Lines, guardedLines(old, template)))
-	if len(lost) == 0 || len(j.notIn(j.recentArchive(), lost)) == len(lost) {
-		return false
+	old, next := linesOf(held), linesOf(w.next)
+	lost := markdown.Missing(next, old)
+	unsaved := tallyOf(j.notIn(j.recentArchive(), lost))
+	if len(unsaved) == len(tallyOf(lost)) {
+		return w.next
 	}
-	copied := j.archivedVersion(w, old, template)
-	if copied == nil {
-		return false
+	var both []markdown.Line
+	at := 0
+	for _, hunk := range text.Diff(markdown.Keys(old), markdown.Keys(next)) {
+		archived := markdown.Without(old[hunk.OldStart:hunk.OldEnd], func(line markdown.Line) bool { return unsaved[line.Key] > 0 })
+		both, at = append(append(both, next[at:hunk.NewStart]...), archived...), hunk.NewStart
 	}
-	if j.check(write{w.change, copied, w.next}).archived == 0 {
-		return false
-	}
-	merged, _ := gset.Rebase(w.row, w.Path, copied, w.old, w.next)
-	found := j.check(w.with(merged))
-	if !found.legal() || found.archived == 0 {
-		return false
-	}
-	w.accept(found)
-	w.verdict.Result.ID = j.Put(merged)
-	w.verdict.Note += "; what arrived after the copy was made has been kept"
-	return true
-}
-
-// archivedVersion returns the newest version that one archive file holds whole, if the ledger still has its lines.
-func (j *judge) archivedVersion(w write, old *markdown.Document, template markdown.Template) []byte {
-	files := j.recentArchive()
-	age := 0
-	for id := range j.versions(w.Path, copiedVersions) {
-		isCopy := slices.ContainsFunc(files, func(archive namedFile) bool { return archive.file.ID == id })
-		if age++; !isCopy && age > recentVersions {
-			continue
-		}
-		data := j.Read(id)
-		lines := guardedLines(markdown.Parse(data), template)
-		if len(lines) == 0 || len(markdown.Missing(old.Lines, lines)) > 0 {
-			continue
-		}
-		holdsAll := func(file namedFile) bool { return len(j.notIn([]namedFile{file}, lines)) == 0 }
-		if isCopy || len(j.notIn(files, lines)) == 0 && slices.ContainsFunc(files, holdsAll) {
-			return data
-		}
-	}
-	return nil
+	return []byte(strings.Join(markdown.Keys(append(both, next[at:]...)), "\n") + "\n")
 }

@@ -15,6 +15,8 @@ const (
 	shortestIdentity = 8
 	// shortestCurated is the fewest bytes from which a curated file may not lose over half.
 	shortestCurated = 500
+	// firstRunVersions is how many versions an identity file may get in a first run.
+	firstRunVersions = 20
 )
 
 func (j *judge) checkIdentity(w write) ruling {
@@ -60,7 +62,7 @@ func (j *judge) isBeingSetUp(w write) bool {
 		return false
 	}
 	return !markdown.HasName(j.rules, func(path string) []byte {
-		versions := append([]brain.ID{{}}, slices.Collect(j.versions(path, recentVersions))...)
+		versions := append([]brain.ID{{}}, slices.Collect(j.versions(path, firstRunVersions))...)
 		return j.Read(versions[len(versions)-1])
 	})
 }

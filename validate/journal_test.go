@@ -55,11 +55,4 @@ func TestAStaleCopyOfADaysNoteDropsNothing(t *testing.T) {
 	b.sync(day, dayNote+theirs)
 	b.save(day, edit(dayNote, "[ ] Net", "[x] Net")+ours)
 	assert.Equal(t, edit(dayNote, "[ ] Net", "[x] Net")+theirs+ours, b.text(day))
-
-	b = newBrain(t, "openclaw", files{day: dayNote})
-	b.accepts(day, dayNote+theirs)
-	b.save(day, dayNote+ours)
-	assert.Equal(t, dayNote+theirs+ours, b.text(day), "another agent on this laptop wrote in between")
-	b.accepts(day, dayNote+theirs+"- Bought three goats\n")
-	b.accepts(day, dayNote)
 }

@@ -3,6 +3,7 @@ package validate
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -62,10 +63,9 @@ type judge struct {
 	copies brain.Edits
 
 	// These are filled in when first needed.
-	usedNames   *brain.Draft
-	archive     []namedFile
-	keptCopies  map[string]map[string][]namedFile
-	ledgerTexts map[brain.ID]bool
+	usedNames  *brain.Draft
+	archive    []namedFile
+	keptCopies map[string]map[string][]namedFile
 }
 
 // change is one path and its verdict so far.
@@ -116,6 +116,12 @@ func (w write) with(next []byte) write {
 	return w
 }
 
+// from returns the same write as a change to another version.
+func (w write) from(old []byte) write {
+	w.old = old
+	return w
+}
+
 // ruling is what a rule says of a write. The zero ruling accepts it.
 type ruling struct {
 	// reason is set for a violation; line is the old text that it is about, if any.
@@ -134,24 +140,30 @@ func (j *judge) judgeWrite(c change) {
 	}
 	j.parsed = nil
 	w := write{change: c, old: j.Read(c.Old.ID), next: j.Read(c.New.ID)}
-	if j.Err != nil || j.mergeMissedSync(w) {
+	if j.Err != nil {
 		return
 	}
-	found := j.check(w)
+	s := j.sightOf(w)
 	switch {
-	case found.legal():
-		w.accept(found)
-	case c.row.Rule == profile.Ledger && j.mergeLateEntries(w):
+	case s.isStale && j.carryOver(w, s.seen, s):
+	case s.isBehind && j.carryOver(w, s.held, sight{}):
+	case s.found.legal():
+		w.accept(s.found)
 	case c.row.Rule == profile.Archive && j.archiveBeside(w):
 	default:
-		c.reject(found.explain(w.old), found.advice)
-		if c.row.Rule == profile.Ledger {
-			j.rescueLedger(w)
-		} else if c.row.Rule.IsLog() || c.row.Rule == profile.Archive {
-			j.rescueLog(w)
-		}
-		j.listNotKept(w)
+		j.refuse(w, s.found, s.seen)
 	}
+}
+
+// refuse puts the file back, with whatever can be rescued of what the write added to the version that its writer saw.
+func (j *judge) refuse(w write, found ruling, seen []byte) {
+	w.reject(found.explain(seen, w.old), found.advice)
+	if w.row.Rule == profile.Ledger {
+		j.rescueLedger(w, seen)
+	} else if w.row.Rule.IsLog() || w.row.Rule == profile.Archive {
+		j.rescueLog(w, seen)
+	}
+	j.listNotKept(w, seen)
 }
 
 func checksNewFiles(row profile.Row) bool {
@@ -171,6 +183,9 @@ func (w write) accept(found ruling) {
 // check holds a write against its rule. Whatever the guard writes itself passes through here too,
 // so that other replicas accept it.
 func (j *judge) check(w write) ruling {
+	if len(w.next) > brain.MaxFileSize {
+		return ruling{reason: fmt.Sprintf("it would make the file larger than %d MiB", brain.MaxFileSize>>20), advice: "Write what is new to another file."}
+	}
 	found := j.checkRule(w)
 	if found.legal() || isJSON(w.row.Rule) {
 		return found

@@ -3,7 +3,6 @@ package validate
 import (
 	"slices"
 
-	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -16,34 +15,27 @@ const mostRescuedEntries = 10
 type ledgerRescue struct {
 	old, next *markdown.Document
 	template  markdown.Template
-	// had counts the lines of old, and written those of next.
-	had, written tally
-	// firstLost is the first line that the write drops, and lost tells a rewording of any such line.
-	firstLost string
-	lost      *markdown.Rewordings
+	// had has the lines that are not new, and lost tells a rewording of a line that the write drops.
+	had  tally
+	lost *markdown.Rewordings
 }
 
-func (j *judge) rescueLedger(w write) {
+func (j *judge) rescueLedger(w write, seen []byte) {
 	r := ledgerRescue{old: j.parse(w.old), next: j.parse(w.next), template: j.template(w.Path)}
 	if text.IsBlank(w.old) {
 		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
 		return
 	}
-	r.had, r.written = tallyOf(r.old.Lines), tallyOf(r.next.Lines)
-	lost := markdown.Missing(r.next.Lines, guardedLines(r.old, r.template))
-	if len(lost) > 0 {
-		r.firstLost = lost[0].Key
-	}
-	if isOnlyEntries(r.next) {
-		lost = nil
-	}
-	r.lost = markdown.NewRewordings(markdown.Keys(lost))
-	if !addsConflictMarkers(w.old, w.next) && j.rescueStaleLedger(w, r) {
-		return
-	}
 	if changesEncoding(r.old, r.next) {
 		return
 	}
+	saw := j.parse(seen)
+	r.had = tallyOf(slices.Concat(r.old.Lines, saw.Lines))
+	var lost []markdown.Line
+	if !isOnlyEntries(r.next) {
+		lost = markdown.Missing(r.next.Lines, guardedLines(saw, r.template))
+	}
+	r.lost = markdown.NewRewordings(markdown.Keys(lost))
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
 		j.rescueAs(w, markdown.Recount(insertEntries(r.old, entries)), plain.Count(len(entries), "new entry", "new entries")+" kept")
 	}
@@ -68,107 +60,14 @@ func isOnlyEntries(doc *markdown.Document) bool {
 	})
 }
 
-// rescueStaleLedger adds what the write added to an earlier version, if it only added to one.
-func (j *judge) rescueStaleLedger(w write, r ledgerRescue) bool {
-	for id := range j.versions(w.Path, recentVersions+1) {
-		if id == w.Old.ID {
-			continue
-		}
-		data := j.Read(id)
-		if r.hasLostLine(data) {
-			continue
-		}
-		seen := j.parse(data)
-		guarded := guardedLines(seen, r.template)
-		if text.FirstLost(guarded, r.next.Lines, keepsLine) >= 0 || !r.hasMemories(guarded) {
-			continue
-		}
-		written, hasFresh := r.withoutRewordings(seen)
-		if !hasFresh {
-			return true
-		}
-		merged, _ := gset.Rebase(w.row, w.Path, data, w.old, written)
-		return j.rescueAs(w, merged, "it was written from an out-of-date copy; what it added was kept")
+// rewritesBlankLedger reports whether a write is a ledger of its own, though it extends seen: anything extends a title,
+// and every ledger the blank form that it began as.
+func (j *judge) rewritesBlankLedger(w write, seen []byte) bool {
+	doc, template := j.parse(seen), j.template(w.Path)
+	if keepsAMemory(j.parse(w.old), doc, template) {
+		return false
 	}
-	return false
-}
-
-// hasLostLine rules out most versions without parsing them: they have a line that the write lacks.
-func (r ledgerRescue) hasLostLine(version []byte) bool {
-	count := 0
-	for raw := range text.Lines(text.Of(version)) {
-		if text.HasEnding(raw) && text.Key(raw) == r.firstLost {
-			count++
-		}
-	}
-	return r.firstLost != "" && count > r.written[r.firstLost]
-}
-
-// hasMemories is false for a version of nothing but headings. Any write extends that, so it shows no stale writer.
-// In a ledger of paragraphs, which has no entries, prose counts.
-func (r ledgerRescue) hasMemories(guarded []markdown.Line) bool {
-	if r.old.EntryCount() == 0 {
-		return len(withoutLayout(guarded)) > 0
-	}
-	return slices.ContainsFunc(guarded, func(line markdown.Line) bool { return line.Entry })
-}
-
-// addition is what a line of a stale write is to the version that its writer saw.
-type addition uint8
-
-const (
-	notAdded addition = iota
-	// known lines are blank, bookkeeping, or in the ledger already.
-	known
-	reworded
-	fresh
-)
-
-func (r ledgerRescue) additions(seen *markdown.Document) []addition {
-	added := slices.Repeat([]addition{known}, len(r.next.Lines))
-	for _, at := range text.Match(markdown.Keys(seen.Lines), markdown.Keys(r.next.Lines)) {
-		if at >= 0 {
-			added[at] = notAdded
-		}
-	}
-	saw := tallyOf(seen.Lines)
-	for i, line := range r.next.Lines {
-		switch {
-		case added[i] == notAdded || line.Bookkeeping != markdown.None || r.written[line.Key] <= max(r.had[line.Key], saw[line.Key]):
-		case r.lost.Has(line.Key):
-			added[i] = reworded
-		default:
-			added[i] = fresh
-		}
-	}
-	return added
-}
-
-// withoutRewordings returns the write less what only rewords a lost line, and whether anything in it is new.
-// A new section with something fresh in it stays whole: dated headings and registry fields all look alike.
-func (r ledgerRescue) withoutRewordings(seen *markdown.Document) (written []byte, hasFresh bool) {
-	added, lines := r.additions(seen), r.next.Lines
-	kept := markdown.Document{Encoding: r.next.Encoding}
-	for i := 0; i < len(lines); {
-		end, keep := i+1, added[i] != reworded
-		switch isNew := added[i] == reworded || added[i] == fresh; {
-		case isNew && lines[i].Kind == markdown.Heading:
-			for end < len(lines) && lines[end].Kind != markdown.Heading && added[end] != notAdded {
-				end++
-			}
-			keep = slices.Contains(added[i:end], fresh)
-		case !keep && lines[i].Entry:
-			for end < len(lines) && lines[end].Continues && added[end] != notAdded {
-				end++
-			}
-		}
-		if keep {
-			kept.Lines = append(kept.Lines, lines[i:end]...)
-			hasFresh = hasFresh || slices.Contains(added[i:end], fresh)
-		}
-		i = end
-	}
-	return kept.Bytes(), hasFresh
+	return markdown.CountText(doc.Lines) <= 1 || len(markdown.Missing(doc.Lines, linesOf(w.next))) > mostRescuedEntries
 }
 
 // newEntry is an entry with its sub-lines, and the title of the heading it was written under.

@@ -169,12 +169,13 @@ func TestWriteFromAStaleLedger(t *testing.T) {
 		b.accepts("MEMORY.md", memory)
 		b.refuses("MEMORY.md", "# Memory\nRubbish.\n")
 	})
-	t.Run("is not one after twenty versions", func(t *testing.T) {
+	t.Run("is one however many versions ago", func(t *testing.T) {
 		b := ledger(t, memory)
-		for n := range recentVersions + 1 {
+		for n := range 100 {
 			b.accepts("MEMORY.md", memory+numbered("Line %d\n", n+1))
 		}
-		b.refuses("MEMORY.md", memory+"Too late to be placed.\n")
+		b.save("MEMORY.md", memory+"A slow thought.\n")
+		assert.Equal(t, memory+numbered("Line %d\n", 100)+"A slow thought.\n", b.text("MEMORY.md"))
 	})
 }
 

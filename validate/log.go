@@ -7,19 +7,13 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
-	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-const (
-	// shortestDocument is the fewest non-blank lines that make an overwrite a document of its own.
-	shortestDocument = 3
-	// fewestSharedLines is how many of a log's later lines show that a writer had read them.
-	fewestSharedLines = 3
-	// sharedPerChanged is how many times an edit's unchanged lines must outnumber its changed ones.
-	sharedPerChanged = 2
-)
+// shortestDocument is the fewest non-blank lines that make an overwrite a document of its own.
+const shortestDocument = 3
 
 func checkLog(w write) ruling {
 	extends := bytes.HasPrefix(w.next, w.old)
@@ -36,12 +30,19 @@ func checkLog(w write) ruling {
 	return ruling{reason: "it changes what was already written"}
 }
 
-func (j *judge) rescueLog(w write) {
+// hasLines reports whether the write is to a log to which another writer's lines can be appended.
+func hasLines(w write) bool {
+	return w.row.Rule.IsLog() && !text.IsBinary(w.old) && !text.IsBinary(w.next) && !brain.IsJSON(w.Path)
+}
+
+func (j *judge) rescueLog(w write, seen []byte) {
 	if text.IsBlank(w.next) {
 		return
 	}
-	isLineText := !text.IsBinary(w.old) && !text.IsBinary(w.next) && !brain.IsJSON(w.Path)
-	if w.row.Rule.IsLog() && isLineText && j.rescueStaleLog(w) || !w.Old.Exists() {
+	saw := linesOf(seen)
+	extra, extends := cutPrefixLines(linesOf(w.next), saw)
+	if hasLines(w) && extends && !slices.ContainsFunc(extra, isConflictMarker) &&
+		j.rescueAs(w, appendUnknown(w, saw, extra), "its new lines were appended") || !w.Old.Exists() {
 		return
 	}
 	// However short, what is written over a day's note is a note too.
@@ -73,32 +74,18 @@ func (j *judge) archiveBeside(w write) bool {
 
 func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) || j.containsLedger(w) }
 
-// rescueStaleLog appends what the write added to a recent version, if it extends one.
-func (j *judge) rescueStaleLog(w write) bool {
-	old, next := linesOf(w.old), linesOf(w.next)
-	extra, since, isStale := next, old, text.IsBlank(w.old)
-	for id := range j.versions(w.Path, recentVersions+1) {
-		if isStale {
-			break
-		}
-		data := j.Read(id)
-		seen := linesOf(data)
-		if extra, isStale = cutPrefixLines(next, seen); isStale {
-			since, isStale = addedLines(seen, old), !text.IsBlank(data)
-		}
+// appendUnknown appends the lines that a write added to seen, less those that the log has gained since.
+func appendUnknown(w write, seen, extra []markdown.Line) []byte {
+	since := addedLines(seen, linesOf(w.old))
+	saw, gained := tallyOf(seen), tallyOf(since)
+	extra = markdown.Without(withoutKnownStart(extra, since), func(line markdown.Line) bool {
+		isCopied := gained[line.Key] > 0 && saw[line.Key] == 0 && origin.IsTelling(line.Key)
+		return isCopied || w.row.Distinct && brokenJSON(line.Key) != nil
+	})
+	if markdown.CountText(extra) == 0 {
+		return w.old
 	}
-	if !isStale {
-		return false
-	}
-	if isEditOf(since, extra) {
-		return false
-	}
-	extra = withoutKnownStart(extra, since)
-	if w.row.Distinct {
-		extra = markdown.Without(extra, func(line markdown.Line) bool { return brokenJSON(line.Key) != nil })
-	}
-	added := markdown.CountText(extra)
-	return added == 0 || j.rescueAs(w, appendLines(w.old, extra), plain.Count(added, "new line", "new lines")+" appended")
+	return appendLines(w.old, extra)
 }
 
 // cutPrefixLines returns what follows prefix in lines, line endings and its closing blank lines aside.
@@ -148,26 +135,6 @@ func withoutKnownStart(extra, since []markdown.Line) []markdown.Line {
 	return rest
 }
 
-// isEditOf reports whether extra, which the write adds to an earlier version, is an edit of since, which the log has
-// gained after that version. Its writer was then not stale. In doubt it is false, as two agents' turns can look alike.
-func isEditOf(since, extra []markdown.Line) bool {
-	written := markdown.Without(extra, func(line markdown.Line) bool { return line.Key == "" || isConflictLine(line.Key) })
-	added := markdown.Missing(since, written)
-	if len(added) == 0 {
-		return len(written) > 0
-	}
-	shared := len(written) - len(added)
-	return shared >= fewestSharedLines && shared > sharedPerChanged*len(added) && replacesInPlace(since, extra)
-}
-
-// replacesInPlace reports whether extra is since with lines changed, and no passage inserted or left out.
-// A writer that keeps its own buffer has its own turns, but lacks the other's.
-func replacesInPlace(since, extra []markdown.Line) bool {
-	return !slices.ContainsFunc(text.Diff(markdown.Keys(since), markdown.Keys(extra)), func(hunk text.Hunk) bool {
-		return markdown.CountText(extra[hunk.NewStart:hunk.NewEnd]) != markdown.CountText(since[hunk.OldStart:hunk.OldEnd])
-	})
-}
-
 // appendLines extends data, in its own encoding and line ending.
 func appendLines(data []byte, lines []markdown.Line) []byte {
 	content, encoding := text.Decode(data)
@@ -196,15 +163,11 @@ func isOtherDocument(old, next []byte) bool {
 }
 
 func (j *judge) isLedgerVersion(data []byte) bool {
-	if j.ledgerTexts == nil {
-		j.ledgerTexts = map[brain.ID]bool{}
-		for _, ledger := range j.rules.Paths(profile.Ledger) {
-			for id := range j.versions(ledger, recentVersions+1) {
-				j.ledgerTexts[textID(j.Read(id))] = true
-			}
-		}
-	}
-	return j.ledgerTexts[textID(data)]
+	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
+		current := j.readBefore(ledger)
+		seen, _ := origin.Write{Held: current, Written: data}.Find(j.earlier(ledger, true), j.readEarlier)
+		return seen.Unchanged || textID(current) == textID(data)
+	})
 }
 
 // containsLedger reports whether the write is a copy of a ledger with a title or remark added, and has lines of it

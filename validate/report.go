@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 
@@ -39,21 +40,24 @@ func adviceFor(rule profile.Rule) string {
 	}
 }
 
-// explain words a violation, with the line of old that it is about.
-func (r ruling) explain(old []byte) string {
+// explain words a violation, with the line of these versions that it is about.
+func (r ruling) explain(seen, old []byte) string {
 	if r.line == "" {
 		return r.reason
 	}
-	return r.reason + `: "` + plain.Excerpt(cmp.Or(keyBlockLines(old)[r.line], r.line)) + `"`
+	return r.reason + `: "` + plain.Excerpt(cmp.Or(keyBlockLines(seen)[r.line], keyBlockLines(old)[r.line], r.line)) + `"`
 }
 
 // listNotKept names the new lines of a rejected write that went nowhere.
-func (j *judge) listNotKept(w write) {
+func (j *judge) listNotKept(w write, seen []byte) {
 	verdict := w.verdict
 	if text.IsBinary(w.next) || len(verdict.Copies) > 0 {
 		return
 	}
 	kept := text.KeySet(w.old)
+	if !bytes.Equal(seen, w.old) {
+		maps.Copy(kept, text.KeySet(seen))
+	}
 	if verdict.Result.ID != w.Old.ID {
 		maps.Copy(kept, text.KeySet(j.Read(verdict.Result.ID)))
 	}

@@ -7,10 +7,8 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
 )
-
-// recentVersions is how far back the guard looks for the version that a writer saw.
-const recentVersions = 20
 
 // sources is all that a judge reads and writes. A failure voids every verdict.
 type sources struct {
@@ -54,6 +52,49 @@ func (s *sources) versions(path string, limit int) iter.Seq[brain.ID] {
 			}
 		}
 	}
+}
+
+// datedPast is a Past that knows when versions were replaced, and whether a change was written to a folder here.
+type datedPast interface {
+	Folder(path string) (origin.Folder, bool)
+	Earlier(path string, expired bool) ([]origin.Version, error)
+}
+
+// folder returns what is known about the folder that a change was written to. Of a commit, nothing is.
+func (s *sources) folder(c brain.Change) (folder origin.Folder, isLocal bool) {
+	if past, known := s.past.(datedPast); known {
+		if folder, isLocal = past.Folder(c.Path); isLocal {
+			return folder, true
+		}
+	}
+	folder = origin.Folder{Held: c.Old}
+	for _, id := range s.past.BeforeSync(c.Path) {
+		folder.Replaced = append(folder.Replaced, origin.Replacement{ID: id, Removes: true})
+	}
+	return folder, len(folder.Replaced) > 0
+}
+
+// earlier lists the versions that a writer may have read, newest first, with or without those that are out of reach.
+func (s *sources) earlier(path string, expired bool) (versions []origin.Version) {
+	if past, known := s.past.(datedPast); known {
+		versions, err := past.Earlier(path, expired)
+		s.Note(err, "the history of "+path)
+		return versions
+	}
+	ids := s.past.BeforeSync(path)
+	if expired {
+		ids = slices.Collect(s.versions(path, -1))
+	}
+	for _, id := range ids {
+		versions = append(versions, origin.Version{ID: id})
+	}
+	return versions
+}
+
+// readEarlier returns nil for a version that cannot be read. It may have been in no commit, and dropped by git gc.
+func (s *sources) readEarlier(id brain.ID) []byte {
+	data, _ := s.Blobs.ReadBlob(id)
+	return data
 }
 
 // template is read from before the change, so that a write cannot make its own placeholders.

@@ -5,66 +5,149 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gset"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// mergeMissedSync accepts a write that was made from the version before a sync, with what the sync brought merged in.
-func (j *judge) mergeMissedSync(w write) bool {
-	if !w.row.Rule.AllowsEdits() {
+// sight is what a write was written over, and what its writer saw.
+type sight struct {
+	// held is what the file held. isBehind is set if that was not the current version, as for a late write.
+	held     []byte
+	isBehind bool
+	// found is the ruling on the write as a change to held.
+	found ruling
+	// seen is held, unless isStale is set.
+	seen    []byte
+	isStale bool
+	// isMissed is set if the writer could have read a later version than seen.
+	isMissed bool
+}
+
+func (j *judge) sightOf(w write) sight {
+	folder, isLocal := j.folder(w.Change)
+	s := sight{held: w.old}
+	if folder.Held.ID != w.Old.ID {
+		// A slow editor whose half-written file was put back goes on to write a whole version.
+		s.isBehind = !folder.PutBack || !j.check(w).legal()
+		if (folder.PutBack || !folder.Held.Exists()) && bytes.HasPrefix(w.old, w.next) {
+			return sight{held: w.next, isBehind: true}
+		}
+	}
+	if s.isBehind {
+		s.held = j.Read(folder.Held.ID)
+	}
+	s.seen, s.found = s.held, j.check(w.from(s.held))
+	if w.Old.Exists() && (isLocal || !s.found.legal()) {
+		if seen := j.findSeen(w, s, folder); seen != nil {
+			s.seen, s.isStale, s.isMissed = seen, true, folder.Held.Exists() && !bytes.Equal(seen, w.old)
+		}
+	}
+	return s
+}
+
+// findSeen returns the version that the write was made from, or nil if that is the one that it was written over.
+func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
+	written := origin.Write{Held: s.held, Written: w.next, Illegal: !s.found.legal(), InLog: w.row.Rule == profile.Log}
+	isOld := !folder.Backdated.IsZero() || !folder.Held.Exists()
+	revives := func(byOwner bool) bool {
+		return slices.ContainsFunc(folder.Replaced, func(r origin.Replacement) bool {
+			return r.Removes && (r.ByOwner || !byOwner) && written.Revives(j.readEarlier(r.ID))
+		})
+	}
+	switch rule := w.row.Rule; {
+	case isOld:
+	case rule == profile.Archive || rule == profile.Sealed || rule == profile.Free || rule == profile.Version:
+		return nil
+	case written.Illegal:
+	case isJSON(rule):
+		return nil
+	case !(mayDropLines(w, s, folder) || revives(false)):
+		return nil
+	}
+	if !s.found.onlyAdds {
+		written.Written = j.withArchived(w, s.held)
+	}
+	seen, found := written.Find(j.earlier(w.Path, isOld || written.Illegal), j.readEarlier)
+	isStepBack := seen.Unchanged && !seen.Unmerged && !isOld && !written.Illegal
+	if !found || isStepBack && !revives(true) || w.row.Rule == profile.Ledger && j.rewritesBlankLedger(w, seen.Data) {
+		return nil
+	}
+	// A file that this laptop never had may be like one of history's, but has taken nothing out of it.
+	if removes, _ := origin.Change(seen.Data, w.next); removes && !folder.Held.Exists() {
+		return nil
+	}
+	return seen.Data
+}
+
+// mayDropLines reports whether a legal write lacks lines that its writer may not have seen. One that only removes is meant.
+// So is any edit of a program or its settings, unless a sync came between: two changes to those seldom merge.
+func mayDropLines(w write, s sight, folder origin.Folder) bool {
+	if !w.row.Rule.AllowsEdits() || s.found.onlyAdds || !brain.IsMarkdown(w.Path) && len(folder.Replaced) == 0 {
 		return false
 	}
-	seen := j.versionBeforeSync(w)
-	if seen == nil {
+	removes, adds := origin.Change(s.held, w.next)
+	return removes && adds
+}
+
+// carryOver judges the write as a change to seen, and merges that onto the current version. It does nothing, and
+// returns false, if the write breaks its rule even so.
+func (j *judge) carryOver(w write, seen []byte, s sight) bool {
+	merged, clash, isLegal := j.rebase(w, seen, s.isMissed)
+	if !isLegal {
 		return false
 	}
-	merged, clash := gset.Rebase(w.row, w.Path, seen, w.old, w.next)
-	if bytes.Equal(merged, w.next) && !clash || !j.check(w.with(merged)).legal() {
-		return false
+	found, isSpent := j.check(w.with(merged)), bytes.Equal(merged, w.old)
+	if !found.legal() {
+		j.refuse(w, found, seen)
+		return true
 	}
-	w.verdict.Result.ID = j.Put(merged)
-	w.verdict.Note = "it was written from a copy older than the last sync, so what the sync changed was merged in"
+	const note = "it was written from an out-of-date copy; what it changed was merged in"
+	switch {
+	case !s.isMissed:
+		w.accept(found)
+	case found.archived > 0:
+		w.accept(found)
+		w.verdict.Note += "; what arrived after the copy was made has been kept"
+	case !s.found.legal():
+		w.reject(s.found.explain(s.held, w.old), s.found.advice)
+	case isSpent:
+		w.reject("it is an earlier version of the file", "Read the file again before you write it.")
+	default:
+		w.accept(found)
+	}
+	w.verdict.Result = brain.File{ID: j.Put(merged), Executable: w.verdict.Result.Executable}
+	if s.isMissed {
+		w.verdict.Stale = brain.BlobID(seen)
+	}
+	if s.isMissed && !isSpent && found.archived == 0 {
+		w.verdict.Note = note
+	}
 	if clash {
 		name := j.freeName(profile.ClashNamer(w.row.Rule), w.Path, w.Old.ID)
 		j.addCopy(w.change, name, w.Old)
-		w.verdict.Note += "; the two clashed, and the synced version is kept as " + name
 	}
 	return true
 }
 
-// versionBeforeSync returns the oldest version that the write was plainly made from, or nil.
-// A write that equals one of them is a deliberate step back.
-func (j *judge) versionBeforeSync(w write) []byte {
-	ids := j.past.BeforeSync(w.Path)
-	if len(ids) == 0 || text.IsBlank(w.next) || text.IsBinary(w.old) || text.IsBinary(w.next) {
-		return nil
-	}
-	var oldest []byte
-	current, next, written := linesOf(w.old), linesOf(w.next), textID(w.next)
-	for _, id := range ids {
-		data := j.Read(id)
-		if textID(data) == written {
-			return nil
-		}
-		if data != nil && missedSync(linesOf(data), current, next) {
-			oldest = data
+// rebase returns what the write makes of the current version, if it is a legal change to seen.
+func (j *judge) rebase(w write, seen []byte, isMissed bool) (merged []byte, clash, isLegal bool) {
+	if isMissed && hasLines(w) && !text.IsBlank(seen) {
+		saw := linesOf(seen)
+		if extra, extends := cutPrefixLines(linesOf(w.next), saw); extends {
+			return appendUnknown(w, saw, extra), false, !slices.ContainsFunc(extra, isConflictMarker)
 		}
 	}
-	return oldest
+	if !j.check(w.from(seen)).legal() {
+		return nil, false, false
+	}
+	merged, clash = gset.Rebase(w.row, w.Path, seen, w.old, w.next)
+	if len(merged) > brain.MaxFileSize && w.row.Rule.AllowsEdits() {
+		return w.next, true, true
+	}
+	return merged, clash, true
 }
 
-// missedSync reports whether next has every line that a sync removed from seen, and none that it brought.
-func missedSync(seen, current, next []markdown.Line) bool {
-	removed, brought := markdown.Missing(current, seen), markdown.Missing(seen, current)
-	if len(removed)+len(brought) == 0 {
-		return false
-	}
-	saw, written := tallyOf(seen), tallyOf(next)
-	if slices.ContainsFunc(removed, func(line markdown.Line) bool { return written[line.Key] < saw[line.Key] }) ||
-		slices.ContainsFunc(brought, func(line markdown.Line) bool { return written[line.Key] > saw[line.Key] }) {
-		return false
-	}
-	rewordings := markdown.NewRewordings(markdown.Keys(brought))
-	return !slices.ContainsFunc(markdown.Missing(seen, next), func(line markdown.Line) bool { return rewordings.Has(line.Key) })
-}
+func isConflictMarker(line markdown.Line) bool { return markdown.IsConflictMarker(line.Key) }

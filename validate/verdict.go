@@ -17,7 +17,7 @@ type Past interface {
 	RecentArchives() ([]string, error)
 	// IsScratch reports whether the open file at path is new enough to be deleted.
 	IsScratch(path string) (bool, error)
-	// BeforeSync lists the versions that syncs replaced since path was last written here, newest first.
+	// BeforeSync lists the versions of path that syncs replaced lately, newest first.
 	BeforeSync(path string) []brain.ID
 }
 
@@ -42,6 +42,8 @@ type Verdict struct {
 	Note string
 	// OnlyAdds is set for an accepted write that only adds to an existing file.
 	OnlyAdds bool
+	// Stale is the earlier version that the write was made from, if its writer had missed a change.
+	Stale brain.ID
 	// Consolidated is set for an accepted consolidation of a ledger.
 	Consolidated bool
 	// MovedTo is set for a deletion accepted as a move, Scratch for one accepted as scratch.

@@ -101,7 +101,7 @@ func TestLossesAreListedEverywhereForAWeekOrUntilMadeGood(t *testing.T) {
 	a.sync()
 	assert.Empty(t, a.losses(), "a quarter, a move, the owner's removal and rewordings")
 
-	a.write(memory, strings.Join(strings.SplitAfter(facts, "\n")[3:], ""))
+	a.write(memory, strings.Join(strings.SplitAfter(a.read(memory), "\n")[3:], ""))
 	a.remove(note(0))
 	converge(a, b)
 	assert.Equal(t, []string{memory + " 3", note(0) + " 2"}, b.losses())

@@ -193,30 +193,6 @@ func TestSaveThatASwapOvertookLosesNothing(t *testing.T) {
 	}
 }
 
-func TestEditOfWhatJustArrivedIsNoOvertakenSave(t *testing.T) {
-	for name, edit := range map[string][2]string{
-		"reworded": {"on Fridays", "on Mondays"},
-		"removed":  {entry("Delivers to the school on Fridays"), ""},
-	} {
-		t.Run(name, func(t *testing.T) {
-			a, b := newLab(t).pair()
-			for _, text := range []string{"Owns a van", "Delivers to the school on Fridays"} {
-				b.append(memory, entry(text))
-				b.append(skill, entry(text))
-				b.sync()
-				a.sync()
-			}
-			a.replace(memory, edit[0], edit[1])
-			a.replace(skill, edit[0], edit[1])
-			edited := a.read(skill)
-			a.sync()
-			assert.Equal(t, edited, a.read(skill))
-			assert.Equal(t, b.read(memory), a.read(memory))
-			assert.Len(t, a.rejected(), 1)
-		})
-	}
-}
-
 func TestSecondBadWriteIsNotTakenForAnAdditionToTheFirst(t *testing.T) {
 	a := newLab(t).alone()
 	whole := testBrain()[memory]

@@ -50,8 +50,9 @@ type node struct {
 	// data and synced may share memory with each other and with clones, so they are never overwritten in place.
 	data, synced []byte
 	entries      map[string]entry
-	openFiles    int
-	evicted      bool
+	// openFiles counts all that have it open, and writers the Held among them.
+	openFiles, writers int
+	evicted            bool
 }
 
 type entry struct {
@@ -116,7 +117,7 @@ func (c cloner) of(n *node) *node {
 	}
 	copied := *n
 	c[n] = &copied
-	copied.data, copied.openFiles, copied.entries = slices.Clip(n.data), 0, maps.Clone(n.entries)
+	copied.data, copied.openFiles, copied.writers, copied.entries = slices.Clip(n.data), 0, 0, maps.Clone(n.entries)
 	for key, e := range copied.entries {
 		copied.entries[key] = entry{e.name, c.of(e.node)}
 	}

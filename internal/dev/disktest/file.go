@@ -46,6 +46,13 @@ func (f *file) do(kind Kind, action func()) error {
 	return f.process.do(Op{Kind: kind, Path: f.path}, f.whileOpen(action))
 }
 
+// HasWriter is asked by disk.HasWriter.
+func (f *file) HasWriter() bool {
+	f.process.disk.mu.Lock()
+	defer f.process.disk.mu.Unlock()
+	return f.node.writers > 0 && !f.node.mount.HidesOpenFiles
+}
+
 func (f *file) ReadAt(into []byte, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, fs.ErrInvalid

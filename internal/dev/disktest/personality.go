@@ -20,7 +20,7 @@ type Personality struct {
 	// NoExchange makes Swap link, then rename; a file renamed over the target between the two is lost, as in life.
 	// With NoLinks too, Swap moves the old file aside first.
 	NoExchange, NoLinks bool
-	// HidesOpenFiles makes InUse always say no.
+	// HidesOpenFiles makes InUse and HasWriter always say no.
 	HidesOpenFiles bool
 }
 

@@ -113,7 +113,7 @@ func (d *Disk) replace(name string, mode fs.FileMode, text string) error {
 	})
 }
 
-// Held is a file that some program keeps open to append to, wherever it is moved.
+// Held is a file that some program keeps open to write to, wherever it is moved.
 type Held struct {
 	disk *Disk
 	node *node
@@ -123,6 +123,7 @@ type Held struct {
 func (d *Disk) Hold(name string) (held *Held, err error) {
 	err = d.withFile(name, func(n *node) {
 		n.openFiles++
+		n.writers++
 		held = &Held{d, n}
 	})
 	return held, err
@@ -135,11 +136,20 @@ func (h *Held) Append(text string) {
 	h.disk.appendTo(h.node, text)
 }
 
+// WriteAt overwrites or extends the held file in place.
+func (h *Held) WriteAt(text string, offset int) {
+	h.disk.mu.Lock()
+	defer h.disk.mu.Unlock()
+	h.disk.write(h.node, []byte(text), offset)
+	h.disk.syncData(h.node)
+}
+
 // Close must be called only once.
 func (h *Held) Close() {
 	h.disk.mu.Lock()
 	defer h.disk.mu.Unlock()
 	h.node.openFiles--
+	h.node.writers--
 }
 
 // MkdirAll makes a folder unless it exists.

@@ -33,7 +33,7 @@ func (in *Intake) trackBadWrites(cases []Case, waiting settling) error {
 			continue
 		}
 		last := waiting[c.key]
-		if c.bad = last.bad; last.written == c.Written && !c.bad.id.IsZero() {
+		if c.bad = last.bad; last.Written == c.Written && !c.bad.id.IsZero() {
 			continue
 		}
 		data, err := in.History.ReadBlob(c.Written.ID)

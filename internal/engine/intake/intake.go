@@ -3,11 +3,13 @@
 package intake
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/notebook"
 	"github.com/relic-sync/relic-sync/internal/engine/position"
@@ -30,15 +32,15 @@ type Intake struct {
 	notebook *notebook.Notebook
 	// waiting has the writes to the folder by path, and waitingLate those to displaced files by slot.
 	waiting, waitingLate settling
-	// swaps has the latest replacements, by path.
-	swaps map[string][]swap
+	// swapped says when the versions that left the folder a moment ago did so.
+	swapped map[brain.ID]time.Time
 	// hasDisplaced is set while there may be displaced files, which can still get late writes.
 	hasDisplaced bool
 }
 
 // New returns an Intake that is ready after Reset.
 func New(reader *position.Reader, notes *notebook.Notebook) *Intake {
-	return &Intake{Judge: Judge{Reader: reader, beforeSync: notes.BeforeSync()}, notebook: notes, swaps: map[string][]swap{}}
+	return &Intake{Judge: Judge{Reader: reader, notes: notes.Shared()}, notebook: notes, swapped: map[brain.ID]time.Time{}}
 }
 
 // Reset forgets what a failure may have made untrue.
@@ -46,8 +48,15 @@ func (in *Intake) Reset() {
 	in.waiting, in.waitingLate, in.recent, in.hasDisplaced = settling{}, settling{}, nil, true
 }
 
-// Waiting lists the paths whose writes have not settled.
-func (in *Intake) Waiting() []string { return slices.Collect(maps.Keys(in.waiting)) }
+// Unfinished reports whether the file at path must be left alone, since it has a write that has not settled.
+// Whole lines added by a program that keeps the file open are no reason: it may never close it.
+func (in *Intake) Unfinished(path string) bool {
+	write, found := in.waiting[path]
+	return found && !write.yields
+}
+
+// IsWaiting reports whether any write has not settled.
+func (in *Intake) IsWaiting() bool { return len(in.waiting) > 0 }
 
 // Due lists the times at which something needs another look, even if no event comes.
 func (in *Intake) Due() (times []time.Time) {
@@ -63,13 +72,12 @@ func (in *Intake) Due() (times []time.Time) {
 }
 
 // Take looks at these roots and at the waiting paths, and returns the verdicts on the writes that have finished.
-// The paths in later have finished too, but are to be committed apart: they wait for the next Take.
-func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (cases []Case, later []string, err error) {
+func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batch, error) {
 	if !slices.Contains(roots, "") {
-		roots = slices.Concat(roots, in.Waiting())
+		roots = slices.AppendSeq(slices.Clone(roots), maps.Keys(in.waiting))
 	}
 	if len(roots) == 0 {
-		return nil, nil, nil
+		return Batch{}, nil
 	}
 	changes, problems, err := in.Scan(roots, progress)
 	// A file that fails to be read once may be where a deleted one has moved to.
@@ -78,43 +86,92 @@ func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (case
 		changes, problems, err = in.Scan(roots, progress)
 	}
 	if err != nil {
-		return nil, nil, err
+		return Batch{}, err
 	}
-	in.notebook.SetScanned(roots, problems)
 	waited := in.waiting
-	if cases, err = in.finished(writesIn(changes), pace, &in.waiting); err != nil {
-		return nil, nil, err
+	b, failed, err := in.finished(in.writesIn(changes), pace, &in.waiting)
+	if err != nil {
+		return Batch{}, err
 	}
-	if len(in.waiting) == 0 {
-		in.recent = nil
+	in.notebook.SetScanned(roots, append(problems, failed...))
+	if b.Cases, b.Later, err = in.setLossesApart(b.Cases); err != nil {
+		return Batch{}, err
 	}
-	cases, later, err = in.setLossesApart(cases)
-	for _, path := range later {
+	for _, path := range b.Later {
 		in.waiting[path] = waited[path] // So they need not rest again.
 	}
-	return cases, later, err
-}
-
-// finished judges the writes and returns those to deal with now. The others stay in waiting.
-func (in *Intake) finished(writes []write, pace Pace, waiting *settling) ([]Case, error) {
-	for i := range writes {
-		if err := in.findOvertaken(&writes[i]); err != nil {
-			return nil, err
+	for _, c := range b.Cases {
+		if c.isSuperseded {
+			b.Later = append(b.Later, c.Path)
+		} else if c.isCut {
+			in.waiting[c.key] = waitingWrite{first: in.Now(), due: in.Now()}
 		}
 	}
-	cases, err := in.judge(writes)
+	in.record(&b)
+	return b, nil
+}
+
+// finished judges the writes and returns those to deal with now, and the problems of those that cannot be judged.
+// All others stay in waiting.
+func (in *Intake) finished(writes []write, pace Pace, waiting *settling) (b Batch, problems []brain.Problem, err error) {
+	if writes, b.Records, err = in.withSuperseded(writes, *waiting); err != nil {
+		return b, nil, err
+	}
+	for i := range writes {
+		// Nobody is left to finish a line in a displaced file that is closed.
+		isStreamed := pace == Patient && !writes[i].isSuperseded && (writes[i].key == writes[i].Path || writes[i].isOpen)
+		if err := in.findShape(&writes[i], isStreamed); err != nil {
+			return b, nil, err
+		}
+	}
+	cases, failed, err := in.judgeApart(writes)
 	if err == nil {
 		err = in.trackBadWrites(cases, *waiting)
 	}
-	if err == nil && pace == Patient {
-		cases, err = in.rested(cases, waiting)
-	} else {
-		*waiting = settling{}
+	if err == nil {
+		cases, err = in.rested(cases, pace, waiting)
 	}
 	if err != nil {
-		return nil, err
+		return b, nil, err
 	}
-	return in.cutAppends(cases)
+	for _, f := range failed {
+		(*waiting)[f.key] = waitingWrite{write: f.write, first: in.Now(), due: in.Now().Add(failedRetry)}
+		problems = append(problems, brain.NewProblem(brain.Inaccessible, f.Path,
+			"its latest change cannot be checked ("+f.err.Error()+"), so it stays as it is and is not synced", "it will be tried again"))
+	}
+	in.keepWaiting(*waiting)
+	b.Cases, err = in.cutAppends(cases)
+	return b, problems, err
+}
+
+// failedRetry is how long a write that could not be judged is left alone.
+const failedRetry = 5 * time.Second
+
+type failedWrite struct {
+	write
+	err error
+}
+
+// judgeApart is judge, but leaves out the writes that cannot be judged, so that they hold up no other.
+func (in *Intake) judgeApart(writes []write) (cases []Case, failed []failedWrite, err error) {
+	if cases, err = in.judge(writes); err == nil || errors.Is(err, gitstore.ErrDamaged) {
+		return cases, nil, err
+	}
+	var sound []write
+	for _, w := range writes {
+		in.recent = nil
+		if _, err := in.judge([]write{w}); err != nil {
+			failed = append(failed, failedWrite{w, err})
+		} else {
+			sound = append(sound, w)
+		}
+	}
+	if len(failed) == 0 {
+		return nil, nil, err
+	}
+	in.recent = nil
+	cases, err = in.judge(sound)
+	return cases, failed, err
 }
 
 // lateWritePoll is how often displaced files are looked at.
@@ -122,7 +179,7 @@ const lateWritePoll = 200 * time.Millisecond
 
 // TakeLate judges what reached files after they were swapped out, oldest first. It calls commit with each batch of
 // verdicts, and with the position's next Absorbed.
-func (in *Intake) TakeLate(pace Pace, commit func(cases []Case, absorbed map[string]brain.ID) error) error {
+func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]brain.ID) error) error {
 	for pass := 0; in.hasDisplaced; pass++ {
 		late, slots, err := in.Folder.LateWrites(in.At.Absorbed, in.History)
 		if err != nil {
@@ -136,29 +193,26 @@ func (in *Intake) TakeLate(pace Pace, commit func(cases []Case, absorbed map[str
 			}
 		}
 		writes := in.oldestPerPath(late)
-		cases, err := in.finished(writes, pace, &in.waitingLate)
-		if err != nil || len(cases) == 0 && len(absorbed) == len(in.At.Absorbed) {
+		b, _, err := in.finished(writes, pace, &in.waitingLate)
+		if err != nil || b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
 			return err
 		}
-		for _, c := range cases {
+		tookAll := len(late) == len(writes)
+		for _, c := range b.Cases {
 			absorbed[c.key] = c.Written.ID
+			tookAll = tookAll && !c.isSuperseded
 			// This, rather than what we meant to displace, is what a reader last saw there.
-			in.rememberSwaps([]brain.Change{{Path: c.Path, Old: c.Written, New: c.Verdict.Result}})
+			in.swapped[c.Written.ID] = in.Now()
 		}
-		if err := commit(cases, absorbed); err != nil {
+		in.record(&b)
+		if err := commit(b, absorbed); err != nil {
 			return err
 		}
-		if tookAll := len(late) == len(writes); tookAll || len(cases) == 0 || pass > len(slots) {
+		if tookAll || len(b.Cases) == 0 || pass > len(slots) {
 			break
 		}
 	}
 	return nil
-}
-
-// Applied is told which changes the folder was asked to make, and which it made. Any of them may have displaced a file.
-func (in *Intake) Applied(asked, made []brain.Change) {
-	in.hasDisplaced = in.hasDisplaced || len(asked) > 0
-	in.rememberSwaps(made)
 }
 
 func (in *Intake) oldestPerPath(late []folder.LateWrite) []write {
@@ -168,7 +222,7 @@ func (in *Intake) oldestPerPath(late []folder.LateWrite) []write {
 		if id, found := in.At.Absorbed[l.Slot]; found {
 			seen.ID = id
 		}
-		byPath[l.Path] = write{amend.Write{Path: l.Path, Seen: seen, Written: l.Written}, l.Slot, l.Seen}
+		byPath[l.Path] = write{Write: amend.Write{Path: l.Path, Seen: seen, Written: l.Written}, key: l.Slot, first: l.Seen, isOpen: l.IsOpen}
 	}
 	return slices.SortedFunc(maps.Values(byPath), func(a, b write) int { return strings.Compare(a.Path, b.Path) })
 }

@@ -9,7 +9,7 @@ import (
 
 // MayLose is false for a change whose verdict explains whatever it drops.
 func (c Case) MayLose() bool {
-	return !c.Verdict.OnlyAdds && c.Verdict.MovedTo == "" && !c.ByCheckout && c.Verdict.Result != c.Current
+	return !c.Verdict.OnlyAdds && c.Verdict.MovedTo == "" && !c.ByCheckout && !c.Finishes && c.Verdict.Result != c.Current
 }
 
 // setLossesApart returns the cases to commit now, and the paths of the losses that are left for a commit of their own,

@@ -32,7 +32,7 @@ func OpenPreview(store state.Store) (*Preview, error) {
 		return nil, err
 	}
 	reader, err := position.NewReader(view, time.Now)
-	return &Preview{Judge{Reader: reader, beforeSync: store.Notes().BeforeSync}, view.Config}, err
+	return &Preview{Judge{Reader: reader, notes: store.Notes()}, view.Config}, err
 }
 
 // Forecasts judges the folder as it is.
@@ -79,13 +79,13 @@ func (p *Preview) Write(path string, data []byte) (forecast Forecast, judged boo
 }
 
 func (p *Preview) forecast(changes []brain.Change) ([]Forecast, error) {
-	cases, err := p.judge(writesIn(changes))
+	cases, err := p.judge(p.writesIn(changes))
 	if err != nil {
 		return nil, err
 	}
 	var forecasts []Forecast
 	for _, c := range cases {
-		if c.proposed == c.Current {
+		if c.isVoid {
 			continue
 		}
 		forecast := Forecast{Verdict: c.Verdict, Old: c.Seen, New: c.Written}

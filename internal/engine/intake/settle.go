@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"time"
-
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // How long a write must rest before it is dealt with, and how long one that never rests may wait.
@@ -15,61 +13,84 @@ const (
 	// An editor that truncates or renames before it writes looks like a violation until it has finished.
 	violationQuiet   = 750 * time.Millisecond
 	violationMaxWait = 10 * time.Second
+	// A program that has the file open may be about to write more, or may keep it open all day. Closing it is no event.
+	openMaxWait = time.Second
+	openPoll    = 10 * time.Millisecond
+	// A line that is streamed is left out of history until it ends, or its writer has plainly stopped.
+	lineQuiet = time.Second
 	// dependentMaxWait is for a write whose verdict depends on another that never rests.
 	dependentMaxWait = 2 * violationMaxWait
 )
 
 // waitingWrite is a write that may not be finished.
 type waitingWrite struct {
-	written          brain.File
+	write
+	// data has its bytes, if there was room.
+	data             []byte
 	first, last, due time.Time
 	bad              badWrite
+	// yields is set if the file may be swapped meanwhile.
+	yields bool
 }
 
 // settling has the waiting writes by key.
 type settling map[string]waitingWrite
 
 // split returns the cases that have rested long enough, and what is left waiting.
-func (s settling) split(cases []Case, now time.Time) (ready []Case, waiting settling) {
+func (s settling) split(cases []Case, pace Pace, now time.Time) (ready []Case, waiting settling) {
 	waiting = settling{}
 	for _, c := range cases {
 		write, known := s[c.key]
 		if !known {
 			write.first = now
 		}
-		if !known || write.written != c.Written {
-			write.written, write.last = c.Written, now
+		if !known || write.Written != c.Written {
+			write.last, write.data = now, nil
 		}
-		write.due, write.bad = due(c, write), c.bad
+		write.write, write.due, write.bad = c.write, due(c, write, now), c.bad
+		write.yields = c.Verdict.OnlyAdds && c.shape == shape{}
 		waiting[c.key] = write
 	}
-	waiting.restDeletionsTogether(cases)
+	waiting.restDeletionsTogether(cases, now)
 	waiting.restPairsTogether(cases)
 	for _, c := range cases {
-		if !waiting[c.key].due.After(now) {
+		if !waiting[c.key].due.After(now) || c.isSuperseded || pace == Immediate && !(c.isTorn && c.isOpen) {
 			ready = append(ready, c)
 		}
 	}
 	return ready, waiting
 }
 
-func due(c Case, write waitingWrite) time.Time {
-	quiet, maxWait := editQuiet, editMaxWait
+// patience returns how long the write must rest, and how long it may wait if it never does.
+func patience(c Case) (quiet, maxWait time.Duration) {
+	isRescued := !c.Verdict.Stale.IsZero() && c.Verdict.Result != c.Current && c.Verdict.NotKeptCount == 0 && takesAppends(c.Verdict.Rule)
 	switch {
-	case c.Verdict.Rejected || !c.Written.Exists() || len(c.Verdict.Copies) > 0:
-		quiet, maxWait = violationQuiet, violationMaxWait
-	case c.Verdict.OnlyAdds || c.proposed == c.Current:
-		return write.last
+	case c.isTorn, c.Verdict.Rejected && !isRescued, !c.Written.Exists(), len(c.Verdict.Copies) > 0:
+		return violationQuiet, violationMaxWait
+	case c.isMidLine && (c.key == c.Path || c.isOpen):
+		return lineQuiet, violationMaxWait
+	case c.Verdict.OnlyAdds || c.isVoid || isRescued:
+		return 0, openMaxWait
 	}
-	if rested, limit := write.last.Add(quiet), write.first.Add(maxWait); rested.Before(limit) {
-		return rested
+	return editQuiet, editMaxWait
+}
+
+// due returns when the write is dealt with, or looked at again if a program has the file open.
+func due(c Case, write waitingWrite, now time.Time) time.Time {
+	quiet, maxWait := patience(c)
+	due := write.last.Add(quiet)
+	if poll := now.Add(max(openPoll, now.Sub(write.first)/2)); c.isOpen && (!c.isMidLine || c.isTorn) && due.Before(poll) {
+		due = poll
 	}
-	return write.first.Add(maxWait)
+	if limit := write.first.Add(maxWait); limit.Before(due) {
+		return limit
+	}
+	return due
 }
 
 // restDeletionsTogether makes deletions rest together: files put back under a long rm -r make it fail, and only all of them
 // together show a mass deletion.
-func (s settling) restDeletionsTogether(cases []Case) {
+func (s settling) restDeletionsTogether(cases []Case, now time.Time) {
 	deletions := slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return c.Written.Exists() || c.Verdict.MovedTo != "" })
 	var last time.Time
 	for _, c := range deletions {
@@ -80,7 +101,7 @@ func (s settling) restDeletionsTogether(cases []Case) {
 	for _, c := range deletions {
 		write := s[c.key]
 		write.last = last
-		write.due = due(c, write)
+		write.due = due(c, write, now)
 		s[c.key] = write
 	}
 }
@@ -114,9 +135,9 @@ func (s settling) restPairsTogether(cases []Case) {
 }
 
 // rested returns the cases that need wait no longer, and leaves the others in waiting.
-func (in *Intake) rested(cases []Case, waiting *settling) ([]Case, error) {
+func (in *Intake) rested(cases []Case, pace Pace, waiting *settling) ([]Case, error) {
 	now := in.Now()
-	ready, all := waiting.split(cases, now)
+	ready, all := waiting.split(cases, pace, now)
 	*waiting = all
 	// A verdict may rest on a write that must still wait, as a consolidation does on its archive. Then it waits too.
 	for dropped := len(ready) < len(cases); dropped && len(ready) > 0; {
@@ -128,7 +149,7 @@ func (in *Intake) rested(cases []Case, waiting *settling) ([]Case, error) {
 		for i, c := range alone {
 			write := all[c.key]
 			unchanged := c.Verdict.Rejected == ready[i].Verdict.Rejected && c.Verdict.Result == ready[i].Verdict.Result
-			if c.bad = write.bad; unchanged || now.Sub(write.first) > dependentMaxWait {
+			if c.bad = write.bad; unchanged || c.isSuperseded || now.Sub(write.first) > dependentMaxWait {
 				same = append(same, c)
 			} else {
 				write.due = now.Add(editQuiet)

@@ -44,7 +44,8 @@ func (n *Notebook) Notes() state.Notes {
 func (n *Notebook) copy() state.Notes {
 	notes := state.Notes{
 		NewerRules: n.notes.NewerRules,
-		Remotes:    maps.Clone(n.notes.Remotes), BeforeSync: maps.Clone(n.notes.BeforeSync), Clashes: maps.Clone(n.notes.Clashes),
+		Remotes:    maps.Clone(n.notes.Remotes), Clashes: maps.Clone(n.notes.Clashes),
+		Replaced: maps.Clone(n.notes.Replaced), OpenLines: maps.Clone(n.notes.OpenLines),
 	}
 	if n.failure.Message != "" {
 		notes.Problems = append(notes.Problems, n.failure)
@@ -122,17 +123,21 @@ func (n *Notebook) setProblems(known map[string]brain.Problem, found []brain.Pro
 	n.events.SendAll(news)
 }
 
-// BeforeSync is the notes' own map, not a copy. Only the writer may read it, since only the writer changes it.
-func (n *Notebook) BeforeSync() map[string][]brain.ID { return n.notes.BeforeSync }
+// Shared returns the notes with their own maps, not copies. Only the writer may read Replaced and OpenLines so,
+// since only the writer changes them.
+func (n *Notebook) Shared() state.Notes {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.notes
+}
 
-// Written forgets what only matters until a path is next written here.
+// Written ends the clashes at paths that were written here.
 func (n *Notebook) Written(changes []brain.Change) {
 	n.Change(func(notes *state.Notes) bool {
-		before := len(notes.BeforeSync) + len(notes.Clashes)
+		before := len(notes.Clashes)
 		for _, change := range changes {
-			delete(notes.BeforeSync, change.Path)
 			delete(notes.Clashes, change.Path)
 		}
-		return len(notes.BeforeSync)+len(notes.Clashes) < before
+		return len(notes.Clashes) < before
 	})
 }

@@ -180,7 +180,7 @@ func (in *inspection) usableChanges(before, after brain.ID, fix *fix) ([]brain.C
 }
 
 func (in *inspection) applyRules(commit gitstore.Commit, message history.Message, rules *profile.Rules, before brain.ID, changes []brain.Change, fix *fix) error {
-	unjudged, scratch := history.Set(slices.Concat(message.Approved, message.Checkout)), history.Set(message.Scratch)
+	unjudged, scratch := history.Set(slices.Concat(message.Approved, message.Checkout, message.Finished)), history.Set(message.Scratch)
 	changes = slices.DeleteFunc(changes, func(change brain.Change) bool { return unjudged[change.Path] })
 	past := history.Past{
 		Recent: in.Recent(commit.Parents...), Before: in.Tree(before), Now: commit.Time,

@@ -98,30 +98,14 @@ func (a *announcer) replacedIdentity(before brain.ID, changes []brain.Change) er
 
 // unchosenCopies lists the new files that may be the losing side of a clash. An identity that the owner chose against,
 // on this laptop or another, is not one.
-func (a *announcer) unchosenCopies(changes []brain.Change, outcome reconcile.Outcome) ([]string, error) {
-	var added, chosen []string
-	hasIdentity := false
+func unchosenCopies(changes []brain.Change, outcome reconcile.Outcome, approved map[string]bool) (added []string) {
 	for _, change := range changes {
-		if !change.Old.Exists() {
-			_, isIdentity := brain.ArchivedVersionOf(change.Path)
-			added, hasIdentity = append(added, change.Path), hasIdentity || isIdentity
+		isOverruled := slices.ContainsFunc(outcome.Overruled, func(r history.Rejection) bool { return slices.Contains(r.Copies, change.Path) })
+		if _, isIdentity := brain.ArchivedVersionOf(change.Path); !change.Old.Exists() && !(isIdentity && (isOverruled || approved[change.Path])) {
+			added = append(added, change.Path)
 		}
 	}
-	if !hasIdentity {
-		return added, nil
-	}
-	for _, overruled := range outcome.Overruled {
-		chosen = append(chosen, overruled.Copies...)
-	}
-	for _, id := range outcome.Arrived {
-		commit, err := a.History.ReadCommit(id)
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, history.ParseMessage(commit.Message).Approved...)
-	}
-	isChosen := history.Set(chosen)
-	return slices.DeleteFunc(added, func(path string) bool { return isChosen[path] }), nil
+	return added
 }
 
 // arrivalsShown is how many incoming commits get a line each.

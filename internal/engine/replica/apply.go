@@ -10,7 +10,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 const (
@@ -65,8 +64,7 @@ func (a *applier) apply(force map[string]bool, progress brain.Progress) (again [
 		a.retryNow()
 	}
 	request := folder.ApplyRequest{Force: force, Blobs: a.History, Progress: progress}
-	waiting := history.Set(a.intake.Waiting())
-	if len(waiting) == 0 {
+	if !a.intake.IsWaiting() {
 		request.Keep = profile.Folders(a.Rules())
 	}
 	done, changes, failed := brain.Edits{}, map[string]brain.Change{}, map[string]brain.Change{}
@@ -77,7 +75,7 @@ func (a *applier) apply(force map[string]bool, progress brain.Progress) (again [
 		case slices.ContainsFunc(exposing, func(problem brain.Problem) bool { return problem.Path == change.Path }):
 		case a.failed[change.Path] == change:
 			failed[change.Path] = change
-		case !waiting[change.Path]:
+		case !a.intake.Unfinished(change.Path):
 			request.Changes, changes[change.Path] = append(request.Changes, change), change
 		}
 	}

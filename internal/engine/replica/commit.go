@@ -34,18 +34,15 @@ type draft struct {
 }
 
 // draftOf gathers what the verdicts ask for.
-func draftOf(cases []intake.Case) draft {
-	d := draft{edits: brain.Edits{}, verdicts: map[string]intake.Case{}, byCheckout: map[string]bool{}}
-	for _, c := range cases {
+func draftOf(batch intake.Batch) draft {
+	d := draft{edits: brain.Edits{}, verdicts: map[string]intake.Case{}, byCheckout: map[string]bool{}, rejections: batch.Records}
+	for _, c := range batch.Cases {
 		if c.Verdict.Result != c.Current {
 			d.edits[c.Path] = c.Verdict.Result
 		}
 		d.verdicts[c.Path], d.byCheckout[c.Path] = c, c.ByCheckout
-		if c.Verdict.Rejected {
-			d.rejections = append(d.rejections, history.NewRejection(c.Verdict, c.Seen, c.Written))
-		}
 	}
-	for _, c := range cases {
+	for _, c := range batch.Cases {
 		maps.Copy(d.edits, c.Verdict.Copies)
 	}
 	return d
@@ -82,6 +79,7 @@ func (w *Writer) commit(d draft) error {
 	if err := w.Save(next); err != nil {
 		return err
 	}
+	w.intake.Committed(d.verdicts)
 	w.tell.rejections(d.rejections)
 	if committed {
 		w.tell.commit(d, message)

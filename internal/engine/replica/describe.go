@@ -44,6 +44,9 @@ func describe(r *position.Reader, d draft, tree brain.ID) (history.Message, erro
 		} else if c, isJudged := d.verdicts[change.Path]; !isJudged || c.MayLose() {
 			mayLose = append(mayLose, change)
 		}
+		if d.verdicts[change.Path].Finishes {
+			message.Finished = append(message.Finished, change.Path)
+		}
 		if verdict.Scratch {
 			message.Scratch = append(message.Scratch, change.Path)
 		}

@@ -53,7 +53,11 @@ func (w *Writer) takeOutcome(remote string, outcome reconcile.Outcome) (err erro
 		notes.NewerRules = max(notes.NewerRules, outcome.NewerRules)
 		return false // Replaced stores them.
 	})
-	w.intake.Replaced(changes)
+	approved, err := w.History.Approved(outcome.Arrived)
+	if err != nil {
+		return err
+	}
+	w.intake.Replaced(changes, func(path string) bool { return approved[path] })
 	if err := w.tell.arrivals(remote, outcome.Arrived); err != nil {
 		return err
 	}
@@ -64,7 +68,6 @@ func (w *Writer) takeOutcome(remote string, outcome reconcile.Outcome) (err erro
 	if err := w.tell.replacedIdentity(before.Head, changes); err != nil {
 		return err
 	}
-	copies, err := w.tell.unchosenCopies(changes, outcome)
-	w.tell.conflicts(copies)
-	return err
+	w.tell.conflicts(unchosenCopies(changes, outcome, approved))
+	return nil
 }

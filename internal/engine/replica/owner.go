@@ -55,6 +55,7 @@ func (w *Writer) CommitAmendment(amendment amend.Amendment) error {
 		return err
 	}
 	w.notebook.Written(changes)
+	w.intake.Replaced(changes, func(string) bool { return true })
 	return w.commit(draft{edits: edits, subject: amendment.Subject, byOwner: true})
 }
 

@@ -70,8 +70,8 @@ func (w *Writer) takeWrites(roots []string, pace intake.Pace, progress brain.Pro
 }
 
 func (w *Writer) takeLateWrites(pace intake.Pace) error {
-	return w.intake.TakeLate(pace, func(cases []intake.Case, absorbed map[string]brain.ID) error {
-		d := draftOf(cases)
+	return w.intake.TakeLate(pace, func(batch intake.Batch, absorbed map[string]brain.ID) error {
+		d := draftOf(batch)
 		d.absorbed = absorbed
 		return w.commit(d)
 	})
@@ -79,13 +79,13 @@ func (w *Writer) takeLateWrites(pace intake.Pace) error {
 
 // capture commits the verdicts on the finished writes at these roots, and at the paths that were waiting.
 func (w *Writer) capture(roots []string, pace intake.Pace, progress brain.Progress) error {
-	cases, later, err := w.intake.Take(roots, pace, progress)
-	if err != nil || len(cases) == 0 {
+	batch, err := w.intake.Take(roots, pace, progress)
+	if err != nil || batch.IsEmpty() {
 		return err
 	}
-	d := draftOf(cases)
+	d := draftOf(batch)
 	var upToDate []brain.Change
-	for _, c := range cases {
+	for _, c := range batch.Cases {
 		change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
 		if d.found = append(d.found, change); c.Seen == c.Current {
 			upToDate = append(upToDate, change)
@@ -94,7 +94,7 @@ func (w *Writer) capture(roots []string, pace intake.Pace, progress brain.Progre
 	w.notebook.Written(upToDate)
 	// A commit drops what else was staged, so what was left for later is read again. And what a .gitignore
 	// no longer hides shows only once that is committed.
-	again := slices.Concat(later, position.Gitignores(d.found))
+	again := slices.Concat(batch.Later, position.Gitignores(d.found))
 	if err := w.commit(d); err != nil || len(again) == 0 {
 		return err
 	}

@@ -46,18 +46,23 @@ func NewRewordings(keys []string) *Rewordings {
 }
 
 // Has reports whether key rewords one of the lines.
-func (r *Rewordings) Has(key string) bool {
-	if r.budget <= 0 || len(r.wordings) == 0 {
+func (r *Rewordings) Has(key string) bool { return r.hasAtLeast(1, key) }
+
+// HasSeveral reports whether key is like two or more of the lines.
+func (r *Rewordings) HasSeveral(key string) bool { return r.hasAtLeast(2, key) }
+
+func (r *Rewordings) hasAtLeast(wanted int, key string) bool {
+	if r.budget <= 0 || len(r.wordings) < wanted {
 		return false
 	}
-	line := wordingOf(key)
-	for i := 0; i < len(r.wordings) && r.budget > 0; i++ {
-		if at := (r.lastHit + i) % len(r.wordings); r.alike(&line, &r.wordings[at]) {
+	line, start := wordingOf(key), r.lastHit
+	for i := 0; i < len(r.wordings) && r.budget > 0 && wanted > 0; i++ {
+		if at := (start + i) % len(r.wordings); r.alike(&line, &r.wordings[at]) {
 			r.lastHit = at
-			return true
+			wanted--
 		}
 	}
-	return false
+	return wanted == 0
 }
 
 func wordingOf(key string) wording {

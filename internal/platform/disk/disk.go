@@ -64,6 +64,13 @@ type File interface {
 	Sync() error
 }
 
+// HasWriter reports whether a program is known to have this file, which Open returned, open to write. Only Linux can
+// say: macOS has no call for it, and on Windows asking could make that program's next open fail.
+func HasWriter(file File) bool {
+	asked, canSay := file.(interface{ HasWriter() bool })
+	return canSay && asked.HasWriter()
+}
+
 // Info describes a folder entry. Times are in nanoseconds since 1970.
 type Info struct {
 	Name       string

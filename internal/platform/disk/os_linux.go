@@ -54,19 +54,27 @@ func syncFilesystem(fd int) error {
 	return errors.ErrUnsupported
 }
 
-// InUse asks for a write lease, which the kernel grants only to a file's sole opener. Closing releases it.
+// InUse asks for a write lease, which the kernel grants only to a file's sole opener.
 func (d *osDir) InUse(name string) bool {
-	err := d.opened("lease", name, readFlags, func(fd int) error {
-		var stat unix.Statfs_t
-		if err := unix.Fstatfs(fd, &stat); err != nil {
-			return err
-		}
-		switch uint32(stat.Type) {
-		case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
-			return nil // these refuse leases for reasons of their own
-		}
-		_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_WRLCK)
+	return errors.Is(d.opened("lease", name, readFlags, func(fd int) error { return tryLease(fd, unix.F_WRLCK) }), unix.EAGAIN)
+}
+
+// HasWriter asks for a read lease, which the kernel grants only if nobody has the file open to write.
+func (f osFile) HasWriter() bool { return errors.Is(tryLease(f.fd, unix.F_RDLCK), unix.EAGAIN) }
+
+// tryLease gives the lease back at once, since other programs' opens wait for it.
+func tryLease(fd, kind int) error {
+	var stat unix.Statfs_t
+	if err := unix.Fstatfs(fd, &stat); err != nil {
 		return err
-	})
-	return errors.Is(err, unix.EAGAIN)
+	}
+	switch uint32(stat.Type) {
+	case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
+		return nil // these refuse leases for reasons of their own
+	}
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, kind)
+	if err == nil {
+		_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
+	}
+	return err
 }

@@ -14,8 +14,8 @@ import (
 
 const (
 	cacheName    = "stat-cache"
-	cacheFormat  = "relic-sync stat cache 1\n"
-	sightingSize = 28
+	cacheFormat  = "relic-sync stat cache 2\n"
+	sightingSize = 44
 )
 
 // statCache remembers how each file looked when it was last read.
@@ -34,6 +34,8 @@ type sighting struct {
 	version, inode uint32
 	// perm is what the file had, and undoPerm what it gets if this version is undone.
 	perm, undoPerm uint16
+	// modified is the file's modification time, and knownModified that of the version that the folder was known to hold.
+	modified, knownModified int64
 }
 
 func pathKey(path string) uint64 {
@@ -80,6 +82,18 @@ func (c *statCache) holds(path string, info disk.Info, id brain.ID) bool {
 	return c.sightings[pathKey(path)].stamp == stamp(info, id)
 }
 
+// slowestSave is the longest that a save takes from writing a temp file to renaming it. Where the known version's date
+// is lost, a file that is dated further before its last change is an old one.
+const slowestSave = 5 * time.Second
+
+// backdated returns the modification time that the file was last seen with, if that is before the known version's.
+func (c *statCache) backdated(path string) time.Time {
+	if seen := c.sightings[pathKey(path)]; seen.modified < seen.knownModified {
+		return time.Unix(0, seen.modified)
+	}
+	return time.Time{}
+}
+
 // record notes that the file holds id, where the folder was known to hold known.
 func (c *statCache) record(path string, info disk.Info, id, known brain.ID, steady bool) {
 	perm := uint16(info.Mode.Perm())
@@ -87,8 +101,18 @@ func (c *statCache) record(path string, info disk.Info, id, known brain.ID, stea
 	if steady {
 		seen.stamp = stamp(info, id)
 	}
+	seen.modified = min(info.ModTime, info.ChangeTime) // A date in the future would make every later write look old.
+	seen.knownModified = seen.modified
+	if id != known {
+		seen.knownModified = info.ChangeTime - int64(slowestSave)
+	}
 	if last, found := c.confirm(path, known); found && id != known && !known.IsZero() {
 		seen.undoPerm = last.undoPerm
+		if last.version == shortID(known) {
+			seen.knownModified = last.modified
+		} else if last.version == seen.version {
+			seen.knownModified = last.knownModified
+		}
 		if seen.inode == last.inode && perm != last.perm {
 			seen.undoPerm &= perm // a chmod that takes rights away is meant, whatever becomes of the write
 		}
@@ -183,6 +207,7 @@ func (c *statCache) encode() []byte {
 		data = order.AppendUint64(order.AppendUint64(data, key), seen.stamp)
 		data = order.AppendUint32(order.AppendUint32(data, seen.version), seen.inode)
 		data = order.AppendUint16(order.AppendUint16(data, seen.perm), seen.undoPerm)
+		data = order.AppendUint64(order.AppendUint64(data, uint64(seen.modified)), uint64(seen.knownModified))
 	}
 	for path, base := range c.spellings {
 		data = append(data, path+"\x00"+base+"\x00"...)
@@ -207,6 +232,7 @@ func loadCache(state disk.Dir) *statCache {
 		c.sightings[order.Uint64(data)] = sighting{
 			stamp: order.Uint64(data[8:]), version: order.Uint32(data[16:]), inode: order.Uint32(data[20:]),
 			perm: order.Uint16(data[24:]), undoPerm: order.Uint16(data[26:]),
+			modified: int64(order.Uint64(data[28:])), knownModified: int64(order.Uint64(data[36:])),
 		}
 	}
 	for fields := bytes.Split(data, []byte{0}); len(fields) >= 2; fields = fields[2:] {

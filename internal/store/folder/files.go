@@ -58,6 +58,11 @@ const readAttempts = 3
 // read returns a file's bytes and how it looked just before, so that a write during the read shows in the next stat.
 // It does not wait for a busy writer.
 func read(dir disk.Dir, name string) (data []byte, info disk.Info, err error) {
+	return readAsking(dir, name, func(disk.File) {})
+}
+
+// readAsking is read, and calls ask between each stat and the read that follows it.
+func readAsking(dir disk.Dir, name string, ask func(disk.File)) (data []byte, info disk.Info, err error) {
 	file, err := dir.Open(name)
 	if err != nil {
 		return nil, info, err
@@ -69,6 +74,7 @@ func read(dir disk.Dir, name string) (data []byte, info disk.Info, err error) {
 		if err := checkReadable(info); err != nil {
 			return nil, info, err
 		}
+		ask(file)
 		data = make([]byte, info.Size)
 		var n int
 		if n, err = file.ReadAt(data, 0); err == nil || errors.Is(err, io.EOF) {

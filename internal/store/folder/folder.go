@@ -49,6 +49,7 @@ type Folder struct {
 	cache    *statCache
 	// staging is nil until it has been read from the disk, and whenever it may be out of date.
 	staging *staging
+	found   map[string]Found
 	// databases has the versions in history that turned out to be databases.
 	databases map[brain.ID]bool
 }

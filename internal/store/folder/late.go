@@ -18,6 +18,8 @@ type LateWrite struct {
 	Slot, Path string
 	// Seen is what it should have held (the change's Old); Written is what it holds now.
 	Seen, Written brain.File
+	// IsOpen is set if a program is known to have had it open to write.
+	IsOpen bool
 }
 
 // LateWrites lists, oldest first, the displaced files that hold something other than absorbed[Slot], or than Seen if
@@ -41,7 +43,7 @@ func (f *Folder) LateWrites(absorbed map[string]brain.ID, blobs brain.Blobs) (la
 				if _, err := blobs.PutBlob(data); err != nil {
 					return nil, nil, err
 				}
-				late = append(late, LateWrite{s.ID, s.Path, s.Old, v.version(s.holds, s.seen.Mode, s.Old)})
+				late = append(late, LateWrite{s.ID, s.Path, s.Old, v.version(s.holds, s.seen.Mode, s.Old), s.isOpen})
 			}
 			if s.suffix == "" {
 				finished = true
@@ -98,7 +100,7 @@ func (s *slot) refresh(dir disk.Dir, expected brain.ID, displacedAt, now time.Ti
 			return nil, err
 		}
 	}
-	data, info, err := read(dir, name)
+	data, info, err := readAsking(dir, name, func(open disk.File) { s.isOpen = disk.HasWriter(open) })
 	if err != nil {
 		return nil, err
 	}

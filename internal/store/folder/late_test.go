@@ -90,7 +90,7 @@ func TestADisplacedFileIsWatchedUntilQuietAndClosed(t *testing.T) {
 	assert.Empty(t, ofKind(r.opsOf(func() { r.late(nil) }), disktest.Read))
 
 	held.Append("2")
-	want := []LateWrite{{Slot: watched[0], Path: "log", Seen: r.file("1"), Written: r.file("12")}}
+	want := []LateWrite{{Slot: watched[0], Path: "log", Seen: r.file("1"), Written: r.file("12"), IsOpen: true}}
 	for range 2 {
 		r.blobs = &brain.MemoryBlobs{}
 		late, _ = r.late(nil)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/gitignore"
@@ -24,6 +25,17 @@ type ScanRequest struct {
 	Roots    []string
 	Progress brain.Progress
 }
+
+// Found is what a scan learned about a changed file, besides its bytes.
+type Found struct {
+	// IsOpen is set if a program is known to have had it open to write.
+	IsOpen bool
+	// Backdated is its modification time, if that is before the known version's.
+	Backdated time.Time
+}
+
+// Found tells of the last Scan.
+func (f *Folder) Found(path string) Found { return f.found[path] }
 
 // scan is one call of Scan.
 type scan struct {
@@ -63,6 +75,7 @@ type unreadFile struct {
 
 	id              brain.ID
 	info            disk.Info
+	isOpen          bool
 	readErr, putErr error
 }
 
@@ -76,6 +89,7 @@ func (f *Folder) Scan(request ScanRequest) ([]brain.Change, []brain.Problem, err
 	}
 	defer v.Close()
 	s := f.newScan(request, newFinder(v, f.cache))
+	f.found = map[string]Found{}
 	if err := s.run(); err != nil {
 		return nil, nil, err
 	}
@@ -271,6 +285,9 @@ func (s *scan) readFiles() error {
 		case !file.id.IsZero():
 			s.cache.record(file.path, file.info, file.id, file.known.ID, isSteady(file.info, started))
 			s.note(file.path, file.known, s.version(file.id, file.info.Mode, file.known))
+			if found := (Found{file.isOpen, s.cache.backdated(file.path)}); found != (Found{}) {
+				s.owner.found[file.path] = found
+			}
 		}
 	}
 	return nil
@@ -278,7 +295,7 @@ func (s *scan) readFiles() error {
 
 func (s *scan) readFile(file *unreadFile) {
 	var data []byte
-	if data, file.info, file.readErr = read(s, file.name); file.readErr != nil {
+	if data, file.info, file.readErr = readAsking(s, file.name, func(open disk.File) { file.isOpen = disk.HasWriter(open) }); file.readErr != nil {
 		return
 	}
 	if brain.IsDatabase(data) && profile.MayBeDatabase(s.Rules, file.path) { // it was still empty a moment ago

@@ -60,6 +60,7 @@ type slot struct {
 	holds      brain.ID
 	steady     bool
 	quietSince time.Time
+	isOpen     bool
 }
 
 func staged(id, suffix string) string { return stagingPath + "/" + id + suffix }

@@ -148,6 +148,19 @@ func (h History) EachChange(commits []brain.ID, wanted func(Message) bool, visit
 	return nil
 }
 
+// Approved returns the paths that the owner changed in these commits.
+func (h History) Approved(commits []brain.ID) (map[string]bool, error) {
+	var paths []string
+	for _, id := range commits {
+		commit, err := h.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, ParseMessage(commit.Message).Approved...)
+	}
+	return Set(paths), nil
+}
+
 // Commits yields the tips and their ancestors, newest first, in an order that is the same on every machine.
 func (h History) Commits(tips ...brain.ID) iter.Seq2[gitstore.Commit, error] {
 	return func(yield func(gitstore.Commit, error) bool) {

@@ -21,6 +21,8 @@ type Message struct {
 	Approved, Scratch, Moved []string
 	// Checkout paths were changed by another git checkout, inside the brain or around it.
 	Checkout []string
+	// Finished paths had a half-written line in an earlier commit, which this one completes or takes out.
+	Finished []string
 	// Losses are what a host that curates was allowed to drop.
 	Losses []Loss
 	// Repairs is the commit whose illegal changes this one takes back.
@@ -35,6 +37,7 @@ const (
 	scratchTrailer  = "Relic-Scratch"
 	movedTrailer    = "Relic-Moved"
 	checkoutTrailer = "Relic-Checkout"
+	finishedTrailer = "Relic-Finished"
 	lostTrailer     = "Relic-Lost"
 	repairsTrailer  = "Relic-Repairs"
 )
@@ -62,6 +65,7 @@ func (m Message) String() string {
 	trailer(scratchTrailer, m.Scratch...)
 	trailer(movedTrailer, m.Moved...)
 	trailer(checkoutTrailer, m.Checkout...)
+	trailer(finishedTrailer, m.Finished...)
 	for _, loss := range m.Losses {
 		trailer(lostTrailer, strconv.Itoa(loss.Lines)+" "+loss.Path)
 	}
@@ -118,6 +122,8 @@ func (m *Message) setTrailer(key, value string) {
 		m.Moved = append(m.Moved, value)
 	case checkoutTrailer:
 		m.Checkout = append(m.Checkout, value)
+	case finishedTrailer:
+		m.Finished = append(m.Finished, value)
 	case lostTrailer:
 		count, path, _ := strings.Cut(value, " ")
 		lines, _ := strconv.Atoi(count)

@@ -1,10 +1,13 @@
 package history
 
 import (
+	"cmp"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
 )
 
 // Past is the guard's view of what came before one change. It implements validate.Past.
@@ -15,12 +18,21 @@ type Past struct {
 	Now    time.Time
 	// Scratch says which files may be deleted.
 	Scratch func(path string) (bool, error)
-	// Replaced holds the versions that syncs replaced in this folder; a commit from elsewhere has none.
-	Replaced map[string][]brain.ID
+	// Local is what this laptop knows about writes to its own folder. It is nil for a commit from elsewhere.
+	Local Local
 	// HeldArchives were written lately too, though no commit has them yet.
 	HeldArchives []string
-	// Refused lists the files whose deletion this laptop has put back since a time. It is nil for a commit from elsewhere.
-	Refused func(since time.Time) ([]string, error)
+}
+
+// Local answers for the laptop on which a change was written.
+type Local interface {
+	// Replica is its id in commits.
+	Replica() string
+	Folder(path string) origin.Folder
+	// Refused lists the files whose deletion it has put back since a time.
+	Refused(since time.Time) ([]string, error)
+	// Uncommitted lists, newest first, the versions that its folder held lately, and that no commit need have.
+	Uncommitted(path string) ([]origin.Version, error)
 }
 
 // Versions implements validate.Past.
@@ -41,15 +53,83 @@ func (p Past) RecentArchives() ([]string, error) {
 // RecentDeletions lists the files that were deleted within DeletionWindow, even those that were put back.
 func (p Past) RecentDeletions() ([]string, error) {
 	paths, err := p.Recent.deletions(p.Now)
-	if err != nil || p.Refused == nil {
+	if err != nil || p.Local == nil {
 		return paths, err
 	}
-	refused, err := p.Refused(p.Now.Add(-DeletionWindow))
+	refused, err := p.Local.Refused(p.Now.Add(-DeletionWindow))
 	return append(paths, refused...), err
 }
 
 // IsScratch implements validate.Past.
 func (p Past) IsScratch(path string) (bool, error) { return p.Scratch(path) }
 
-// BeforeSync implements validate.Past.
-func (p Past) BeforeSync(path string) []brain.ID { return p.Replaced[path] }
+// BeforeSync implements validate.Past. Folder says more.
+func (Past) BeforeSync(string) []brain.ID { return nil }
+
+// Folder returns what is known about a write, if it was made here.
+func (p Past) Folder(path string) (origin.Folder, bool) {
+	if p.Local == nil {
+		return origin.Folder{}, false
+	}
+	return p.Local.Folder(path), true
+}
+
+// Earlier lists the versions that a writer may have read, newest first: those that were current within origin.Reach,
+// or since the date of a backdated write, and with expired all that Versions has too.
+func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err error) {
+	folder, isLocal := p.Folder(path)
+	reach, replica := p.Now.Add(-origin.Reach), ""
+	since := reach
+	if !folder.Backdated.IsZero() && folder.Backdated.Before(since) {
+		since = folder.Backdated
+	}
+	if isLocal {
+		if versions, err = p.Local.Uncommitted(path); err != nil {
+			return nil, err
+		}
+		replica = p.Local.Replica()
+	}
+	edits, err := p.Recent.editsSince(path, since)
+	if err != nil {
+		return nil, err
+	}
+	var committed []origin.Version
+	for _, edit := range edits {
+		if isNear := p.Now.Sub(edit.commit.time).Abs() <= origin.Reach; isNear || expired {
+			isOurs := isLocal && edit.commit.message.Replica == replica
+			made := origin.Version{ID: edit.new}
+			if isOurs && !slices.Contains(edit.commit.message.Approved, path) {
+				made.Before = edit.old
+			}
+			committed = append(committed, made, origin.Version{ID: edit.old, BySync: isLocal && !isOurs && isNear})
+		}
+	}
+	for _, replaced := range folder.Replaced {
+		committed = append(committed, origin.Version{ID: replaced.ID, BySync: !replaced.ByOwner})
+	}
+	if expired {
+		for id, err := range p.Versions(path) {
+			if err != nil {
+				return nil, err
+			}
+			committed = append(committed, origin.Version{ID: id})
+		}
+	}
+	return p.Recent.history.distinct(append(versions, committed...)), nil
+}
+
+// distinct gathers what is said of each version in its first mention, with its size. It drops those that cannot be read.
+func (h History) distinct(mentions []origin.Version) (versions []origin.Version) {
+	places := map[brain.ID]int{}
+	for _, v := range mentions {
+		if at, known := places[v.ID]; known {
+			first := &versions[at]
+			first.Before, first.BySync = cmp.Or(first.Before, v.Before), first.BySync || v.BySync
+			first.Unmerged, first.Refused = first.Unmerged && (v.Unmerged || v.Refused), first.Refused && v.Refused
+		} else if size, err := h.BlobSize(v.ID); err == nil && !v.ID.IsZero() && size <= brain.MaxFileSize {
+			v.Size, places[v.ID] = size, len(versions)
+			versions = append(versions, v)
+		}
+	}
+	return versions
+}

@@ -3,8 +3,10 @@ package history
 import (
 	"iter"
 	"slices"
+	"sort"
 	"time"
 
+	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -27,11 +29,17 @@ const (
 type Recent struct {
 	history History
 	walk    *walk
-	commits []readCommit
+	commits []*readCommit
 	edits   map[string][]edit
+	// tip is the one that was read from, if there is just one, and next the one to move to.
+	tip, next brain.ID
+	// ahead counts the commits that moves have put in front.
+	ahead int
 }
 
 type readCommit struct {
+	// depth counts from the first tips, so it is below zero for a commit that a move brought.
+	depth   int
 	time    time.Time
 	message Message
 	merge   bool
@@ -42,13 +50,17 @@ type readCommit struct {
 }
 
 type edit struct {
-	commit   int
+	commit   *readCommit
 	old, new brain.ID
 }
 
 // Recent starts at the tips, and reads nothing yet.
 func (h History) Recent(tips ...brain.ID) *Recent {
-	return &Recent{history: h, walk: h.walk(tips), edits: map[string][]edit{}}
+	r := &Recent{history: h, walk: h.walk(tips), edits: map[string][]edit{}}
+	if len(tips) == 1 {
+		r.tip, r.next = tips[0], tips[0]
+	}
+	return r
 }
 
 // readMore reads one more commit. First commits are passed over: what they hold counts as always there.
@@ -57,26 +69,84 @@ func (r *Recent) readMore() (bool, error) {
 	if !more || len(commit.Parents) == 0 {
 		return more, err
 	}
-	changes, err := r.history.Changes(commit)
+	next, changes, err := r.read(commit, len(r.commits)-r.ahead)
 	if err != nil {
 		return false, err
 	}
-	next := readCommit{time: commit.Time, message: ParseMessage(commit.Message), merge: len(commit.Parents) > 1}
 	for _, change := range changes {
-		r.edits[change.Path] = append(r.edits[change.Path], edit{len(r.commits), change.Old.ID, change.New.ID})
-		if change.New.Exists() && brain.Within(change.Path, brain.ArchiveDir) && next.message.Repairs.IsZero() {
-			next.archived = append(next.archived, change.Path)
-		}
-	}
-	if !next.merge {
-		next.deleted = next.message.deletions(changes)
+		r.edits[change.Path] = append(r.edits[change.Path], edit{next, change.Old.ID, change.New.ID})
 	}
 	r.commits = append(r.commits, next)
 	return true, nil
 }
 
+func (r *Recent) read(commit gitstore.Commit, depth int) (*readCommit, []brain.Change, error) {
+	changes, err := r.history.Changes(commit)
+	read := &readCommit{depth: depth, time: commit.Time, message: ParseMessage(commit.Message), merge: len(commit.Parents) > 1}
+	for _, change := range changes {
+		if change.New.Exists() && brain.Within(change.Path, brain.ArchiveDir) && read.message.Repairs.IsZero() {
+			read.archived = append(read.archived, change.Path)
+		}
+	}
+	if !read.merge {
+		read.deleted = read.message.deletions(changes)
+	}
+	return read, changes, err
+}
+
+// MoveTo changes the one tip. The new commits are put in front of those that were read, when they are first needed,
+// so their order may differ from another machine's.
+func (r *Recent) MoveTo(tip brain.ID) { r.next = tip }
+
+func (r *Recent) catchUp() error {
+	if r.next == r.tip {
+		return nil
+	}
+	var moved gitstore.Divergence
+	if len(r.commits) > 0 {
+		var err error
+		if moved, err = r.history.Compare(r.tip, r.next); err != nil {
+			return err
+		}
+	}
+	if len(r.commits) == 0 || len(moved.Ours) > 0 || len(moved.Theirs) > versionDepth {
+		*r = *r.history.Recent(r.next)
+		return nil
+	}
+	r.tip = r.next
+	for _, id := range moved.Theirs {
+		commit, err := r.history.ReadCommit(id)
+		if err != nil {
+			return err
+		}
+		if len(commit.Parents) == 0 {
+			continue
+		}
+		r.ahead++
+		next, changes, err := r.read(commit, -r.ahead)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			r.edits[change.Path] = slices.Insert(r.edits[change.Path], 0, edit{next, change.Old.ID, change.New.ID})
+		}
+		r.commits = slices.Insert(r.commits, 0, next)
+	}
+	return nil
+}
+
+// editsSince returns the changes to path that readSince reads, newest first.
+func (r *Recent) editsSince(path string, start time.Time) ([]edit, error) {
+	count, err := r.readSince(start)
+	edits := r.edits[path]
+	return edits[:sort.Search(len(edits), func(i int) bool { return edits[i].commit.depth+r.ahead >= count })], err
+}
+
 // readSince reads the commits made after start, and some older ones, and returns how many that is.
 func (r *Recent) readSince(start time.Time) (int, error) {
+	if err := r.catchUp(); err != nil {
+		return 0, err
+	}
 	count := 0
 	for older := 0; older < clockSlack; count++ {
 		for count == len(r.commits) {
@@ -107,6 +177,10 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 		if !offer(current) {
 			return
 		}
+		if err := r.catchUp(); err != nil {
+			yield(brain.ID{}, err)
+			return
+		}
 		for next := 0; ; next++ {
 			for next == len(r.edits[path]) && len(r.commits) < versionDepth {
 				more, err := r.readMore()
@@ -121,7 +195,7 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 				return
 			}
 			edit := r.edits[path][next]
-			if edit.commit >= versionDepth || !offer(edit.new) || !offer(edit.old) {
+			if edit.commit.depth+r.ahead >= versionDepth || !offer(edit.new) || !offer(edit.old) {
 				return
 			}
 		}
@@ -130,15 +204,15 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 
 // archives lists the paths under ARCHIVE/ written within a day of now.
 func (r *Recent) archives(now time.Time) ([]string, error) {
-	return r.within(ArchiveWindow, now, func(s readCommit) []string { return s.archived })
+	return r.within(ArchiveWindow, now, func(s *readCommit) []string { return s.archived })
 }
 
 func (r *Recent) deletions(now time.Time) ([]string, error) {
-	return r.within(DeletionWindow, now, func(s readCommit) []string { return s.deleted })
+	return r.within(DeletionWindow, now, func(s *readCommit) []string { return s.deleted })
 }
 
 // within gathers paths from the commits that were made within window of now.
-func (r *Recent) within(window time.Duration, now time.Time, pathsOf func(readCommit) []string) ([]string, error) {
+func (r *Recent) within(window time.Duration, now time.Time, pathsOf func(*readCommit) []string) ([]string, error) {
 	count, err := r.readSince(now.Add(-window))
 	var paths []string
 	for _, commit := range r.commits[:count] {
@@ -157,7 +231,7 @@ func (r *Recent) IsScratch(path, replica string, now time.Time) (bool, error) {
 	}
 	scratch := false
 	for _, edit := range r.edits[path] {
-		commit := r.commits[edit.commit]
+		commit := edit.commit
 		if edit.new.IsZero() && scratch {
 			break // An earlier file of the same name.
 		}

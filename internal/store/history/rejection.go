@@ -41,8 +41,11 @@ type Rejection struct {
 	Commit brain.ID `json:"commit,omitzero"`
 	// Unusable marks what no brain can hold (a link, a reserved name, a huge file): it has no Refused to accept.
 	Unusable bool `json:"unusable,omitempty"`
-	// Held marks a version kept off the branch for its credential. The log keeps its bytes but does not list it.
+	// Held marks a version that was not refused, and that no commit has: it waits for its credential, was merged with
+	// what its writer had missed, or was never finished. The log keeps its bytes but does not list it.
 	Held bool `json:"held,omitempty"`
+	// Unmerged marks a write that its writer may build on, though the file never stayed so.
+	Unmerged bool `json:"unmerged,omitempty"`
 }
 
 // NewRejection records a verdict on the write that made refused out of before.
@@ -96,6 +99,17 @@ func (h History) PutRejections(previous brain.ID, rejections []Rejection) (brain
 // Rejections yields the log that ends at tip (Position.Rejections), newest first.
 func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
 	return func(yield func(Rejection, error) bool) {
+		for rejection, err := range h.Records(tip, time.Time{}) {
+			if !rejection.Held && !yield(rejection, err) {
+				return
+			}
+		}
+	}
+}
+
+// Records is Rejections after a time, with those that are not listed.
+func (h History) Records(tip brain.ID, since time.Time) iter.Seq2[Rejection, error] {
+	return func(yield func(Rejection, error) bool) {
 		for commit, err := range h.Commits(tip) {
 			var rejections []Rejection
 			if err == nil {
@@ -106,7 +120,7 @@ func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
 				return
 			}
 			for _, rejection := range slices.Backward(rejections) {
-				if !rejection.Held && !yield(rejection, nil) {
+				if !since.IsZero() && !rejection.Time.After(since) || !yield(rejection, nil) {
 					return
 				}
 			}
@@ -117,14 +131,13 @@ func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
 // RecentRejections returns up to limit of the newest rejections made after since.
 func (h History) RecentRejections(tip brain.ID, since time.Time, limit int) ([]Rejection, error) {
 	var recent []Rejection
-	for rejection, err := range h.Rejections(tip) {
-		if err != nil {
-			return nil, err
+	for rejection, err := range h.Records(tip, since) {
+		if err != nil || len(recent) == limit {
+			return recent, err
 		}
-		if len(recent) == limit || !rejection.Time.After(since) {
-			break
+		if !rejection.Held {
+			recent = append(recent, rejection)
 		}
-		recent = append(recent, rejection)
 	}
 	return recent, nil
 }

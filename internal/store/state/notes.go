@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
@@ -16,10 +17,19 @@ type Notes struct {
 	Remotes  map[string]RemoteNotes `json:"remotes,omitempty"`
 	// NewerRules is the highest rules version seen in a commit, if it is above ours.
 	NewerRules int `json:"newer_rules,omitempty"`
-	// BeforeSync holds, by path, the versions that syncs replaced since the last write here, newest first.
-	BeforeSync map[string][]brain.ID `json:"before_sync,omitempty"`
+	// Replaced holds, by path, versions that syncs or the owner replaced lately, newest first.
+	Replaced map[string][]origin.Replacement `json:"replaced,omitempty"`
+	// OpenLines has, by path, the last line that was written here, while it has no end.
+	OpenLines map[string]OpenLine `json:"open_lines,omitempty"`
 	// Clashes has, by identity file, the archived version that lost a clash, until the file is written here again.
 	Clashes map[string]string `json:"clashes,omitempty"`
+}
+
+// OpenLine describes a line without its text, which may be the start of a credential.
+type OpenLine struct {
+	ID   brain.ID  `json:"id"`
+	Size int       `json:"size"`
+	Time time.Time `json:"time"`
 }
 
 // RemoteNotes is how syncing with one remote last went.
@@ -32,7 +42,10 @@ type RemoteNotes struct {
 
 // Notes reads the notes; missing or torn ones are empty. Their maps are never nil.
 func (s Store) Notes() Notes {
-	notes := Notes{Remotes: map[string]RemoteNotes{}, BeforeSync: map[string][]brain.ID{}, Clashes: map[string]string{}}
+	notes := Notes{
+		Remotes: map[string]RemoteNotes{}, Clashes: map[string]string{},
+		Replaced: map[string][]origin.Replacement{}, OpenLines: map[string]OpenLine{},
+	}
 	if data, err := s.Read(notesName); err == nil {
 		_ = json.Unmarshal(data, &notes) // It checks all the syntax before it stores anything.
 	}

@@ -1,0 +1,152 @@
+package intake
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+const (
+	// openLineAge is how long a line without an end may still be being written.
+	openLineAge = 5 * time.Minute
+	// mostOpenLines bounds the notes of such lines.
+	mostOpenLines = 100
+)
+
+// shape is what the bytes of an append say about its writer.
+type shape struct {
+	// isMidLine is set if it stops in the middle of a line, and isTorn if it looks like half of an overwrite.
+	isMidLine, isTorn bool
+	// isCut is set if Written is only its whole lines.
+	isCut bool
+}
+
+// findShape sets the shape of a write. With cut, whole lines need not wait for a half-written one after them.
+func (j *Judge) findShape(w *write, cut bool) error {
+	if !w.Seen.Exists() || !w.Written.Exists() {
+		return nil
+	}
+	size, unreadable := j.History.BlobSize(w.Seen.ID)
+	data, err := j.History.ReadBlob(w.Written.ID)
+	if err != nil || unreadable != nil || int64(len(data)) <= size || !hasPlainLines(data) {
+		return err
+	}
+	old, added := data[:size], data[size:]
+	found := shape{isMidLine: len(lastPart(added)) > 0, isTorn: looksTorn(old, added)}
+	if found == (shape{}) || brain.BlobID(old) != w.Seen.ID {
+		return nil
+	}
+	if whole := data[:len(data)-len(lastPart(added))]; cut && !found.isTorn && !text.IsBlank(whole[size:]) {
+		found = shape{isCut: true}
+		w.Written.ID, err = j.History.PutBlob(whole)
+	}
+	w.shape = found
+	return err
+}
+
+// hasPlainLines reports whether each line of data ends in the byte LF.
+func hasPlainLines(data []byte) bool { return !text.IsBinary(data) && !text.IsUTF16(data) }
+
+// lastPart returns what follows the last newline.
+func lastPart(data []byte) []byte { return data[bytes.LastIndexAny(data, "\r\n")+1:] }
+
+// continueLine gives an append the meaning that it would have had, if no sync had changed the end of the file:
+// it goes on with the line that this laptop left open, wherever that now is, and not with one that another laptop did.
+func (j *Judge) continueLine(c *Case, p *proposal) error {
+	own, hasOwn := j.notes.OpenLines[c.Path]
+	hasOwn = hasOwn && j.Now().Sub(own.Time) < openLineAge
+	synced := j.replacedSince(c.Path, openLineAge)
+	if !hasOwn && len(synced) == 0 && !c.isMidLine {
+		return nil
+	}
+	versions, err := brain.ReadAll(j.History, p.folder.Held, p.Old, c.Written)
+	if err != nil {
+		return err
+	}
+	held, current, written := versions[0], versions[1], versions[2]
+	added, isAppend := bytes.CutPrefix(written, held)
+	if !isAppend || !hasPlainLines(written) || !hasPlainLines(current) || p.folder.PutBack {
+		return nil
+	}
+	c.openLine = lastPart(written)
+	rest := added[:len(added)-len(bytes.TrimLeftFunc(added, func(r rune) bool { return r != '\r' && r != '\n' }))]
+	end := -1
+	if hasOwn && len(rest) > 0 {
+		end = endOfLine(current, own)
+	}
+	switch {
+	case len(rest) == 0 || end == len(current):
+		return nil
+	case end >= 0 && !startsAnotherLine(current[end-own.Size:end], rest):
+		c.openLine, c.Finishes = lastPart(slices.Concat(current[end-own.Size:end], added)), true
+		current = slices.Concat(current[:end], rest, current[end:])
+		added = bytes.TrimPrefix(bytes.TrimPrefix(added[len(rest):], []byte("\r")), []byte("\n"))
+	case j.endsInOthersLine(current, synced) && (c.Verdict.Rule == profile.Log || startsAnotherLine(lastPart(current), rest)):
+		c.openLine = lastPart(added)
+	default:
+		return nil
+	}
+	if p.Old.ID, err = j.History.PutBlob(current); err != nil {
+		return err
+	}
+	if len(added) > 0 && len(lastPart(current)) > 0 {
+		added = slices.Concat([]byte(cmp.Or(text.FirstNewline(string(current)), "\n")), added)
+	}
+	p.folder.Held = p.Old
+	p.New.ID, err = j.History.PutBlob(slices.Concat(current, added))
+	return err
+}
+
+// endOfLine returns where the last such line of data ends, or -1.
+func endOfLine(data []byte, line state.OpenLine) int {
+	for end := len(data); end > 0; {
+		part := lastPart(data[:end])
+		if len(part) == line.Size && brain.BlobID(part) == line.ID {
+			return end
+		}
+		end -= len(part) + 1
+	}
+	return -1
+}
+
+// startsAnotherLine reports whether added begins as a line does: with a marker, or as the line before it.
+func startsAnotherLine(line, added []byte) bool {
+	const markerLength = 2
+	marker := string(added[:min(len(added), markerLength)])
+	return marker == "- " || marker == "# " || marker == "##" || len(marker) == markerLength && bytes.HasPrefix(line, []byte(marker))
+}
+
+// endsInOthersLine reports whether current has a last line without an end, and one of these syncs brought that.
+func (j *Judge) endsInOthersLine(current []byte, synced []origin.Replacement) bool {
+	line := lastPart(current)
+	return len(line) > 0 && slices.ContainsFunc(synced, func(r origin.Replacement) bool {
+		before, err := j.History.ReadBlob(r.ID)
+		return err == nil && !r.ByOwner && !bytes.Equal(lastPart(before), line)
+	})
+}
+
+// Committed remembers the lines that these writes leave open, and forgets those that they end.
+func (in *Intake) Committed(cases map[string]Case) {
+	now := in.Now()
+	in.notebook.Change(func(notes *state.Notes) (changed bool) {
+		maps.DeleteFunc(notes.OpenLines, func(_ string, line state.OpenLine) bool { return now.Sub(line.Time) > openLineAge })
+		for _, c := range cases {
+			_, wasOpen := notes.OpenLines[c.Path]
+			delete(notes.OpenLines, c.Path)
+			isOpen := len(c.openLine) > 0 && len(notes.OpenLines) < mostOpenLines
+			if isOpen {
+				notes.OpenLines[c.Path] = state.OpenLine{ID: brain.BlobID(c.openLine), Size: len(c.openLine), Time: now}
+			}
+			changed = changed || wasOpen || isOpen
+		}
+		return changed
+	})
+}

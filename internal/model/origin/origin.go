@@ -1,0 +1,179 @@
+// Package origin answers one question: which version of a file was a write made from?
+package origin
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
+
+// Reach is how long after a version was replaced a writer may still be working from it.
+const Reach = 24 * time.Hour
+
+const (
+	// mostBytesRead bounds one search. The likeliest versions are read first, and at least fewestRead of them.
+	mostBytesRead, fewestRead = 64 << 20, 8
+	// sizeSlack allows for blank lines and bookkeeping, which change a version's size but are no difference.
+	sizeSlack = 256
+)
+
+// Version is one that a writer may have read.
+type Version struct {
+	ID brain.ID
+	// Size is 0 if it is not known.
+	Size int64
+	// Before is set if the version may have been read while it grew from that one.
+	Before brain.ID
+	// Unmerged is set for a write as its writer made it, before the guard merged in what it had missed.
+	Unmerged bool
+	// Refused is set for a write that was put back. Only a write that adds to its end can come from it.
+	Refused bool
+	// BySync is set if another laptop's change replaced it here, within Reach.
+	BySync bool
+}
+
+// Folder is what a laptop knows about a write to its own folder.
+type Folder struct {
+	// Held is what the file held before the write. It is not the current version if the folder had yet to get that.
+	Held brain.File
+	// PutBack is set if Held was refused.
+	PutBack bool
+	// Backdated is the write's modification time if that is before Held's, as with a file from a backup.
+	Backdated time.Time
+	// Replaced has the latest versions that a sync or the owner replaced.
+	Replaced []Replacement
+}
+
+// Replacement is a version that a sync or the owner took from under the agents.
+type Replacement struct {
+	ID   brain.ID  `json:"id"`
+	Time time.Time `json:"time"`
+	// Removes is set if a line went with it.
+	Removes bool `json:"removes,omitempty"`
+	ByOwner bool `json:"by_owner,omitempty"`
+}
+
+// Write is a text that was written over Held.
+type Write struct {
+	Held, Written []byte
+	// Illegal is set if the write breaks its rule as a change to Held, which makes a stale writer the likelier.
+	Illegal bool
+	// InLog is set where two writers' lines are often alike, or even equal.
+	InLog bool
+}
+
+// Seen is the answer.
+type Seen struct {
+	Version
+	Data []byte
+	// Unchanged is set if the write has just its lines.
+	Unchanged bool
+}
+
+// Find returns the version that is fewest lines away from the write, if that is fewer than Held is, and the write
+// shows no sign of a later one. Of two that are as near, the first is taken. read may return nil for a version that is gone.
+func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, found bool) {
+	writtenID := brain.BlobID(w.Written)
+	if at := slices.IndexFunc(versions, func(v Version) bool { return v.ID == writtenID && !v.Refused }); at >= 0 {
+		return Seen{versions[at], w.Written, true}, true
+	}
+	if text.IsBinary(w.Held) || text.IsBinary(w.Written) {
+		return Seen{}, false
+	}
+	s := search{Write: w, held: text.Of(w.Held), written: text.Of(w.Written)}
+	s.fromHeld = compare(s.held, s.written)
+	heldID, best, bestRank, spent := brain.BlobID(w.Held), s.fromHeld, -1, 0
+	seen.Data = w.Held
+	if at := slices.IndexFunc(versions, func(v Version) bool { return v.ID == heldID }); at >= 0 {
+		seen.Version = versions[at]
+	}
+	for count, rank := range s.bySize(versions) {
+		version := versions[rank]
+		if s.sizeGap(version) > 2*best.bytes()+sizeSlack || count >= fewestRead && spent > mostBytesRead {
+			break
+		}
+		if version.ID == heldID {
+			continue
+		}
+		data := read(version.ID)
+		spent += len(data)
+		earlier := text.Of(data)
+		d := compare(earlier, s.written)
+		if cmp.Or(cmp.Compare(s.distance(d), s.distance(best)), cmp.Compare(rank, bestRank)) < 0 && s.mayComeFrom(version, earlier, d) {
+			seen, found, best, bestRank = Seen{version, data, len(d.hunks) == 0}, true, d, rank
+		}
+	}
+	if len(best.removed) > 0 {
+		if part := s.partRead(seen, read); part != nil {
+			return Seen{Version: seen.Version, Data: part}, true
+		}
+	}
+	return seen, found
+}
+
+// search is one call of Find.
+type search struct {
+	Write
+	held, written string
+	fromHeld      difference
+}
+
+// bySize orders the versions' indexes by how near their size is to the write's.
+func (s search) bySize(versions []Version) []int {
+	ranks := make([]int, len(versions))
+	for rank := range ranks {
+		ranks[rank] = rank
+	}
+	slices.SortStableFunc(ranks, func(a, b int) int { return cmp.Compare(s.sizeGap(versions[a]), s.sizeGap(versions[b])) })
+	return ranks
+}
+
+// sizeGap also tries the size that the write would have in the file's own encoding and line endings.
+func (s search) sizeGap(v Version) int {
+	if v.Size == 0 {
+		return 0
+	}
+	respelled := len(s.Held) + (size(s.fromHeld.added)-size(s.fromHeld.removed))*(len(s.Held)+1)/(len(s.held)+1)
+	gap := func(size int) int { return max(int(v.Size)-size, size-int(v.Size)) }
+	return min(gap(respelled), gap(len(s.Written)))
+}
+
+// chanceLines is how many equal lines two additions may have by chance: two people may both say "ok".
+const chanceLines = 2
+
+// distance favours the versions from which an illegal write only adds.
+func (s search) distance(d difference) int {
+	if s.Illegal && len(d.removed) > 0 {
+		return len(d.removed) + len(d.added) + chanceLines
+	}
+	return len(d.removed) + len(d.added)
+}
+
+// partRead returns the start of a version that grew by several lines at once, if the write lacks the rest.
+// Say A and B were appended, and committed together: a write that has A but not B may have read the file between them.
+func (s search) partRead(seen Seen, read func(brain.ID) []byte) []byte {
+	if seen.Before.IsZero() && !seen.Unmerged || text.IsUTF16(seen.Data) {
+		return nil
+	}
+	end, had, has := len(seen.Data), count(text.Of(seen.Data)), count(s.written)
+	for _, raw := range slices.Backward(text.SplitAtLF(string(seen.Data))) {
+		key := keyOf(raw)
+		if key != "" && had[key] <= has[key] {
+			break
+		}
+		had[key]--
+		end -= len(raw)
+	}
+	part := seen.Data[:end]
+	if text.IsBlank(seen.Data[end:]) || !seen.Unmerged && !bytes.HasPrefix(part, read(seen.Before)) {
+		return nil
+	}
+	if d := compare(text.Of(part), s.written); len(d.added) == 0 || !s.mayComeFrom(seen.Version, text.Of(part), d) {
+		return nil
+	}
+	return part
+}

@@ -213,3 +213,86 @@ func TestHoldOutlastsAChangeOfRemote(t *testing.T) {
 	a.join(hub)
 	requireNoLeak(l)
 }
+
+func TestStreamedTokenLeavesInNoPiece(t *testing.T) {
+	l := newLab(t)
+	a, _ := l.pair()
+	long := "sk-" + "ant-api03-" + strings.Repeat(token[4:], 2)
+	for _, c := range "**Moss**: it is " + long + "\n" {
+		a.append(session, string(c))
+		a.sync()
+		require.NotContains(t, l.clone(hub).read(session), "ant-a")
+	}
+	require.Len(t, a.heard(event.Held), 1)
+	assert.Contains(t, a.heard(event.Held)[0], "line 5 (Anthropic key)")
+}
+
+func TestHarmlessEndIsReleasedByItself(t *testing.T) {
+	a, b := newLab(t).pair()
+	for name, rest := range map[string]string{session: "earn\n", skill: "earn\n", memory: "earn [Host-Moss] | Importance: low\n"} {
+		a.append(name, "- Uses sk-l")
+		b.append(name, entry("from b"))
+		b.sync()
+		a.sync()
+		require.NotContains(t, a.committed(name), "sk-l")
+		a.append(name, rest)
+		converge(a, b)
+		want := strings.Replace(testBrain()[name], "Entries: 3", "Entries: 5", 1) + entry("from b") + "- Uses sk-l" + rest
+		assert.ElementsMatch(t, strings.Split(want, "\n"), strings.Split(b.read(name), "\n"))
+	}
+	assert.Empty(t, append(a.rejected(), b.rejected()...))
+	assert.Empty(t, a.heard(event.Held))
+}
+
+func TestOwnerHearsOnceOfAStartThatRests(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	a.append(session, "it is "+token[:9])
+	a.sync()
+	assert.Empty(t, a.heard(event.Held))
+	l.wait(a.NextDue().Sub(l.now()))
+	a.notice()
+	require.Len(t, a.heard(event.Held), 1)
+	assert.Contains(t, a.heard(event.Held)[0], "line 5 (unfinished GitHub token)")
+	a.append(session, token[9:12])
+	a.sync()
+	assert.Len(t, a.heard(event.Held), 1)
+	assert.Zero(t, a.NextDue())
+
+	require.NoError(t, a.AllowSecrets([]string{secrets.Find([]byte(token[:12]))[0].Fingerprint}))
+	converge(a, b)
+	assert.Contains(t, b.read(session), token[:12])
+	a.append(session, token[12:]+"\n")
+	a.sync()
+	requireNoLeak(l)
+}
+
+func TestAgentMayRemoveAStart(t *testing.T) {
+	a, b := newLab(t).pair()
+	a.append(session, "it is "+token[:9])
+	a.sync()
+	a.write(session, testBrain()[session])
+	converge(a, b)
+	assert.Equal(t, testBrain(), b.files())
+	assert.Empty(t, a.rejected())
+}
+
+func TestPiecesInHistoryCountByWhatTheyBecame(t *testing.T) {
+	for want, versions := range map[string][]string{
+		"":                                 {"use sk-l", "use sk-le", "use sk-learn\n"},
+		"line 6 (unfinished GitHub token)": {token[:9], token[:37], "gone\n"},
+		"line 6 (GitHub token)":            {token[:9], token[:37], token, token + "a\n"},
+	} {
+		a := newLab(t).alone()
+		for _, version := range versions {
+			a.write(skill, "1\n2\n3\n4\n5\n"+version)
+			a.sync()
+		}
+		if err := a.tryJoin(remotes.Connection{URL: hub}); want == "" {
+			assert.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, want)
+			assert.Equal(t, 1, strings.Count(err.Error(), skill))
+		}
+	}
+}

@@ -37,8 +37,8 @@ func newPage(data []byte) page {
 func (p page) shown(i int) string {
 	finding, found := p.hidden[i]
 	mark := "[" + finding.Kind + " hidden]"
-	if finding.LastLine > finding.Line {
-		// One by one, the lines of a private key cannot be shown from other text.
+	if finding.LastLine > finding.Line || finding.Unfinished {
+		// Seen alone, a line of a private key or the start of a credential cannot be told from other text.
 		return mark
 	}
 	text := plain.Text(strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r"))

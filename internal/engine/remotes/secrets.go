@@ -3,6 +3,7 @@ package remotes
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -38,6 +39,8 @@ func refuseSecrets(link *link, secrets []history.Secret) ([]string, error) {
 	for _, secret := range secrets {
 		fingerprints, places = append(fingerprints, secret.Fingerprint), append(places, secret.String())
 	}
+	// A token that was committed in pieces is in one place many times.
+	places = slices.Compact(places)
 	return fingerprints, brain.NewProblem(brain.WouldExpose, link.config.URL,
 		"nothing was pushed, because this remote is not encrypted and the history has a credential: "+strings.Join(places[:min(len(places), secretsNamed)], "; "),
 		fmt.Sprintf("Use a remote with --encrypt; or revoke the credential and run: relic-sync remote add %s %s --allow-secrets", link.config.Name, link.config.URL))

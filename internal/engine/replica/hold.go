@@ -3,6 +3,7 @@ package replica
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
@@ -14,6 +15,9 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
+// streamPause is how long a file is held for an unfinished credential before the owner is told. Most turn out sooner.
+const streamPause = 10 * time.Second
+
 // holds keeps the changes that add a credential off the branch, until they may go.
 type holds struct {
 	*position.Keeper
@@ -22,8 +26,9 @@ type holds struct {
 	events   *event.Bus
 	// reviewed is what the holds were last reviewed under. Until that changes, none can be released.
 	reviewed holdTerms
-	// secrets are the credentials that the owner has been told of.
-	secrets []history.Secret
+	// secrets are the held credentials. The owner has heard of those in told, and will of the others at announceAt.
+	secrets, told []history.Secret
+	announceAt    []time.Time
 }
 
 type holdTerms struct {
@@ -96,6 +101,7 @@ func (h *holds) hold(d *draft, next *history.Position, change brain.Change) {
 func (h *holds) release(commit func(draft) error) (err error) {
 	terms := holdTerms{h.Rules(), h.settings.Get()}
 	if terms == h.reviewed {
+		h.announce()
 		return nil
 	}
 	if err := h.dropLocal(); err != nil {
@@ -109,7 +115,8 @@ func (h *holds) release(commit func(draft) error) (err error) {
 			return err
 		}
 	}
-	h.announce(secrets)
+	h.secrets = secrets
+	h.announce()
 	staying := map[string]bool{}
 	for _, secret := range secrets {
 		staying[secret.Path] = true
@@ -163,16 +170,25 @@ func (h *holds) draftRelease(staying map[string]bool) (draft, error) {
 	return d, nil
 }
 
-// announce tells of each held credential once.
-func (h *holds) announce(secrets []history.Secret) {
+// announce tells of each held credential once, even if it comes in pieces.
+func (h *holds) announce() {
 	var news []event.Event
-	for _, secret := range secrets {
-		if !slices.ContainsFunc(h.secrets, func(told history.Secret) bool { return told.Fingerprint == secret.Fingerprint }) {
+	var told []history.Secret
+	h.announceAt = nil
+	for _, secret := range h.secrets {
+		isTold := slices.ContainsFunc(h.told, func(old history.Secret) bool {
+			return old.Fingerprint == secret.Fingerprint || old.String() == secret.String()
+		})
+		if due := h.At.Held[secret.Path].Since.Add(streamPause); !isTold && secret.Unfinished && h.Now().Before(due) {
+			h.announceAt = append(h.announceAt, due)
+			continue
+		}
+		if told = append(told, secret); !isTold {
 			news = append(news, event.New(event.Held, secret.String()+" looks like a credential, so the file stays on this laptop",
 				"Replace it with: relic-sync secrets redact. Or let it through with: relic-sync secrets allow"))
 		}
 	}
-	h.secrets = secrets
+	h.told = told
 	h.events.SendAll(news)
 }
 

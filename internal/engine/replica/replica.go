@@ -175,7 +175,7 @@ func (r *Replica) Capture(progress brain.Progress) error {
 func (r *Replica) NextDue() time.Time {
 	r.turn.Lock()
 	defer r.turn.Unlock()
-	times := append(r.writer.intake.Due(), r.writer.applier.due()...)
+	times := slices.Concat(r.writer.intake.Due(), r.writer.applier.due(), r.writer.holds.announceAt)
 	if len(times) == 0 {
 		return time.Time{}
 	}

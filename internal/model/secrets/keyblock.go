@@ -28,6 +28,7 @@ func readKeyBlock(text []byte, start, label int) ([]span, int) {
 	}
 	at = skipArmorHeaders(text, at)
 	end := 0
+	var rest []span
 	for last, words := at, 0; at < len(text) && at-last <= mostKeyGap && words <= mostKeyWords; {
 		if end > 0 && hasPrefix(text[at:], "-----END ") {
 			if closed, ok := keyLabelEnd(text, at+len("-----END ")); ok {
@@ -44,19 +45,28 @@ func readKeyBlock(text []byte, start, label int) ([]span, int) {
 		switch {
 		case next == at:
 			words = mostKeyWords + 1
+		case len(line) >= leastKeyLine && (end > 0 || looksLikeKey(line, text[next:])):
+			end, last, words = at+len(line), next, 0
+		case next == len(text) && mayStartKeyLine(text, at):
+			rest = unfinished("private key", text, at)
 		case len(line) < leastKeyLine:
 			words++
-		case end == 0 && !looksLikeKey(line, text[next:]):
-			return nil, 0
 		default:
-			end, last, words = at+len(line), next, 0
+			return nil, 0
 		}
 		at = next
 	}
 	if end == 0 {
-		return nil, 0
+		return rest, 0
 	}
-	return []span{{"private key", start, end}}, end
+	return append(whole("private key", start, end), rest...), end
+}
+
+// mayStartKeyLine reports whether the run from at, which the text stops in, can still become a line of a key.
+func mayStartKeyLine(text []byte, at int) bool {
+	run := text[at:]
+	isProse := inSentence(text, at) && !slices.ContainsFunc(run, isUpper)
+	return len(run) < mostKeyLine && !isProse && !startsAsPlaceholder(run)
 }
 
 // keyLabelEnd reads "RSA PRIVATE KEY-----" and the like.

@@ -23,8 +23,12 @@ func locate(data []byte) []match {
 	var matches []match
 	for _, view := range views {
 		for _, s := range scan(view.Bytes) {
-			finding := Finding{Kind: s.kind, Fingerprint: fingerprint(view.Bytes[s.start:s.end])}
-			matches = append(matches, match{finding, view.Offset(s.start), view.Offset(s.end), view.Encoding})
+			finding := Finding{Kind: s.kind, Unfinished: s.unfinished, Fingerprint: fingerprint(view.Bytes[s.start:s.end])}
+			if s.unfinished {
+				// A password is the same text before its @ as after, but allowing the one does not allow the other.
+				finding.Fingerprint = fingerprint([]byte(finding.Fingerprint))
+			}
+			matches = append(matches, match{finding, view.Offset(s.start), min(view.Offset(s.end), len(data)), view.Encoding})
 		}
 	}
 	matches = withoutOverlaps(matches)

@@ -11,7 +11,10 @@ import (
 type span struct {
 	kind       string
 	start, end int
+	unfinished bool
 }
+
+func whole(kind string, start, end int) []span { return []span{{kind: kind, start: start, end: end}} }
 
 // A reader looks at the text whose prefix lies from start to body. It returns what it found, and where the scan
 // may go on, so that no long stretch is read twice.

@@ -14,11 +14,13 @@ type Finding struct {
 	// Line and LastLine count from 1; they differ for a private-key block.
 	Line     int `json:"line"`
 	LastLine int `json:"-"`
+	// Unfinished is set if the text stops inside what may become a credential. Kind says so too.
+	Unfinished bool `json:"-"`
 	// Fingerprint is a hash of the value, to tell credentials apart.
 	Fingerprint string `json:"fingerprint"`
 }
 
-// Find lists the credentials in data (UTF-8, UTF-16 with a BOM, or any bytes).
+// Find lists the credentials in a file (UTF-8, UTF-16 with a BOM, or any bytes), and the unfinished one that it may end in.
 func Find(data []byte) []Finding {
 	var findings []Finding
 	for _, m := range locate(data) {
@@ -83,5 +85,6 @@ func pointer(kind string) string {
 
 // Mask hides the credentials in text that is about to be printed or logged.
 func Mask(message string) string {
-	return string(Redact([]byte(message), func(Finding) bool { return true }))
+	// A message is complete, so it ends in nothing unfinished.
+	return strings.TrimSuffix(string(Redact([]byte(message+"\n"), func(Finding) bool { return true })), "\n")
 }

@@ -80,7 +80,7 @@ func all(Finding) bool { return true }
 func TestTokensAreFoundWholeInEverySetting(t *testing.T) {
 	settings := []string{
 		"%s", "key: %s.", "密钥是%s，别告诉别人", "`%s`", "_%s_", "**%s**", `{"text":"first\n%s\n"}`, `"\u662f%s\u3002"`,
-		"?q=a%%3D%s&b", "\x1b[32m%s\x1b[0m", "\xc3\x4f%s", "https://%s@host/repo", "KEY=%s\r\n",
+		"?q=a%%3D%s&b\n", "\x1b[32m%s\x1b[0m\n", "\xc3\x4f%s", "https://%s@host/repo\n", "KEY=%s\r\n",
 	}
 	for seed := range uint64(20) {
 		for _, c := range newMaker(seed).tokens() {

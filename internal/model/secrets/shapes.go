@@ -22,7 +22,7 @@ func shapes() []shape {
 		{[]string{"sk-proj-", "sk-svcacct-", "sk-admin-"}, token{kind: "OpenAI key", extra: "_-", least: 40}.read},
 		{[]string{"sk-or-v1-"}, token{kind: "OpenRouter key", least: 64}.read},
 		// Other model vendors copy this prefix, with shorter keys.
-		{[]string{"sk-"}, token{kind: "OpenAI-style key", least: 32}.read},
+		{[]string{"sk-"}, token{kind: "OpenAI-style key", least: 32, startsNames: true}.read},
 		{[]string{"AIza"}, token{kind: "Google API key", extra: "_-", least: 35, most: 35}.read},
 		{
 			[]string{"xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-"},
@@ -48,6 +48,8 @@ type token struct {
 	least, most int
 	// distinctive prefixes end no ordinary word, so they count even when glued to one.
 	distinctive bool
+	// startsNames is set for a prefix that ordinary names have too, such as sk-learn.
+	startsNames bool
 }
 
 // gluedMost is the longest word that a prefix may be glued to. In a longer one, such as base64, it is there by chance.
@@ -59,18 +61,32 @@ func (t token) read(text []byte, start, body int) ([]span, int) {
 		return nil, 0
 	}
 	resume := runEnd(text, body, t.extra)
-	if resume-body < t.least {
-		return nil, 0
-	}
 	// A full stop or Markdown's emphasis may follow.
 	end := resume
 	for end-body > t.least && !isAlnum(text[end-1]) {
 		end--
 	}
-	if t.most > 0 && end-body > t.most || isPlaceholder(text[body:end]) {
+	switch short := end-body < t.least; {
+	case t.most > 0 && end-body > t.most:
 		return nil, resume
+	case !short && !isPlaceholder(text[body:end]):
+		return whole(t.kind, start, end), resume
+	case resume == len(text) && t.mayGrowFrom(text[body:]):
+		return unfinished(t.kind, text, start), resume
+	case short:
+		return nil, 0
 	}
-	return []span{{t.kind, start, end}}, resume
+	return nil, resume
+}
+
+// mayGrowFrom reports whether a run that is no token can still become one.
+func (t token) mayGrowFrom(run []byte) bool {
+	if len(run) == 0 || startsAsPlaceholder(run) || t.startsNames && isWord(run) {
+		return false
+	}
+	// The numbers that a Slack token starts with are long enough for a token, and pass for a placeholder.
+	startsWithNumbers := isDigit(run[0]) && slices.Contains(run, '-')
+	return len(run) < t.least || startsWithNumbers
 }
 
 const (
@@ -84,12 +100,18 @@ const (
 func readAWSKeyID(text []byte, start, body int) ([]span, int) {
 	end := runEnd(text[:min(start+awsIDLength+1, len(text))], body, "")
 	id := text[start:end]
-	// ASIA begins ordinary words in capitals.
-	wordLike := hasPrefix(id, "ASIA") && !slices.ContainsFunc(id, isDigit)
-	if len(id) != awsIDLength || slices.ContainsFunc(id, isLower) || wordLike || !startsWord(text, start) || isPlaceholder(text[body:end]) {
+	if slices.ContainsFunc(id, isLower) || !startsWord(text, start) {
 		return nil, 0
 	}
-	return append([]span{{"AWS access key", start, end}}, awsSecretWithin(text, end, awsReachFromID)...), end
+	if end == len(text) && body < end && len(id) < awsIDLength && !startsAsPlaceholder(text[body:]) {
+		return unfinished("AWS access key", text, start), end
+	}
+	// ASIA begins ordinary words in capitals.
+	wordLike := hasPrefix(id, "ASIA") && !slices.ContainsFunc(id, isDigit)
+	if len(id) != awsIDLength || wordLike || isPlaceholder(text[body:end]) {
+		return nil, 0
+	}
+	return append(whole("AWS access key", start, end), awsSecretWithin(text, end, awsReachFromID)...), end
 }
 
 func readLabelledAWSSecret(text []byte, _, body int) ([]span, int) {
@@ -98,31 +120,39 @@ func readLabelledAWSSecret(text []byte, _, body int) ([]span, int) {
 
 // awsSecretWithin finds a secret access key that starts at most reach bytes after from.
 func awsSecretWithin(text []byte, from, reach int) []span {
-	text = text[:min(from+reach+awsSecretLength+1, len(text))]
+	window := text[:min(from+reach+awsSecretLength+1, len(text))]
 	for at := from; at <= from+reach && at < len(text); at++ {
 		if text[at] == '\\' {
 			at++
 			continue
 		}
-		end := runEnd(text, at, "/+")
-		if value := text[at:end]; len(value) == awsSecretLength && isMixedCase(value) && !isPlaceholder(value) {
-			return []span{{"AWS secret key", at, end}}
+		end := runEnd(window, at, "/+")
+		switch value := text[at:end]; {
+		case len(value) == awsSecretLength && isMixedCase(value) && !isPlaceholder(value):
+			return whole("AWS secret key", at, end)
+		case inSentence(text, at) && isWord(value):
+		case end == len(text) && len(value) < awsSecretLength && !startsAsPlaceholder(value):
+			return unfinished("AWS secret key", text, at)
 		}
 		at = max(at, end-1)
 	}
 	return nil
 }
 
-// isPlaceholder reports whether a token's body was typed by a person, not drawn at random.
-func isPlaceholder(body []byte) bool {
+// saysPlaceholder reports whether a token's body has a word that marks it as made up.
+func saysPlaceholder(body []byte) bool {
 	lower := bytes.ToLower(body)
 	if containsAny(lower, "xxxxxx", "example", "placeholder", "redacted", "changeme") {
 		return true
 	}
 	// "your" can turn up in a random token by chance, but a random token also has digits.
-	if !slices.ContainsFunc(body[min(len("api03-"), len(body)):], isDigit) && containsAny(lower, "your", "token", "dummy") {
-		return true
-	}
+	return !slices.ContainsFunc(body[min(len("api03-"), len(body)):], isDigit) && containsAny(lower, "your", "token", "dummy")
+}
+
+const longestWord, mostTypedCharacters = 15, 3
+
+// isPlaceholder reports whether a token's body was typed by a person, not drawn at random.
+func isPlaceholder(body []byte) bool {
 	var seen [256]bool
 	distinct, longest, run := 0, 0, 0
 	for _, c := range body {
@@ -137,9 +167,8 @@ func isPlaceholder(body []byte) bool {
 			distinct++
 		}
 	}
-	const longestWord, mostTypedCharacters = 15, 3
 	hyphenatedWords := longest <= longestWord && !isMixedCase(body)
-	return distinct <= mostTypedCharacters || hyphenatedWords
+	return distinct <= mostTypedCharacters || hyphenatedWords || saysPlaceholder(body)
 }
 
 func containsAny(text []byte, words ...string) bool {

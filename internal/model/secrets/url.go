@@ -19,21 +19,29 @@ func readURLPassword(text []byte, start, body int) ([]span, int) {
 		return nil, 0
 	}
 	end := runEnd(text[:min(body+mostAuthority, len(text))], body, "-._~%!$&'()*+,;=:@#?^{}[]|")
-	authority := text[body:end]
-	colon, first := bytes.IndexByte(authority, ':'), bytes.IndexByte(authority, '@')
-	if colon < 0 || first < 0 {
+	user, rest, _ := bytes.Cut(text[body:end], []byte(":"))
+	if len(rest) == 0 || bytes.ContainsAny(user, "?#[,;|)") {
 		return nil, 0
 	}
 	// Passwords and user names are often pasted with a bare @ in them.
-	at := bytes.LastIndexByte(authority, '@')
-	if at < colon || at == len(authority)-1 {
+	from, at := end-len(rest), bytes.LastIndexByte(rest, '@')
+	password := rest[:max(at, 0)]
+	switch {
+	case startsWithPort(password), len(password) >= leastPassword && isStandInPassword(user, password):
 		return nil, 0
+	case len(password) >= leastPassword && at < len(rest)-1:
+		return whole("URL password", from, from+at), 0
+	case end == len(text) && !isPort(rest) && !hasExpansion(rest):
+		return unfinished("URL password", text, from), 0
 	}
-	user, password := authority[:colon], authority[colon+1:at]
-	if bytes.ContainsAny(user, "?#[,;|)") || startsWithPort(password) || isStandInPassword(user, password) {
-		return nil, 0
-	}
-	return []span{{"URL password", body + colon + 1, body + at}}, 0
+	return nil, 0
+}
+
+// isPort recognises what ends host:8080, host:PORT and the like, with any punctuation around it.
+func isPort(rest []byte) bool {
+	port := bytes.TrimFunc(rest, func(c rune) bool { return !isAlnum(byte(c)) })
+	isNumber := len(bytes.TrimLeft(port, "0123456789")) == 0 && len(port) >= leastPortDigits && len(port) <= mostPortDigits
+	return isNumber || bytes.EqualFold(port, []byte("port")) || startsWithPort(rest)
 }
 
 // startsWithPort recognises host:8080?to=me@example.org, where the @ is past the host.
@@ -45,7 +53,7 @@ func startsWithPort(password []byte) bool {
 
 // isStandInPassword recognises variables, masks, a manual's "password" and defaults such as guest:guest.
 func isStandInPassword(user, password []byte) bool {
-	if len(password) < leastPassword || bytes.Equal(user, password) || isVariable(password) {
+	if bytes.Equal(user, password) || isVariable(password) {
 		return true
 	}
 	lower := bytes.ToLower(password)
@@ -59,10 +67,14 @@ func isStandInPassword(user, password []byte) bool {
 	return onlyWords && containsAny(lower, "pass", "pwd", "secret", "token", "key", "your")
 }
 
+func hasExpansion(password []byte) bool {
+	return containsAny(password, "${", "$(", "%(", "#{", "{{", "$env:")
+}
+
 func isVariable(password []byte) bool {
 	first, last := password[0], password[len(password)-1]
 	name := password[1:]
 	return first == '{' && last == '}' || first == '[' && last == ']' || first == '%' && last == '%' ||
-		containsAny(password, "${", "$(", "%(", "#{", "{{", "$env:") ||
+		hasExpansion(password) ||
 		first == '$' && runEnd(name, 0, "_") == len(name) && (!isMixedCase(name) || !slices.ContainsFunc(name, isDigit))
 }

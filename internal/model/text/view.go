@@ -39,6 +39,10 @@ func viewUTF16(data []byte, start int, e Encoding) View {
 	for i := range v.Bytes {
 		v.Bytes[i] = byte(min(order.Uint16(data[v.Offset(i):]), utf8.RuneSelf))
 	}
+	// The first half of a little-endian unit already gives an ASCII character away.
+	if e == UTF16LE && v.Offset(len(v.Bytes)) < len(data) {
+		v.Bytes = append(v.Bytes, min(data[len(data)-1], utf8.RuneSelf))
+	}
 	return v
 }
 

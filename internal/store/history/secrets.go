@@ -110,14 +110,14 @@ func (h History) HeldSecrets(at Position, allowed []string) ([]Secret, error) {
 }
 
 // OutgoingSecrets lists, once each, the credentials that pushing head would give to a remote that has tip.
-// A credential file counts as one, whatever it holds.
+// A credential file counts as one, whatever it holds. An unfinished one counts unless a later commit goes on from it.
 func (h History) OutgoingSecrets(ctx context.Context, rules *profile.Rules, head, tip brain.ID, allowed []string, progress brain.Progress) ([]Secret, error) {
 	divergence, err := h.Compare(head, tip)
 	if err != nil {
 		return nil, err
 	}
 	var all []Secret
-	known := slices.Clone(allowed)
+	known, stops := slices.Clone(allowed), stops{}
 	for done, id := range divergence.Ours {
 		progress.Report("Checking the history for credentials", done, len(divergence.Ours))
 		changes, err := h.authoredChanges(id)
@@ -129,18 +129,46 @@ func (h History) OutgoingSecrets(ctx context.Context, rules *profile.Rules, head
 				return nil, err
 			}
 			found, err := h.AddedSecrets(change, known)
-			if err != nil {
+			if err = cmp.Or(err, stops.dropContinued(h, change)); err != nil {
 				return nil, err
 			}
 			if file, isOne := credentialFile(rules, change); isOne && !slices.Contains(known, file.Fingerprint) {
 				found = append(found, file)
 			}
 			for _, secret := range found {
-				all, known = append(all, secret), append(known, secret.Fingerprint)
+				if secret.Unfinished {
+					stops[change.Path] = append(stops[change.Path], stop{secret, change.New})
+				} else {
+					all, known = append(all, secret), append(known, secret.Fingerprint)
+				}
 			}
 		}
 	}
+	for _, path := range slices.Sorted(maps.Keys(stops)) {
+		for _, stop := range stops[path] {
+			all = append(all, stop.Secret)
+		}
+	}
 	return all, nil
+}
+
+// A stop is an unfinished credential, and the version that ends in it.
+type stop struct {
+	Secret
+	version brain.File
+}
+
+// stops has, by path, those that no commit has gone on from yet.
+type stops map[string][]stop
+
+func (s stops) dropContinued(blobs brain.Blobs, change brain.Change) error {
+	if len(s[change.Path]) == 0 || !change.New.Exists() {
+		return nil
+	}
+	access := brain.Access{Blobs: blobs}
+	next := access.Read(change.New.ID)
+	s[change.Path] = slices.DeleteFunc(s[change.Path], func(old stop) bool { return secrets.GoesOn(access.Read(old.version.ID), next) })
+	return access.Err
 }
 
 // authoredChanges leaves out our own merges, which only rearrange their parents' text, and files too large to read.

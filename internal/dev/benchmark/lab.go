@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,38 +11,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/dev/rig"
 )
 
-// lab is the scratch folder and the background processes of one part.
-type lab struct {
-	root, binary string
-	running      []*exec.Cmd
-}
-
-func (l *lab) path(name string) string { return filepath.Join(l.root, name) }
-
-func (l *lab) start(command *exec.Cmd) *exec.Cmd {
-	check(command.Start())
-	l.running = append(l.running, command)
-	return command
-}
-
-func (l *lab) stopAll() {
-	for _, command := range l.running {
-		_ = command.Process.Signal(os.Interrupt)
-		_ = command.Wait()
-	}
-	l.running = nil
-}
-
-func (l *lab) close() {
-	l.stopAll()
-	_ = os.RemoveAll(l.root)
-}
+// lab is where one part runs.
+type lab struct{ *rig.Lab }
 
 func (l *lab) hub(name string) string {
-	git(l.root, "init", "-q", "--bare", "-b", "main", name)
-	return l.path(name)
+	git(l.Root, "init", "-q", "--bare", "-b", "main", name)
+	return l.Path(name)
 }
 
 func run(dir, program string, args ...string) {
@@ -52,10 +29,7 @@ func run(dir, program string, args ...string) {
 	if program == "git" {
 		command.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	}
-	output, err := command.CombinedOutput()
-	if err != nil {
-		check(fmt.Errorf("%s: %w\n%s", command, err, output))
-	}
+	rig.Output(command)
 }
 
 func git(dir string, args ...string) {
@@ -84,14 +58,6 @@ func median(measure func(n int) float64) float64 {
 	return values[samples/2]
 }
 
-func await(what string, condition func() bool) {
-	for start := time.Now(); !condition(); time.Sleep(time.Millisecond) {
-		if time.Since(start) > 5*time.Minute {
-			check(fmt.Errorf("gave up waiting for %s", what))
-		}
-	}
-}
-
 func entry(text string) string { return "- " + text + " [Bench] | Importance: low\n" }
 
 const (
@@ -101,10 +67,7 @@ const (
 
 // writeBrain makes a brain of 11 files and this many conversation logs, 400 to a month.
 func writeBrain(root string, logs int) {
-	write := func(name, text string) {
-		check(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
-		check(os.WriteFile(filepath.Join(root, name), []byte(text), 0o644))
-	}
+	write := func(name, text string) { rig.Write(filepath.Join(root, name), text) }
 	write("SOUL.md", "# Soul\n\n## Name\n\nBench\n")
 	write("USER.md", "# User\n\n## Preferred Name\n\nIda\n")
 	write(memory, "# Memory\n\n## Events\n\n"+entry("The first"))
@@ -112,47 +75,14 @@ func writeBrain(root string, logs int) {
 	for n := range 7 {
 		write(fmt.Sprintf("SKILLS/skill-%d/README.md", n), fmt.Sprintf("# Skill %d\n", n))
 	}
-	talk := newTalker()
+	talk := rig.NewTalker(1, 1)
 	for n := range logs {
 		var log strings.Builder
 		for range 30 {
-			log.WriteString("**Ida**: " + talk.words(35) + "\n")
+			log.WriteString("**Ida**: " + talk.Words(35) + "\n")
 		}
 		write(fmt.Sprintf("SESSIONS/%d-%02d/%d.md", 2000+n/4800, n/400%12+1, n), log.String())
 	}
-}
-
-// talker makes seeded text that compresses about as prose does.
-type talker struct {
-	random     *rand.Rand
-	vocabulary []string
-}
-
-func newTalker() talker {
-	const letters = "etaoinshrdlucmfwyp"
-	t := talker{random: rand.New(rand.NewPCG(1, 1))}
-	for range 4000 {
-		word := make([]byte, 2+t.random.IntN(8))
-		for i := range word {
-			word[i] = letters[t.random.IntN(len(letters))]
-		}
-		t.vocabulary = append(t.vocabulary, string(word))
-	}
-	return t
-}
-
-func (t talker) words(count int) string {
-	words := make([]string, count)
-	for i := range words {
-		words[i] = t.vocabulary[t.random.IntN(len(t.vocabulary))]
-	}
-	return strings.Join(words, " ")
-}
-
-func appendTo(name, text string) {
-	file := must(os.OpenFile(name, os.O_APPEND|os.O_WRONLY, 0))
-	must(file.WriteString(text))
-	check(file.Close())
 }
 
 // arrival appends an entry in one folder, and returns the milliseconds until the other has it.
@@ -160,8 +90,8 @@ func arrival(from, to string, n int) float64 {
 	time.Sleep(300 * time.Millisecond)
 	line := entry(fmt.Sprint("save ", n, " at ", time.Now().UnixNano()))
 	start := time.Now()
-	appendTo(filepath.Join(from, memory), line)
-	await("an entry to arrive", func() bool {
+	rig.Append(filepath.Join(from, memory), line)
+	rig.Await("an entry to arrive", func() bool {
 		data, _ := os.ReadFile(filepath.Join(to, memory))
 		return bytes.HasSuffix(data, []byte(line))
 	})
@@ -170,9 +100,9 @@ func arrival(from, to string, n int) float64 {
 
 func sizeInMiB(root string) float64 {
 	var size int64
-	check(filepath.WalkDir(root, func(_ string, file fs.DirEntry, err error) error {
+	rig.Check(filepath.WalkDir(root, func(_ string, file fs.DirEntry, err error) error {
 		if err == nil && !file.IsDir() {
-			size += must(file.Info()).Size()
+			size += rig.Must(file.Info()).Size()
 		}
 		return err
 	}))
@@ -184,14 +114,14 @@ func procField(command *exec.Cmd, file, label string) float64 {
 	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", command.Process.Pid, file))
 	_, rest, _ := strings.Cut(string(text), label)
 	if fields := strings.Fields(rest); len(fields) > 0 {
-		return must(strconv.ParseFloat(fields[0], 64))
+		return rig.Must(strconv.ParseFloat(fields[0], 64))
 	}
 	return 0
 }
 
 // cpuSeconds adds the user and system time of /proc/PID/stat, which counts in hundredths.
 func cpuSeconds(command *exec.Cmd) float64 {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", command.Process.Pid)))), ") ")
+	_, rest, _ := strings.Cut(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", command.Process.Pid)))), ") ")
 	fields := strings.Fields(rest)
-	return float64(must(strconv.Atoi(fields[11]))+must(strconv.Atoi(fields[12]))) / 100
+	return float64(rig.Must(strconv.Atoi(fields[11]))+rig.Must(strconv.Atoi(fields[12]))) / 100
 }

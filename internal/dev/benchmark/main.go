@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/dev/rig"
 )
 
 var (
@@ -19,57 +21,33 @@ var (
 
 var parts = map[string]func(*lab){"git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "syncthing": besideSyncthing}
 
-// failure carries an error out of the measurements, none of which can go on after one.
-type failure struct{ error }
-
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
 func main() {
 	names := slices.Sorted(maps.Keys(parts))
 	only := flag.String("only", strings.Join(names, ","), "the parts to run")
 	flag.Parse()
-	if err := measure(strings.Split(*only, ",")); err != nil {
+	if err := rig.Try(func() { measure(strings.Split(*only, ",")) }); err != nil {
 		fmt.Fprintln(os.Stderr, "benchmark:", err)
 		os.Exit(1)
 	}
 }
 
-func measure(names []string) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			failed, ours := cause.(failure)
-			if !ours {
-				panic(cause)
-			}
-			err = failed
-		}
-	}()
-	root := must(os.MkdirTemp("", "relic-benchmark-"))
+func measure(names []string) {
+	root := rig.Must(os.MkdirTemp("", "relic-benchmark-"))
 	defer os.RemoveAll(root)
-	binary := filepath.Join(root, "relic-sync")
-	run("", "go", "build", "-o", binary, "./cmd/relic-sync")
+	binary := rig.Build(root)
 	fmt.Print("| Measure | relic-sync | Against | Ratio | Target |\n|---|---|---|---|---|\n")
 	for _, name := range names {
 		if parts[name] == nil {
-			return fmt.Errorf("there is no part %q; see -help", name)
+			rig.Check(fmt.Errorf("there is no part %q; see -help", name))
 		}
-		runPart(parts[name], &lab{root: filepath.Join(root, name), binary: binary})
+		runPart(parts[name], &lab{&rig.Lab{Root: filepath.Join(root, name), Binary: binary}})
 	}
-	return nil
 }
 
 func runPart(part func(*lab), l *lab) {
-	defer l.close()
-	check(os.Mkdir(l.root, 0o700))
+	defer os.RemoveAll(l.Root)
+	defer l.StopAll()
+	rig.Check(os.Mkdir(l.Root, 0o700))
 	part(l)
 }
 

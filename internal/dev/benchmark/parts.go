@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/dev/rig"
 )
 
 const peakLimit = 150
@@ -18,14 +20,14 @@ func (l *lab) pair(a laptop, name string) (b laptop, imported, joined cost) {
 }
 
 func besideGit(l *lab) {
-	plain, other, hub := l.path("plain"), l.path("other"), l.hub("plain.git")
+	plain, other, hub := l.Path("plain"), l.Path("other"), l.hub("plain.git")
 	writeBrain(plain, *fileCount)
 	git(plain, "init", "-q", "-b", "main")
 	gitImport := timed(func() { git(plain, "add", "-A"); git(plain, "commit", "-qm", "import") })
 	git(plain, "push", "-q", hub, "main")
-	gitClone := timed(func() { git(l.root, "clone", "-q", "file://"+hub, other) })
+	gitClone := timed(func() { git(l.Root, "clone", "-q", "file://"+hub, other) })
 	commit := func(n int) float64 {
-		appendTo(filepath.Join(plain, memory), entry(fmt.Sprint(n)))
+		rig.Append(filepath.Join(plain, memory), entry(fmt.Sprint(n)))
 		return timed(func() { git(plain, "add", memory); git(plain, "commit", "-qm", "save") })
 	}
 	gitCommit := median(commit)
@@ -37,8 +39,8 @@ func besideGit(l *lab) {
 	b, imported, joined := l.pair(a, "a")
 	compare("First import", "ms", imported.time, gitImport, "`git add -A && git commit`", 0.75)
 	compare("A second laptop joins", "ms", joined.time, gitClone, "`git clone`", 1.5)
-	service := a.serve()
-	b.serve()
+	service := a.Serve()
+	b.Serve()
 	compare("Save to durable commit", "ms", a.saveToCommit(), gitCommit, "`git add FILE && git commit`", 1)
 	arrived := a.saveTo(b)
 	compare("Save to the other laptop", "ms", arrived, gitArrival, "git commit, push and pull", 1)
@@ -50,12 +52,12 @@ func besideGit(l *lab) {
 	bound("Idle, share of a core", "%", (cpuSeconds(service)-cpu)/idle.Seconds()*100, 0.5)
 	bound("Idle, memory", "MiB", procField(service, "status", "VmRSS:")/1024, 32)
 	bound("Idle, written to disk", "bytes", procField(service, "io", "\nwrite_bytes:")-written, 0)
-	l.stopAll()
+	l.StopAll()
 
 	c := l.laptop("c").filled(0)
 	d, _, _ := l.pair(c, "c")
-	c.serve()
-	d.serve()
+	c.Serve()
+	d.Serve()
 	compare("Save to the other laptop", "ms", arrived, c.saveTo(d), "an 11-file brain", 1.5)
 }
 
@@ -65,18 +67,18 @@ type routine struct{ start, status, merge, commit, arrival float64 }
 func measureRoutine(a, b laptop) (r routine) {
 	r.status = median(func(int) float64 { return a.do("status").time })
 	r.merge = median(func(n int) float64 {
-		appendTo(filepath.Join(a.brain, memory), entry(fmt.Sprint("a ", n)))
-		appendTo(filepath.Join(b.brain, memory), entry(fmt.Sprint("b ", n)))
+		rig.Append(filepath.Join(a.Brain, memory), entry(fmt.Sprint("a ", n)))
+		rig.Append(filepath.Join(b.Brain, memory), entry(fmt.Sprint("b ", n)))
 		b.do("sync")
 		return a.do("sync").time
 	})
 	r.start = median(func(int) float64 {
-		defer a.stopAll()
-		return timed(func() { a.serve() })
+		defer a.StopAll()
+		return timed(func() { a.Serve() })
 	})
-	defer a.stopAll()
-	a.serve()
-	b.serve()
+	defer a.StopAll()
+	a.Serve()
+	b.Serve()
 	r.commit, r.arrival = a.saveToCommit(), a.saveTo(b)
 	return r
 }
@@ -86,15 +88,15 @@ func longHistory(l *lab) {
 	old.do("init")
 	old.age(*commitCount, 100)
 	after := fmt.Sprintf(" after %d commits", *commitCount)
-	repository, collected := old.store().Repository(), l.path("collected.git")
-	check(os.CopyFS(collected, os.DirFS(repository)))
+	repository, collected := old.Store().Repository(), l.Path("collected.git")
+	rig.Check(os.CopyFS(collected, os.DirFS(repository)))
 	git(collected, "gc", "-q")
 	compare("Repository size"+after, "MiB", sizeInMiB(repository), sizeInMiB(collected), "after `git gc`", 1.5)
 
 	// The fresh history has the same files, so that only the number of commits differs.
 	fresh := l.laptop("fresh")
-	check(os.CopyFS(fresh.brain, os.DirFS(old.brain)))
-	check(os.RemoveAll(filepath.Join(fresh.brain, ".relic-sync")))
+	rig.Check(os.CopyFS(fresh.Brain, os.DirFS(old.Brain)))
+	rig.Check(os.RemoveAll(filepath.Join(fresh.Brain, ".relic-sync")))
 	freshPeer, _, freshJoin := l.pair(fresh, "fresh")
 	oldPeer, _, oldJoin := l.pair(old, "old")
 	young, aged := measureRoutine(fresh, freshPeer), measureRoutine(old, oldPeer)
@@ -120,10 +122,10 @@ func tenTimesTheFiles(l *lab) {
 		bound("Peak memory, a `sync` that packs 1000 commits"+at, "MiB", a.do("sync").memory, peakLimit)
 		b.do("sync")
 		imports[i], scans[i] = imported.time, median(func(int) float64 { return a.do("sync").time })
-		a.serve()
-		b.serve()
+		a.Serve()
+		b.Serve()
 		saves[i] = a.saveTo(b)
-		l.stopAll()
+		l.StopAll()
 	}
 	at, against := fmt.Sprintf(" at %d files", 10**fileCount), fmt.Sprintf("%d files", *fileCount)
 	compare("Save to the other laptop"+at, "ms", saves[1], saves[0], against, 2)

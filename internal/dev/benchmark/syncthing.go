@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/dev/rig"
 )
 
 // syncthingConfig has its fastest timers, and nothing that would reach beyond loopback.
@@ -37,33 +39,33 @@ func besideSyncthing(l *lab) {
 	}
 	var homes, folders, ids, addresses [2]string
 	for i := range homes {
-		homes[i], folders[i] = l.path(fmt.Sprint("home-", i)), l.path(fmt.Sprint("folder-", i))
+		homes[i], folders[i] = l.Path(fmt.Sprint("home-", i)), l.Path(fmt.Sprint("folder-", i))
 		// This only makes the keys and a config, which is replaced before the first start.
 		run("", "syncthing", "generate", "--home", homes[i])
-		ids[i] = deviceID.FindString(string(must(os.ReadFile(filepath.Join(homes[i], "config.xml")))))
-		listener := must(net.Listen("tcp", "127.0.0.1:0"))
+		ids[i] = deviceID.FindString(string(rig.Must(os.ReadFile(filepath.Join(homes[i], "config.xml")))))
+		listener := rig.Must(net.Listen("tcp", "127.0.0.1:0"))
 		addresses[i] = listener.Addr().String()
-		check(listener.Close())
-		check(os.MkdirAll(filepath.Join(folders[i], ".stfolder"), 0o755))
+		rig.Check(listener.Close())
+		rig.Check(os.MkdirAll(filepath.Join(folders[i], ".stfolder"), 0o755))
 	}
 	writeBrain(folders[0], *fileCount)
 	for i, home := range homes {
 		config := fmt.Sprintf(syncthingConfig, folders[i], ids[i], addresses[i], ids[1-i], addresses[1-i])
-		check(os.WriteFile(filepath.Join(home, "config.xml"), []byte(config), 0o600))
-		l.start(exec.Command("syncthing", "serve", "--home", home, "--no-browser", "--no-restart", "--no-upgrade"))
+		rig.Check(os.WriteFile(filepath.Join(home, "config.xml"), []byte(config), 0o600))
+		l.Start(exec.Command("syncthing", "serve", "--home", home, "--no-browser", "--no-restart", "--no-upgrade"))
 	}
 	logs := filepath.Join(folders[1], "SESSIONS", "*", "[0-9]*.md")
-	await("Syncthing's first sync", func() bool {
+	rig.Await("Syncthing's first sync", func() bool {
 		time.Sleep(time.Second)
-		return len(must(filepath.Glob(logs))) == *fileCount
+		return len(rig.Must(filepath.Glob(logs))) == *fileCount
 	})
 	time.Sleep(10 * time.Second)
 	theirs := median(func(n int) float64 { return arrival(folders[0], folders[1], n) })
-	l.stopAll()
+	l.StopAll()
 
 	a := l.laptop("a").filled(*fileCount)
 	b, _, _ := l.pair(a, "a")
-	a.serve()
-	b.serve()
+	a.Serve()
+	b.Serve()
 	compare("Save to the other laptop", "ms", a.saveTo(b), theirs, "Syncthing on its fastest timers", 0)
 }

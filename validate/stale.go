@@ -51,7 +51,7 @@ func (j *judge) sightOf(w write) sight {
 // findSeen returns the version that the write was made from, or nil if that is the one that it was written over.
 func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	written := origin.Write{Held: s.held, Written: w.next, Illegal: !s.found.legal(), InLog: w.row.Rule == profile.Log}
-	isOld := !folder.Backdated.IsZero() || !folder.Held.Exists()
+	isOld := folder.Backdated || !folder.Held.Exists()
 	revives := func(byOwner bool) bool {
 		return slices.ContainsFunc(folder.Replaced, func(r origin.Replacement) bool {
 			return r.Removes && (r.ByOwner || !byOwner) && written.Revives(j.readEarlier(r.ID))

@@ -25,6 +25,8 @@ var (
 	firstSeed = flag.Int("seed", 0, "the simulator's first seed")
 )
 
+const simulatedSteps = 60
+
 func TestSimulator(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -35,7 +37,7 @@ func TestSimulator(t *testing.T) {
 					t.Logf("replay with: go test ./internal/engine -run Simulator -seeds 1 -seed %d\n%s", seed, strings.Join(s.story, "\n"))
 				}
 			}()
-			for range 40 {
+			for range simulatedSteps {
 				s.step()
 			}
 			s.heal()
@@ -56,6 +58,11 @@ type simulation struct {
 	// owed has the marks that must survive, with the file that they were written to.
 	owed  map[string]string
 	marks int
+	// removed has the marks that the owner took out, with their file.
+	removed map[string]string
+	// thoughts are the files that each laptop's agents have read, and streams the rest of the line that one is writing.
+	thoughts map[*laptop][]thought
+	streams  map[*laptop]string
 	// illegal has the commits that deserve a repair.
 	illegal map[brain.ID]bool
 	story   []string
@@ -65,6 +72,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{
 		lab: newLab(t), random: rand.New(rand.NewPCG(seed, 1)),
 		cut: map[*laptop]map[string]bool{}, owed: map[string]string{}, illegal: map[brain.ID]bool{},
+		removed: map[string]string{}, thoughts: map[*laptop][]thought{}, streams: map[*laptop]string{},
 	}
 	keys := map[string]string{}
 	for i := range 1 + s.random.IntN(3) {
@@ -80,9 +88,9 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	for i := range 3 + s.random.IntN(3) {
 		var files map[string]string
 		if i == 0 || s.random.IntN(5) == 0 {
-			files = testBrain()
+			files = simulatedBrain()
 		}
-		p := s.laptop(string(rune('a'+i)), disktest.Linux, files)
+		p := s.laptop(string(rune('a'+i)), disktest.Personality{HidesOpenFiles: s.random.IntN(3) == 0}, files)
 		p.skew = pick(s, 0, 0, 0, time.Minute, -3*time.Hour, 400*24*time.Hour, -400*24*time.Hour)
 		own := pick(s, s.remotes...)
 		for _, url := range s.remotes {
@@ -111,13 +119,20 @@ func (s *simulation) mark(name string) string {
 		s.owed[mark] = name
 	}
 	s.story[len(s.story)-1] += fmt.Sprintf(" [%s in %s]", mark, name)
-	return fmt.Sprintf("%s %x %x", mark, s.random.Uint64(), s.random.Uint32())
+	return fmt.Sprintf("%s %016x %08x", mark, s.random.Uint64(), s.random.Uint32())
 }
 
-var markPattern = regexp.MustCompile(`m\d+x`)
+var (
+	markPattern = regexp.MustCompile(`m\d+x`)
+	wholeLine   = regexp.MustCompile(`^(- (Summary )?|\*\*\w+\*\*: )m\d+x \w{16} \w{8}( is all| \[Host-Moss\] \| Importance: low)?\n$`)
+)
 
 func (s *simulation) step() {
-	s.wait(pick(s, 0, time.Second, time.Second, time.Minute, 5*time.Hour))
+	pause := pick(s, 0, 0, time.Second, time.Second, time.Second, 10*time.Second, 10*time.Second, 5*time.Hour)
+	if pause > time.Minute {
+		s.endStreams(s.laptops...)
+	}
+	s.wait(pause)
 	p := pick(s, s.laptops...)
 	type action struct {
 		weight int
@@ -126,11 +141,13 @@ func (s *simulation) step() {
 	}
 	var urn []action
 	for _, a := range []action{
-		{9, "syncs", s.syncOnce}, {3, "syncs while an agent writes", s.syncWithRace}, {2, "crashes", s.crash},
+		{16, "syncs", s.syncOnce}, {3, "syncs while an agent writes", s.syncWithRace}, {2, "crashes", s.crash},
 		{2, "loses or regains a remote", s.partition}, {1, "captures", s.capture},
 		{5, "remembers", s.remember}, {4, "talks", s.talk}, {3, "edits", s.edit}, {1, "moves a file", s.move},
 		{2, "breaks a rule", s.breakRule}, {1, "consolidates", s.consolidate}, {1, "is overruled", s.overrule},
 		{2, "sees a commit by stock git", s.commitByHand},
+		{4, "thinks", s.think}, {7, "writes back", s.writeBack}, {3, "appends", s.appendSteadily},
+		{2, "edits in place", s.insertInPlace}, {5, "streams", s.stream},
 	} {
 		urn = append(urn, slices.Repeat([]action{a}, a.weight)...)
 	}
@@ -190,6 +207,7 @@ func (s *simulation) syncWithRace(p *laptop) {
 }
 
 func (s *simulation) crash(p *laptop) {
+	s.endStreams(p)
 	_ = s.exchange(p, func() error { return disktest.ErrKilled })
 	p.process.Kill()
 	if s.random.IntN(2) == 0 {
@@ -289,11 +307,12 @@ func (s *simulation) consolidate(p *laptop) {
 
 func (s *simulation) overrule(p *laptop) {
 	s.capture(p)
-	name := pick(s, memory, session)
+	name := pick(s, memory, session, user, plan)
 	lines := slices.Collect(strings.Lines(p.read(name)))
 	i := s.random.IntN(len(lines))
 	if mark := markPattern.FindString(lines[i]); mark != "" {
 		delete(s.owed, mark)
+		s.removed[mark] = name
 		s.story[len(s.story)-1] += " removing " + mark
 		require.NoError(s.t, p.ownerWrites(name, strings.Join(slices.Delete(lines, i, i+1), "")))
 	}
@@ -318,6 +337,7 @@ func (s *simulation) commitByHand(*laptop) {
 }
 
 func (s *simulation) heal() {
+	s.endStreams(s.laptops...)
 	s.tell("all is healed")
 	s.wait(2 * time.Minute)
 	converge(s.laptops...)
@@ -330,19 +350,23 @@ func (s *simulation) check() {
 		found := false
 		for path, text := range files {
 			// An entry may be archived, and an open file moved or kept as a conflict copy.
-			elsewhere := name == memory && brain.Within(path, brain.ArchiveDir) || name != memory && !strings.HasPrefix(name, "SESSIONS/")
+			elsewhere := name == memory && brain.Within(path, brain.ArchiveDir) || name == soul || name == skill || brain.Within(name, "INBOX")
 			found = found || (path == name || elsewhere) && strings.Contains(text, mark+" ")
 		}
 		require.True(s.t, found, "%s is lost from %s:\n%s", mark, name, files[name])
 	}
 	once := []string{memory}
 	if len(s.remotes) == 1 && len(s.illegal) == 0 {
-		once = append(once, session, soul)
+		once = append(once, session, soul, user, plan, streamed)
+		for mark, name := range s.removed {
+			require.NotContains(s.t, files[name], mark+" ", "it has come back")
+		}
 	}
 	for _, name := range once {
 		marks := slices.Sorted(slices.Values(markPattern.FindAllString(files[name], -1)))
 		require.Len(s.t, slices.Compact(slices.Clone(marks)), len(marks), "something is doubled in %s:\n%s", name, files[name])
 	}
+	s.checkLines(files)
 	require.Contains(s.t, files[soul], "## Name\n\nMoss\n\n## Core")
 	require.NotContains(s.t, files[soul], "Flint")
 	require.Contains(s.t, files[session], "**Moss**: nine sacks\n")

@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/origin"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/validate"
@@ -21,10 +22,8 @@ type write struct {
 	// key is the path, or the displaced file's slot.
 	key string
 	// first is the version that the file had when it was last ours: Seen, unless earlier late writes were merged.
-	first     brain.File
-	backdated time.Time
-	// isOpen is set if a program had the file open to write.
-	isOpen bool
+	first brain.File
+	folder.Found
 	// isSuperseded is set if the file holds another write by now.
 	isSuperseded bool
 	shape
@@ -57,12 +56,11 @@ type Judge struct {
 }
 
 func (j *Judge) writesIn(changes []brain.Change) []write {
-	writes := make([]write, len(changes))
+	writes, found := make([]write, len(changes)), j.Folder.TakeFound()
 	for i, change := range changes {
-		found := j.Folder.Found(change.Path)
 		writes[i] = write{
 			Write: amend.Write{Path: change.Path, Seen: change.Old, Written: change.New},
-			key:   change.Path, first: change.Old, backdated: found.Backdated, isOpen: found.IsOpen,
+			key:   change.Path, first: change.Old, Found: found[change.Path],
 		}
 	}
 	return writes
@@ -134,7 +132,7 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 
 func (j *Judge) propose(c *Case, past history.Past) (p proposal, err error) {
 	p.Change = brain.Change{Path: c.Path, Old: c.Current, New: c.Written}
-	p.folder = origin.Folder{Held: c.Seen, Backdated: c.backdated}
+	p.folder = origin.Folder{Held: c.Seen, Modified: c.Modified, Backdated: c.IsBackdated}
 	if !c.Current.Exists() || !c.Written.Exists() {
 		p.folder.Held = c.Current
 		return p, nil

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/origin"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -63,8 +62,8 @@ func lastPart(data []byte) []byte { return data[bytes.LastIndexAny(data, "\r\n")
 func (j *Judge) continueLine(c *Case, p *proposal) error {
 	own, hasOwn := j.notes.OpenLines[c.Path]
 	hasOwn = hasOwn && j.Now().Sub(own.Time) < openLineAge
-	synced := j.replacedSince(c.Path, openLineAge)
-	if !hasOwn && len(synced) == 0 && !c.isMidLine {
+	others, hasOthers := j.notes.OthersLines[c.Path]
+	if !hasOwn && !hasOthers && !c.isMidLine {
 		return nil
 	}
 	versions, err := brain.ReadAll(j.History, p.folder.Held, p.Old, c.Written)
@@ -89,7 +88,7 @@ func (j *Judge) continueLine(c *Case, p *proposal) error {
 		c.openLine, c.Finishes = lastPart(slices.Concat(current[end-own.Size:end], added)), true
 		current = slices.Concat(current[:end], rest, current[end:])
 		added = bytes.TrimPrefix(bytes.TrimPrefix(added[len(rest):], []byte("\r")), []byte("\n"))
-	case j.endsInOthersLine(current, synced) && (c.Verdict.Rule == profile.Log || startsAnotherLine(lastPart(current), rest)):
+	case brain.BlobID(lastPart(current)) == others && (c.Verdict.Rule == profile.Log || startsAnotherLine(lastPart(current), rest)):
 		c.openLine = lastPart(added)
 	default:
 		return nil
@@ -124,12 +123,18 @@ func startsAnotherLine(line, added []byte) bool {
 	return marker == "- " || marker == "# " || marker == "##" || len(marker) == markerLength && bytes.HasPrefix(line, []byte(marker))
 }
 
-// endsInOthersLine reports whether current has a last line without an end, and one of these syncs brought that.
-func (j *Judge) endsInOthersLine(current []byte, synced []origin.Replacement) bool {
-	line := lastPart(current)
-	return len(line) > 0 && slices.ContainsFunc(synced, func(r origin.Replacement) bool {
-		before, err := j.History.ReadBlob(r.ID)
-		return err == nil && !r.ByOwner && !bytes.Equal(lastPart(before), line)
+// noteOthersLine remembers a last line with no end that a sync brings to a file that agents append to.
+func (in *Intake) noteOthersLine(path string, old, next []byte) {
+	line := lastPart(next)
+	if bytes.Equal(line, lastPart(old)) {
+		return
+	}
+	in.notebook.Change(func(notes *state.Notes) bool {
+		delete(notes.OthersLines, path)
+		if len(line) > 0 && takesAppends(in.Rules().Row(path).Rule) && len(notes.OthersLines) < mostOpenLines {
+			notes.OthersLines[path] = brain.BlobID(line)
+		}
+		return false // Replaced stores them.
 	})
 }
 
@@ -141,6 +146,9 @@ func (in *Intake) Committed(cases map[string]Case) {
 		for _, c := range cases {
 			_, wasOpen := notes.OpenLines[c.Path]
 			delete(notes.OpenLines, c.Path)
+			if !c.Finishes {
+				delete(notes.OthersLines, c.Path)
+			}
 			isOpen := len(c.openLine) > 0 && len(notes.OpenLines) < mostOpenLines
 			if isOpen {
 				notes.OpenLines[c.Path] = state.OpenLine{ID: brain.BlobID(c.openLine), Size: len(c.openLine), Time: now}

@@ -57,7 +57,7 @@ func (l local) Replica() string { return l.Store.ID }
 
 func (l local) Folder(path string) origin.Folder {
 	folder := l.folders[path]
-	folder.Replaced = l.replacedSince(path, origin.Reach)
+	folder.Replaced = l.replacedSince(path, folder.Since(l.Now()))
 	return folder
 }
 
@@ -71,8 +71,8 @@ func (l local) Refused(since time.Time) (paths []string, err error) {
 	return paths, err
 }
 
-func (l local) Uncommitted(path string) (versions []origin.Version, err error) {
-	for record, err := range l.History.Records(l.At.Rejections, l.Now().Add(-origin.Reach)) {
+func (l local) Uncommitted(path string, since time.Time) (versions []origin.Version, err error) {
+	for record, err := range l.History.Records(l.At.Rejections, since) {
 		if err != nil {
 			return nil, err
 		}
@@ -92,8 +92,8 @@ func (j *Judge) wasPutBack(path string, version brain.File) (bool, error) {
 	}), err
 }
 
-func (j *Judge) replacedSince(path string, age time.Duration) []origin.Replacement {
-	return slices.DeleteFunc(slices.Clone(j.notes.Replaced[path]), func(r origin.Replacement) bool { return j.Now().Sub(r.Time) > age })
+func (j *Judge) replacedSince(path string, since time.Time) []origin.Replacement {
+	return slices.DeleteFunc(slices.Clone(j.notes.Replaced[path]), func(r origin.Replacement) bool { return r.Time.Before(since) })
 }
 
 // Replaced notes the versions that a sync or the owner takes from under the agents. History does not tell when another
@@ -110,8 +110,11 @@ func (in *Intake) Replaced(changes []brain.Change, byOwner func(path string) boo
 		}
 		if versions, err := brain.ReadAll(in.History, change.Old, change.New); err == nil {
 			replaced.Removes, _ = origin.Change(versions[0], versions[1])
+			if !replaced.ByOwner {
+				in.noteOthersLine(change.Path, versions[0], versions[1])
+			}
 		}
-		fresh[change.Path] = thinned(slices.Insert(in.replacedSince(change.Path, origin.Reach), 0, replaced))
+		fresh[change.Path] = thinned(slices.Insert(in.replacedSince(change.Path, now.Add(-origin.Reach)), 0, replaced))
 	}
 	in.notebook.Change(func(notes *state.Notes) bool {
 		maps.Copy(notes.Replaced, fresh)

@@ -54,7 +54,7 @@ func (s settling) split(cases []Case, pace Pace, now time.Time) (ready []Case, w
 	waiting.restDeletionsTogether(cases, now)
 	waiting.restPairsTogether(cases)
 	for _, c := range cases {
-		if !waiting[c.key].due.After(now) || c.isSuperseded || pace == Immediate && !(c.isTorn && c.isOpen) {
+		if !waiting[c.key].due.After(now) || c.isSuperseded || pace == Immediate && !(c.isTorn && c.IsOpen) {
 			ready = append(ready, c)
 		}
 	}
@@ -67,9 +67,9 @@ func patience(c Case) (quiet, maxWait time.Duration) {
 	switch {
 	case c.isTorn, c.Verdict.Rejected && !isRescued, !c.Written.Exists(), len(c.Verdict.Copies) > 0:
 		return violationQuiet, violationMaxWait
-	case c.isMidLine && (c.key == c.Path || c.isOpen):
+	case c.isMidLine && (c.key == c.Path || c.IsOpen):
 		return lineQuiet, violationMaxWait
-	case c.Verdict.OnlyAdds || c.isVoid || isRescued:
+	case c.Verdict.OnlyAdds || c.isVoid || c.Finishes || isRescued:
 		return 0, openMaxWait
 	}
 	return editQuiet, editMaxWait
@@ -79,7 +79,7 @@ func patience(c Case) (quiet, maxWait time.Duration) {
 func due(c Case, write waitingWrite, now time.Time) time.Time {
 	quiet, maxWait := patience(c)
 	due := write.last.Add(quiet)
-	if poll := now.Add(max(openPoll, now.Sub(write.first)/2)); c.isOpen && (!c.isMidLine || c.isTorn) && due.Before(poll) {
+	if poll := now.Add(max(openPoll, now.Sub(write.first)/2)); c.IsOpen && (!c.isMidLine || c.isTorn) && due.Before(poll) {
 		due = poll
 	}
 	if limit := write.first.Add(maxWait); limit.Before(due) {

@@ -45,7 +45,7 @@ func (n *Notebook) copy() state.Notes {
 	notes := state.Notes{
 		NewerRules: n.notes.NewerRules,
 		Remotes:    maps.Clone(n.notes.Remotes), Clashes: maps.Clone(n.notes.Clashes),
-		Replaced: maps.Clone(n.notes.Replaced), OpenLines: maps.Clone(n.notes.OpenLines),
+		Replaced: maps.Clone(n.notes.Replaced), OpenLines: maps.Clone(n.notes.OpenLines), OthersLines: maps.Clone(n.notes.OthersLines),
 	}
 	if n.failure.Message != "" {
 		notes.Problems = append(notes.Problems, n.failure)
@@ -123,8 +123,8 @@ func (n *Notebook) setProblems(known map[string]brain.Problem, found []brain.Pro
 	n.events.SendAll(news)
 }
 
-// Shared returns the notes with their own maps, not copies. Only the writer may read Replaced and OpenLines so,
-// since only the writer changes them.
+// Shared returns the notes with their own maps, not copies. Only the writer may call it, and read the maps
+// that only it changes: all but Remotes.
 func (n *Notebook) Shared() state.Notes {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -2,7 +2,6 @@
 package origin
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"time"
@@ -42,10 +41,20 @@ type Folder struct {
 	Held brain.File
 	// PutBack is set if Held was refused.
 	PutBack bool
-	// Backdated is the write's modification time if that is before Held's, as with a file from a backup.
-	Backdated time.Time
+	// Modified is when the write was made, if that is known. Reach counts back from then.
+	Modified time.Time
+	// Backdated is set if that is before Held's date, as with a file from a backup.
+	Backdated bool
 	// Replaced has the latest versions that a sync or the owner replaced.
 	Replaced []Replacement
+}
+
+// Since returns the time from which a version is within Reach.
+func (f Folder) Since(now time.Time) time.Time {
+	if !f.Modified.IsZero() && f.Modified.Before(now) {
+		now = f.Modified
+	}
+	return now.Add(-Reach)
 }
 
 // Replacement is a version that a sync or the owner took from under the agents.
@@ -159,17 +168,25 @@ func (s search) partRead(seen Seen, read func(brain.ID) []byte) []byte {
 	if seen.Before.IsZero() && !seen.Unmerged || text.IsUTF16(seen.Data) {
 		return nil
 	}
-	end, had, has := len(seen.Data), count(text.Of(seen.Data)), count(s.written)
+	before := map[string]int{}
+	if !seen.Unmerged {
+		before = count(text.Of(read(seen.Before)))
+	}
+	had, has := count(text.Of(seen.Data)), count(s.written)
+	var part []byte
+	start := len(seen.Data)
 	for _, raw := range slices.Backward(text.SplitAtLF(string(seen.Data))) {
+		start -= len(raw)
 		key := keyOf(raw)
-		if key != "" && had[key] <= has[key] {
+		isLacking := had[key] > has[key]
+		if key != "" && (had[key] <= before[key] || !isLacking && IsTelling(key)) {
 			break
 		}
-		had[key]--
-		end -= len(raw)
+		if had[key]--; isLacking {
+			part = seen.Data[:start]
+		}
 	}
-	part := seen.Data[:end]
-	if text.IsBlank(seen.Data[end:]) || !seen.Unmerged && !bytes.HasPrefix(part, read(seen.Before)) {
+	if part == nil {
 		return nil
 	}
 	if d := compare(text.Of(part), s.written); len(d.added) == 0 || !s.mayComeFrom(seen.Version, text.Of(part), d) {

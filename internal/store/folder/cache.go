@@ -86,12 +86,10 @@ func (c *statCache) holds(path string, info disk.Info, id brain.ID) bool {
 // is lost, a file that is dated further before its last change is an old one.
 const slowestSave = 5 * time.Second
 
-// backdated returns the modification time that the file was last seen with, if that is before the known version's.
-func (c *statCache) backdated(path string) time.Time {
-	if seen := c.sightings[pathKey(path)]; seen.modified < seen.knownModified {
-		return time.Unix(0, seen.modified)
-	}
-	return time.Time{}
+// isBackdated reports whether the file was last seen with a modification time before the known version's.
+func (c *statCache) isBackdated(path string) bool {
+	seen := c.sightings[pathKey(path)]
+	return seen.modified < seen.knownModified
 }
 
 // record notes that the file holds id, where the folder was known to hold known.

@@ -29,13 +29,17 @@ type ScanRequest struct {
 // Found is what a scan learned about a changed file, besides its bytes.
 type Found struct {
 	// IsOpen is set if a program is known to have had it open to write.
-	IsOpen bool
-	// Backdated is its modification time, if that is before the known version's.
-	Backdated time.Time
+	IsOpen   bool
+	Modified time.Time
+	// IsBackdated is set if Modified is before the known version's time.
+	IsBackdated bool
 }
 
-// Found tells of the last Scan.
-func (f *Folder) Found(path string) Found { return f.found[path] }
+// TakeFound returns that for the last Scan, by path, and forgets it.
+func (f *Folder) TakeFound() (found map[string]Found) {
+	found, f.found = f.found, nil
+	return found
+}
 
 // scan is one call of Scan.
 type scan struct {
@@ -285,8 +289,8 @@ func (s *scan) readFiles() error {
 		case !file.id.IsZero():
 			s.cache.record(file.path, file.info, file.id, file.known.ID, isSteady(file.info, started))
 			s.note(file.path, file.known, s.version(file.id, file.info.Mode, file.known))
-			if found := (Found{file.isOpen, s.cache.backdated(file.path)}); found != (Found{}) {
-				s.owner.found[file.path] = found
+			if file.id != file.known.ID {
+				s.owner.found[file.path] = Found{file.isOpen, time.Unix(0, file.info.ModTime), s.cache.isBackdated(file.path)}
 			}
 		}
 	}

@@ -31,8 +31,8 @@ type Local interface {
 	Folder(path string) origin.Folder
 	// Refused lists the files whose deletion it has put back since a time.
 	Refused(since time.Time) ([]string, error)
-	// Uncommitted lists, newest first, the versions that its folder held lately, and that no commit need have.
-	Uncommitted(path string) ([]origin.Version, error)
+	// Uncommitted lists, newest first, the versions that its folder has held since a time, and that no commit need have.
+	Uncommitted(path string, since time.Time) ([]origin.Version, error)
 }
 
 // Versions implements validate.Past.
@@ -74,17 +74,13 @@ func (p Past) Folder(path string) (origin.Folder, bool) {
 	return p.Local.Folder(path), true
 }
 
-// Earlier lists the versions that a writer may have read, newest first: those that were current within origin.Reach,
-// or since the date of a backdated write, and with expired all that Versions has too.
+// Earlier lists the versions that a writer may have read, newest first: those that were current within origin.Reach
+// of the write, and with expired all that Versions has too.
 func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err error) {
 	folder, isLocal := p.Folder(path)
-	reach, replica := p.Now.Add(-origin.Reach), ""
-	since := reach
-	if !folder.Backdated.IsZero() && folder.Backdated.Before(since) {
-		since = folder.Backdated
-	}
+	since, replica := folder.Since(p.Now), ""
 	if isLocal {
-		if versions, err = p.Local.Uncommitted(path); err != nil {
+		if versions, err = p.Local.Uncommitted(path, since); err != nil {
 			return nil, err
 		}
 		replica = p.Local.Replica()
@@ -95,7 +91,7 @@ func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err
 	}
 	var committed []origin.Version
 	for _, edit := range edits {
-		if isNear := p.Now.Sub(edit.commit.time).Abs() <= origin.Reach; isNear || expired {
+		if isNear := edit.commit.time.After(since) && edit.commit.time.Sub(p.Now) < origin.Reach; isNear || expired {
 			isOurs := isLocal && edit.commit.message.Replica == replica
 			made := origin.Version{ID: edit.new}
 			if isOurs && !slices.Contains(edit.commit.message.Approved, path) {

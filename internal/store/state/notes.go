@@ -21,6 +21,8 @@ type Notes struct {
 	Replaced map[string][]origin.Replacement `json:"replaced,omitempty"`
 	// OpenLines has, by path, the last line that was written here, while it has no end.
 	OpenLines map[string]OpenLine `json:"open_lines,omitempty"`
+	// OthersLines has, by path, the id of a last line that came from another laptop with no end.
+	OthersLines map[string]brain.ID `json:"others_lines,omitempty"`
 	// Clashes has, by identity file, the archived version that lost a clash, until the file is written here again.
 	Clashes map[string]string `json:"clashes,omitempty"`
 }
@@ -44,7 +46,7 @@ type RemoteNotes struct {
 func (s Store) Notes() Notes {
 	notes := Notes{
 		Remotes: map[string]RemoteNotes{}, Clashes: map[string]string{},
-		Replaced: map[string][]origin.Replacement{}, OpenLines: map[string]OpenLine{},
+		Replaced: map[string][]origin.Replacement{}, OpenLines: map[string]OpenLine{}, OthersLines: map[string]brain.ID{},
 	}
 	if data, err := s.Read(notesName); err == nil {
 		_ = json.Unmarshal(data, &notes) // It checks all the syntax before it stores anything.

@@ -104,7 +104,11 @@ func (m *lineMerge) mergeRegion(r region) {
 		clash = !oneHoldsOther && m.bothReplaceALine(r) && hasText(a) && hasText(b)
 		once = oneHoldsOther || !clash && isFlatList(a) && isFlatList(b)
 	case m.how == keepAll:
-		once = oneHoldsOther && m.bothReplaceALine(r)
+		if once = oneHoldsOther && m.bothReplaceALine(r); !once {
+			for i := range copiedPassage(a, b) {
+				m.pair(added[first][i], added[second][i])
+			}
+		}
 	default:
 		once = true
 	}

@@ -29,7 +29,7 @@ func (v versions) longer() ([]byte, bool) {
 	return nil, false
 }
 
-// mergeLog keeps every run of lines that either side inserted, whole.
+// mergeLog keeps every run of lines that either side inserted, whole, but a copied passage once.
 func mergeLog(v versions, distinct bool) []byte {
 	baseText, baseFormat := decode(v.base)
 	a, aFormat := decode(v.sides[first])
@@ -62,6 +62,24 @@ func commonStart(a, b []string) int {
 		count++
 	}
 	return count
+}
+
+// shortestPassage is the fewest lines of text that two laptops are not taken to have written alike by chance.
+const shortestPassage = 3
+
+// copiedPassage returns the length of the passage with which two additions both begin, or 0. Both laptops got it by
+// a copy, as from a cloned home or a cloud folder. Where both go on, each keeps the blank lines that set it off.
+func copiedPassage(a, b []string) int {
+	shared, end, lines := commonStart(a, b), 0, 0
+	for i, key := range a[:shared] {
+		if strings.TrimSpace(key) != "" {
+			end, lines = i+1, lines+1
+		}
+	}
+	if lines < shortestPassage {
+		return 0
+	}
+	return choose(shared < min(len(a), len(b)), end, shared)
 }
 
 // dropRepeatedRecords keeps one of a record that both sides added.

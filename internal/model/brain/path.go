@@ -93,9 +93,13 @@ func foldName(name string) string {
 // A CopyNamer names the copy of a version of the file at name: ArchivedVersion, KeptCopy or ConflictCopy.
 type CopyNamer func(name string, id ID) string
 
-// ArchivedVersion is where the losing version of an identity file is kept.
+// ArchivedVersion is where the losing version of an identity file is kept: beside it, if the archive would be too deep.
 func ArchivedVersion(name string, id ID) string {
-	return path.Join(ArchiveDir, "raw", id.Short(), name)
+	archived := path.Join(ArchiveDir, "raw", id.Short(), name)
+	if strings.Count(archived, "/") >= MaxDepth {
+		return ConflictCopy(name, id)
+	}
+	return archived
 }
 
 // ArchivedVersionOf returns the path that name is an ArchivedVersion of.
@@ -136,9 +140,14 @@ func tagged(name, tag string) string {
 	const longestName = 255
 	head, tail := splitFirstPart(name)
 	start := strings.LastIndexByte(head, '/') + 1
-	for len(head)-start+1+len(tag)+len(tail) > longestName && len(head)-start > utf8.UTFMax {
-		_, size := utf8.DecodeLastRuneInString(head)
-		head = head[:len(head)-size]
+	for len(head)-start+1+len(tag)+len(tail) > longestName {
+		if len(head)-start > utf8.UTFMax {
+			_, size := utf8.DecodeLastRuneInString(head)
+			head = head[:len(head)-size]
+		} else {
+			_, size := utf8.DecodeRuneInString(tail[1:])
+			tail = "." + tail[1+size:]
+		}
 	}
 	return head + "." + tag + tail
 }

@@ -39,6 +39,10 @@ func TestNamesOfCopies(t *testing.T) {
 		assert.Equal(t, name, original)
 	}
 	assert.Equal(t, "a/"+strings.Repeat("长", 81)+".ce01362.md", KeptCopy("a/"+strings.Repeat("长", 84)+".md", id))
+	assert.Equal(t, "1.ce01362."+strings.Repeat("长", 80)+".md", KeptCopy("1."+strings.Repeat("长", 83)+".md", id))
+	deep := strings.Repeat("d/", MaxDepth-3)
+	assert.Equal(t, deep+"SOUL.conflict-ce01362.md", ArchivedVersion(deep+"SOUL.md", id))
+	assert.NoError(t, CheckPath(ArchivedVersion(deep[2:]+"SOUL.md", id)))
 	_, found := ConflictCopyOf("notes.conflict-resolution.md")
 	assert.False(t, found)
 }

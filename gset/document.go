@@ -102,12 +102,14 @@ func holdsAll(values, wanted []string) bool {
 	return text.OnlyAdds(slices.Sorted(slices.Values(wanted)), slices.Sorted(slices.Values(values)))
 }
 
-// mergeIdentity gives the path, after a clash, to the later side, unless only the earlier one set a core field:
-// a clash elsewhere in the file must not take back the agent's name.
+// winner is the side that keeps the path after a clash: the later, unless only the earlier one set a core field.
+// A clash elsewhere in the file must not take back the agent's name.
+func (c coreChanges) winner() int { return choose(c.set[first] && !c.set[second], first, second) }
+
 func mergeIdentity(row profile.Row, name string, v versions, template markdown.Template) outcome {
 	cores := compareCores(v, row.Core, template)
 	if data, clash := mergeDocument(name, v); !clash && !cores.disagree {
 		return outcome{data: data}
 	}
-	return v.keepBoth(choose(cores.set[first] && !cores.set[second], first, second))
+	return v.keepBoth(cores.winner())
 }

@@ -6,8 +6,22 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
-// mergeFile merges a file that both sides changed and still have.
+// sizeLimit is a variable so that tests can lower it.
+var sizeLimit = brain.MaxFileSize
+
+// mergeFile merges a file that both sides changed and still have. Where that is more than a brain can hold, both stay whole.
 func mergeFile(row profile.Row, name string, v versions, around surroundings) outcome {
+	result := mergeByRule(row, name, v, around)
+	switch {
+	case len(result.data) <= sizeLimit:
+		return result
+	case row.Rule == profile.Identity:
+		return v.keepBoth(compareCores(v, row.Core, around.template).winner())
+	}
+	return v.keepBoth(choose(row.Rule.KeepsCopies(), first, second))
+}
+
+func mergeByRule(row profile.Row, name string, v versions, around surroundings) outcome {
 	if data, ok := v.shortcut(row, around.template); ok {
 		return outcome{data: data}
 	}

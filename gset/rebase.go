@@ -13,7 +13,15 @@ import (
 // What written added at the end of a log or archive is appended to current, exactly once, even if current has
 // equal lines. What written removed or replaced is removed or replaced, under every rule: judging is the caller's job.
 // If the two clash, result favours written and clash is set, so that the caller can keep current as a copy.
+// They also clash if together they are over a brain's size limit.
 func Rebase(row profile.Row, path string, seen, current, written []byte) (result []byte, clash bool) {
+	if result, clash = rebase(row, path, seen, current, written); len(result) > sizeLimit {
+		return written, true
+	}
+	return result, clash
+}
+
+func rebase(row profile.Row, path string, seen, current, written []byte) (result []byte, clash bool) {
 	v := versions{seen, [2][]byte{current, written}}
 	switch {
 	case same(seen, written):
@@ -34,7 +42,7 @@ func Rebase(row profile.Row, path string, seen, current, written []byte) (result
 			return written, true
 		}
 		merged := mergeJSON(row.Fields, v)
-		return merged.data, merged.copy != nil
+		return merged.data, merged.clash
 	case v.isDamaged(), row.Rule == profile.Identity && compareCores(v, row.Core, nil).disagree:
 		return written, true
 	case row.Rule == profile.Ledger && seen != nil && len(seen) == 0:

@@ -37,9 +37,7 @@ func mergeJSON(fields profile.Fields, v versions) outcome {
 	default:
 		result.data = merged.Encode(changed(jsondoc.StyleOf(v.base), jsondoc.StyleOf(v.sides[first]), jsondoc.StyleOf(v.sides[second])))
 	}
-	if m.clash {
-		result.copy = v.sides[first]
-	}
+	result.clash, result.loser = m.clash, first
 	return result
 }
 

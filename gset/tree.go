@@ -5,6 +5,7 @@ package gset
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -19,7 +20,7 @@ type Side struct {
 
 // MergeTrees returns the edits that turn earlier.Tree into the merge. The caller orders the sides by commit time,
 // then id, so the result does not depend on which is "ours". It fails only if blobs or a tree does.
-// brain.RulesPath is merged by profile.Merge.
+// Two versions whose union is over a brain's size limit both stay, one as a copy. brain.RulesPath is merged by profile.Merge.
 func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (brain.Edits, error) {
 	edits := brain.Edits{}
 	m := &treeMerge{Access: brain.Access{Blobs: blobs}, rules: rules, trees: [2]brain.Tree{earlier.Tree, later.Tree}}
@@ -78,10 +79,14 @@ func (m *treeMerge) mergePath(name string, base, a, b brain.File) brain.File {
 	} else if around := m.surroundingsOf(row, name, base, v); m.Err == nil {
 		result = mergeFile(row, name, v, around)
 	}
-	if result.copy != nil {
-		loser := choose(brain.BlobID(result.copy) == b.ID, b, a)
-		m.copies = append(m.copies, keptVersion{name, loser, copyNamer(row.Rule)})
+	files := [2]brain.File{a, b}
+	if result.clash {
+		m.copies = append(m.copies, keptVersion{name, files[result.loser], copyNamer(row.Rule)})
 	}
-	merged.ID = m.Put(result.data)
+	if side := slices.IndexFunc(v.sides[:], func(data []byte) bool { return same(data, result.data) }); side != none {
+		merged.ID = files[side].ID
+	} else {
+		merged.ID = m.Put(result.data)
+	}
 	return merged
 }

@@ -23,14 +23,16 @@ type versions struct {
 	sides [2][]byte
 }
 
-// outcome is a merged file, and the version to keep as a copy if the two could not be made one.
+// outcome is a merged file. If the two could not be made one, the loser's version is to be kept as a copy.
 type outcome struct {
-	data, copy []byte
+	data  []byte
+	clash bool
+	loser int
 }
 
 // keepBoth gives the name to one side and makes a copy of the other.
 func (v versions) keepBoth(winner int) outcome {
-	return outcome{v.sides[winner], v.sides[other(winner)]}
+	return outcome{data: v.sides[winner], clash: true, loser: other(winner)}
 }
 
 // oneSided merges a file that only one side changed, or that both changed alike.

@@ -80,9 +80,6 @@ func Rebase(rules *profile.Rules, blobs brain.Blobs, write Write, current brain.
 	} else {
 		merged, clash = gset.Rebase(row, write.Path, seen, now, written)
 	}
-	if len(merged) > brain.MaxFileSize {
-		merged, clash = written, true
-	}
 	result.Executable = current.Executable
 	if write.Written.Executable != write.Seen.Executable {
 		result.Executable = write.Written.Executable

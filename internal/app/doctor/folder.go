@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -53,7 +54,7 @@ func (e *exam) checkPaths() {
 	}
 	for _, problem := range problems[:min(len(problems), listed)] {
 		if problem.Path == e.store.Brain {
-			e.add(Folder, Fault, problem.Message, "")
+			e.add(Folder, Fault, "the last sync failed: "+problem.Message, "to see whether it still does, run: relic-sync sync")
 		} else {
 			e.add(Folder, Advice, problem.Path+": "+problem.Message, "")
 		}
@@ -75,8 +76,25 @@ func (e *exam) pathProblems() ([]brain.Problem, error) {
 		return nil, err
 	}
 	defer preview.Close()
-	_, problems, err := preview.Unsaved(position.WholeBrain)
-	return problems, err
+	unsaved, problems, err := preview.Unsaved(position.WholeBrain)
+	pending, pendingErr := preview.Pending()
+	return slices.Concat(e.standingProblems(slices.Concat(unsaved, pending), problems), problems), cmp.Or(err, pendingErr)
+}
+
+// standingProblems lists what the last sync noted and no check can see afresh: why it failed, and why a path is
+// still out of step.
+func (e *exam) standingProblems(outOfStep []brain.Change, found []brain.Problem) []brain.Problem {
+	open := brain.EditsOf(outOfStep)
+	for _, problem := range found {
+		delete(open, problem.Path)
+	}
+	return slices.DeleteFunc(e.store.Notes().Problems, func(problem brain.Problem) bool {
+		if problem.Path == e.store.Brain {
+			return slices.Contains([]brain.ProblemKind{brain.FolderAway, brain.Damaged, brain.DiskFull}, problem.Kind)
+		}
+		_, isOpen := open[problem.Path]
+		return !isOpen
+	})
 }
 
 func (e *exam) checkWatches() {

@@ -55,9 +55,16 @@ func (h History) TreeOf(commit brain.ID) (brain.ID, error) {
 	return read.Tree, err
 }
 
-// Read returns the bytes of path in a tree, or nil if it has no such file.
+// Read returns the bytes of path in a tree, or nil if it has no such file or one that is too large.
 func (h History) Read(tree brain.ID, path string) ([]byte, error) {
-	return brain.ReadPath(h.Tree(tree), h, path)
+	file, err := h.Tree(tree).File(path)
+	if err != nil {
+		return nil, err
+	}
+	if file, err = h.Readable(file); err != nil {
+		return nil, err
+	}
+	return h.ReadBlob(file.ID)
 }
 
 // ReadText returns nil for a file that is not text, or is too large, as one that stock git committed may be.
@@ -83,16 +90,7 @@ func (h History) StoredRules(tree brain.ID) (*profile.Rules, error) {
 }
 
 // RulesText returns a tree's rules.toml, or nil.
-func (h History) RulesText(tree brain.ID) ([]byte, error) {
-	file, err := h.Tree(tree).File(brain.RulesPath)
-	if err != nil {
-		return nil, err
-	}
-	if file, err = h.Readable(file); err != nil {
-		return nil, err
-	}
-	return h.ReadBlob(file.ID)
-}
+func (h History) RulesText(tree brain.ID) ([]byte, error) { return h.Read(tree, brain.RulesPath) }
 
 // Rules returns the rules that a tree carries, or else the profile that its files suggest.
 func (h History) Rules(tree brain.ID) (*profile.Rules, error) {

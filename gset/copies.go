@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // keptVersion is a version of the file at path that needs another name.
@@ -13,13 +12,6 @@ type keptVersion struct {
 	path    string
 	file    brain.File
 	nameFor brain.CopyNamer
-}
-
-func copyNamer(rule profile.Rule) brain.CopyNamer {
-	if rule.KeepsCopies() {
-		return brain.KeptCopy
-	}
-	return profile.ClashNamer(rule)
 }
 
 // writeCopies gives a free name to each version that has lost its own.

@@ -81,7 +81,7 @@ func (m *treeMerge) mergePath(name string, base, a, b brain.File) brain.File {
 	}
 	files := [2]brain.File{a, b}
 	if result.clash {
-		m.copies = append(m.copies, keptVersion{name, files[result.loser], copyNamer(row.Rule)})
+		m.copies = append(m.copies, keptVersion{name, files[result.loser], profile.CopyNamer(row.Rule)})
 	}
 	if side := slices.IndexFunc(v.sides[:], func(data []byte) bool { return same(data, result.data) }); side != none {
 		merged.ID = files[side].ID

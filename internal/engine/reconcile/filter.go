@@ -25,11 +25,7 @@ var (
 // RefuseFiltered fails if git-crypt or another of git's filters encrypts what the remote has beyond our history.
 // We run no filters, so we would push plain text among its files and write ciphertext into the brain.
 func RefuseFiltered(h history.History, divergence gitstore.Divergence, tip brain.ID) error {
-	var base brain.ID
-	if len(divergence.Bases) > 0 {
-		base = divergence.Bases[0]
-	}
-	shared, baseErr := h.TreeOf(base)
+	shared, baseErr := sharedTree(h, divergence)
 	theirs, err := h.TreeOf(tip)
 	if err = cmp.Or(baseErr, err); err != nil {
 		return err

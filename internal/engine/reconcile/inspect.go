@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -109,35 +110,46 @@ func (in *inspection) governing(commit gitstore.Commit) (*profile.Rules, error) 
 	return nil, nil
 }
 
-// judge compares commit with our own merge of parents, and stages its repair if it needs one.
-// With no rules it only takes out what no brain can hold.
+// judge stages the repair of commit, if it needs one.
 func (in *inspection) judge(commit gitstore.Commit, message history.Message, rules *profile.Rules, parents []brain.ID) error {
+	tree, refused, err := in.corrected(commit, message, rules, parents)
+	if err != nil || tree == commit.Tree {
+		return err
+	}
+	return in.stageRepair(commit, tree, refused)
+}
+
+// corrected compares commit with our own merge of parents, and returns the tree that it should have had.
+// With no rules it only takes out what no brain can hold.
+func (in *inspection) corrected(commit gitstore.Commit, message history.Message, rules *profile.Rules, parents []brain.ID) (brain.ID, []history.Rejection, error) {
 	before, err := in.mergeAll(parents)
 	if err != nil || before == commit.Tree {
-		return err
+		return before, nil, err
+	}
+	if len(parents) > 1 && message.Rules > 0 {
+		// A merge of ours that came out too large is made again, so that both sides stay.
+		if found, err := in.oversize(before, commit.Tree); err != nil || len(found) > 0 {
+			tree, remadeErr := in.remade(commit)
+			return tree, nil, cmp.Or(err, remadeErr)
+		}
 	}
 	clean, strays, err := in.Clean(before, commit.Tree)
 	if err != nil {
-		return err
+		return brain.ID{}, nil, err
 	}
 	fix := fix{edits: brain.Edits{}}
 	for _, stray := range strays {
 		fix.unusable(stray.Path, stray.Message)
 	}
 	changes, err := in.usableChanges(before, clean, &fix)
-	if err != nil {
-		return err
+	if err == nil && rules != nil {
+		err = in.applyRules(commit, message, rules, before, changes, &fix)
 	}
-	if rules != nil {
-		if err := in.applyRules(commit, message, rules, before, changes, &fix); err != nil {
-			return err
-		}
+	if err != nil {
+		return brain.ID{}, nil, err
 	}
 	tree, err := in.EditTree(clean, fix.edits)
-	if err != nil || tree == commit.Tree {
-		return err
-	}
-	return in.stageRepair(commit, tree, fix.refused)
+	return tree, fix.refused, err
 }
 
 // fix collects what a bad commit's repair does.
@@ -190,7 +202,12 @@ func (in *inspection) applyRules(commit gitstore.Commit, message history.Message
 	if err != nil {
 		return err
 	}
+	access := brain.Access{}
+	names := brain.NewDraft(&access, in.Tree(commit.Tree), fix.edits)
 	for i, verdict := range verdicts {
+		if verdict, err = in.withinLimit(verdict, changes[i], names); err != nil {
+			return err
+		}
 		if verdict.Result != changes[i].New {
 			fix.edits[verdict.Path] = verdict.Result
 		}
@@ -199,21 +216,25 @@ func (in *inspection) applyRules(commit gitstore.Commit, message history.Message
 			fix.refused = append(fix.refused, history.NewRejection(verdict, changes[i].Old, changes[i].New))
 		}
 	}
-	return nil
+	return access.Err
 }
 
 func (in *inspection) stageRepair(commit gitstore.Commit, tree brain.ID, refused []history.Rejection) error {
-	message := history.Message{Subject: "Repair " + commit.ID.Short(), Repairs: commit.ID}
 	var paths []string
 	for _, rejection := range refused {
 		rejection.Commit = commit.ID
 		in.outcome.Refused = append(in.outcome.Refused, rejection)
 		paths = append(paths, rejection.Path)
 	}
-	if len(paths) > 0 {
-		message.Subject += ": take back its change to " + plain.First(paths, 1)
-	}
-	id, err := in.child(commit, tree, message)
+	id, err := in.putRepair(commit, tree, paths)
 	in.repairs = append(in.repairs, repair{commit.ID, id})
 	return err
+}
+
+func (m *merger) putRepair(commit gitstore.Commit, tree brain.ID, refusedPaths []string) (brain.ID, error) {
+	message := history.Message{Subject: "Repair " + commit.ID.Short(), Repairs: commit.ID}
+	if len(refusedPaths) > 0 {
+		message.Subject += ": take back its change to " + plain.First(refusedPaths, 1)
+	}
+	return m.child(commit, tree, message)
 }

@@ -59,6 +59,13 @@ func Unite(h history.History, rules *profile.Rules, head, tip brain.ID, progress
 			}
 		}
 	}
+	shared, err := sharedTree(h, divergence)
+	if err == nil {
+		tip, err = in.heal(shared, tip)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
 	if len(divergence.Bases) == 0 {
 		// What was repaired before this laptop joined is no news to it.
 		in.outcome.Refused = slices.DeleteFunc(in.outcome.Refused, func(r history.Rejection) bool { return in.repaired[r.Commit] })
@@ -70,6 +77,14 @@ func Unite(h history.History, rules *profile.Rules, head, tip brain.ID, progress
 	}
 	in.outcome.Head, err = in.merge(head, tip)
 	return in.outcome, err
+}
+
+// sharedTree returns the tree of a commit that both histories have, or the empty one.
+func sharedTree(h history.History, divergence gitstore.Divergence) (brain.ID, error) {
+	if len(divergence.Bases) == 0 {
+		return brain.ID{}, nil
+	}
+	return h.TreeOf(divergence.Bases[0])
 }
 
 // child stages a commit on top of parent that has nothing of this machine in it.

@@ -151,6 +151,9 @@ func (r *Replica) GuardStep(work func(*Writer) error) error {
 			if err := w.Resume(); err != nil {
 				return err
 			}
+			if err := w.heal(); err != nil {
+				return err
+			}
 		}
 		return work(w)
 	})

@@ -47,6 +47,14 @@ func ClashNamer(r Rule) brain.CopyNamer {
 	return brain.ConflictCopy
 }
 
+// CopyNamer says where a version goes that cannot be united with another under the rule.
+func CopyNamer(r Rule) brain.CopyNamer {
+	if r.KeepsCopies() {
+		return brain.KeptCopy
+	}
+	return ClashNamer(r)
+}
+
 // CoreField is a field of an identity file that is fixed once filled.
 type CoreField string
 

@@ -46,7 +46,7 @@ func (in *inspection) inspect(id brain.ID, recheck bool) error {
 	}
 	in.rules[id], in.parents[id] = rules, commit.Parents
 	in.hasPlainGit = in.hasPlainGit || message.Rules == 0
-	if message.Rules > 0 && message.Rules < profile.RulesVersion {
+	if isOlder(message) {
 		in.older[id] = true
 	}
 	if rules == nil || len(commit.Parents) > 1 && message.Rules > 0 || slices.Contains(message.Approved, brain.RulesPath) {
@@ -71,6 +71,10 @@ func (in *inspection) inspect(id brain.ID, recheck bool) error {
 		return in.judge(commit, message, rules, commit.Parents)
 	}
 	return nil
+}
+
+func isOlder(message history.Message) bool {
+	return message.Rules > 0 && message.Rules < profile.RulesVersion
 }
 
 // spareOlderHistory drops the repairs of what a relic-sync with older rules has judged and built on.
@@ -128,7 +132,7 @@ func (in *inspection) corrected(commit gitstore.Commit, message history.Message,
 	}
 	if len(parents) > 1 && message.Rules > 0 {
 		// A merge of ours that came out too large is made again, so that both sides stay.
-		if found, err := in.oversize(before, commit.Tree); err != nil || len(found) > 0 {
+		if found, err := in.oversize(in.Diff(before, commit.Tree)); err != nil || len(found) > 0 {
 			tree, remadeErr := in.remade(commit)
 			return tree, nil, cmp.Or(err, remadeErr)
 		}

@@ -145,7 +145,7 @@ func (b readableBlobs) ReadBlob(id brain.ID) ([]byte, error) {
 	data, err := b.History.ReadBlob(id)
 	if err != nil {
 		if file, sizeErr := b.Readable(brain.File{ID: id}); sizeErr == nil && !file.Exists() {
-			return []byte("\x00" + id.String()), nil
+			return standIn(id), nil
 		}
 	}
 	return data, err

@@ -12,9 +12,24 @@ import (
 )
 
 // Heal returns head, or a descendant without the files over the size limit that earlier releases made in a merge or a
-// repair. It looks only at what differs from the tree sound.
+// repair. It looks only at what differs from the tree sound, unless head is the work of such a release.
 func Heal(h history.History, rules *profile.Rules, sound, head brain.ID) (brain.ID, error) {
 	in := inspection{merger: merger{h, map[[2]brain.ID]brain.ID{}}, ourRules: rules}
+	var older []brain.ID
+	for commit, err := range h.Commits(head) {
+		if err != nil {
+			return head, err
+		}
+		if isOlder(history.ParseMessage(commit.Message)) {
+			older = append(older, commit.ID)
+		} else if commit.ID == head {
+			break
+		}
+	}
+	head, err := in.replaceStandIns(head, older)
+	if err != nil {
+		return head, err
+	}
 	return in.heal(sound, head)
 }
 
@@ -24,7 +39,7 @@ func (in *inspection) heal(sound, head brain.ID) (brain.ID, error) {
 	if err != nil {
 		return head, err
 	}
-	changes, err := in.oversize(sound, tree)
+	changes, err := in.oversize(in.Diff(sound, tree))
 	if err != nil {
 		return head, err
 	}
@@ -44,9 +59,9 @@ func (in *inspection) heal(sound, head brain.ID) (brain.ID, error) {
 	return healed, nil
 }
 
-// oversize lists the changes between two trees that bring a file over the size limit.
-func (m *merger) oversize(from, to brain.ID) (found []brain.Change, err error) {
-	changes, err := m.Diff(from, to)
+// oversize picks the changes that bring a file over the size limit, unless listing them has failed.
+func (m *merger) oversize(changes []brain.Change, err error) ([]brain.Change, error) {
+	var found []brain.Change
 	for i := 0; i < len(changes) && err == nil; i++ {
 		var readable brain.File
 		if readable, err = m.Readable(changes[i].New); readable != changes[i].New {

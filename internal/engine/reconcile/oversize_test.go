@@ -68,6 +68,17 @@ func TestFilesOverTheSizeLimit(t *testing.T) {
 		healed := heal(tooLarge(largeCopy, history.Message{Rules: 1}, oiled, merge))
 		assert.Equal(t, []string{"Ash.\nOiled.\n", "Oak.\n", ""}, []string{read(t, b, healed, note), read(t, b, healed, oakCopy), read(t, b, healed, largeCopy)})
 	})
+	t.Run("a later merge left a stand-in for it", func(t *testing.T) {
+		merge := tooLarge(note, history.Message{Rules: 1}, oak, ash)
+		b.Add(historytest.Commit{Files: historytest.Files{note: string(standIn(large.ID))}, Parents: []brain.ID{merge}})
+		head, err := b.Repo.PutCommit(gitstore.Commit{
+			Tree: b.Tree, Parents: []brain.ID{merge}, Author: history.Author, Time: historytest.Start, Message: history.Message{Subject: "Merge", Rules: 1}.String(),
+		})
+		require.NoError(t, err)
+		healed := heal(head)
+		assert.Equal(t, treeOf(heal(merge)), treeOf(healed))
+		assert.Equal(t, healed, unite(t, b, base, head).Head)
+	})
 	t.Run("a repair made it", func(t *testing.T) {
 		bad := byPlainGit(t, b, base, historytest.Files{"MEMORY.md": "- Owls\n"})
 		require.NoError(t, b.Repo.Flush(bad))

@@ -59,6 +59,10 @@ func Unite(h history.History, rules *profile.Rules, head, tip brain.ID, progress
 			}
 		}
 	}
+	older := slices.DeleteFunc(slices.Clone(divergence.Theirs), func(id brain.ID) bool { return !in.older[id] })
+	if tip, err = in.replaceStandIns(tip, older); err != nil {
+		return Outcome{}, err
+	}
 	shared, err := sharedTree(h, divergence)
 	if err == nil {
 		tip, err = in.heal(shared, tip)

@@ -44,7 +44,7 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 	edits := brain.Edits{}
 	for _, write := range a.Writes {
 		current := access.File(tree, write.Path)
-		result, copies, err := Rebase(rules, blobs, write, current)
+		result, copies, err := Rebase(rules, blobs, tree, write)
 		if err = cmp.Or(access.Err, err); err != nil {
 			return nil, err
 		}
@@ -56,10 +56,14 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 	return edits, access.Err
 }
 
-// Rebase returns what the write makes of current. Where they clash the write wins, and copies keeps current.
-// An edit beats a removal.
-func Rebase(rules *profile.Rules, blobs brain.Blobs, write Write, current brain.File) (result brain.File, copies brain.Edits, err error) {
+// Rebase returns what the write makes of tree's version. Where they clash the write wins, and copies keeps that
+// version under a free name. An edit beats a removal.
+func Rebase(rules *profile.Rules, blobs brain.Blobs, tree brain.Tree, write Write) (result brain.File, copies brain.Edits, err error) {
+	access := brain.Access{Blobs: blobs}
+	current := access.File(tree, write.Path)
 	switch {
+	case access.Err != nil:
+		return result, nil, access.Err
 	case write.Seen == write.Written:
 		return current, nil, nil
 	case write.Seen == current, !current.Exists():
@@ -67,7 +71,6 @@ func Rebase(rules *profile.Rules, blobs brain.Blobs, write Write, current brain.
 	case !write.Written.Exists():
 		return current, nil, nil
 	}
-	access := brain.Access{Blobs: blobs}
 	seen, now, written := access.Read(write.Seen.ID), access.Read(current.ID), access.Read(write.Written.ID)
 	if access.Err != nil {
 		return result, nil, access.Err
@@ -85,10 +88,11 @@ func Rebase(rules *profile.Rules, blobs brain.Blobs, write Write, current brain.
 		result.Executable = write.Written.Executable
 	}
 	if clash {
-		copies = brain.Edits{profile.ClashNamer(row.Rule)(write.Path, current.ID): current}
+		name := brain.NewDraft(&access, tree, nil).FreeName(profile.ClashNamer(row.Rule), write.Path, current.ID, current)
+		copies = brain.Edits{name: current}
 	}
-	result.ID, err = blobs.PutBlob(merged)
-	return result, copies, err
+	result.ID = access.Put(merged)
+	return result, copies, access.Err
 }
 
 // AvoidCollisions gives another name to each new file that would take the name of a folder of tree,

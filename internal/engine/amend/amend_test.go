@@ -37,6 +37,12 @@ func TestResolve(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, c.want, edits, title)
 	}
+
+	current := file("b\n")
+	tree := brain.MapTree{name: current, brain.ConflictCopy(name, current.ID): file("an earlier copy, edited\n")}
+	_, copies, err := Rebase(rules, blobs, tree, Write{name, file("a\n"), file("c\n")})
+	require.NoError(t, err)
+	assert.Equal(t, brain.Edits{brain.ConflictCopy(name, brain.BlobID(current.ID[:])): current}, copies)
 }
 
 func TestAvoidCollisionsOverwritesNoEarlierCopy(t *testing.T) {

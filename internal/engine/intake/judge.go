@@ -107,7 +107,7 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 		case c.ByCheckout && near.Supplies(c.Path):
 			c.Verdict.Result = c.Written
 		case c.ByCheckout:
-			c.Verdict.Result, c.Verdict.Copies, err = amend.Rebase(j.Rules(), j.History, c.Write, c.Current)
+			c.Verdict.Result, c.Verdict.Copies, err = amend.Rebase(j.Rules(), j.History, wanted, c.Write)
 		default:
 			var p proposal
 			p, err = j.propose(c, past)

@@ -53,7 +53,7 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 	if err != nil || !before.Exists() || !isTornAppend(versions[0], versions[1], versions[2]) {
 		return err
 	}
-	p.Old, _, err = amend.Rebase(j.Rules(), j.History, amend.Write{Path: c.Path, Seen: c.Seen, Written: before}, c.Current)
+	p.Old, _, err = amend.Rebase(j.Rules(), j.History, past.Before, amend.Write{Path: c.Path, Seen: c.Seen, Written: before})
 	p.folder.Held, c.Finishes = before, true
 	return err
 }

@@ -157,7 +157,7 @@ func (h *holds) draftRelease(staying map[string]bool) (draft, error) {
 			return d, err
 		}
 		hold := h.At.Held[path]
-		result, copies, err := amend.Rebase(h.Rules(), h.History, amend.Write{Path: path, Seen: hold.Base, Written: hold.Version}, current)
+		result, copies, err := amend.Rebase(h.Rules(), h.History, h.History.Tree(h.At.Tree), amend.Write{Path: path, Seen: hold.Base, Written: hold.Version})
 		if err != nil {
 			return d, err
 		}

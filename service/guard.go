@@ -21,7 +21,7 @@ func (s *session) guard(ctx context.Context) {
 	failure.note(s.engine.Load())
 	for ctx.Err() == nil {
 		watching, stop := context.WithCancel(ctx)
-		w := watcher.Watch(watching, s.store.Brain, watcher.Options{Ignored: s.engine.Unwatched, MaxWait: eventMaxWait})
+		w := watcher.Watch(watching, s.store.Brain, watcher.Options{Ignored: s.engine.Unwatched, Settled: s.engine.Glimpse, MaxWait: eventMaxWait})
 		if s.watcher.Swap(w) == nil {
 			s.engine.Events.Send(event.Note, "watching "+s.store.Brain)
 		}

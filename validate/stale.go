@@ -144,9 +144,6 @@ func (j *judge) rebase(w write, seen []byte, isMissed bool) (merged []byte, clas
 		return nil, false, false
 	}
 	merged, clash = gset.Rebase(w.row, w.Path, seen, w.old, w.next)
-	if len(merged) > brain.MaxFileSize && w.row.Rule.AllowsEdits() {
-		return w.next, true, true
-	}
 	return merged, clash, true
 }
 

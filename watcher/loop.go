@@ -21,6 +21,7 @@ const (
 // loop is a Watcher's state. One goroutine owns it, and sleeps until the earliest of its deadlines.
 type loop struct {
 	watcher  *Watcher
+	settled  func(paths []string)
 	wall     func() time.Time
 	coverage *coverage
 	settler  *settler
@@ -81,7 +82,11 @@ func (l *loop) readEvents() {
 
 func (l *loop) doWhatIsDue() {
 	now := time.Now()
-	l.outbox.add(l.settler.settled(now))
+	paths := l.settler.settled(now)
+	if l.settled != nil && len(paths) > 0 {
+		l.settled(paths)
+	}
+	l.outbox.add(paths)
 	if reached(l.checkAt, now) {
 		l.checkClock()
 		l.repair()

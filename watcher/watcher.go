@@ -17,6 +17,8 @@ const (
 type Options struct {
 	// Ignored hides a slash-separated relative path and all below it. It is called from the watcher's goroutines.
 	Ignored func(path string) bool
+	// Settled is told of paths as they are put into a batch, even while the receiver is busy. It holds up the watcher.
+	Settled func(paths []string)
 	// Quiet is how long a path must rest before it is reported (10 ms); MaxWait bounds the wait (1 s).
 	Quiet, MaxWait time.Duration
 }
@@ -51,6 +53,7 @@ func watch(ctx context.Context, root string, options Options, system platform) *
 	w := &Watcher{batches: make(chan Batch)}
 	l := &loop{
 		watcher:  w,
+		settled:  options.Settled,
 		wall:     system.wall,
 		coverage: newCoverage(root, options.Ignored, system),
 		settler:  newSettler(cmp.Or(options.Quiet, defaultQuiet), cmp.Or(options.MaxWait, defaultMaxWait)),

@@ -63,6 +63,8 @@ type simulation struct {
 	// thoughts are the files that each laptop's agents have read, and streams the rest of the line that one is writing.
 	thoughts map[*laptop][]thought
 	streams  map[*laptop]string
+	// lostNotes is set after a power cut, when a laptop may not know whose a half-written line is.
+	lostNotes map[*laptop]bool
 	// illegal has the commits that deserve a repair.
 	illegal map[brain.ID]bool
 	story   []string
@@ -72,7 +74,7 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{
 		lab: newLab(t), random: rand.New(rand.NewPCG(seed, 1)),
 		cut: map[*laptop]map[string]bool{}, owed: map[string]string{}, illegal: map[brain.ID]bool{},
-		removed: map[string]string{}, thoughts: map[*laptop][]thought{}, streams: map[*laptop]string{},
+		removed: map[string]string{}, thoughts: map[*laptop][]thought{}, streams: map[*laptop]string{}, lostNotes: map[*laptop]bool{},
 	}
 	keys := map[string]string{}
 	for i := range 1 + s.random.IntN(3) {
@@ -212,6 +214,7 @@ func (s *simulation) crash(p *laptop) {
 	p.process.Kill()
 	if s.random.IntN(2) == 0 {
 		s.disk.PartialPowerCut("/"+p.name, s.random.Uint64())
+		s.thoughts[p], s.lostNotes[p] = nil, true
 	}
 	// Whoever finds the dead laptop's lock on a remote waits five seconds for it; the test need not.
 	for _, url := range s.remotes {

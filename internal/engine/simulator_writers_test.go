@@ -30,12 +30,15 @@ type thought struct {
 	since      time.Time
 }
 
-// look lets the service see a file, as it does within milliseconds. Unlike capture, it may leave the write waiting.
+// look lets the service see a file, as it does within milliseconds. The write may be left waiting, or only glimpsed.
 func (s *simulation) look(p *laptop, name string) {
-	if s.random.IntN(2) == 0 {
+	switch s.random.IntN(3) {
+	case 0:
 		s.capture(p)
-	} else {
+	case 1:
 		p.notice(name)
+	default:
+		p.Glimpse([]string{name})
 	}
 }
 
@@ -89,6 +92,7 @@ func (s *simulation) writeBack(p *laptop) {
 }
 
 // overwriteInPlace writes as OpenClaw does, tail first, with the service or a whole sync between the halves.
+// Only one laptop does the latter: two that push the very same fragment cannot each take back their own.
 func (s *simulation) overwriteInPlace(p *laptop, name, text string) {
 	end := len(p.read(name))
 	if len(text) <= end {
@@ -99,7 +103,7 @@ func (s *simulation) overwriteInPlace(p *laptop, name, text string) {
 	file, err := s.disk.Hold(p.path(name))
 	require.NoError(s.t, err)
 	file.WriteAt(text[end:], end)
-	if s.random.IntN(3) == 0 {
+	if p == s.laptops[0] && s.random.IntN(2) == 0 {
 		s.syncOnce(p)
 	} else {
 		p.notice(name)
@@ -123,6 +127,9 @@ func (s *simulation) insertInPlace(p *laptop) {
 
 // stream writes the next piece of a line.
 func (s *simulation) stream(p *laptop) {
+	if s.lostNotes[p] && !strings.HasSuffix(p.read(streamed), "\n") && s.streams[p] == "" {
+		return
+	}
 	if s.streams[p] == "" {
 		s.streams[p] = "**Moss**: " + s.mark(streamed) + " is all\n"
 	}

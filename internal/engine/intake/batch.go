@@ -33,7 +33,7 @@ func (in *Intake) record(b *Batch) {
 			// What its writer put right in time is nothing to tell of.
 			record.Held = c.isSuperseded && c.Verdict.Result == c.Current && c.Verdict.NotKeptCount+len(c.Verdict.Copies) == 0
 		} else if c.Written.Exists() && c.Verdict.Result.ID != c.Written.ID && c.Seen == c.first && in.Rules().Local(c.Path, false) == "" {
-			record = history.Rejection{Path: c.Path, Refused: c.Written, Held: true, Unmerged: true}
+			record = history.Rejection{Path: c.Path, Before: c.Seen, Refused: c.Written, Held: true, Unmerged: true}
 		} else {
 			continue
 		}
@@ -57,6 +57,7 @@ func (in *Intake) Applied(asked, made []brain.Change) {
 	maps.DeleteFunc(in.swapped, func(_ brain.ID, at time.Time) bool { return now.Sub(at) > raceWindow })
 	for _, change := range made {
 		delete(in.waiting, change.Path) // It is a late write now.
+		in.Glimpses.swapped(change, in.History.ReadBlob)
 		if change.Old.Exists() {
 			in.swapped[change.Old.ID] = now
 		}

@@ -29,6 +29,7 @@ const (
 // Intake owns the writes that wait. Only the writer uses it.
 type Intake struct {
 	Judge
+	Glimpses *Glimpses
 	notebook *notebook.Notebook
 	// waiting has the writes to the folder by path, and waitingLate those to displaced files by slot.
 	waiting, waitingLate settling
@@ -40,12 +41,16 @@ type Intake struct {
 
 // New returns an Intake that is ready after Reset.
 func New(reader *position.Reader, notes *notebook.Notebook) *Intake {
-	return &Intake{Judge: Judge{Reader: reader, notes: notes.Shared()}, notebook: notes, swapped: map[brain.ID]time.Time{}}
+	return &Intake{
+		Judge: Judge{Reader: reader, notes: notes.Shared()}, notebook: notes, swapped: map[brain.ID]time.Time{},
+		Glimpses: &Glimpses{folder: reader.Folder, byPath: map[string][]stage{}},
+	}
 }
 
 // Reset forgets what a failure may have made untrue.
 func (in *Intake) Reset() {
 	in.waiting, in.waitingLate, in.recent, in.hasDisplaced = settling{}, settling{}, nil, true
+	in.Glimpses.remove(in.Glimpses.paths()...)
 }
 
 // Unfinished reports whether the file at path must be left alone, since it has a write that has not settled.
@@ -73,8 +78,9 @@ func (in *Intake) Due() (times []time.Time) {
 
 // Take looks at these roots and at the waiting paths, and returns the verdicts on the writes that have finished.
 func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batch, error) {
+	glimpsed := in.Glimpses.paths()
 	if !slices.Contains(roots, "") {
-		roots = slices.AppendSeq(slices.Clone(roots), maps.Keys(in.waiting))
+		roots = slices.AppendSeq(slices.Concat(roots, glimpsed), maps.Keys(in.waiting))
 	}
 	if len(roots) == 0 {
 		return Batch{}, nil
@@ -88,8 +94,11 @@ func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batc
 	if err != nil {
 		return Batch{}, err
 	}
+	for _, change := range changes {
+		glimpsed = append(glimpsed, change.Path)
+	}
 	waited := in.waiting
-	b, failed, err := in.finished(in.writesIn(changes), pace, &in.waiting)
+	b, failed, err := in.finished(in.writesIn(changes), in.Glimpses.remove(glimpsed...), pace, &in.waiting)
 	if err != nil {
 		return Batch{}, err
 	}
@@ -113,8 +122,8 @@ func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batc
 
 // finished judges the writes and returns those to deal with now, and the problems of those that cannot be judged.
 // All others stay in waiting.
-func (in *Intake) finished(writes []write, pace Pace, waiting *settling) (b Batch, problems []brain.Problem, err error) {
-	if writes, b.Records, err = in.withSuperseded(writes, *waiting); err != nil {
+func (in *Intake) finished(writes []write, glimpsed map[string][]stage, pace Pace, waiting *settling) (b Batch, problems []brain.Problem, err error) {
+	if writes, b.Records, err = in.withSuperseded(writes, *waiting, glimpsed); err != nil {
 		return b, nil, err
 	}
 	for i := range writes {
@@ -193,7 +202,7 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 			}
 		}
 		writes := in.oldestPerPath(late)
-		b, _, err := in.finished(writes, pace, &in.waitingLate)
+		b, _, err := in.finished(writes, nil, pace, &in.waitingLate)
 		if err != nil || b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
 			return err
 		}

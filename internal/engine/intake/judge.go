@@ -50,8 +50,9 @@ type Case struct {
 type Judge struct {
 	*position.Reader
 	notes state.Notes
-	// recent is the history that was read since recentSince.
+	// recent and records are what was read of the history and the rejection log since recentSince.
 	recent      *history.Recent
+	records     *history.RecentRecords
 	recentSince time.Time
 }
 

@@ -82,22 +82,29 @@ func (j *Judge) continueLine(c *Case, p *proposal) error {
 		end = endOfLine(current, own)
 	}
 	switch {
-	case len(rest) == 0 || end == len(current):
+	case len(rest) == 0 || end == len(current) && bytes.Equal(lastPart(held), lastPart(current)):
 		return nil
 	case end >= 0 && !startsAnotherLine(current[end-own.Size:end], rest):
-		c.openLine, c.Finishes = lastPart(slices.Concat(current[end-own.Size:end], added)), true
-		current = slices.Concat(current[:end], rest, current[end:])
+		c.openLine = lastPart(slices.Concat(current[end-own.Size:end], added))
+		if end == len(current) {
+			return j.proposeAppend(p, current, added)
+		}
+		current, c.Finishes = slices.Concat(current[:end], rest, current[end:]), true
 		added = bytes.TrimPrefix(bytes.TrimPrefix(added[len(rest):], []byte("\r")), []byte("\n"))
 	case brain.BlobID(lastPart(current)) == others && (c.Verdict.Rule == profile.Log || startsAnotherLine(lastPart(current), rest)):
 		c.openLine = lastPart(added)
 	default:
 		return nil
 	}
-	if p.Old.ID, err = j.History.PutBlob(current); err != nil {
-		return err
-	}
 	if len(added) > 0 && len(lastPart(current)) > 0 {
 		added = slices.Concat([]byte(cmp.Or(text.FirstNewline(string(current)), "\n")), added)
+	}
+	return j.proposeAppend(p, current, added)
+}
+
+func (j *Judge) proposeAppend(p *proposal, current, added []byte) (err error) {
+	if p.Old.ID, err = j.History.PutBlob(current); err != nil {
+		return err
 	}
 	p.folder.Held = p.Old
 	p.New.ID, err = j.History.PutBlob(slices.Concat(current, added))

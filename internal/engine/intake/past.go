@@ -26,7 +26,7 @@ const (
 func (j *Judge) past(before brain.Tree, folders map[string]origin.Folder) history.Past {
 	now := j.Now()
 	if j.recent == nil || now.Sub(j.recentSince).Abs() > recentAge {
-		j.recent, j.recentSince = j.History.Recent(j.At.Head), now
+		j.recent, j.records, j.recentSince = j.History.Recent(j.At.Head), j.History.RecentRecords(), now
 	}
 	j.recent.MoveTo(j.At.Head)
 	past := history.Past{Recent: j.recent, Before: before, Now: now}
@@ -62,9 +62,9 @@ func (l local) Folder(path string) origin.Folder {
 }
 
 func (l local) Refused(since time.Time) (paths []string, err error) {
-	rejections, err := l.History.RecentRejections(l.At.Rejections, since, -1)
+	rejections, err := l.records.Since(l.At.Rejections, since)
 	for _, rejection := range rejections {
-		if rejection.Remote == "" && !rejection.Refused.Exists() && l.Rules().Row(rejection.Path).Removable {
+		if rejection.Remote == "" && !rejection.Held && !rejection.Refused.Exists() && l.Rules().Row(rejection.Path).Removable {
 			paths = append(paths, rejection.Path)
 		}
 	}
@@ -72,23 +72,21 @@ func (l local) Refused(since time.Time) (paths []string, err error) {
 }
 
 func (l local) Uncommitted(path string, since time.Time) (versions []origin.Version, err error) {
-	for record, err := range l.History.Records(l.At.Rejections, since) {
-		if err != nil {
-			return nil, err
-		}
+	records, err := l.records.Since(l.At.Rejections, since)
+	for _, record := range records {
 		isRefused := record.Reason != "" && !record.Unmerged
 		if record.Path == path && record.Remote == "" && (!isRefused || takesAppends(record.Rule) && len(record.Copies) == 0) {
-			versions = append(versions, origin.Version{ID: record.Refused.ID, Unmerged: record.Unmerged, Refused: isRefused})
+			versions = append(versions, origin.Version{ID: record.Refused.ID, Before: record.Before.ID, Unmerged: record.Unmerged, Refused: isRefused})
 		}
 	}
-	return versions, nil
+	return versions, err
 }
 
 // wasPutBack reports whether this version of path was rejected a moment ago.
 func (j *Judge) wasPutBack(path string, version brain.File) (bool, error) {
-	rejections, err := j.History.RecentRejections(j.At.Rejections, j.Now().Add(-putBackAge), -1)
+	rejections, err := j.records.Since(j.At.Rejections, j.Now().Add(-putBackAge))
 	return version.Exists() && slices.ContainsFunc(rejections, func(r history.Rejection) bool {
-		return r.Path == path && r.Remote == "" && r.Refused == version
+		return r.Path == path && r.Remote == "" && r.Reason != "" && r.Refused == version
 	}), err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -19,50 +20,109 @@ func (in *Intake) keepWaiting(waiting settling) {
 	for _, key := range slices.Sorted(maps.Keys(waiting)) {
 		w := waiting[key]
 		if w.data == nil && room > 0 {
-			w.data, _ = in.History.ReadBlob(w.Written.ID) // It was only a spare copy.
+			w.data, _ = in.History.ReadBlob(w.Written.ID) // It is only a spare copy.
 		}
 		room -= len(w.data)
 		waiting[key] = w
 	}
 }
 
-// withSuperseded puts each waiting write that the file no longer holds in the place of what it holds now, since it came
-// first. One that was only a stage of the later write is no write of its own, and is returned as a fragment.
-func (in *Intake) withSuperseded(writes []write, waiting settling) (all []write, fragments []history.Rejection, err error) {
-	if len(waiting) == 0 {
+// stage is what a file held at one moment.
+type stage struct {
+	data   []byte
+	isOpen bool
+}
+
+// withSuperseded puts a write that the file no longer holds in the place of what it holds now, since it came first.
+// Such a write was waiting, or glimpsed. What was only half of a later write is returned as a fragment.
+func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[string][]stage) (all []write, fragments []history.Rejection, err error) {
+	earlier := map[string][]stage{}
+	for key, w := range waiting {
+		if w.data != nil {
+			earlier[key] = []stage{{w.data, w.IsOpen}}
+		}
+	}
+	for path, stages := range glimpsed {
+		earlier[path] = append(earlier[path], stages...)
+	}
+	if len(earlier) == 0 {
 		return writes, nil, nil
 	}
 	byKey := make(map[string]write, len(writes))
 	for _, w := range writes {
 		byKey[w.key] = w
 	}
-	for _, key := range slices.Sorted(maps.Keys(waiting)) {
-		earlier := waiting[key]
-		later, found := byKey[key]
-		if !found {
-			later = earlier.write
-			later.Written = later.Seen
+	for _, key := range slices.Sorted(maps.Keys(earlier)) {
+		now, isChanged := byKey[key]
+		if !isChanged {
+			known, err := in.History.Tree(in.At.Folder).File(key)
+			if err != nil {
+				return nil, nil, err
+			}
+			now = write{Write: amend.Write{Path: key, Seen: known, Written: known}, key: key, first: known}
 		}
-		if earlier.data == nil || later.Written.ID == earlier.Written.ID || later.Seen != earlier.Seen || !later.Seen.Exists() && !later.Written.Exists() {
-			continue
-		}
-		locals, err := in.Locals([]brain.Change{{Path: earlier.Path, Old: earlier.Seen, New: later.Written}})
+		finished, torn, err := in.sortStages(now, earlier[key])
 		if err != nil {
 			return nil, nil, err
 		}
-		versions, unreadable := brain.ReadAll(in.History, later.Seen, later.Written)
-		if len(locals) > 0 || unreadable == nil && bytes.HasPrefix(versions[1], earlier.data) {
+		for _, part := range torn {
+			fragment := history.Rejection{Path: now.Path, Held: true}
+			if fragment.Refused.ID, err = in.History.PutBlob(part.data); err != nil {
+				return nil, nil, err
+			}
+			fragments = append(fragments, fragment)
+		}
+		if len(finished) == 0 {
 			continue
 		}
-		if _, err := in.History.PutBlob(earlier.data); err != nil {
+		w := write{Write: now.Write, key: key, first: now.first, isSuperseded: true}
+		w.Written.Executable = w.Seen.Executable
+		if w.Written.ID, err = in.History.PutBlob(finished[0].data); err != nil {
 			return nil, nil, err
 		}
-		if unreadable == nil && isOnTheWay(versions[0], earlier.data, versions[1]) {
-			fragments = append(fragments, history.Rejection{Path: earlier.Path, Refused: earlier.Written, Held: true})
-			continue
+		if w.Written.ID == waiting[key].Written.ID {
+			w.Found = waiting[key].Found
 		}
-		earlier.isSuperseded = true
-		byKey[key] = earlier.write
+		byKey[key] = w
+		in.Glimpses.putBack(key, finished[1:])
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b write) int { return strings.Compare(a.Path, b.Path) }), fragments, nil
+}
+
+// sortStages returns those of the stages before a write that were writes of their own, and those that were torn.
+// It leaves out what the next stage only adds to.
+func (in *Intake) sortStages(now write, stages []stage) (finished, torn []stage, err error) {
+	if !now.Seen.Exists() && !now.Written.Exists() {
+		return nil, nil, nil // a temp file
+	}
+	last, err := in.History.ReadBlob(now.Written.ID)
+	if err != nil || !slices.ContainsFunc(stages, func(s stage) bool { return !bytes.Equal(s.data, last) }) {
+		return nil, nil, nil //nolint:nilerr // Judging the write reports it.
+	}
+	locals, err := in.Locals([]brain.Change{{Path: now.Path, Old: now.Seen, New: now.Written}})
+	if err != nil || len(locals) > 0 {
+		return nil, nil, err
+	}
+	known, _ := in.History.ReadBlob(now.Seen.ID) // The guard copes without it.
+	whole := []stage{{data: known}}
+	stages = append(slices.Clip(stages), stage{last, now.IsOpen})
+	stages = slices.CompactFunc(stages, func(a, b stage) bool { return bytes.Equal(a.data, b.data) })
+	for i, s := range stages[:len(stages)-1] {
+		before, next := whole[len(whole)-1].data, stages[i+1].data
+		switch {
+		case bytes.Equal(s.data, before):
+		case !bytes.HasPrefix(next, s.data) && (isOnTheWay(before, s.data, next) || s.isOpen && len(s.data) == len(next)):
+			torn = append(torn, s)
+		default:
+			whole = append(whole, s)
+		}
+	}
+	whole = append(whole[1:], stages[len(stages)-1])
+	for i, s := range whole[:len(whole)-1] {
+		// What is added by a writer who is still at it may be torn.
+		if next := whole[i+1]; !bytes.HasPrefix(next.data, s.data) || next.isOpen && !s.isOpen && len(s.data) > 0 {
+			finished = append(finished, s)
+		}
+	}
+	return finished, torn, nil
 }

@@ -46,9 +46,6 @@ func (w *Writer) takeOutcome(remote string, outcome reconcile.Outcome) (err erro
 	if next.Rejections, err = w.stageRejections(outcome.Refused); err != nil {
 		return err
 	}
-	if err := w.Save(next); err != nil {
-		return err
-	}
 	w.notebook.Change(func(notes *state.Notes) bool {
 		notes.NewerRules = max(notes.NewerRules, outcome.NewerRules)
 		return false // Replaced stores them.
@@ -58,6 +55,9 @@ func (w *Writer) takeOutcome(remote string, outcome reconcile.Outcome) (err erro
 		return err
 	}
 	w.intake.Replaced(changes, func(path string) bool { return approved[path] })
+	if err := w.Save(next); err != nil {
+		return err
+	}
 	if err := w.tell.arrivals(remote, outcome.Arrived); err != nil {
 		return err
 	}

@@ -85,6 +85,9 @@ func (r *Replica) Rules() *profile.Rules { return r.writer.Rules() }
 // Unwatched reports whether events at path can be passed over.
 func (r *Replica) Unwatched(path string) bool { return r.writer.Unwatched(path) }
 
+// Glimpse reads files that were just written, for the next round. It never waits for the writer.
+func (r *Replica) Glimpse(paths []string) { r.writer.intake.Glimpses.Take(paths) }
+
 // Close stores the caches and closes the history.
 func (r *Replica) Close() error {
 	r.SaveCaches()

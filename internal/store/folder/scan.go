@@ -41,6 +41,21 @@ func (f *Folder) TakeFound() (found map[string]Found) {
 	return found
 }
 
+// Peek reads a file of at most limit bytes that no program is known to have open to write. Any goroutine may call it.
+func (f *Folder) Peek(name string, limit int64) (data []byte, isRead bool) {
+	dir, id, err := openMarked(f.options.System, f.options.Path)
+	if err != nil {
+		return nil, false
+	}
+	defer dir.Close()
+	if info, err := dir.Lstat(name); err != nil || id != f.options.ID || info.Size > limit {
+		return nil, false
+	}
+	isOpen := false
+	data, _, err = readAsking(dir, name, func(open disk.File) { isOpen = disk.HasWriter(open) })
+	return data, err == nil && !isOpen
+}
+
 // scan is one call of Scan.
 type scan struct {
 	ScanRequest

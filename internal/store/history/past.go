@@ -91,7 +91,7 @@ func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err
 	}
 	var committed []origin.Version
 	for _, edit := range edits {
-		if isNear := edit.commit.time.After(since) && edit.commit.time.Sub(p.Now) < origin.Reach; isNear || expired {
+		if isNear := edit.commit.time.After(since); isNear || expired {
 			isOurs := isLocal && edit.commit.message.Replica == replica
 			made := origin.Version{ID: edit.new}
 			if isOurs && !slices.Contains(edit.commit.message.Approved, path) {
@@ -111,18 +111,18 @@ func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err
 			committed = append(committed, origin.Version{ID: id})
 		}
 	}
-	return p.Recent.history.distinct(append(versions, committed...)), nil
+	return p.Recent.distinct(append(versions, committed...)), nil
 }
 
 // distinct gathers what is said of each version in its first mention, with its size. It drops those that cannot be read.
-func (h History) distinct(mentions []origin.Version) (versions []origin.Version) {
+func (r *Recent) distinct(mentions []origin.Version) (versions []origin.Version) {
 	places := map[brain.ID]int{}
 	for _, v := range mentions {
 		if at, known := places[v.ID]; known {
 			first := &versions[at]
 			first.Before, first.BySync = cmp.Or(first.Before, v.Before), first.BySync || v.BySync
 			first.Unmerged, first.Refused = first.Unmerged && (v.Unmerged || v.Refused), first.Refused && v.Refused
-		} else if size, err := h.BlobSize(v.ID); err == nil && !v.ID.IsZero() && size <= brain.MaxFileSize {
+		} else if size, err := r.size(v.ID); err == nil && !v.ID.IsZero() && size <= brain.MaxFileSize {
 			v.Size, places[v.ID] = size, len(versions)
 			versions = append(versions, v)
 		}

@@ -31,6 +31,8 @@ type Recent struct {
 	walk    *walk
 	commits []*readCommit
 	edits   map[string][]edit
+	// sizes has those of the versions that were asked about.
+	sizes map[brain.ID]int64
 	// tip is the one that was read from, if there is just one, and next the one to move to.
 	tip, next brain.ID
 	// ahead counts the commits that moves have put in front.
@@ -56,7 +58,7 @@ type edit struct {
 
 // Recent starts at the tips, and reads nothing yet.
 func (h History) Recent(tips ...brain.ID) *Recent {
-	r := &Recent{history: h, walk: h.walk(tips), edits: map[string][]edit{}}
+	r := &Recent{history: h, walk: h.walk(tips), edits: map[string][]edit{}, sizes: map[brain.ID]int64{}}
 	if len(tips) == 1 {
 		r.tip, r.next = tips[0], tips[0]
 	}
@@ -171,8 +173,8 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 			if known {
 				return true
 			}
-			file, err := r.history.Readable(brain.File{ID: id})
-			return err == nil && !file.Exists() || yield(id, err) && err == nil
+			size, err := r.size(id)
+			return size > brain.MaxFileSize || yield(id, err) && err == nil
 		}
 		if !offer(current) {
 			return
@@ -200,6 +202,16 @@ func (r *Recent) versions(path string, current brain.ID) iter.Seq2[brain.ID, err
 			}
 		}
 	}
+}
+
+func (r *Recent) size(id brain.ID) (size int64, err error) {
+	size, known := r.sizes[id]
+	if !known {
+		if size, err = r.history.BlobSize(id); err == nil {
+			r.sizes[id] = size
+		}
+	}
+	return size, err
 }
 
 // archives lists the paths under ARCHIVE/ written within a day of now.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -99,7 +100,7 @@ func (h History) PutRejections(previous brain.ID, rejections []Rejection) (brain
 // Rejections yields the log that ends at tip (Position.Rejections), newest first.
 func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
 	return func(yield func(Rejection, error) bool) {
-		for rejection, err := range h.Records(tip, time.Time{}) {
+		for rejection, err := range h.records(tip, time.Time{}) {
 			if !rejection.Held && !yield(rejection, err) {
 				return
 			}
@@ -107,8 +108,8 @@ func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
 	}
 }
 
-// Records is Rejections after a time, with those that are not listed.
-func (h History) Records(tip brain.ID, since time.Time) iter.Seq2[Rejection, error] {
+// records is Rejections after a time, with those that are not listed.
+func (h History) records(tip brain.ID, since time.Time) iter.Seq2[Rejection, error] {
 	return func(yield func(Rejection, error) bool) {
 		for commit, err := range h.Commits(tip) {
 			var rejections []Rejection
@@ -131,7 +132,7 @@ func (h History) Records(tip brain.ID, since time.Time) iter.Seq2[Rejection, err
 // RecentRejections returns up to limit of the newest rejections made after since.
 func (h History) RecentRejections(tip brain.ID, since time.Time, limit int) ([]Rejection, error) {
 	var recent []Rejection
-	for rejection, err := range h.Records(tip, since) {
+	for rejection, err := range h.records(tip, since) {
 		if err != nil || len(recent) == limit {
 			return recent, err
 		}
@@ -140,6 +141,40 @@ func (h History) RecentRejections(tip brain.ID, since time.Time, limit int) ([]R
 		}
 	}
 	return recent, nil
+}
+
+// RecentRecords keeps the part of the log that it has read, unlisted records and all, and reads only what is new.
+type RecentRecords struct {
+	history History
+	tip     brain.ID
+	// read has the records after start, newest first.
+	start time.Time
+	read  []Rejection
+}
+
+// RecentRecords reads nothing yet.
+func (h History) RecentRecords() *RecentRecords { return &RecentRecords{history: h} }
+
+// Since returns the records after start of the log that ends at tip, newest first. The caller must not change them.
+func (r *RecentRecords) Since(tip brain.ID, start time.Time) ([]Rejection, error) {
+	if r.start.IsZero() || start.Before(r.start) {
+		*r = RecentRecords{history: r.history, start: start.Add(-time.Minute)} // The next write may be a little older.
+	}
+	if tip != r.tip {
+		var read []Rejection
+		for record, err := range r.history.records(tip, r.start) {
+			if err != nil {
+				return nil, err
+			}
+			if len(r.read) > 0 && record.ID == r.read[0].ID {
+				read = append(read, r.read...)
+				break
+			}
+			read = append(read, record)
+		}
+		r.tip, r.read = tip, read
+	}
+	return r.read[:sort.Search(len(r.read), func(i int) bool { return !r.read[i].Time.After(start) })], nil
 }
 
 func (h History) readRejections(commit gitstore.Commit) ([]Rejection, error) {

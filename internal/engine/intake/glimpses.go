@@ -1,0 +1,84 @@
+package intake
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Glimpses are bounded: they are for notes, and not for a folder that is being unpacked.
+const largestGlimpse, mostGlimpsedFiles, mostGlimpses = 1 << 20, 16, 8
+
+// Glimpses has what files held when they were written. The writer may be busy with a merge just then, and by its next
+// look another program may have overwritten them. Any goroutine may use it.
+type Glimpses struct {
+	folder *folder.Folder
+	// mu is held while a file is read, so that nothing older than a swap is added after it.
+	mu     sync.Mutex
+	byPath map[string][]stage
+}
+
+// Take reads the files with these names, as they are spelled on disk.
+func (g *Glimpses) Take(names []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, name := range names[:min(len(names), mostGlimpsedFiles)] {
+		path := norm.NFC.String(name)
+		stages, known := g.byPath[path]
+		if !brain.IsMarkdown(path) || len(stages) >= mostGlimpses || !known && len(g.byPath) >= mostGlimpsedFiles {
+			continue
+		}
+		if data, isRead := g.folder.Peek(name, largestGlimpse); isRead {
+			if last := len(stages) - 1; last > 0 && bytes.HasPrefix(stages[last].data, stages[last-1].data) && bytes.HasPrefix(data, stages[last].data) {
+				stages = stages[:last]
+			}
+			g.byPath[path] = append(stages, stage{data: data})
+		}
+	}
+}
+
+func (g *Glimpses) paths() []string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Sorted(maps.Keys(g.byPath))
+}
+
+// remove returns the glimpses of these paths, and forgets them.
+func (g *Glimpses) remove(paths ...string) map[string][]stage {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	removed := map[string][]stage{}
+	for _, path := range paths {
+		if stages, found := g.byPath[path]; found {
+			removed[path] = stages
+			delete(g.byPath, path)
+		}
+	}
+	return removed
+}
+
+// putBack returns removed stages that have yet to be dealt with.
+func (g *Glimpses) putBack(path string, stages []stage) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(stages) > 0 {
+		g.byPath[path] = slices.Concat(stages, g.byPath[path])
+	}
+}
+
+// swapped forgets what the file held before a swap: that is now a late write.
+func (g *Glimpses) swapped(change brain.Change, read func(brain.ID) ([]byte, error)) {
+	stages := g.remove(change.Path)[change.Path]
+	if len(stages) == 0 {
+		return
+	}
+	ours, err := read(change.New.ID)
+	if at := slices.IndexFunc(stages, func(s stage) bool { return bytes.HasPrefix(s.data, ours) }); at >= 0 && err == nil && len(ours) > 0 {
+		g.putBack(change.Path, stages[at:])
+	}
+}

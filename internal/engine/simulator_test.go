@@ -313,7 +313,7 @@ func (s *simulation) overrule(p *laptop) {
 	name := pick(s, memory, session, user, plan)
 	lines := slices.Collect(strings.Lines(p.read(name)))
 	i := s.random.IntN(len(lines))
-	if mark := markPattern.FindString(lines[i]); mark != "" {
+	if mark := markPattern.FindString(lines[i]); mark != "" && strings.Count(p.read(name), mark) == 1 {
 		delete(s.owed, mark)
 		s.removed[mark] = name
 		s.story[len(s.story)-1] += " removing " + mark

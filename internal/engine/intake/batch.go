@@ -56,8 +56,7 @@ func (in *Intake) Applied(asked, made []brain.Change) {
 	now := in.Now()
 	maps.DeleteFunc(in.swapped, func(_ brain.ID, at time.Time) bool { return now.Sub(at) > raceWindow })
 	for _, change := range made {
-		delete(in.waiting, change.Path) // It is a late write now.
-		in.Glimpses.swapped(change, in.History.ReadBlob)
+		in.moveToDisplaced(change)
 		if change.Old.Exists() {
 			in.swapped[change.Old.ID] = now
 		}

@@ -71,14 +71,26 @@ func (g *Glimpses) putBack(path string, stages []stage) {
 	}
 }
 
-// swapped forgets what the file held before a swap: that is now a late write.
-func (g *Glimpses) swapped(change brain.Change, read func(brain.ID) ([]byte, error)) {
-	stages := g.remove(change.Path)[change.Path]
+// displacedStages are those of a file that was swapped out in place of old.
+type displacedStages struct {
+	old    brain.File
+	stages []stage
+}
+
+// moveToDisplaced hands what was seen of a file before a swap to TakeLate. What begins with the new version came after it.
+func (in *Intake) moveToDisplaced(swap brain.Change) {
+	stages := in.Glimpses.remove(swap.Path)[swap.Path]
+	if waiting := in.waiting[swap.Path]; waiting.data != nil {
+		stages = slices.Insert(stages, 0, stage{waiting.data, waiting.IsOpen})
+	}
+	delete(in.waiting, swap.Path)
 	if len(stages) == 0 {
 		return
 	}
-	ours, err := read(change.New.ID)
-	if at := slices.IndexFunc(stages, func(s stage) bool { return bytes.HasPrefix(s.data, ours) }); at >= 0 && err == nil && len(ours) > 0 {
-		g.putBack(change.Path, stages[at:])
+	ours, _ := in.History.ReadBlob(swap.New.ID) // It was just written.
+	if at := slices.IndexFunc(stages, func(s stage) bool { return len(ours) > 0 && bytes.HasPrefix(s.data, ours) }); at >= 0 {
+		in.Glimpses.putBack(swap.Path, stages[at:])
+		stages = stages[:at]
 	}
+	in.beforeSwap[swap.Path] = displacedStages{swap.Old, stages}
 }

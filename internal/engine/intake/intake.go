@@ -35,6 +35,8 @@ type Intake struct {
 	waiting, waitingLate settling
 	// swapped says when the versions that left the folder a moment ago did so.
 	swapped map[brain.ID]time.Time
+	// beforeSwap has, by path, what was glimpsed in a file just before it was displaced.
+	beforeSwap map[string]displacedStages
 	// hasDisplaced is set while there may be displaced files, which can still get late writes.
 	hasDisplaced bool
 }
@@ -50,6 +52,7 @@ func New(reader *position.Reader, notes *notebook.Notebook) *Intake {
 // Reset forgets what a failure may have made untrue.
 func (in *Intake) Reset() {
 	in.waiting, in.waitingLate, in.recent, in.hasDisplaced = settling{}, settling{}, nil, true
+	in.beforeSwap = map[string]displacedStages{}
 	in.Glimpses.remove(in.Glimpses.paths()...)
 }
 
@@ -97,10 +100,13 @@ func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batc
 	for _, change := range changes {
 		glimpsed = append(glimpsed, change.Path)
 	}
-	waited := in.waiting
-	b, failed, err := in.finished(in.writesIn(changes), in.Glimpses.remove(glimpsed...), pace, &in.waiting)
+	waited, stages := in.waiting, in.Glimpses.remove(glimpsed...)
+	b, failed, err := in.finished(in.writesIn(changes), stages, pace, &in.waiting)
 	if err != nil {
 		return Batch{}, err
+	}
+	for path, rest := range stages {
+		in.Glimpses.putBack(path, rest)
 	}
 	in.notebook.SetScanned(roots, append(problems, failed...))
 	if b.Cases, b.Later, err = in.setLossesApart(b.Cases); err != nil {
@@ -189,6 +195,8 @@ const lateWritePoll = 200 * time.Millisecond
 // TakeLate judges what reached files after they were swapped out, oldest first. It calls commit with each batch of
 // verdicts, and with the position's next Absorbed.
 func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]brain.ID) error) error {
+	glimpsed, stages := in.beforeSwap, map[string][]stage{}
+	in.beforeSwap = map[string]displacedStages{}
 	for pass := 0; in.hasDisplaced; pass++ {
 		late, slots, err := in.Folder.LateWrites(in.At.Absorbed, in.History)
 		if err != nil {
@@ -202,7 +210,13 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 			}
 		}
 		writes := in.oldestPerPath(late)
-		b, _, err := in.finished(writes, nil, pace, &in.waitingLate)
+		for _, w := range writes {
+			if swap, found := glimpsed[w.Path]; found && swap.old == w.Seen {
+				stages[w.key] = swap.stages
+				delete(glimpsed, w.Path)
+			}
+		}
+		b, _, err := in.finished(writes, stages, pace, &in.waitingLate)
 		if err != nil || b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
 			return err
 		}
@@ -217,7 +231,7 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 		if err := commit(b, absorbed); err != nil {
 			return err
 		}
-		if tookAll || len(b.Cases) == 0 || pass > len(slots) {
+		if tookAll || len(b.Cases) == 0 || pass > len(slots)+mostGlimpses {
 			break
 		}
 	}

@@ -34,7 +34,7 @@ type stage struct {
 }
 
 // withSuperseded puts a write that the file no longer holds in the place of what it holds now, since it came first.
-// Such a write was waiting, or glimpsed. What was only half of a later write is returned as a fragment.
+// Such a write was waiting, or glimpsed; any after it stay in glimpsed. Half of a later write is returned as a fragment.
 func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[string][]stage) (all []write, fragments []history.Rejection, err error) {
 	earlier := map[string][]stage{}
 	for key, w := range waiting {
@@ -45,6 +45,7 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 	for path, stages := range glimpsed {
 		earlier[path] = append(earlier[path], stages...)
 	}
+	clear(glimpsed)
 	if len(earlier) == 0 {
 		return writes, nil, nil
 	}
@@ -84,7 +85,9 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 			w.Found = waiting[key].Found
 		}
 		byKey[key] = w
-		in.Glimpses.putBack(key, finished[1:])
+		if len(finished) > 1 {
+			glimpsed[key] = finished[1:]
+		}
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b write) int { return strings.Compare(a.Path, b.Path) }), fragments, nil
 }

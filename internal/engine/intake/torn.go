@@ -40,32 +40,51 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 	if size, err := j.History.BlobSize(c.Written.ID); err != nil || size != tornSize || c.Written.ID == c.Seen.ID {
 		return err
 	}
-	before := c.first
-	if before == c.Seen {
+	before := c.first.ID
+	if c.first == c.Seen {
 		versions, err := past.Earlier(c.Path, false)
 		at := slices.IndexFunc(versions, func(v origin.Version) bool { return v.ID == c.Seen.ID })
 		if at < 0 {
 			return err
 		}
-		before.ID = versions[at].Before
+		before = versions[at].Before
 	}
-	versions, err := brain.ReadAll(j.History, before, c.Seen, c.Written)
-	if err != nil || !before.Exists() || !isTornAppend(versions[0], versions[1], versions[2]) {
+	versions, err := brain.ReadAll(j.History, brain.File{ID: before}, c.Seen, c.Written)
+	if err != nil || before.IsZero() {
 		return err
 	}
-	p.Old, _, err = amend.Rebase(j.Rules(), j.History, past.Before, amend.Write{Path: c.Path, Seen: c.Seen, Written: before})
-	p.folder.Held, c.Finishes = before, true
+	whole := beforeTear(versions[0], versions[1], versions[2])
+	if whole == nil {
+		return nil
+	}
+	if p.folder.Held.ID, err = j.History.PutBlob(whole); err != nil {
+		return err
+	}
+	p.Old, _, err = amend.Rebase(j.Rules(), j.History, past.Before, amend.Write{Path: c.Path, Seen: c.Seen, Written: p.folder.Held})
+	c.Finishes = true
 	return err
 }
 
-// isTornAppend tells the first half of next from a real append, after which a word further up was changed:
-// next ends in the same bytes, but they are not the same lines.
-func isTornAppend(old, torn, next []byte) bool {
-	added, extends := bytes.CutPrefix(torn, old)
-	if !extends || !bytes.HasSuffix(next, added) {
-		return false
+// beforeTear returns torn without its end, if that is the first half of next, and came after the version before.
+// A real append, after which a word further up was changed, also ends as next does, but in lines that next has.
+func beforeTear(before, torn, next []byte) []byte {
+	_, shared := text.CommonEnds(torn, next)
+	end := len(torn) - shared
+	if end <= len(before) && bytes.HasPrefix(torn, before) {
+		end = len(before)
+	} else if line, _, found := bytes.Cut(torn[max(end-1, 0):], []byte("\n")); found {
+		end += len(line)
 	}
-	addedLines := text.KeySet(torn[bytes.LastIndexByte(old, '\n')+1:])
+	whole := torn[:end]
+	last := lastLine(whole)
+	hasMoved := !bytes.HasPrefix(next[bytes.LastIndex(whole, last):], last)
+	if end == len(torn) || !hasMoved || bytes.HasSuffix(before, torn[bytes.LastIndex(whole, last):]) {
+		return nil
+	}
+	added := text.KeySet(torn[bytes.LastIndexByte(whole, '\n')+1:])
 	lost := markdown.Missing(markdown.Split(text.Of(next)), markdown.Split(text.Of(torn)))
-	return slices.ContainsFunc(lost, func(line markdown.Line) bool { return addedLines[line.Key] })
+	if !slices.ContainsFunc(lost, func(line markdown.Line) bool { return added[line.Key] }) {
+		return nil
+	}
+	return whole
 }

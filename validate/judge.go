@@ -36,6 +36,7 @@ func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes [
 	// Each step needs the one before it: a move counts only if its new path was accepted,
 	// and a consolidation only if its archive stays.
 	j.each(j.judgePath)
+	j.each(j.refuseRemoved)
 	j.each(func(c change) {
 		if !c.mayRelyOnArchive() {
 			j.judgeWrite(c)

@@ -67,7 +67,7 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	case !(mayDropLines(w, s, folder) || revives(false)):
 		return nil
 	}
-	if !s.found.onlyAdds {
+	if !s.found.onlyAdds && !isOld {
 		written.Written = j.withArchived(w, s.held)
 	}
 	seen, found := written.Find(j.earlier(w.Path, isOld || written.Illegal), j.readEarlier)
@@ -148,3 +148,24 @@ func (j *judge) rebase(w write, seen []byte, isMissed bool) (merged []byte, clas
 }
 
 func isConflictMarker(line markdown.Line) bool { return markdown.IsConflictMarker(line.Key) }
+
+// refuseRemoved rejects a new file that is a copy of one that the owner has just removed. What it adds is kept.
+func (j *judge) refuseRemoved(c change) {
+	if !c.isCreated() {
+		return
+	}
+	folder, _ := j.folder(c.Change)
+	if len(folder.Replaced) == 0 || !folder.Replaced[0].Deletes {
+		return
+	}
+	removed, next := j.readEarlier(folder.Replaced[0].ID), j.Read(c.New.ID)
+	old, lines := linesOf(removed), linesOf(next)
+	isCopy := c.New.ID == folder.Replaced[0].ID
+	if kept := markdown.Survive(old, lines); !isCopy && (!brain.IsMarkdown(c.Path) || !isMost(kept.Kept, kept.Total)) {
+		return
+	}
+	c.reject("the owner has removed this file", "Leave it out, and write only what is new.")
+	if added := markdown.Missing(old, lines); len(added) > 0 {
+		c.verdict.Result, c.verdict.Note = j.PutFile(appendLines(nil, added)), "what it added was kept"
+	}
+}

@@ -63,6 +63,8 @@ type simulation struct {
 	// thoughts are the files that each laptop's agents have read, and streams the rest of the line that one is writing.
 	thoughts map[*laptop][]thought
 	streams  map[*laptop]string
+	// inMemory is set while a laptop may have seen a write that it has not stored.
+	inMemory map[*laptop]bool
 	// lostNotes is set after a power cut, when a laptop may not know whose a half-written line is.
 	lostNotes map[*laptop]bool
 	// illegal has the commits that deserve a repair.
@@ -74,7 +76,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s := &simulation{
 		lab: newLab(t), random: rand.New(rand.NewPCG(seed, 1)),
 		cut: map[*laptop]map[string]bool{}, owed: map[string]string{}, illegal: map[brain.ID]bool{},
-		removed: map[string]string{}, thoughts: map[*laptop][]thought{}, streams: map[*laptop]string{}, lostNotes: map[*laptop]bool{},
+		removed: map[string]string{}, thoughts: map[*laptop][]thought{}, streams: map[*laptop]string{},
+		inMemory: map[*laptop]bool{}, lostNotes: map[*laptop]bool{},
 	}
 	keys := map[string]string{}
 	for i := range 1 + s.random.IntN(3) {
@@ -158,7 +161,10 @@ func (s *simulation) step() {
 	next.do(p)
 }
 
-func (s *simulation) capture(p *laptop) { require.NoError(s.t, p.Capture(nil)) }
+func (s *simulation) capture(p *laptop) {
+	require.NoError(s.t, p.Capture(nil))
+	s.inMemory[p] = false
+}
 
 func (s *simulation) partition(p *laptop) {
 	url := pick(s, s.remotes...)
@@ -209,7 +215,9 @@ func (s *simulation) syncWithRace(p *laptop) {
 }
 
 func (s *simulation) crash(p *laptop) {
-	s.endStreams(p)
+	if s.endStreams(p); s.inMemory[p] {
+		s.capture(p)
+	}
 	_ = s.exchange(p, func() error { return disktest.ErrKilled })
 	p.process.Kill()
 	if s.random.IntN(2) == 0 {

@@ -40,6 +40,7 @@ func (s *simulation) look(p *laptop, name string) {
 	default:
 		p.Glimpse([]string{name})
 	}
+	s.inMemory[p] = true
 }
 
 func (s *simulation) think(p *laptop) {
@@ -136,7 +137,9 @@ func (s *simulation) stream(p *laptop) {
 	end := min(len(s.streams[p]), len("**Moss**: m1x ")+s.random.IntN(20))
 	p.append(streamed, s.streams[p][:end])
 	s.streams[p] = s.streams[p][end:]
-	s.look(p, streamed)
+	if s.look(p, streamed); s.streams[p] == "" {
+		p.notice(streamed)
+	}
 }
 
 func (s *simulation) endStreams(laptops ...*laptop) {
@@ -151,7 +154,7 @@ func (s *simulation) endStreams(laptops ...*laptop) {
 
 // checkLines requires that no line is a piece of one, or two glued together.
 func (s *simulation) checkLines(files map[string]string) {
-	known := strings.Join(slices.Collect(maps.Values(simulatedBrain())), "") + "**Moss**: ok\n"
+	known := strings.Join(slices.Collect(maps.Values(simulatedBrain())), "") + "**Moss**: ok\nwiped\n"
 	for _, name := range []string{memory, session, user, plan, streamed} {
 		for line := range strings.Lines(files[name]) {
 			isWhole := wholeLine.MatchString(line) || strings.HasPrefix(line, "*Entries: ") || strings.Contains("\n"+known, "\n"+line)

@@ -127,6 +127,9 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 		}
 		c.Verdict = verdict
 		c.isVoid = !verdict.Rejected && verdict.Result == c.Current && len(verdict.Copies) == 0
+		if err := j.keepLineOpen(c); err != nil {
+			return nil, err
+		}
 	}
 	return cases, err
 }

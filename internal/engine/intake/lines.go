@@ -57,11 +57,33 @@ func hasPlainLines(data []byte) bool { return !text.IsBinary(data) && !text.IsUT
 // lastPart returns what follows the last newline.
 func lastPart(data []byte) []byte { return data[bytes.LastIndexAny(data, "\r\n")+1:] }
 
+func (j *Judge) ownLine(path string) (line state.OpenLine, isOpen bool) {
+	line, isOpen = j.notes.OpenLines[path]
+	return line, isOpen && j.Now().Sub(line.Time) < openLineAge
+}
+
+// keepLineOpen moves this laptop's open line back to the end, if another writer's lines were merged in after it.
+func (j *Judge) keepLineOpen(c *Case) error {
+	own, hasOwn := j.ownLine(c.Path)
+	if !hasOwn || c.openLine != nil || c.Finishes || c.Verdict.Result == c.Written {
+		return nil
+	}
+	result, err := j.History.ReadBlob(c.Verdict.Result.ID)
+	end := endOfLine(result, own)
+	if err != nil || end < 0 {
+		return err
+	}
+	if c.openLine = result[end-own.Size : end]; bytes.HasSuffix(result, []byte("\n")) && c.Verdict.Result != c.Current {
+		c.Finishes = true
+		c.Verdict.Result.ID, err = j.History.PutBlob(slices.Concat(result[:end-own.Size], withoutNewline(result[end:]), c.openLine))
+	}
+	return err
+}
+
 // continueLine gives an append the meaning that it would have had, if no sync had changed the end of the file:
 // it goes on with the line that this laptop left open, wherever that now is, and not with one that another laptop did.
 func (j *Judge) continueLine(c *Case, p *proposal) error {
-	own, hasOwn := j.notes.OpenLines[c.Path]
-	hasOwn = hasOwn && j.Now().Sub(own.Time) < openLineAge
+	own, hasOwn := j.ownLine(c.Path)
 	others, hasOthers := j.notes.OthersLines[c.Path]
 	if !hasOwn && !hasOthers && !c.isMidLine {
 		return nil
@@ -89,8 +111,13 @@ func (j *Judge) continueLine(c *Case, p *proposal) error {
 		if end == len(current) {
 			return j.proposeAppend(p, current, added)
 		}
-		current, c.Finishes = slices.Concat(current[:end], rest, current[end:]), true
-		added = bytes.TrimPrefix(bytes.TrimPrefix(added[len(rest):], []byte("\r")), []byte("\n"))
+		c.Finishes = true
+		if len(rest) == len(added) {
+			// A line that is still open goes back to the end, where the start of a credential is looked for.
+			current, added = slices.Concat(current[:end-own.Size], withoutNewline(current[end:])), c.openLine
+		} else {
+			current, added = slices.Concat(current[:end], rest, current[end:]), withoutNewline(added[len(rest):])
+		}
 	case brain.BlobID(lastPart(current)) == others && (c.Verdict.Rule == profile.Log || startsAnotherLine(lastPart(current), rest)):
 		c.openLine = lastPart(added)
 	default:
@@ -109,6 +136,10 @@ func (j *Judge) proposeAppend(p *proposal, current, added []byte) (err error) {
 	p.folder.Held = p.Old
 	p.New.ID, err = j.History.PutBlob(slices.Concat(current, added))
 	return err
+}
+
+func withoutNewline(data []byte) []byte {
+	return bytes.TrimPrefix(bytes.TrimPrefix(data, []byte("\r")), []byte("\n"))
 }
 
 // endOfLine returns where the last such line of data ends, or -1.

@@ -102,8 +102,8 @@ func (in *Intake) Replaced(changes []brain.Change, byOwner func(path string) boo
 		if !change.Old.Exists() || change.Old.ID == change.New.ID || change.Path == brain.RulesPath || len(fresh) == replacedPaths {
 			continue
 		}
-		replaced := origin.Replacement{ID: change.Old.ID, Time: now, Removes: true, ByOwner: byOwner(change.Path)}
-		if !change.New.Exists() && !replaced.ByOwner {
+		replaced := origin.Replacement{ID: change.Old.ID, Time: now, Removes: true, Deletes: !change.New.Exists(), ByOwner: byOwner(change.Path)}
+		if replaced.Deletes && !replaced.ByOwner {
 			continue
 		}
 		if versions, err := brain.ReadAll(in.History, change.Old, change.New); err == nil {

@@ -53,7 +53,7 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 	if err != nil || before.IsZero() {
 		return err
 	}
-	whole := beforeTear(versions[0], versions[1], versions[2])
+	whole := beforeTear(versions[0], versions[1], versions[2], c.Verdict.Rule.OnlyGrows())
 	if whole == nil {
 		return nil
 	}
@@ -67,10 +67,11 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 
 // beforeTear returns torn without its end, if that is the first half of next, and came after the version before.
 // A real append, after which a word further up was changed, also ends as next does, but in lines that next has.
-func beforeTear(before, torn, next []byte) []byte {
+func beforeTear(before, torn, next []byte, onlyGrows bool) []byte {
 	_, shared := text.CommonEnds(torn, next)
 	end := len(torn) - shared
-	if end <= len(before) && bytes.HasPrefix(torn, before) {
+	isAppend := bytes.HasPrefix(torn, before)
+	if end <= len(before) && isAppend {
 		end = len(before)
 	} else if line, _, found := bytes.Cut(torn[max(end-1, 0):], []byte("\n")); found {
 		end += len(line)
@@ -78,12 +79,15 @@ func beforeTear(before, torn, next []byte) []byte {
 	whole := torn[:end]
 	last := lastLine(whole)
 	hasMoved := !bytes.HasPrefix(next[bytes.LastIndex(whole, last):], last)
-	if end == len(torn) || !hasMoved || bytes.HasSuffix(before, torn[bytes.LastIndex(whole, last):]) {
+	if end == len(torn) || !hasMoved || !isAppend && bytes.HasSuffix(before, torn[bytes.LastIndex(whole, last):]) {
 		return nil
 	}
-	added := text.KeySet(torn[bytes.LastIndexByte(whole, '\n')+1:])
+	added := markdown.Split(text.Of(torn[bytes.LastIndexByte(whole, '\n')+1:]))
+	if added = markdown.Without(added, markdown.Line.IsBlank); onlyGrows {
+		added = added[:min(len(added), 1)] // Further on, a log may well repeat the line that was changed.
+	}
 	lost := markdown.Missing(markdown.Split(text.Of(next)), markdown.Split(text.Of(torn)))
-	if !slices.ContainsFunc(lost, func(line markdown.Line) bool { return added[line.Key] }) {
+	if len(markdown.Missing(lost, added)) == len(added) {
 		return nil
 	}
 	return whole

@@ -12,6 +12,8 @@ import (
 type difference struct {
 	hunks          []hunk
 	removed, added []string
+	// isInside is set unless the one text only goes on from the end of the other.
+	isInside bool
 }
 
 // hunk is one place at which some lines gave way to others.
@@ -29,6 +31,7 @@ func compare(old, next string) (d difference) {
 	before, after := keysOf(old[start:len(old)-fromEnd]), keysOf(next[start:len(next)-fromEnd])
 	for _, at := range text.Diff(before, after) {
 		h := hunk{before[at.OldStart:at.OldEnd], after[at.NewStart:at.NewEnd]}
+		d.isInside = d.isInside || at.OldStart < len(before) || strings.TrimSpace(old[len(old)-fromEnd:]) != ""
 		d.hunks, d.removed, d.added = append(d.hunks, h), append(d.removed, h.removed...), append(d.added, h.added...)
 	}
 	return d

@@ -61,8 +61,9 @@ func (f Folder) Since(now time.Time) time.Time {
 type Replacement struct {
 	ID   brain.ID  `json:"id"`
 	Time time.Time `json:"time"`
-	// Removes is set if a line went with it.
+	// Removes is set if a line went with it, and Deletes if the whole file did.
 	Removes bool `json:"removes,omitempty"`
+	Deletes bool `json:"deletes,omitempty"`
 	ByOwner bool `json:"by_owner,omitempty"`
 }
 
@@ -154,9 +155,9 @@ func (s search) sizeGap(v Version) int {
 // chanceLines is how many equal lines two additions may have by chance: two people may both say "ok".
 const chanceLines = 2
 
-// distance favours the versions from which an illegal write only adds.
+// distance favours the versions from which an illegal write only adds, and to a log only at the end.
 func (s search) distance(d difference) int {
-	if s.Illegal && len(d.removed) > 0 {
+	if s.Illegal && (len(d.removed) > 0 || s.InLog && d.isInside) {
 		return len(d.removed) + len(d.added) + chanceLines
 	}
 	return len(d.removed) + len(d.added)

@@ -1,0 +1,239 @@
+package engine_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	nuts = "- Allergic to walnuts\n"
+	bike = "- Cycles to the market\n"
+	oboe = "- Plays the oboe on Sundays\n"
+)
+
+var filesThatAgentsThinkAbout = []string{memory, session, user, skill}
+
+func requireOnce(t *testing.T, p *laptop, name string, lines ...string) {
+	t.Helper()
+	for _, line := range lines {
+		require.Equal(t, 1, strings.Count(p.read(name), line), "%q in %s:\n%s", line, name, p.read(name))
+	}
+}
+
+func TestStaleBufferLosesNothingHoweverOftenItIsSaved(t *testing.T) {
+	for _, name := range filesThatAgentsThinkAbout {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			a, b := l.pair()
+			buffer, all := a.read(name), []string{nuts}
+			b.append(name, nuts)
+			converge(b, a)
+			for n, line := range []string{bike, oboe, "A thought, in no list.\n"} {
+				l.wait(7 * time.Hour)
+				steady := fmt.Sprintf("- Batch %d is out of the oven\n", n)
+				a.append(name, steady)
+				a.sync()
+				buffer += line
+				a.write(name, buffer)
+				converge(a.start(), b)
+				all = append(all, steady, line)
+				requireOnce(t, b, name, all...)
+			}
+			assert.Empty(t, b.rejected())
+			assert.Len(t, b.files(), len(testBrain()))
+		})
+	}
+}
+
+func TestReachIsNotACountOfVersions(t *testing.T) {
+	a := newLab(t).alone()
+	buffers := a.files()
+	for n := range 600 {
+		for _, name := range filesThatAgentsThinkAbout {
+			a.append(name, fmt.Sprintf("- Loaf %d is sold\n", n))
+		}
+		a.notice(filesThatAgentsThinkAbout...)
+	}
+	for _, name := range filesThatAgentsThinkAbout {
+		a.write(name, buffers[name]+"- Loaf 600 is sold\n")
+		a.sync()
+		requireOnce(t, a, name, "Loaf 0 ", "Loaf 599 ", "Loaf 600 ")
+	}
+}
+
+func TestWhatAWriteMeans(t *testing.T) {
+	base := testBrain()[user]
+	for title, c := range map[string]struct{ since, written, want string }{
+		"only removes":              {nuts + bike, base + bike, base + bike},
+		"steps back":                {nuts, base, base},
+		"rewords the last line":     {"- [ ] Order the flour\n", base + "- [x] Order the flour\n", base + "- [x] Order the flour\n"},
+		"goes on typing it":         {"- Or\n", base + "- Order the flour\n", base + "- Order the flour\n"},
+		"has a later line":          {nuts + bike, base + bike + oboe, base + bike + oboe},
+		"lacks the last line":       {nuts, base + oboe, base + nuts + oboe},
+		"edits an old line":         {nuts, strings.Replace(base, "Habits", "Ways", 1), strings.Replace(base, "Habits", "Ways", 1) + nuts},
+		"is like one of those":      {nuts + bike, base + "- Allergic to peanuts\n", base + nuts + bike + "- Allergic to peanuts\n"},
+		"is the next of a series":   {"- Wakes at five\n", base + "- Wakes at fifty\n", base + "- Wakes at five\n- Wakes at fifty\n"},
+		"has other line endings":    {nuts, crlf(base + oboe), crlf(base + nuts + oboe)},
+		"was read between two >>'s": {nuts + bike, base + nuts + oboe, base + nuts + bike + oboe},
+	} {
+		t.Run(title, func(t *testing.T) {
+			a := newLab(t).alone()
+			a.append(user, c.since)
+			a.sync()
+			a.write(user, c.written)
+			a.sync()
+			assert.Equal(t, c.want, a.read(user))
+			assert.Empty(t, a.rejected())
+		})
+	}
+}
+
+func crlf(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
+
+func TestLineOfLongAgoMayBeReplaced(t *testing.T) {
+	l := newLab(t)
+	a := l.alone()
+	a.append(user, nuts)
+	a.sync()
+	l.wait(25 * time.Hour)
+	a.replace(user, nuts, oboe)
+	a.sync()
+	assert.Equal(t, testBrain()[user]+oboe, a.read(user))
+}
+
+func TestOldCommitThatJustArrivedIsWithinReach(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	b.append(user, nuts)
+	b.sync()
+	l.wait(72 * time.Hour)
+	buffer := a.read(user)
+	a.sync()
+	a.write(user, buffer+oboe)
+	a.sync()
+	requireOnce(t, a, user, nuts, oboe)
+}
+
+func TestNewLineOfAScriptMayBeReplaced(t *testing.T) {
+	const script = "SKILLS/bread/weigh.py"
+	a := newLab(t).alone()
+	for _, text := range []string{"import sys\n", "import sys\nprint(1)\n", "import sys\nsys.exit(2)\n"} {
+		a.write(script, text)
+		a.sync()
+		require.Equal(t, text, a.read(script))
+	}
+}
+
+func TestEntryLikeOneThatASyncBroughtIsKept(t *testing.T) {
+	a, b := newLab(t).pair()
+	buffer, theirs, ours := a.read(memory), entry("Meets Ann on Monday"), entry("Meets Bob on Monday")
+	b.append(memory, theirs)
+	converge(b, a)
+	a.write(memory, buffer+ours)
+	a.sync()
+	requireOnce(t, a, memory, theirs, ours)
+}
+
+func TestWhatTheOwnerRemovedStaysRemoved(t *testing.T) {
+	for _, name := range filesThatAgentsThinkAbout {
+		for _, added := range []string{"", oboe} {
+			for _, isElsewhere := range []bool{false, true} {
+				t.Run(fmt.Sprint(name, len(added), isElsewhere), func(t *testing.T) {
+					a, b := newLab(t).pair()
+					a.append(name, nuts)
+					converge(a, b)
+					buffer, owner := a.read(name), a
+					if isElsewhere {
+						owner = b
+					}
+					require.NoError(t, owner.ownerWrites(name, testBrain()[name]))
+					converge(b, a)
+					a.write(name, buffer+added)
+					converge(a, b)
+					assert.NotContains(t, b.read(name), nuts)
+					assert.Contains(t, b.read(name), added)
+				})
+			}
+		}
+	}
+}
+
+func TestWhatTheOwnerRemovedMayBeLearnedAnew(t *testing.T) {
+	a := newLab(t).alone()
+	require.NoError(t, a.ownerWrites(memory, strings.Replace(a.read(memory), entry("Likes rye"), "", 1)))
+	a.append(memory, entry("Likes rye"))
+	a.sync()
+	requireOnce(t, a, memory, "Likes rye")
+}
+
+func TestFileThatTheOwnerRemovedDoesNotReturnWithACopy(t *testing.T) {
+	a := newLab(t).alone()
+	buffers := a.files()
+	for _, name := range []string{session, skill} {
+		require.NoError(t, a.ownerWrites(name, ""))
+		a.write(name, buffers[name])
+		a.sync()
+		assert.NotContains(t, a.files(), name)
+		a.write(name, buffers[name]+oboe)
+		a.sync()
+		assert.Equal(t, oboe, a.read(name))
+	}
+}
+
+func TestBackupRollsNothingBack(t *testing.T) {
+	const picture, script = "INBOX/loaf.png", "SKILLS/bread/weigh.py"
+	for _, age := range []time.Duration{time.Second, 90 * 24 * time.Hour} {
+		l := newLab(t)
+		a := l.alone()
+		a.write(picture, "PNG\x00one")
+		a.write(script, "print(1)\n")
+		a.sync()
+		backup, taken := a.files(), l.now()
+		l.wait(time.Second)
+		for name := range backup {
+			a.append(name, nuts)
+		}
+		a.sync()
+		want := a.files()
+		l.wait(age)
+		for name, text := range backup {
+			require.NoError(t, l.disk.Save(a.path(name), text))
+			require.NoError(t, l.disk.SetModTime(a.path(name), taken))
+		}
+		a.sync()
+		assert.Equal(t, want, a.files(), age)
+		assert.Len(t, a.rejected(), len(backup))
+	}
+}
+
+func TestWriteThatIsReplacedBeforeItsTurnIsKept(t *testing.T) {
+	for how, see := range map[string]func(*laptop, string){
+		"waiting":  func(a *laptop, name string) { a.notice(name) },
+		"glimpsed": func(a *laptop, name string) { a.Glimpse([]string{name}) },
+	} {
+		for _, name := range filesThatAgentsThinkAbout {
+			t.Run(how+" "+name, func(t *testing.T) {
+				a := newLab(t).alone()
+				buffer := a.read(name)
+				held, err := a.disk.Hold(a.path(name))
+				require.NoError(t, err)
+				held.Append(nuts)
+				if how == "glimpsed" {
+					held.Close()
+				}
+				see(a, name)
+				for _, line := range []string{bike, oboe} {
+					require.NoError(t, a.disk.Save(a.path(name), buffer+line))
+					see(a, name)
+				}
+				a.sync()
+				requireOnce(t, a, name, nuts, bike, oboe)
+			})
+		}
+	}
+}

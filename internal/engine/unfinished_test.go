@@ -153,17 +153,17 @@ func TestTokenStreamedAcrossAMergeIsHeld(t *testing.T) {
 }
 
 func TestStaleWriteCutsNoLineThatIsBeingWritten(t *testing.T) {
-	for _, name := range filesThatAgentsThinkAbout {
+	for name, key := range map[string]string{memory: strings.Repeat("under the mat ", 3) + "again", session: token, user: token, skill: token} {
 		a, b := newLab(t).pair()
 		buffer := a.read(name)
-		a.append(name, "- The key is "+token[:30])
+		a.append(name, "- The key is "+key[:30])
 		a.sync()
 		a.write(name, buffer+oboe)
 		a.sync()
 		b.sync()
 		assert.NotContains(t, b.read(name), token[:8], name)
-		a.append(name, token[30:]+"\n")
+		a.append(name, key[30:]+"\n")
 		a.sync()
-		requireOnce(t, a, name, oboe, "- The key is "+token+"\n")
+		requireOnce(t, a, name, oboe, "- The key is "+key+"\n")
 	}
 }

@@ -71,10 +71,31 @@ func (g *Glimpses) putBack(path string, stages []stage) {
 	}
 }
 
-// displacedStages are those of a file that was swapped out in place of old.
+// displacedStages has what was seen of files just before they were displaced: by path and old version until TakeLate
+// has found their slots.
 type displacedStages struct {
-	old    brain.File
-	stages []stage
+	bySwap map[brain.Change][]stage
+	bySlot map[string][]stage
+}
+
+// stagesOf takes out the stages of these late writes, which are some of all.
+func (in *Intake) stagesOf(writes []write, all []folder.LateWrite) map[string][]stage {
+	for _, late := range slices.Backward(all) {
+		swap := brain.Change{Path: late.Path, Old: late.Seen}
+		if stages, found := in.displaced.bySwap[swap]; found {
+			in.displaced.bySlot[late.Slot] = stages
+			delete(in.displaced.bySwap, swap)
+		}
+	}
+	clear(in.displaced.bySwap)
+	stages := map[string][]stage{}
+	for _, w := range writes {
+		if seen, found := in.displaced.bySlot[w.key]; found {
+			stages[w.key] = seen
+			delete(in.displaced.bySlot, w.key)
+		}
+	}
+	return stages
 }
 
 // moveToDisplaced hands what was seen of a file before a swap to TakeLate. What begins with the new version came after it.
@@ -92,5 +113,5 @@ func (in *Intake) moveToDisplaced(swap brain.Change) {
 		in.Glimpses.putBack(swap.Path, stages[at:])
 		stages = stages[:at]
 	}
-	in.beforeSwap[swap.Path] = displacedStages{swap.Old, stages}
+	in.displaced.bySwap[brain.Change{Path: swap.Path, Old: swap.Old}] = stages
 }

@@ -34,9 +34,8 @@ type Intake struct {
 	// waiting has the writes to the folder by path, and waitingLate those to displaced files by slot.
 	waiting, waitingLate settling
 	// swapped says when the versions that left the folder a moment ago did so.
-	swapped map[brain.ID]time.Time
-	// beforeSwap has, by path, what was glimpsed in a file just before it was displaced.
-	beforeSwap map[string]displacedStages
+	swapped   map[brain.ID]time.Time
+	displaced displacedStages
 	// hasDisplaced is set while there may be displaced files, which can still get late writes.
 	hasDisplaced bool
 }
@@ -52,7 +51,7 @@ func New(reader *position.Reader, notes *notebook.Notebook) *Intake {
 // Reset forgets what a failure may have made untrue.
 func (in *Intake) Reset() {
 	in.waiting, in.waitingLate, in.recent, in.hasDisplaced = settling{}, settling{}, nil, true
-	in.beforeSwap = map[string]displacedStages{}
+	in.displaced = displacedStages{map[brain.Change][]stage{}, map[string][]stage{}}
 	in.Glimpses.remove(in.Glimpses.paths()...)
 }
 
@@ -195,8 +194,6 @@ const lateWritePoll = 200 * time.Millisecond
 // TakeLate judges what reached files after they were swapped out, oldest first. It calls commit with each batch of
 // verdicts, and with the position's next Absorbed.
 func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]brain.ID) error) error {
-	glimpsed, stages := in.beforeSwap, map[string][]stage{}
-	in.beforeSwap = map[string]displacedStages{}
 	for pass := 0; in.hasDisplaced; pass++ {
 		late, slots, err := in.Folder.LateWrites(in.At.Absorbed, in.History)
 		if err != nil {
@@ -210,13 +207,9 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 			}
 		}
 		writes := in.oldestPerPath(late)
-		for _, w := range writes {
-			if swap, found := glimpsed[w.Path]; found && swap.old == w.Seen {
-				stages[w.key] = swap.stages
-				delete(glimpsed, w.Path)
-			}
-		}
+		stages := in.stagesOf(writes, late)
 		b, _, err := in.finished(writes, stages, pace, &in.waitingLate)
+		maps.Copy(in.displaced.bySlot, stages)
 		if err != nil || b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
 			return err
 		}

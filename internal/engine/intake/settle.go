@@ -63,13 +63,13 @@ func (s settling) split(cases []Case, pace Pace, now time.Time) (ready []Case, w
 
 // patience returns how long the write must rest, and how long it may wait if it never does.
 func patience(c Case) (quiet, maxWait time.Duration) {
-	isRescued := !c.Verdict.Stale.IsZero() && c.Verdict.Result != c.Current && c.Verdict.NotKeptCount == 0 && takesAppends(c.Verdict.Rule)
+	isRescued := !c.Verdict.Stale.IsZero() && c.Verdict.Result != c.Current && c.Verdict.NotKeptCount == 0
 	switch {
 	case c.isTorn, c.Verdict.Rejected && !isRescued, !c.Written.Exists(), len(c.Verdict.Copies) > 0:
 		return violationQuiet, violationMaxWait
 	case c.isMidLine && (c.key == c.Path || c.IsOpen):
 		return lineQuiet, violationMaxWait
-	case c.Verdict.OnlyAdds || c.isVoid || c.Finishes || isRescued:
+	case c.Verdict.OnlyAdds || c.isVoid || c.Finishes || isRescued && takesAppends(c.Verdict.Rule):
 		return 0, openMaxWait
 	}
 	return editQuiet, editMaxWait

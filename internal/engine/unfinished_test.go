@@ -153,7 +153,8 @@ func TestTokenStreamedAcrossAMergeIsHeld(t *testing.T) {
 }
 
 func TestStaleWriteCutsNoLineThatIsBeingWritten(t *testing.T) {
-	for name, key := range map[string]string{memory: strings.Repeat("under the mat ", 3) + "again", session: token, user: token, skill: token} {
+	const mat = "under the mat that is by the back door"
+	for name, key := range map[string]string{memory: mat, session: mat, user: token, skill: token} {
 		a, b := newLab(t).pair()
 		buffer := a.read(name)
 		a.append(name, "- The key is "+key[:30])

@@ -12,7 +12,7 @@ import (
 )
 
 // Glimpses are bounded: they are for notes, and not for a folder that is being unpacked.
-const largestGlimpse, mostGlimpsedFiles, mostGlimpses = 1 << 20, 16, 8
+const largestGlimpse, mostGlimpsedFiles, mostGlimpsedBytes = 1 << 20, 32, 32 << 20
 
 // Glimpses has what files held when they were written. The writer may be busy with a merge just then, and by its next
 // look another program may have overwritten them. Any goroutine may use it.
@@ -27,17 +27,20 @@ type Glimpses struct {
 func (g *Glimpses) Take(names []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	room := mostGlimpsedBytes
+	for _, stages := range g.byPath {
+		for _, s := range stages {
+			room -= len(s.data)
+		}
+	}
 	for _, name := range names[:min(len(names), mostGlimpsedFiles)] {
 		path := norm.NFC.String(name)
 		stages, known := g.byPath[path]
-		if !brain.IsMarkdown(path) || len(stages) >= mostGlimpses || !known && len(g.byPath) >= mostGlimpsedFiles {
+		if !brain.IsMarkdown(path) || room <= 0 || !known && len(g.byPath) >= mostGlimpsedFiles {
 			continue
 		}
 		if data, isRead := g.folder.Peek(name, largestGlimpse); isRead {
-			if last := len(stages) - 1; last > 0 && bytes.HasPrefix(stages[last].data, stages[last-1].data) && bytes.HasPrefix(data, stages[last].data) {
-				stages = stages[:last]
-			}
-			g.byPath[path] = append(stages, stage{data: data})
+			g.byPath[path], room = append(stages, stage{data: data}), room-len(data)
 		}
 	}
 }

@@ -224,7 +224,7 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 		if err := commit(b, absorbed); err != nil {
 			return err
 		}
-		if tookAll || len(b.Cases) == 0 || pass > len(slots)+mostGlimpses {
+		if tookAll || len(b.Cases) == 0 || pass > len(slots) && len(stages) == 0 {
 			break
 		}
 	}

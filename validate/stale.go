@@ -64,7 +64,7 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	case written.Illegal:
 	case isJSON(rule):
 		return nil
-	case !(mayDropLines(w, s, folder) || revives(false)):
+	case !mayDropLines(w, s, folder) && !revives(false):
 		return nil
 	}
 	if !s.found.onlyAdds && !isOld {

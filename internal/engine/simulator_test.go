@@ -124,7 +124,11 @@ func (s *simulation) mark(name string) string {
 		s.owed[mark] = name
 	}
 	s.story[len(s.story)-1] += fmt.Sprintf(" [%s in %s]", mark, name)
-	return fmt.Sprintf("%s %016x %08x", mark, s.random.Uint64(), s.random.Uint32())
+	letters := make([]byte, 24)
+	for i := range letters {
+		letters[i] = byte('a' + s.random.IntN(26))
+	}
+	return fmt.Sprintf("%s %s %s", mark, letters[:16], letters[16:])
 }
 
 var (
@@ -135,7 +139,7 @@ var (
 func (s *simulation) step() {
 	pause := pick(s, 0, 0, time.Second, time.Second, time.Second, 10*time.Second, 10*time.Second, 5*time.Hour)
 	if pause > time.Minute {
-		s.endStreams(s.laptops...)
+		s.catchUp(s.laptops...)
 	}
 	s.wait(pause)
 	p := pick(s, s.laptops...)
@@ -215,9 +219,7 @@ func (s *simulation) syncWithRace(p *laptop) {
 }
 
 func (s *simulation) crash(p *laptop) {
-	if s.endStreams(p); s.inMemory[p] {
-		s.capture(p)
-	}
+	s.catchUp(p)
 	_ = s.exchange(p, func() error { return disktest.ErrKilled })
 	p.process.Kill()
 	if s.random.IntN(2) == 0 {
@@ -228,7 +230,7 @@ func (s *simulation) crash(p *laptop) {
 	for _, url := range s.remotes {
 		require.NoError(s.t, s.disk.Remove(url+"/refs/heads/main.lock"))
 	}
-	p.start()
+	require.NoError(s.t, p.start().Load())
 }
 
 func (s *simulation) remember(p *laptop) {
@@ -348,7 +350,7 @@ func (s *simulation) commitByHand(*laptop) {
 }
 
 func (s *simulation) heal() {
-	s.endStreams(s.laptops...)
+	s.catchUp(s.laptops...)
 	s.tell("all is healed")
 	s.wait(2 * time.Minute)
 	converge(s.laptops...)

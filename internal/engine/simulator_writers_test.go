@@ -142,11 +142,14 @@ func (s *simulation) stream(p *laptop) {
 	}
 }
 
-func (s *simulation) endStreams(laptops ...*laptop) {
+// catchUp ends the lines that are being streamed, and lets the service store what it has seen.
+func (s *simulation) catchUp(laptops ...*laptop) {
 	for _, p := range laptops {
 		for s.streams[p] != "" {
 			s.tell("%s goes on streaming", p.name)
 			s.stream(p)
+		}
+		if s.inMemory[p] {
 			s.capture(p)
 		}
 	}

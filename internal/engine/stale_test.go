@@ -3,9 +3,12 @@ package engine_test
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -236,4 +239,24 @@ func TestWriteThatIsReplacedBeforeItsTurnIsKept(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestFileThatCannotBeJudgedHoldsUpNoOther(t *testing.T) {
+	a := newLab(t).alone()
+	old := brain.BlobID([]byte(a.read(session))).String()
+	a.append(session, nuts)
+	a.append(memory, nuts)
+	a.start().process.SetHook(func(op disktest.Op) error {
+		if strings.HasSuffix(op.Path, old[2:]) {
+			return syscall.EIO
+		}
+		return nil
+	})
+	a.sync()
+	assert.Contains(t, a.committed(memory), nuts)
+	assert.Equal(t, []string{session}, a.problems())
+
+	a.process.SetHook(nil)
+	runUntilQuiet(a, func() bool { return strings.Contains(a.committed(session), nuts) })
+	assert.Empty(t, a.problems())
 }

@@ -28,13 +28,14 @@ func (in *Intake) record(b *Batch) {
 			c.Verdict.Rejected = false
 		}
 		record := history.NewRejection(c.Verdict, c.Seen, c.Written)
-		if c.Verdict.Rejected {
+		switch {
+		case c.Verdict.Rejected:
 			record.Unmerged = !c.Verdict.Stale.IsZero()
 			// What its writer put right in time is nothing to tell of.
 			record.Held = c.isSuperseded && c.Verdict.Result == c.Current && c.Verdict.NotKeptCount+len(c.Verdict.Copies) == 0
-		} else if c.Written.Exists() && c.Verdict.Result.ID != c.Written.ID && c.Seen == c.first && in.Rules().Local(c.Path, false) == "" {
+		case c.Written.Exists() && c.Verdict.Result.ID != c.Written.ID && c.Seen == c.first && in.Rules().Local(c.Path, false) == "":
 			record = history.Rejection{Path: c.Path, Before: c.Seen, Refused: c.Written, Held: true, Unmerged: true}
-		} else {
+		default:
 			continue
 		}
 		b.Records = append(b.Records, record)

@@ -54,7 +54,8 @@ func (s settling) split(cases []Case, pace Pace, now time.Time) (ready []Case, w
 	waiting.restDeletionsTogether(cases, now)
 	waiting.restPairsTogether(cases)
 	for _, c := range cases {
-		if !waiting[c.key].due.After(now) || c.isSuperseded || pace == Immediate && !(c.isTorn && c.IsOpen) {
+		isHalfWritten := c.isTorn && c.IsOpen
+		if !waiting[c.key].due.After(now) || c.isSuperseded || pace == Immediate && !isHalfWritten {
 			ready = append(ready, c)
 		}
 	}

@@ -78,7 +78,8 @@ func beforeTear(before, torn, next []byte, onlyGrows bool) []byte {
 	}
 	whole := torn[:end]
 	last := lastLine(whole)
-	hasMoved := !bytes.HasPrefix(next[bytes.LastIndex(whole, last):], last)
+	removes, _ := origin.Change(whole, next)
+	hasMoved := !removes || !bytes.HasPrefix(next[bytes.LastIndex(whole, last):], last)
 	if end == len(torn) || !hasMoved || !isAppend && bytes.HasSuffix(before, torn[bytes.LastIndex(whole, last):]) {
 		return nil
 	}

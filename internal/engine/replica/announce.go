@@ -101,7 +101,8 @@ func (a *announcer) replacedIdentity(before brain.ID, changes []brain.Change) er
 func unchosenCopies(changes []brain.Change, outcome reconcile.Outcome, approved map[string]bool) (added []string) {
 	for _, change := range changes {
 		isOverruled := slices.ContainsFunc(outcome.Overruled, func(r history.Rejection) bool { return slices.Contains(r.Copies, change.Path) })
-		if _, isIdentity := brain.ArchivedVersionOf(change.Path); !change.Old.Exists() && !(isIdentity && (isOverruled || approved[change.Path])) {
+		_, isIdentity := brain.ArchivedVersionOf(change.Path)
+		if isChosen := isIdentity && (isOverruled || approved[change.Path]); !change.Old.Exists() && !isChosen {
 			added = append(added, change.Path)
 		}
 	}

@@ -27,6 +27,10 @@ func (in *Intake) record(b *Batch) {
 		if in.lostRace(*c) {
 			c.Verdict.Rejected = false
 		}
+		if !c.untorn.ID.IsZero() && c.untorn.ID != c.untorn.Before {
+			whole := history.Rejection{Path: c.Path, Before: brain.File{ID: c.untorn.Before}, Refused: brain.File{ID: c.untorn.ID}, Held: true}
+			b.Records = append(b.Records, whole)
+		}
 		record := history.NewRejection(c.Verdict, c.Seen, c.Written)
 		switch {
 		case c.Verdict.Rejected:

@@ -39,6 +39,8 @@ type Case struct {
 	ByCheckout bool
 	// Finishes is set if the write completes a half-written line of Current, or takes one out.
 	Finishes bool
+	// untorn is what the file held before the fragment came. No commit need have it.
+	untorn origin.Version
 	// isVoid is set if the write means nothing for Current.
 	isVoid bool
 	// openLine is the line that the write leaves without an end.
@@ -71,6 +73,7 @@ func (j *Judge) writesIn(changes []brain.Change) []write {
 type proposal struct {
 	brain.Change
 	folder origin.Folder
+	untorn origin.Version
 }
 
 // judge gives a verdict on each of the writes, which are sorted by path, taken as one change.
@@ -79,8 +82,8 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	folders := map[string]origin.Folder{}
-	past := j.past(wanted, folders)
+	proposals := map[string]proposal{}
+	past := j.past(wanted, proposals)
 	cases := make([]Case, len(writes))
 	near := j.Neighbours()
 	defer near.Close()
@@ -112,7 +115,8 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 		default:
 			var p proposal
 			p, err = j.propose(c, past)
-			changes, judged, folders[c.Path] = append(changes, p.Change), append(judged, c), p.folder
+			p.untorn = c.untorn
+			changes, judged, proposals[c.Path] = append(changes, p.Change), append(judged, c), p
 		}
 		if err != nil {
 			return nil, err

@@ -23,15 +23,15 @@ const (
 )
 
 // past is what the guard may know about a change that is made here and now.
-func (j *Judge) past(before brain.Tree, folders map[string]origin.Folder) history.Past {
+func (j *Judge) past(before brain.Tree, proposals map[string]proposal) history.Past {
 	now := j.Now()
 	if j.recent == nil || now.Sub(j.recentSince).Abs() > recentAge {
 		j.recent, j.records, j.recentSince = j.History.Recent(j.At.Head), j.History.RecentRecords(), now
 	}
 	j.recent.MoveTo(j.At.Head)
 	past := history.Past{Recent: j.recent, Before: before, Now: now}
-	if folders != nil {
-		past.Local = local{j, folders}
+	if proposals != nil {
+		past.Local = local{j, proposals}
 	}
 	past.Scratch = func(path string) (bool, error) {
 		if hold, held := j.At.Held[path]; held && !hold.Base.Exists() {
@@ -50,13 +50,13 @@ func (j *Judge) past(before brain.Tree, folders map[string]origin.Folder) histor
 // local implements history.Local.
 type local struct {
 	*Judge
-	folders map[string]origin.Folder
+	proposals map[string]proposal
 }
 
 func (l local) Replica() string { return l.Store.ID }
 
 func (l local) Folder(path string) origin.Folder {
-	folder := l.folders[path]
+	folder := l.proposals[path].folder
 	folder.Replaced = l.replacedSince(path, folder.Since(l.Now()))
 	return folder
 }
@@ -72,6 +72,7 @@ func (l local) Refused(since time.Time) (paths []string, err error) {
 }
 
 func (l local) Uncommitted(path string, since time.Time) (versions []origin.Version, err error) {
+	versions = append(versions, l.proposals[path].untorn)
 	records, err := l.records.Since(l.At.Rejections, since)
 	for _, record := range records {
 		isRefused := record.Reason != "" && !record.Unmerged

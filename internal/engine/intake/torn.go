@@ -61,7 +61,7 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 		return err
 	}
 	p.Old, _, err = amend.Rebase(j.Rules(), j.History, past.Before, amend.Write{Path: c.Path, Seen: c.Seen, Written: p.folder.Held})
-	c.Finishes = true
+	c.Finishes, c.untorn = true, origin.Version{ID: p.folder.Held.ID, Before: before}
 	return err
 }
 

@@ -25,7 +25,7 @@ func IsTelling(key string) bool {
 
 // mayComeFrom reports whether the write, which differs from earlier by d, is made of that version and shows no sign
 // of a later one: neither a copy of a line that came later, nor a rewording.
-func (s search) mayComeFrom(version Version, earlier string, d difference) bool {
+func (s *search) mayComeFrom(version Version, earlier string, d difference) bool {
 	keys := keysOf(earlier)
 	if len(keys) == 0 || 2*len(d.removed) > len(keys) {
 		return false
@@ -60,7 +60,7 @@ func (s search) mayComeFrom(version Version, earlier string, d difference) bool 
 // rewordings compares the write with the lines that came after the version with these keys, and that it lacks.
 // alike counts its lines that stand in the place of one and are like it. reworded leaves out what may be chance: the
 // next line of a series, and a single lookalike where several lines are lacking.
-func (s search) rewordings(keys []string, saw map[string]int) (alike, reworded int) {
+func (s *search) rewordings(keys []string, saw map[string]int) (alike, reworded int) {
 	unseen := func(keys []string) []string {
 		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return saw[key] > 0 })
 	}

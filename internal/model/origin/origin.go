@@ -94,46 +94,54 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 	if text.IsBinary(w.Held) || text.IsBinary(w.Written) {
 		return Seen{}, false
 	}
-	s := search{Write: w, held: text.Of(w.Held), written: text.Of(w.Written)}
+	s := search{Write: w, held: text.Of(w.Held), written: text.Of(w.Written), read: read, rank: -1}
 	s.fromHeld = compare(s.held, s.written)
-	heldID, best, bestRank, spent := brain.BlobID(w.Held), s.fromHeld, -1, 0
-	seen.Data = w.Held
-	if at := slices.IndexFunc(versions, func(v Version) bool { return v.ID == heldID }); at >= 0 {
-		seen.Version = versions[at]
-	}
+	s.nearest = s.fromHeld
+	heldID, spent := brain.BlobID(w.Held), 0
 	for count, rank := range s.bySize(versions) {
 		version := versions[rank]
-		if s.sizeGap(version) > 2*best.bytes()+sizeSlack || count >= fewestRead && spent > mostBytesRead {
+		if s.sizeGap(version) > 2*s.nearest.bytes()+sizeSlack || count >= fewestRead && spent > mostBytesRead {
 			break
 		}
-		if version.ID == heldID {
+		data, d := w.Held, s.fromHeld
+		if version.ID != heldID {
+			data = read(version.ID)
+			d, spent = compare(text.Of(data), s.written), spent+len(data)
+		}
+		if s.distance(d) > s.distance(s.nearest) {
 			continue
 		}
-		data := read(version.ID)
-		spent += len(data)
-		earlier := text.Of(data)
-		d := compare(earlier, s.written)
-		if cmp.Or(cmp.Compare(s.distance(d), s.distance(best)), cmp.Compare(rank, bestRank)) < 0 && s.mayComeFrom(version, earlier, d) {
-			seen, found, best, bestRank = Seen{version, data, len(d.hunks) == 0}, true, d, rank
+		s.offer(Seen{version, data, len(d.hunks) == 0}, d, rank)
+		if part := s.partRead(version, data, d); part != nil {
+			if d = compare(text.Of(part), s.written); len(d.added) > 0 {
+				s.offer(Seen{Version: version, Data: part}, d, rank)
+			}
 		}
 	}
-	if len(best.removed) > 0 {
-		if part := s.partRead(seen, read); part != nil {
-			return Seen{Version: seen.Version, Data: part}, true
-		}
-	}
-	return seen, found
+	return s.seen, s.rank >= 0
 }
 
 // search is one call of Find.
 type search struct {
 	Write
 	held, written string
+	read          func(brain.ID) []byte
 	fromHeld      difference
+	// seen is the best answer so far, nearest its difference and rank its index, or -1 for Held.
+	seen    Seen
+	nearest difference
+	rank    int
+}
+
+func (s *search) offer(seen Seen, d difference, rank int) {
+	isNearer := cmp.Or(cmp.Compare(s.distance(d), s.distance(s.nearest)), cmp.Compare(rank, s.rank)) < 0
+	if isNearer && s.mayComeFrom(seen.Version, text.Of(seen.Data), d) {
+		s.seen, s.nearest, s.rank = seen, d, rank
+	}
 }
 
 // bySize orders the versions' indexes by how near their size is to the write's.
-func (s search) bySize(versions []Version) []int {
+func (s *search) bySize(versions []Version) []int {
 	ranks := make([]int, len(versions))
 	for rank := range ranks {
 		ranks[rank] = rank
@@ -143,7 +151,7 @@ func (s search) bySize(versions []Version) []int {
 }
 
 // sizeGap also tries the size that the write would have in the file's own encoding and line endings.
-func (s search) sizeGap(v Version) int {
+func (s *search) sizeGap(v Version) int {
 	if v.Size == 0 {
 		return 0
 	}
@@ -156,7 +164,7 @@ func (s search) sizeGap(v Version) int {
 const chanceLines = 2
 
 // distance favours the versions from which an illegal write only adds, and to a log only at the end.
-func (s search) distance(d difference) int {
+func (s *search) distance(d difference) int {
 	if s.Illegal && (len(d.removed) > 0 || s.InLog && d.isInside) {
 		return len(d.removed) + len(d.added) + chanceLines
 	}
@@ -165,33 +173,25 @@ func (s search) distance(d difference) int {
 
 // partRead returns the start of a version that grew by several lines at once, if the write lacks the rest.
 // Say A and B were appended, and committed together: a write that has A but not B may have read the file between them.
-func (s search) partRead(seen Seen, read func(brain.ID) []byte) []byte {
-	if seen.Before.IsZero() && !seen.Unmerged || text.IsUTF16(seen.Data) {
+func (s *search) partRead(version Version, data []byte, d difference) (part []byte) {
+	if len(d.removed) == 0 || version.Before.IsZero() && !version.Unmerged || version.Refused || text.IsUTF16(data) {
 		return nil
 	}
 	before := map[string]int{}
-	if !seen.Unmerged {
-		before = count(text.Of(read(seen.Before)))
+	if !version.Unmerged {
+		before = count(text.Of(s.read(version.Before)))
 	}
-	had, has := count(text.Of(seen.Data)), count(s.written)
-	var part []byte
-	start := len(seen.Data)
-	for _, raw := range slices.Backward(text.SplitAtLF(string(seen.Data))) {
+	had, has, start := count(text.Of(data)), count(s.written), len(data)
+	for _, raw := range slices.Backward(text.SplitAtLF(string(data))) {
 		start -= len(raw)
 		key := keyOf(raw)
-		isLacking := had[key] > has[key]
+		isLacking := key != "" && had[key] > has[key]
 		if key != "" && (had[key] <= before[key] || !isLacking && IsTelling(key)) {
 			break
 		}
 		if had[key]--; isLacking {
-			part = seen.Data[:start]
+			part = data[:start]
 		}
-	}
-	if part == nil {
-		return nil
-	}
-	if d := compare(text.Of(part), s.written); len(d.added) == 0 || !s.mayComeFrom(seen.Version, text.Of(part), d) {
-		return nil
 	}
 	return part
 }

@@ -78,12 +78,21 @@ func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) ||
 func appendUnknown(w write, seen, extra []markdown.Line) []byte {
 	since := addedLines(seen, linesOf(w.old))
 	saw, gained := tallyOf(seen), tallyOf(since)
+	// A write that rewords a later line may be an edit, and then its other later lines are no equal turns.
+	lacking, own := markdown.Missing(extra, since), markdown.Missing(since, extra)
+	alike := markdown.NewRewordings(markdown.Keys(lacking))
+	mayBeEdit := len(own) == len(lacking) && slices.ContainsFunc(own, func(line markdown.Line) bool { return alike.Has(line.Key) })
 	extra = markdown.Without(withoutKnownStart(extra, since), func(line markdown.Line) bool {
-		isCopied := gained[line.Key] > 0 && saw[line.Key] == 0 && origin.IsTelling(line.Key)
+		isCopied := mayBeEdit && gained[line.Key] > 0 && saw[line.Key] == 0 && origin.IsTelling(line.Key)
 		return isCopied || w.row.Distinct && brokenJSON(line.Key) != nil
 	})
 	if markdown.CountText(extra) == 0 {
 		return w.old
+	}
+	// A writer that saves its buffer word by word goes on with the line that its last save left open.
+	content, encoding := text.Decode(w.old)
+	if half := text.Unfinished(content); half != "" && len(seen) > 0 && seen[len(seen)-1].Raw == half && strings.HasPrefix(extra[0].Raw, half) {
+		return appendLines(encoding.Encode(strings.TrimSuffix(content, half)), extra)
 	}
 	return appendLines(w.old, extra)
 }
@@ -135,7 +144,7 @@ func withoutKnownStart(extra, since []markdown.Line) []markdown.Line {
 	return rest
 }
 
-// appendLines extends data, in its own encoding and line ending.
+// appendLines extends data, in its own encoding and line ending. A last line that is still being written stays open.
 func appendLines(data []byte, lines []markdown.Line) []byte {
 	content, encoding := text.Decode(data)
 	newline := "\n"
@@ -148,7 +157,10 @@ func appendLines(data []byte, lines []markdown.Line) []byte {
 		joined.WriteString(newline)
 	}
 	for _, line := range lines {
-		joined.WriteString(text.WithEnding(line.Raw, newline))
+		if text.HasEnding(line.Raw) {
+			line.Raw = text.WithEnding(line.Raw, newline)
+		}
+		joined.WriteString(line.Raw)
 	}
 	return encoding.Encode(joined.String())
 }

@@ -86,7 +86,7 @@ func (s *sources) earlier(path string, expired bool) (versions []origin.Version)
 		ids = slices.Collect(s.versions(path, -1))
 	}
 	for _, id := range ids {
-		versions = append(versions, origin.Version{ID: id})
+		versions = append(versions, origin.Version{ID: id, BySync: !expired})
 	}
 	return versions
 }

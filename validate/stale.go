@@ -50,8 +50,8 @@ func (j *judge) sightOf(w write) sight {
 
 // findSeen returns the version that the write was made from, or nil if that is the one that it was written over.
 func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
-	written := origin.Write{Held: s.held, Written: w.next, Illegal: !s.found.legal(), InLog: w.row.Rule == profile.Log}
 	isOld := folder.Backdated || !folder.Held.Exists()
+	written := origin.Write{Held: s.held, Written: w.next, Illegal: !s.found.legal(), IsOld: isOld, InLog: w.row.Rule == profile.Log}
 	revives := func(byOwner bool) bool {
 		return slices.ContainsFunc(folder.Replaced, func(r origin.Replacement) bool {
 			return r.Removes && (r.ByOwner || !byOwner) && written.Revives(j.readEarlier(r.ID))
@@ -165,6 +165,7 @@ func (j *judge) refuseRemoved(c change) {
 		return
 	}
 	c.reject("the owner has removed this file", "Leave it out, and write only what is new.")
+	c.verdict.Stale = folder.Replaced[0].ID
 	if added := markdown.Missing(old, lines); len(added) > 0 {
 		c.verdict.Result, c.verdict.Note = j.PutFile(appendLines(nil, added)), "what it added was kept"
 	}

@@ -72,17 +72,22 @@ func TestReachIsNotACountOfVersions(t *testing.T) {
 func TestWhatAWriteMeans(t *testing.T) {
 	base := testBrain()[user]
 	for title, c := range map[string]struct{ since, written, want string }{
-		"only removes":              {nuts + bike, base + bike, base + bike},
-		"steps back":                {nuts, base, base},
-		"rewords the last line":     {"- [ ] Order the flour\n", base + "- [x] Order the flour\n", base + "- [x] Order the flour\n"},
-		"goes on typing it":         {"- Or\n", base + "- Order the flour\n", base + "- Order the flour\n"},
-		"has a later line":          {nuts + bike, base + bike + oboe, base + bike + oboe},
-		"lacks the last line":       {nuts, base + oboe, base + nuts + oboe},
-		"edits an old line":         {nuts, strings.Replace(base, "Habits", "Ways", 1), strings.Replace(base, "Habits", "Ways", 1) + nuts},
-		"is like one of those":      {nuts + bike, base + "- Allergic to peanuts\n", base + nuts + bike + "- Allergic to peanuts\n"},
-		"is the next of a series":   {"- Wakes at five\n", base + "- Wakes at fifty\n", base + "- Wakes at five\n- Wakes at fifty\n"},
-		"has other line endings":    {nuts, crlf(base + oboe), crlf(base + nuts + oboe)},
-		"was read between two >>'s": {nuts + bike, base + nuts + oboe, base + nuts + bike + oboe},
+		"only removes":                {nuts + bike, base + bike, base + bike},
+		"steps back":                  {nuts, base, base},
+		"rewords the last line":       {"- [ ] Order the flour\n", base + "- [x] Order the flour\n", base + "- [x] Order the flour\n"},
+		"goes on typing it":           {"- Or\n", base + "- Order the flour\n", base + "- Order the flour\n"},
+		"ticks the next of a series":  {"- [x] Sell loaf 1\n- [ ] Sell loaf 2\n", base + "- [x] Sell loaf 1\n- [x] Sell loaf 2\n", base + "- [x] Sell loaf 1\n- [x] Sell loaf 2\n"},
+		"wraps the last lines anew":   {"Up before the lark,\nand in bed by eight.\n", base + "Up before the lark, and in bed by eight.\n", base + "Up before the lark, and in bed by eight.\n"},
+		"shares a field":              {"## Van\nStatus: not started\n" + nuts, base + "## Oven\nStatus: not started\n" + oboe, base + "## Van\nStatus: not started\n" + nuts + "## Oven\nStatus: not started\n" + oboe},
+		"gives a field another value": {"Mood: tired\n", base + "Mood: full of plans\n", base + "Mood: full of plans\n"},
+		"retypes an open line":        {"Lives in Bergen", base + "Has moved south", base + "Has moved south"},
+		"has a later line":            {nuts + bike, base + bike + oboe, base + bike + oboe},
+		"lacks the last line":         {nuts, base + oboe, base + nuts + oboe},
+		"edits an old line":           {nuts, strings.Replace(base, "Habits", "Ways", 1), strings.Replace(base, "Habits", "Ways", 1) + nuts},
+		"is like one of those":        {nuts + bike, base + "- Allergic to peanuts\n", base + nuts + bike + "- Allergic to peanuts\n"},
+		"is the next of a series":     {"- Wakes at five\n", base + "- Wakes at fifty\n", base + "- Wakes at five\n- Wakes at fifty\n"},
+		"has other line endings":      {nuts, crlf(base + oboe), crlf(base + nuts + oboe)},
+		"was read between two >>'s":   {nuts + bike, base + nuts + oboe, base + nuts + bike + oboe},
 	} {
 		t.Run(title, func(t *testing.T) {
 			a := newLab(t).alone()
@@ -182,9 +187,11 @@ func TestFileThatTheOwnerRemovedDoesNotReturnWithACopy(t *testing.T) {
 		a.write(name, buffers[name])
 		a.sync()
 		assert.NotContains(t, a.files(), name)
-		a.write(name, buffers[name]+oboe)
-		a.sync()
-		assert.Equal(t, oboe, a.read(name))
+		for _, added := range []string{oboe, oboe + bike} {
+			a.write(name, buffers[name]+added)
+			a.sync()
+			assert.Equal(t, added, a.read(name))
+		}
 	}
 }
 
@@ -201,6 +208,8 @@ func TestBackupRollsNothingBack(t *testing.T) {
 		for name := range backup {
 			a.append(name, nuts)
 		}
+		backup[user] = a.read(user) // No commit has this version.
+		a.append(user, oboe)
 		a.sync()
 		want := a.files()
 		l.wait(age)
@@ -259,4 +268,41 @@ func TestFileThatCannotBeJudgedHoldsUpNoOther(t *testing.T) {
 	a.process.SetHook(nil)
 	runUntilQuiet(a, func() bool { return strings.Contains(a.committed(session), nuts) })
 	assert.Empty(t, a.problems())
+}
+
+func TestLineMayBeChangedBack(t *testing.T) {
+	a := newLab(t).alone()
+	for _, text := range []string{strings.Replace(testBrain()[skill], "Rest", "Leave overnight", 1), testBrain()[skill] + "6. Cool\n"} {
+		a.write(skill, text)
+		a.sync()
+		require.Equal(t, text, a.read(skill))
+	}
+}
+
+func TestWhatASyncBroughtToASmallFileSurvives(t *testing.T) {
+	const name = "INBOX/note.md"
+	for _, first := range []string{"", "Likes rye", "Likes rye\n§\nOwns a van"} {
+		a, b := newLab(t).pair()
+		a.write(name, first)
+		converge(a, b)
+		b.append(name, "\n§\nAllergic to walnuts")
+		converge(b, a)
+		for _, text := range []string{"\n§\nPlays the oboe", "\n§\nPlays the oboe\n§\nCycles to the market"} {
+			a.write(name, first+text)
+			a.sync()
+		}
+		requireOnce(t, a, name, "walnuts", "oboe", "Cycles")
+	}
+}
+
+func TestStaleTurnMayHaveTheSameAnswer(t *testing.T) {
+	const answer = "**Moss**: yes, that is done\n"
+	a := newLab(t).alone()
+	buffer := a.read(session)
+	a.append(session, "**Ida**: is the rye ordered?\n"+answer)
+	a.sync()
+	want := a.read(session) + "**Ida**: and the van's tax?\n" + answer
+	a.write(session, buffer+"**Ida**: and the van's tax?\n"+answer)
+	a.sync()
+	assert.Equal(t, want, a.read(session))
 }

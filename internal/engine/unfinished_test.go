@@ -1,11 +1,14 @@
 package engine_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -167,4 +170,53 @@ func TestStaleWriteCutsNoLineThatIsBeingWritten(t *testing.T) {
 		a.sync()
 		requireOnce(t, a, name, oboe, "- The key is "+key+"\n")
 	}
+}
+
+func TestStaleBufferSavedWordByWordIsOneLine(t *testing.T) {
+	for _, name := range []string{session, user} {
+		a, b := newLab(t).pair()
+		buffer := a.read(name)
+		b.append(name, nuts)
+		converge(b, a)
+		want := a.read(name) + "The key is " + token + "\n"
+		for _, piece := range []string{"The ", "key is ", token[:37], token[37:] + "\n"} {
+			buffer += piece
+			a.write(name, buffer)
+			a.sync()
+			b.sync()
+			require.NotContains(t, b.read(name), token[:8], name)
+		}
+		assert.Equal(t, want, a.read(name))
+	}
+}
+
+func TestMergeCutsNoLineOfANewLog(t *testing.T) {
+	const name = "SESSIONS/2026-06/new.md"
+	a, b := newLab(t).pair()
+	a.write(name, "**Moss**: this is ")
+	converge(a, b)
+	b.append(name, "**Ida**: hello\n")
+	converge(b, a)
+	a.append(name, "**very** good\n")
+	converge(a, b)
+	assert.Equal(t, "**Moss**: this is **very** good\n**Ida**: hello\n", b.read(name))
+}
+
+func TestFileThatIsRewrittenWithoutEndHoldsUpNoRound(t *testing.T) {
+	a := newLab(t).alone()
+	for n := range 100 {
+		a.write(skill, fmt.Sprintf("draft %d\n", n))
+		a.Glimpse([]string{skill})
+	}
+	a.sync()
+	assert.Equal(t, "draft 99\n", a.committed(skill))
+	a.view(func(view *history.View) {
+		for n := range 100 {
+			_, err := view.Repo.BlobSize(brain.BlobID(fmt.Appendf(nil, "draft %d\n", n)))
+			require.NoError(t, err, "draft %d is not kept", n)
+		}
+		all, err := view.Repo.Compare(view.Head, brain.ID{})
+		require.NoError(t, err)
+		assert.Less(t, len(all.Ours), 20)
+	})
 }

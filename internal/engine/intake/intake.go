@@ -115,10 +115,11 @@ func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batc
 		in.waiting[path] = waited[path] // So they need not rest again.
 	}
 	for _, c := range b.Cases {
+		if c.isSuperseded || c.isCut {
+			in.waiting[c.key] = waitingWrite{first: in.Now(), due: in.Now()}
+		}
 		if c.isSuperseded {
 			b.Later = append(b.Later, c.Path)
-		} else if c.isCut {
-			in.waiting[c.key] = waitingWrite{first: in.Now(), due: in.Now()}
 		}
 	}
 	in.record(&b)

@@ -62,10 +62,23 @@ func (j *Judge) ownLine(path string) (line state.OpenLine, isOpen bool) {
 	return line, isOpen && j.Now().Sub(line.Time) < openLineAge
 }
 
-// keepLineOpen moves this laptop's open line back to the end, if another writer's lines were merged in after it.
+// keepLineOpen sees to it that a line that is being written here is the last of the result: the one that a new log or
+// a stale write ends in, or an earlier one after which another writer's lines were merged in.
 func (j *Judge) keepLineOpen(c *Case) error {
 	own, hasOwn := j.ownLine(c.Path)
-	if !hasOwn || c.openLine != nil || c.Finishes || c.Verdict.Result == c.Written {
+	if c.openLine != nil || c.Finishes {
+		return nil
+	}
+	if !c.Verdict.Stale.IsZero() || !c.Seen.Exists() && takesAppends(c.Verdict.Rule) {
+		written, err := j.History.ReadBlob(c.Written.ID)
+		if err != nil {
+			return err
+		}
+		if line := lastPart(written); len(line) > 0 && hasPlainLines(written) {
+			own, hasOwn = state.OpenLine{ID: brain.BlobID(line), Size: len(line)}, true
+		}
+	}
+	if !hasOwn || c.Verdict.Result == c.Written && c.Seen.Exists() {
 		return nil
 	}
 	result, err := j.History.ReadBlob(c.Verdict.Result.ID)
@@ -155,9 +168,13 @@ func endOfLine(data []byte, line state.OpenLine) int {
 }
 
 // startsAnotherLine reports whether added begins as a line does: with a marker, or as the line before it.
+// After a space, though, a sentence goes on.
 func startsAnotherLine(line, added []byte) bool {
 	const markerLength = 2
 	marker := string(added[:min(len(added), markerLength)])
+	if bytes.HasSuffix(line, []byte(" ")) {
+		return false
+	}
 	return marker == "- " || marker == "# " || marker == "##" || len(marker) == markerLength && bytes.HasPrefix(line, []byte(marker))
 }
 

@@ -100,6 +100,10 @@ func (j *Judge) replacedSince(path string, since time.Time) []origin.Replacement
 func (in *Intake) Replaced(changes []brain.Change, byOwner func(path string) bool) {
 	now, fresh := in.Now(), map[string][]origin.Replacement{}
 	for _, change := range changes {
+		if !change.Old.Exists() && len(changes) <= replacedPaths && takesAppends(in.Rules().Row(change.Path).Rule) && !byOwner(change.Path) {
+			arrived, _ := in.History.ReadBlob(change.New.ID) // Applying it reports a failure.
+			in.noteOthersLine(change.Path, nil, arrived)
+		}
 		if !change.Old.Exists() || change.Old.ID == change.New.ID || change.Path == brain.RulesPath || len(fresh) == replacedPaths {
 			continue
 		}

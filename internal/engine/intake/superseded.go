@@ -14,6 +14,9 @@ import (
 // mostKeptBytes bounds the memory in which the writes that wait are kept.
 const mostKeptBytes = 2 * brain.MaxFileSize
 
+// mostQueued bounds the writes to one file that wait to be judged in turn.
+const mostQueued = 12
+
 // keepWaiting keeps the bytes of the writes that wait, in case others replace them.
 func (in *Intake) keepWaiting(waiting settling) {
 	room := mostKeptBytes
@@ -65,6 +68,10 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 		finished, torn, err := in.sortStages(now, earlier[key])
 		if err != nil {
 			return nil, nil, err
+		}
+		// A file that is rewritten faster than it can be committed has its latest stages kept, but not judged.
+		if len(finished) > mostQueued {
+			finished, torn = finished[:mostQueued], append(torn, finished[mostQueued:]...)
 		}
 		for _, part := range torn {
 			fragment := history.Rejection{Path: now.Path, Held: true}

@@ -11,8 +11,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
-// applyPasses bounds how often one round chases a file that keeps changing.
-const applyPasses = 3
+// applyPasses bounds how often one round chases a file that keeps changing, and capturePasses its commits of one.
+const applyPasses, capturePasses = 3, 16
 
 // Writer is what can be done during a Step. It puts the parts to work in order; each part owns its own state.
 type Writer struct {
@@ -78,27 +78,30 @@ func (w *Writer) takeLateWrites(pace intake.Pace) error {
 }
 
 // capture commits the verdicts on the finished writes at these roots, and at the paths that were waiting.
+// What a busy writer adds beyond capturePasses waits for the next round.
 func (w *Writer) capture(roots []string, pace intake.Pace, progress brain.Progress) error {
-	batch, err := w.intake.Take(roots, pace, progress)
-	if err != nil || batch.IsEmpty() {
-		return err
-	}
-	d := draftOf(batch)
-	var upToDate []brain.Change
-	for _, c := range batch.Cases {
-		change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
-		if d.found = append(d.found, change); c.Seen == c.Current {
-			upToDate = append(upToDate, change)
+	for range capturePasses {
+		batch, err := w.intake.Take(roots, pace, progress)
+		if err != nil || batch.IsEmpty() {
+			return err
+		}
+		d := draftOf(batch)
+		var upToDate []brain.Change
+		for _, c := range batch.Cases {
+			change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
+			if d.found = append(d.found, change); c.Seen == c.Current {
+				upToDate = append(upToDate, change)
+			}
+		}
+		w.notebook.Written(upToDate)
+		// A commit drops what else was staged, so what was left for later is read again. And what a .gitignore
+		// no longer hides shows only once that is committed.
+		roots = slices.Concat(batch.Later, position.Gitignores(d.found))
+		if err := w.commit(d); err != nil || len(roots) == 0 {
+			return err
 		}
 	}
-	w.notebook.Written(upToDate)
-	// A commit drops what else was staged, so what was left for later is read again. And what a .gitignore
-	// no longer hides shows only once that is committed.
-	again := slices.Concat(batch.Later, position.Gitignores(d.found))
-	if err := w.commit(d); err != nil || len(again) == 0 {
-		return err
-	}
-	return w.capture(again, pace, progress)
+	return nil
 }
 
 // updateFolder writes what the folder lacks. A file that changed meanwhile is captured first; if it then changes

@@ -24,7 +24,7 @@ func compare(old, next string) (d difference) {
 	start, fromEnd := text.CommonLines(old, next)
 	if strings.HasPrefix(next, old) {
 		start, fromEnd = len(old)-len(text.Unfinished(old)), 0
-		if len(next) > len(old) {
+		if rest := next[len(old):]; rest != "" && rest[0] != '\n' && rest[0] != '\r' {
 			old = old[:start]
 		}
 	}

@@ -4,6 +4,7 @@ package origin
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -31,8 +32,8 @@ type Version struct {
 	Unmerged bool
 	// Refused is set for a write that was put back. Only a write that adds to its end can come from it.
 	Refused bool
-	// BySync is set if another laptop's change replaced it here, within Reach.
-	BySync bool
+	// BySync is set if another laptop's change replaced it here, within Reach, and ByOwner if the owner's did.
+	BySync, ByOwner bool
 }
 
 // Folder is what a laptop knows about a write to its own folder.
@@ -72,6 +73,8 @@ type Write struct {
 	Held, Written []byte
 	// Illegal is set if the write breaks its rule as a change to Held, which makes a stale writer the likelier.
 	Illegal bool
+	// IsOld is set if the write is known to be an old copy, even if it only removes.
+	IsOld bool
 	// InLog is set where two writers' lines are often alike, or even equal.
 	InLog bool
 }
@@ -113,7 +116,7 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 		}
 		s.offer(Seen{version, data, len(d.hunks) == 0}, d, rank)
 		if part := s.partRead(version, data, d); part != nil {
-			if d = compare(text.Of(part), s.written); len(d.added) > 0 {
+			if d = compare(text.Of(part), s.written); len(d.removed) == 0 && (len(d.added) > 0 || w.IsOld) {
 				s.offer(Seen{Version: version, Data: part}, d, rank)
 			}
 		}
@@ -163,12 +166,18 @@ func (s *search) sizeGap(v Version) int {
 // chanceLines is how many equal lines two additions may have by chance: two people may both say "ok".
 const chanceLines = 2
 
-// distance favours the versions from which an illegal write only adds, and to a log only at the end.
-func (s *search) distance(d difference) int {
-	if s.Illegal && (len(d.removed) > 0 || s.InLog && d.isInside) {
-		return len(d.removed) + len(d.added) + chanceLines
+// distance counts half lines, since a divider is only half of one. It favours the versions from which an illegal write
+// only adds, and to a log only at the end.
+func (s *search) distance(d difference) (halves int) {
+	for _, key := range slices.Concat(d.removed, d.added) {
+		if halves++; strings.ContainsFunc(key, isInWord) {
+			halves++
+		}
 	}
-	return len(d.removed) + len(d.added)
+	if s.Illegal && (len(d.removed) > 0 || s.InLog && d.isInside) {
+		halves += 2 * chanceLines
+	}
+	return halves
 }
 
 // partRead returns the start of a version that grew by several lines at once, if the write lacks the rest.
@@ -179,7 +188,10 @@ func (s *search) partRead(version Version, data []byte, d difference) (part []by
 	}
 	before := map[string]int{}
 	if !version.Unmerged {
-		before = count(text.Of(s.read(version.Before)))
+		shorter := text.Of(s.read(version.Before))
+		if before = count(shorter); len(compare(shorter, text.Of(data)).removed) > 0 {
+			return nil
+		}
 	}
 	had, has, start := count(text.Of(data)), count(s.written), len(data)
 	for _, raw := range slices.Backward(text.SplitAtLF(string(data))) {

@@ -93,15 +93,15 @@ func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err
 	for _, edit := range edits {
 		if isNear := edit.commit.time.After(since); isNear || expired {
 			isOurs := isLocal && edit.commit.message.Replica == replica
-			made := origin.Version{ID: edit.new}
-			if isOurs && !slices.Contains(edit.commit.message.Approved, path) {
+			made, byOwner := origin.Version{ID: edit.new}, slices.Contains(edit.commit.message.Approved, path)
+			if isOurs && !byOwner {
 				made.Before = edit.old
 			}
-			committed = append(committed, made, origin.Version{ID: edit.old, BySync: isLocal && !isOurs && isNear})
+			committed = append(committed, made, origin.Version{ID: edit.old, BySync: isLocal && !isOurs && isNear, ByOwner: byOwner})
 		}
 	}
 	for _, replaced := range folder.Replaced {
-		committed = append(committed, origin.Version{ID: replaced.ID, BySync: !replaced.ByOwner})
+		committed = append(committed, origin.Version{ID: replaced.ID, BySync: !replaced.ByOwner, ByOwner: replaced.ByOwner})
 	}
 	if expired {
 		for id, err := range p.Versions(path) {
@@ -120,7 +120,7 @@ func (r *Recent) distinct(mentions []origin.Version) (versions []origin.Version)
 	for _, v := range mentions {
 		if at, known := places[v.ID]; known {
 			first := &versions[at]
-			first.Before, first.BySync = cmp.Or(first.Before, v.Before), first.BySync || v.BySync
+			first.Before, first.BySync, first.ByOwner = cmp.Or(first.Before, v.Before), first.BySync || v.BySync, first.ByOwner || v.ByOwner
 			first.Unmerged, first.Refused = first.Unmerged && (v.Unmerged || v.Refused), first.Refused && v.Refused
 		} else if size, err := r.size(v.ID); err == nil && !v.ID.IsZero() && size <= brain.MaxFileSize {
 			v.Size, places[v.ID] = size, len(versions)

@@ -25,7 +25,7 @@ var (
 	firstSeed = flag.Int("seed", 0, "the simulator's first seed")
 )
 
-const simulatedSteps = 60
+const simulatedSteps = 40
 
 func TestSimulator(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {

@@ -306,3 +306,35 @@ func TestStaleTurnMayHaveTheSameAnswer(t *testing.T) {
 	a.sync()
 	assert.Equal(t, want, a.read(session))
 }
+
+func TestWritesGlimpsedDuringAMergeAreKept(t *testing.T) {
+	a, b := newLab(t).pair()
+	buffer := a.read(user)
+	b.append(user, nuts)
+	b.sync()
+	lines := []string{bike, oboe}
+	overwrite := func(step string, _, _ int) {
+		for ; step == "writing files" && len(lines) > 0; lines = lines[1:] {
+			a.write(user, buffer+lines[0])
+			a.Glimpse([]string{user})
+		}
+	}
+	require.NoError(t, a.Exchange(t.Context(), "hub", false, overwrite))
+	converge(a, b)
+	requireOnce(t, b, user, nuts, bike, oboe)
+}
+
+func TestReplacedWriteRemovesNothing(t *testing.T) {
+	a := newLab(t).alone()
+	a.append(user, nuts)
+	a.sync()
+	want := a.read(user) + oboe
+	for _, text := range []string{testBrain()[user], want} {
+		a.write(user, text)
+		a.Glimpse([]string{user})
+	}
+	a.append(user, bike)
+	a.sync()
+	assert.Equal(t, want+bike, a.read(user))
+	assert.Equal(t, user+": 2 lines added", a.message().Subject)
+}

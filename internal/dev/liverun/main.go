@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	duration = flag.Duration("duration", 5*time.Minute, "how long the writers write")
+	duration = flag.Duration("duration", 2*time.Minute, "how long the writers write")
 	seed     = flag.Uint64("seed", 1, "decides the writers' lines and pauses, though not how they interleave")
 	binary   = flag.String("binary", "", "the relic-sync to run (default: build this checkout)")
 	remotes  = flag.Int("remotes", 1, "path remotes that all laptops share: 1 or 2")

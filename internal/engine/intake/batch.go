@@ -61,7 +61,7 @@ func (in *Intake) Applied(asked, made []brain.Change) {
 	now := in.Now()
 	maps.DeleteFunc(in.swapped, func(_ brain.ID, at time.Time) bool { return now.Sub(at) > raceWindow })
 	for _, change := range made {
-		in.moveToDisplaced(change)
+		in.setAside(change)
 		if change.Old.Exists() {
 			in.swapped[change.Old.ID] = now
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // Glimpses are bounded: they are for notes, and not for a folder that is being unpacked.
-const largestGlimpse, mostGlimpsedFiles, mostGlimpsedBytes = 1 << 20, 32, 32 << 20
+const largestGlimpse, mostGlimpsedFiles, mostGlimpsedBytes = 1 << 20, 32, 64 << 20
 
 // Glimpses has what files held when they were written. The writer may be busy with a merge just then, and by its next
 // look another program may have overwritten them. Any goroutine may use it.
@@ -40,6 +40,10 @@ func (g *Glimpses) Take(names []string) {
 			continue
 		}
 		if data, isRead := g.folder.Peek(name, largestGlimpse); isRead {
+			// Of a run of appends the first and the last are enough.
+			if last := len(stages) - 1; last > 0 && bytes.HasPrefix(stages[last].data, stages[last-1].data) && bytes.HasPrefix(data, stages[last].data) {
+				stages = stages[:last]
+			}
 			g.byPath[path], room = append(stages, stage{data: data}), room-len(data)
 		}
 	}
@@ -74,47 +78,31 @@ func (g *Glimpses) putBack(path string, stages []stage) {
 	}
 }
 
-// displacedStages has what was seen of files just before they were displaced: by path and old version until TakeLate
-// has found their slots.
-type displacedStages struct {
-	bySwap map[brain.Change][]stage
-	bySlot map[string][]stage
-}
-
-// stagesOf takes out the stages of these late writes, which are some of all.
-func (in *Intake) stagesOf(writes []write, all []folder.LateWrite) map[string][]stage {
-	for _, late := range slices.Backward(all) {
-		swap := brain.Change{Path: late.Path, Old: late.Seen}
-		if stages, found := in.displaced.bySwap[swap]; found {
-			in.displaced.bySlot[late.Slot] = stages
-			delete(in.displaced.bySwap, swap)
-		}
-	}
-	clear(in.displaced.bySwap)
-	stages := map[string][]stage{}
-	for _, w := range writes {
-		if seen, found := in.displaced.bySlot[w.key]; found {
-			stages[w.key] = seen
-			delete(in.displaced.bySlot, w.key)
-		}
-	}
-	return stages
-}
-
-// moveToDisplaced hands what was seen of a file before a swap to TakeLate. What begins with the new version came after it.
-func (in *Intake) moveToDisplaced(swap brain.Change) {
+// setAside takes out what was seen of a file about the time that it was swapped, until its late write is known.
+func (in *Intake) setAside(swap brain.Change) {
 	stages := in.Glimpses.remove(swap.Path)[swap.Path]
-	if waiting := in.waiting[swap.Path]; waiting.data != nil {
-		stages = slices.Insert(stages, 0, stage{waiting.data, waiting.IsOpen})
+	if waiting := in.waiting[swap.Path]; waiting.data != nil && !waiting.IsOpen {
+		stages = slices.Insert(stages, 0, stage{data: waiting.data})
 	}
 	delete(in.waiting, swap.Path)
-	if len(stages) == 0 {
-		return
+	if len(stages) > 0 {
+		in.aside[brain.Change{Path: swap.Path, Old: swap.Old}] = stages
 	}
-	ours, _ := in.History.ReadBlob(swap.New.ID) // It was just written.
-	if at := slices.IndexFunc(stages, func(s stage) bool { return len(ours) > 0 && bytes.HasPrefix(s.data, ours) }); at >= 0 {
-		in.Glimpses.putBack(swap.Path, stages[at:])
-		stages = stages[:at]
+}
+
+// returnAside puts back those stages that the displaced file does not begin with: no late write has them.
+func (in *Intake) returnAside(late []folder.LateWrite) {
+	for swap, stages := range in.aside {
+		displaced := []brain.File{swap.Old}
+		for _, write := range late {
+			if write.Path == swap.Path && write.Seen == swap.Old {
+				displaced = append(displaced, write.Written)
+			}
+		}
+		held, _ := brain.ReadAll(in.History, displaced...) // Both were just read.
+		in.Glimpses.putBack(swap.Path, slices.DeleteFunc(stages, func(s stage) bool {
+			return slices.ContainsFunc(held, func(data []byte) bool { return bytes.HasPrefix(data, s.data) })
+		}))
 	}
-	in.displaced.bySwap[brain.Change{Path: swap.Path, Old: swap.Old}] = stages
+	clear(in.aside)
 }

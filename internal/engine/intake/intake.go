@@ -34,8 +34,9 @@ type Intake struct {
 	// waiting has the writes to the folder by path, and waitingLate those to displaced files by slot.
 	waiting, waitingLate settling
 	// swapped says when the versions that left the folder a moment ago did so.
-	swapped   map[brain.ID]time.Time
-	displaced displacedStages
+	swapped map[brain.ID]time.Time
+	// aside has what was seen of the files that were just swapped, by path and old version.
+	aside map[brain.Change][]stage
 	// hasDisplaced is set while there may be displaced files, which can still get late writes.
 	hasDisplaced bool
 }
@@ -51,7 +52,7 @@ func New(reader *position.Reader, notes *notebook.Notebook) *Intake {
 // Reset forgets what a failure may have made untrue.
 func (in *Intake) Reset() {
 	in.waiting, in.waitingLate, in.recent, in.hasDisplaced = settling{}, settling{}, nil, true
-	in.displaced = displacedStages{map[brain.Change][]stage{}, map[string][]stage{}}
+	in.aside = map[brain.Change][]stage{}
 	in.Glimpses.remove(in.Glimpses.paths()...)
 }
 
@@ -208,9 +209,8 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 			}
 		}
 		writes := in.oldestPerPath(late)
-		stages := in.stagesOf(writes, late)
-		b, _, err := in.finished(writes, stages, pace, &in.waitingLate)
-		maps.Copy(in.displaced.bySlot, stages)
+		in.returnAside(late)
+		b, _, err := in.finished(writes, nil, pace, &in.waitingLate)
 		if err != nil || b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
 			return err
 		}
@@ -225,7 +225,7 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 		if err := commit(b, absorbed); err != nil {
 			return err
 		}
-		if tookAll || len(b.Cases) == 0 || pass > len(slots) && len(stages) == 0 {
+		if tookAll || len(b.Cases) == 0 || pass > len(slots) {
 			break
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -69,6 +71,10 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 		if err != nil {
 			return nil, nil, err
 		}
+		// One that adds no line is left to the next write. It may be older than a late write that was made from it.
+		for len(finished) > 0 && !in.addsLines(now.Path, finished[0].data) {
+			finished, torn = finished[1:], append(torn, finished[0])
+		}
 		// A file that is rewritten faster than it can be committed has its latest stages kept, but not judged.
 		if len(finished) > mostQueued {
 			finished, torn = finished[:mostQueued], append(torn, finished[mostQueued:]...)
@@ -97,6 +103,16 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 		}
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b write) int { return strings.Compare(a.Path, b.Path) }), fragments, nil
+}
+
+// addsLines reports whether data has a line that the current version lacks. In doubt it does.
+func (in *Intake) addsLines(path string, data []byte) bool {
+	wanted, err := in.Wanted()
+	if err != nil {
+		return true
+	}
+	current, err := brain.ReadPath(wanted, in.History, path)
+	return err != nil || len(markdown.Missing(markdown.Split(text.Of(current)), markdown.Split(text.Of(data)))) > 0
 }
 
 // sortStages returns those of the stages before a write that were writes of their own, and those that were torn.

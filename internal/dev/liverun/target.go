@@ -8,9 +8,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/dev/rig"
 )
 
-// gap is how long a write stays on disk before another writer of the same laptop may overwrite it.
-const gap = 100 * time.Millisecond
-
 // A target is one laptop's copy of a file. A line that is overwritten before any service could have read it is
 // beyond any tool, so the writers take turns and leave the gap. The service knows nothing of their lock.
 type target struct {
@@ -35,7 +32,7 @@ func (t *target) append(text string) {
 func (t *target) overwrite(text string, save saver) {
 	t.turn.Lock()
 	defer t.turn.Unlock()
-	time.Sleep(time.Until(t.lastWrite.Add(gap)))
+	time.Sleep(time.Until(t.lastWrite.Add(*gap)))
 	save(t.path, text)
 	t.lastWrite = time.Now()
 }

@@ -3,11 +3,13 @@ package engine_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -337,4 +339,16 @@ func TestReplacedWriteRemovesNothing(t *testing.T) {
 	a.sync()
 	assert.Equal(t, want+bike, a.read(user))
 	assert.Equal(t, user+": 2 lines added", a.message().Subject)
+}
+
+func TestWriteThatWaitsBehindAReplacedOneIsKept(t *testing.T) {
+	a := newLab(t).alone()
+	buffer := a.read(user)
+	a.append(user, nuts)
+	a.Glimpse([]string{user})
+	a.write(user, buffer+bike)
+	var once sync.Once
+	a.Events.Subscribe(func(event.Event) { once.Do(func() { a.write(user, buffer+oboe) }) })
+	a.sync()
+	requireOnce(t, a, user, nuts, bike, oboe)
 }

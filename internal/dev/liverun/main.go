@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	gap      = flag.Duration("gap", 400*time.Millisecond, "how long a write stays before another may overwrite it; a busy machine can stall a service for 100 ms")
+	gap      = flag.Duration("gap", 100*time.Millisecond, "how long a write stays before another may overwrite it")
 	duration = flag.Duration("duration", 2*time.Minute, "how long the writers write")
 	seed     = flag.Uint64("seed", 1, "decides the writers' lines and pauses, though not how they interleave")
 	binary   = flag.String("binary", "", "the relic-sync to run (default: build this checkout)")

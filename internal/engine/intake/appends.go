@@ -71,7 +71,9 @@ func (in *Intake) cutAppends(cases []Case) ([]Case, error) {
 			if writes[i].Written.ID, err = in.History.PutBlob(bad); err != nil {
 				return nil, err
 			}
-			cut = true
+			if cut = true; c.key == c.Path && !c.IsOpen {
+				in.Glimpses.putBack(c.Path, []stage{{data: written}})
+			}
 		}
 	}
 	if !cut {

@@ -98,7 +98,11 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 			w.Found = waiting[key].Found
 		}
 		byKey[key] = w
-		if len(finished) > 1 {
+		// What the file holds now must wait too, and may be gone by its turn.
+		if last, err := in.History.ReadBlob(now.Written.ID); err == nil && last != nil && !now.IsOpen {
+			finished = append(finished, stage{data: last})
+		}
+		if len(finished) > 1 && glimpsed != nil {
 			glimpsed[key] = finished[1:]
 		}
 	}

@@ -220,3 +220,13 @@ func TestFileThatIsRewrittenWithoutEndHoldsUpNoRound(t *testing.T) {
 		assert.Less(t, len(all.Ours), 20)
 	})
 }
+
+func TestFinishedWriteDoesNotWaitForTheNextWriter(t *testing.T) {
+	a := newLab(t).alone()
+	a.append(memory, nuts)
+	a.Glimpse([]string{memory})
+	_, err := a.disk.Hold(a.path(memory))
+	require.NoError(t, err)
+	a.notice(memory)
+	assert.Contains(t, a.committed(memory), nuts)
+}

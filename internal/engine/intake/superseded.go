@@ -67,6 +67,11 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 			}
 			now = write{Write: amend.Write{Path: key, Seen: known, Written: known}, key: key, first: known}
 		}
+		// Bytes that were seen with the file closed are a finished write, whoever has opened it since.
+		if now.IsOpen && slices.ContainsFunc(earlier[key], func(s stage) bool { return !s.isOpen && brain.BlobID(s.data) == now.Written.ID }) {
+			now.IsOpen = false
+			byKey[key] = now
+		}
 		finished, torn, err := in.sortStages(now, earlier[key])
 		if err != nil {
 			return nil, nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -67,7 +68,7 @@ func (j *judge) extendKeptCopy(w write) bool {
 		if bytes.HasPrefix(data, extended) && isOtherDocument(w.old, w.next) {
 			extended = data
 		} else if !bytes.HasPrefix(extended, data) {
-			extra, extends := cutPrefixLines(linesOf(w.next), linesOf(data))
+			extra, extends := cutPrefixLines(markdown.LinesOf(w.next), markdown.LinesOf(data))
 			if extended = appendLines(data, extra); !extends || !bytes.HasPrefix(extended, data) {
 				continue
 			}

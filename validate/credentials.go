@@ -32,7 +32,7 @@ func withoutRemovedCredentials(old, next []byte) []byte {
 		return old
 	}
 	content, encoding := text.Decode(old)
-	oldLines, nextLines := markdown.Split(content), linesOf(next)
+	oldLines, nextLines := markdown.Split(content), markdown.LinesOf(next)
 	holds := make([]bool, len(oldLines))
 	for _, credential := range removed {
 		for i := credential.Line - 1; i < min(max(credential.Line, credential.LastLine), len(holds)); i++ {
@@ -67,7 +67,7 @@ func keyBlockLines(data []byte) map[string]string {
 			continue
 		}
 		if lines == nil {
-			lines = linesOf(data)
+			lines = markdown.LinesOf(data)
 		}
 		for _, line := range lines[credential.Line-1 : min(credential.LastLine, len(lines))] {
 			hidden[line.Key] = "[" + credential.Kind + "]"

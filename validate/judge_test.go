@@ -139,7 +139,7 @@ func TestNoGuardedLineEverLeavesTheBrain(t *testing.T) {
 				}
 			}
 			if rapid.Bool().Draw(t, "synced") {
-				b.sync("SOUL.md", string(appendLines([]byte(b.text("SOUL.md")), linesOf([]byte("Hums.\n")))))
+				b.sync("SOUL.md", string(appendLines([]byte(b.text("SOUL.md")), markdown.LinesOf([]byte("Hums.\n")))))
 			}
 			b.write(written)
 			requireNothingLost(t, before, b.files())
@@ -148,22 +148,22 @@ func TestNoGuardedLineEverLeavesTheBrain(t *testing.T) {
 }
 
 func requireNothingLost(t require.TestingT, before, after files) {
-	held := tallyOf(linesOf([]byte(after["MEMORY.md"])))
+	held := tallyOf(markdown.LinesOf([]byte(after["MEMORY.md"])))
 	for path, text := range after {
 		if brain.Within(path, brain.ArchiveDir) {
-			for key := range tallyOf(linesOf([]byte(text))) {
+			for key := range tallyOf(markdown.LinesOf([]byte(text))) {
 				held[key]++
 			}
 		}
 	}
-	for key := range tallyOf(linesOf([]byte(before["MEMORY.md"]))) {
+	for key := range tallyOf(markdown.LinesOf([]byte(before["MEMORY.md"]))) {
 		if slices.Contains(memoryLines, key+"\n") {
 			require.Positive(t, held[key], key)
 		}
 	}
 	require.True(t, strings.HasPrefix(after[session], before[session]))
 	require.True(t, strings.HasPrefix(after[monthly], before[monthly]))
-	require.Contains(t, strings.Join(markdown.Keys(linesOf([]byte(after["SOUL.md"]))), "\n"), "Juniper")
+	require.Contains(t, strings.Join(markdown.Keys(markdown.LinesOf([]byte(after["SOUL.md"]))), "\n"), "Juniper")
 }
 
 func FuzzJudge(f *testing.F) {

@@ -67,7 +67,7 @@ func (j *judge) rewritesBlankLedger(w write, seen []byte) bool {
 	if keepsAMemory(j.parse(w.old), doc, template) {
 		return false
 	}
-	return markdown.CountText(doc.Lines) <= 1 || len(markdown.Missing(doc.Lines, linesOf(w.next))) > mostRescuedEntries
+	return markdown.CountText(doc.Lines) <= 1 || len(markdown.Missing(doc.Lines, markdown.LinesOf(w.next))) > mostRescuedEntries
 }
 
 // newEntry is an entry with its sub-lines, and the title of the heading it was written under.

@@ -22,10 +22,6 @@ func tallyOf(lines []markdown.Line) tally {
 	return counts
 }
 
-func linesOf(data []byte) []markdown.Line {
-	return markdown.Split(text.Of(data))
-}
-
 // isMost reports whether part is over half of whole. It is where every rule draws the line between an edit and ruin.
 func isMost(part, whole int) bool { return 2*part > whole }
 

@@ -39,14 +39,14 @@ func (j *judge) rescueLog(w write, seen []byte) {
 	if text.IsBlank(w.next) {
 		return
 	}
-	saw := linesOf(seen)
-	extra, extends := cutPrefixLines(linesOf(w.next), saw)
+	saw := markdown.LinesOf(seen)
+	extra, extends := cutPrefixLines(markdown.LinesOf(w.next), saw)
 	if hasLines(w) && extends && !slices.ContainsFunc(extra, isConflictMarker) &&
 		j.rescueAs(w, appendUnknown(w, saw, extra), "its new lines were appended") || !w.Old.Exists() {
 		return
 	}
 	// However short, what is written over a day's note is a note too.
-	isNote := w.row.Rule == profile.Journal && len(markdown.Missing(linesOf(w.old), linesOf(w.next))) > 0
+	isNote := w.row.Rule == profile.Journal && len(markdown.Missing(markdown.LinesOf(w.old), markdown.LinesOf(w.next))) > 0
 	if !j.extendKeptCopy(w) && (isNote || isOtherDocument(w.old, w.next) || j.copiesLedger(w)) {
 		j.keepBeside(w)
 	}
@@ -76,7 +76,7 @@ func (j *judge) copiesLedger(w write) bool { return j.isLedgerVersion(w.next) ||
 
 // appendUnknown appends the lines that a write added to seen, less those that the log has gained since.
 func appendUnknown(w write, seen, extra []markdown.Line) []byte {
-	since := addedLines(seen, linesOf(w.old))
+	since := addedLines(seen, markdown.LinesOf(w.old))
 	saw, gained := tallyOf(seen), tallyOf(since)
 	// A write that rewords a later line may be an edit, and then its other later lines are no equal turns.
 	lacking, own := markdown.Missing(extra, since), markdown.Missing(since, extra)
@@ -169,7 +169,7 @@ func isOtherDocument(old, next []byte) bool {
 	if text.IsBinary(next) {
 		return !bytes.HasPrefix(old, next)
 	}
-	had, lines := text.KeySet(old), linesOf(next)
+	had, lines := text.KeySet(old), markdown.LinesOf(next)
 	unknown := markdown.Count(lines, func(line markdown.Line) bool { return !line.IsBlank() && !had[line.Key] })
 	return markdown.CountText(lines) >= shortestDocument && isMost(unknown, markdown.CountText(lines))
 }
@@ -187,6 +187,6 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 func (j *judge) containsLedger(w write) bool {
 	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
 		lines := guardedLines(markdown.Parse(j.readBefore(ledger)), nil)
-		return len(markdown.Missing(linesOf(w.next), lines)) == 0 && len(markdown.Missing(linesOf(w.old), lines)) > 0
+		return len(markdown.Missing(markdown.LinesOf(w.next), lines)) == 0 && len(markdown.Missing(markdown.LinesOf(w.old), lines)) > 0
 	})
 }

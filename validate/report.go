@@ -62,7 +62,7 @@ func (j *judge) listNotKept(w write, seen []byte) {
 		maps.Copy(kept, text.KeySet(j.Read(verdict.Result.ID)))
 	}
 	hidden := keyBlockLines(w.next)
-	for _, line := range linesOf(w.next) {
+	for _, line := range markdown.LinesOf(w.next) {
 		if line.Key == "" || kept[line.Key] || w.row.Rule == profile.Ledger && markdown.IsHeader(line.Key) {
 			continue
 		}

@@ -135,8 +135,8 @@ func (j *judge) carryOver(w write, seen []byte, s sight) bool {
 // rebase returns what the write makes of the current version, if it is a legal change to seen.
 func (j *judge) rebase(w write, seen []byte, isMissed bool) (merged []byte, clash, isLegal bool) {
 	if isMissed && hasLines(w) && !text.IsBlank(seen) {
-		saw := linesOf(seen)
-		if extra, extends := cutPrefixLines(linesOf(w.next), saw); extends {
+		saw := markdown.LinesOf(seen)
+		if extra, extends := cutPrefixLines(markdown.LinesOf(w.next), saw); extends {
 			return appendUnknown(w, saw, extra), false, !slices.ContainsFunc(extra, isConflictMarker)
 		}
 	}
@@ -159,7 +159,7 @@ func (j *judge) refuseRemoved(c change) {
 		return
 	}
 	removed, next := j.readEarlier(folder.Replaced[0].ID), j.Read(c.New.ID)
-	old, lines := linesOf(removed), linesOf(next)
+	old, lines := markdown.LinesOf(removed), markdown.LinesOf(next)
 	isCopy := c.New.ID == folder.Replaced[0].ID
 	if kept := markdown.Survive(old, lines); !isCopy && (!brain.IsMarkdown(c.Path) || !isMost(kept.Kept, kept.Total)) {
 		return

@@ -27,8 +27,8 @@ func (in *Intake) record(b *Batch) {
 		if in.lostRace(*c) {
 			c.Verdict.Rejected = false
 		}
-		if !c.untorn.ID.IsZero() && c.untorn.ID != c.untorn.Before {
-			whole := history.Rejection{Path: c.Path, Before: brain.File{ID: c.untorn.Before}, Refused: brain.File{ID: c.untorn.ID}, Held: true}
+		if untorn := c.proposal.untorn; !untorn.ID.IsZero() && untorn.ID != untorn.Before {
+			whole := history.Rejection{Path: c.Path, Before: brain.File{ID: untorn.Before}, Refused: brain.File{ID: untorn.ID}, Held: true}
 			b.Records = append(b.Records, whole)
 		}
 		record := history.NewRejection(c.Verdict, c.Seen, c.Written)
@@ -37,7 +37,7 @@ func (in *Intake) record(b *Batch) {
 			record.Unmerged = !c.Verdict.Stale.IsZero()
 			// What its writer put right in time is nothing to tell of.
 			record.Held = c.isSuperseded && c.Verdict.Result == c.Current && c.Verdict.NotKeptCount+len(c.Verdict.Copies) == 0
-		case c.Written.Exists() && c.Verdict.Result.ID != c.Written.ID && c.Seen == c.first && in.Rules().Local(c.Path, false) == "":
+		case c.Written.Exists() && c.Verdict.Result.ID != c.Written.ID && c.Seen == c.ours && in.Rules().Local(c.Path, false) == "":
 			record = history.Rejection{Path: c.Path, Before: c.Seen, Refused: c.Written, Held: true, Unmerged: true}
 		default:
 			continue

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -134,8 +133,7 @@ func (in *Intake) finished(writes []write, glimpsed map[string][]stage, pace Pac
 		return b, nil, err
 	}
 	for i := range writes {
-		// Nobody is left to finish a line in a displaced file that is closed.
-		isStreamed := pace == Patient && !writes[i].isSuperseded && (writes[i].key == writes[i].Path || writes[i].IsOpen)
+		isStreamed := pace == Patient && !writes[i].isSuperseded && writes[i].mayGoOn()
 		if err := in.findShape(&writes[i], isStreamed); err != nil {
 			return b, nil, err
 		}
@@ -239,7 +237,7 @@ func (in *Intake) oldestPerPath(late []folder.LateWrite) []write {
 		if id, found := in.At.Absorbed[l.Slot]; found {
 			seen.ID = id
 		}
-		byPath[l.Path] = write{Write: amend.Write{Path: l.Path, Seen: seen, Written: l.Written}, key: l.Slot, first: l.Seen, Found: folder.Found{IsOpen: l.IsOpen}}
+		byPath[l.Path] = write{Write: amend.Write{Path: l.Path, Seen: seen, Written: l.Written}, key: l.Slot, ours: l.Seen, Found: folder.Found{IsOpen: l.IsOpen}}
 	}
-	return slices.SortedFunc(maps.Values(byPath), func(a, b write) int { return strings.Compare(a.Path, b.Path) })
+	return sortedByPath(byPath)
 }

@@ -2,7 +2,9 @@ package intake
 
 import (
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -21,12 +23,19 @@ type write struct {
 	amend.Write
 	// key is the path, or the displaced file's slot.
 	key string
-	// first is the version that the file had when it was last ours: Seen, unless earlier late writes were merged.
-	first brain.File
+	// ours is the version that the file had when it was last ours: Seen, unless earlier late writes were merged.
+	ours brain.File
 	folder.Found
 	// isSuperseded is set if the file holds another write by now.
 	isSuperseded bool
 	shape
+}
+
+// mayGoOn reports whether a writer can still add to the file. Nobody is left to at a displaced one that is closed.
+func (w write) mayGoOn() bool { return w.key == w.Path || w.IsOpen }
+
+func sortedByPath(writes map[string]write) []write {
+	return slices.SortedFunc(maps.Values(writes), func(a, b write) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // Case is a write with its verdict.
@@ -39,8 +48,7 @@ type Case struct {
 	ByCheckout bool
 	// Finishes is set if the write completes a half-written line of Current, or takes one out.
 	Finishes bool
-	// untorn is what the file held before the fragment came. No commit need have it.
-	untorn origin.Version
+	proposal proposal
 	// isVoid is set if the write means nothing for Current.
 	isVoid bool
 	// openLine is the line that the write leaves without an end.
@@ -63,7 +71,7 @@ func (j *Judge) writesIn(changes []brain.Change) []write {
 	for i, change := range changes {
 		writes[i] = write{
 			Write: amend.Write{Path: change.Path, Seen: change.Old, Written: change.New},
-			key:   change.Path, first: change.Old, Found: found[change.Path],
+			key:   change.Path, ours: change.Old, Found: found[change.Path],
 		}
 	}
 	return writes
@@ -73,6 +81,7 @@ func (j *Judge) writesIn(changes []brain.Change) []write {
 type proposal struct {
 	brain.Change
 	folder origin.Folder
+	// untorn is what the file held before a fragment came. No commit need have it.
 	untorn origin.Version
 }
 
@@ -113,10 +122,8 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 		case c.ByCheckout:
 			c.Verdict.Result, c.Verdict.Copies, err = amend.Rebase(j.Rules(), j.History, wanted, c.Write)
 		default:
-			var p proposal
-			p, err = j.propose(c, past)
-			p.untorn = c.untorn
-			changes, judged, proposals[c.Path] = append(changes, p.Change), append(judged, c), p
+			c.proposal, err = j.propose(c, past)
+			changes, judged, proposals[c.Path] = append(changes, c.proposal.Change), append(judged, c), c.proposal
 		}
 		if err != nil {
 			return nil, err
@@ -152,7 +159,7 @@ func (j *Judge) propose(c *Case, past history.Past) (p proposal, err error) {
 		p.New.ID = c.Current.ID
 	}
 	if c.Seen != c.Current {
-		if p.folder.PutBack, err = j.wasPutBack(c.Path, c.first); err != nil {
+		if p.folder.PutBack, err = j.wasPutBack(c.Path, c.ours); err != nil {
 			return p, err
 		}
 	}

@@ -68,7 +68,7 @@ func patience(c Case) (quiet, maxWait time.Duration) {
 	switch {
 	case c.isTorn, c.Verdict.Rejected && !isRescued, !c.Written.Exists(), len(c.Verdict.Copies) > 0:
 		return violationQuiet, violationMaxWait
-	case c.isMidLine && (c.key == c.Path || c.IsOpen):
+	case c.isMidLine && c.mayGoOn():
 		return lineQuiet, violationMaxWait
 	case c.Verdict.OnlyAdds || c.isVoid || c.Finishes || isRescued && takesAppends(c.Verdict.Rule):
 		return 0, openMaxWait

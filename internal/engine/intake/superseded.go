@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
-	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -65,7 +63,7 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 			if err != nil {
 				return nil, nil, err
 			}
-			now = write{Write: amend.Write{Path: key, Seen: known, Written: known}, key: key, first: known}
+			now = write{Write: amend.Write{Path: key, Seen: known, Written: known}, key: key, ours: known}
 		}
 		// Bytes that were seen with the file closed are a finished write, whoever has opened it since.
 		if now.IsOpen && slices.ContainsFunc(earlier[key], func(s stage) bool { return !s.isOpen && brain.BlobID(s.data) == now.Written.ID }) {
@@ -94,7 +92,7 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 		if len(finished) == 0 {
 			continue
 		}
-		w := write{Write: now.Write, key: key, first: now.first, isSuperseded: true}
+		w := write{Write: now.Write, key: key, ours: now.ours, isSuperseded: true}
 		w.Written.Executable = w.Seen.Executable
 		if w.Written.ID, err = in.History.PutBlob(finished[0].data); err != nil {
 			return nil, nil, err
@@ -111,7 +109,7 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 			glimpsed[key] = finished[1:]
 		}
 	}
-	return slices.SortedFunc(maps.Values(byKey), func(a, b write) int { return strings.Compare(a.Path, b.Path) }), fragments, nil
+	return sortedByPath(byKey), fragments, nil
 }
 
 // addsLines reports whether data has a line that the current version lacks. In doubt it does.
@@ -121,7 +119,7 @@ func (in *Intake) addsLines(path string, data []byte) bool {
 		return true
 	}
 	current, err := brain.ReadPath(wanted, in.History, path)
-	return err != nil || len(markdown.Missing(markdown.Split(text.Of(current)), markdown.Split(text.Of(data)))) > 0
+	return err != nil || len(markdown.Missing(markdown.LinesOf(current), markdown.LinesOf(data))) > 0
 }
 
 // sortStages returns those of the stages before a write that were writes of their own, and those that were torn.

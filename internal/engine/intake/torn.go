@@ -40,8 +40,8 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 	if size, err := j.History.BlobSize(c.Written.ID); err != nil || size != tornSize || c.Written.ID == c.Seen.ID {
 		return err
 	}
-	before := c.first.ID
-	if c.first == c.Seen {
+	before := c.ours.ID
+	if c.ours == c.Seen {
 		versions, err := past.Earlier(c.Path, false)
 		at := slices.IndexFunc(versions, func(v origin.Version) bool { return v.ID == c.Seen.ID })
 		if at < 0 {
@@ -61,7 +61,7 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 		return err
 	}
 	p.Old, _, err = amend.Rebase(j.Rules(), j.History, past.Before, amend.Write{Path: c.Path, Seen: c.Seen, Written: p.folder.Held})
-	c.Finishes, c.untorn = true, origin.Version{ID: p.folder.Held.ID, Before: before}
+	c.Finishes, p.untorn = true, origin.Version{ID: p.folder.Held.ID, Before: before}
 	return err
 }
 
@@ -83,11 +83,11 @@ func beforeTear(before, torn, next []byte, onlyGrows bool) []byte {
 	if end == len(torn) || !hasMoved || !isAppend && bytes.HasSuffix(before, torn[bytes.LastIndex(whole, last):]) {
 		return nil
 	}
-	added := markdown.Split(text.Of(torn[bytes.LastIndexByte(whole, '\n')+1:]))
+	added := markdown.LinesOf(torn[bytes.LastIndexByte(whole, '\n')+1:])
 	if added = markdown.Without(added, markdown.Line.IsBlank); onlyGrows {
 		added = added[:min(len(added), 1)] // Further on, a log may well repeat the line that was changed.
 	}
-	lost := markdown.Missing(markdown.Split(text.Of(next)), markdown.Split(text.Of(torn)))
+	lost := markdown.Missing(markdown.LinesOf(next), markdown.LinesOf(torn))
 	if len(markdown.Missing(lost, added)) == len(added) {
 		return nil
 	}

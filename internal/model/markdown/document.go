@@ -73,6 +73,9 @@ func Parse(data []byte) *Document {
 	return &Document{Encoding: encoding, Lines: lines}
 }
 
+// LinesOf is Split for a file's bytes.
+func LinesOf(data []byte) []Line { return Split(text.Of(data)) }
+
 // Split cuts text into lines that have only Raw and Key, for files that are not Markdown.
 func Split(content string) []Line {
 	lines := make([]Line, 0, strings.Count(content, "\n")+1)

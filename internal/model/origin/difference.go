@@ -63,9 +63,9 @@ func keysOf(content string) (keys []string) {
 	return keys
 }
 
-func count(content string) map[string]int {
+func count(keys []string) map[string]int {
 	counts := map[string]int{}
-	for _, key := range keysOf(content) {
+	for _, key := range keys {
 		counts[key]++
 	}
 	return counts

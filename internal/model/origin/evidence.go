@@ -38,7 +38,7 @@ func (s *search) mayComeFrom(version Version, earlier string, d difference) bool
 	if version.Refused && (!strings.HasPrefix(s.written, earlier) || strings.HasPrefix(s.held, earlier) || 2*len(earlier) < len(s.held)) {
 		return false
 	}
-	saw := count(earlier)
+	saw := count(keys)
 	copied, own := s.copies(d, saw)
 	if s.InLog {
 		return copied <= own && (own > 0 || len(d.added) == 0)
@@ -57,7 +57,7 @@ func (s *search) mayComeFrom(version Version, earlier string, d difference) bool
 // copies counts the added lines that came after the version that saw has, and those that are the writer's own.
 // A later line in the midst of its own is only a field that two new sections both have.
 func (s *search) copies(d difference, saw map[string]int) (copied, own int) {
-	held := count(s.held)
+	held := count(keysOf(s.held))
 	isOwn := func(key string) bool { return held[key] == 0 }
 	for _, h := range d.hunks {
 		copiedHere, ownHere := 0, 0

@@ -100,6 +100,7 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 	s := search{Write: w, held: text.Of(w.Held), written: text.Of(w.Written), read: read, rank: -1}
 	s.fromHeld = compare(s.held, s.written)
 	s.nearest = s.fromHeld
+	s.respelledSize = len(w.Held) + (size(s.fromHeld.added)-size(s.fromHeld.removed))*(len(w.Held)+1)/(len(s.held)+1)
 	heldID, spent := brain.BlobID(w.Held), 0
 	for count, rank := range s.bySize(versions) {
 		version := versions[rank]
@@ -130,6 +131,8 @@ type search struct {
 	held, written string
 	read          func(brain.ID) []byte
 	fromHeld      difference
+	// respelledSize is the size that the write would have in the file's own encoding and line endings.
+	respelledSize int
 	// seen is the best answer so far, nearest its difference and rank its index, or -1 for Held.
 	seen    Seen
 	nearest difference
@@ -153,14 +156,12 @@ func (s *search) bySize(versions []Version) []int {
 	return ranks
 }
 
-// sizeGap also tries the size that the write would have in the file's own encoding and line endings.
 func (s *search) sizeGap(v Version) int {
 	if v.Size == 0 {
 		return 0
 	}
-	respelled := len(s.Held) + (size(s.fromHeld.added)-size(s.fromHeld.removed))*(len(s.Held)+1)/(len(s.held)+1)
 	gap := func(size int) int { return max(int(v.Size)-size, size-int(v.Size)) }
-	return min(gap(respelled), gap(len(s.Written)))
+	return min(gap(s.respelledSize), gap(len(s.Written)))
 }
 
 // chanceLines is how many equal lines two additions may have by chance: two people may both say "ok".
@@ -189,11 +190,11 @@ func (s *search) partRead(version Version, data []byte, d difference) (part []by
 	before := map[string]int{}
 	if !version.Unmerged {
 		shorter := text.Of(s.read(version.Before))
-		if before = count(shorter); len(compare(shorter, text.Of(data)).removed) > 0 {
+		if before = count(keysOf(shorter)); len(compare(shorter, text.Of(data)).removed) > 0 {
 			return nil
 		}
 	}
-	had, has, start := count(text.Of(data)), count(s.written), len(data)
+	had, has, start := count(keysOf(text.Of(data))), count(keysOf(s.written)), len(data)
 	for _, raw := range slices.Backward(text.SplitAtLF(string(data))) {
 		start -= len(raw)
 		key := keyOf(raw)

@@ -9,7 +9,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 const (
@@ -46,7 +45,7 @@ func (h History) FindLosses(rules *profile.Rules, changes []brain.Change) ([]Los
 		if err = cmp.Or(oldErr, err); err != nil {
 			return nil, err
 		}
-		lines := markdown.Survive(markdown.Split(text.Of(old)), markdown.Split(text.Of(next)))
+		lines := markdown.Survive(markdown.LinesOf(old), markdown.LinesOf(next))
 		if isLargeCut := lines.Total >= shortestMemory && lossShare*lines.Lost() > lines.Total; isLargeCut || !change.New.Exists() {
 			losses = append(losses, Loss{Path: change.Path, Lines: lines.Lost()})
 		}

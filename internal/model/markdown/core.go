@@ -227,7 +227,7 @@ func (d *Document) keyEnd(i int, inline string) int {
 func (d *Document) values(at place, end int, template Template, visit func(value string)) {
 	for i := at.start; i < end; i++ {
 		line, text := d.Lines[i], at.inline
-		if template[line.Key] && !line.Entry || line.Kind == Comment || line.Kind == Break || line.Bookkeeping != None {
+		if template.Has(line.Key) && !line.Entry || line.Kind == Comment || line.Kind == Break || line.Bookkeeping != None {
 			continue
 		}
 		if i > at.start {

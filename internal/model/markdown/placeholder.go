@@ -21,6 +21,9 @@ func TemplatePath(name string) string {
 // ParseTemplate reads a template; data may be nil.
 func ParseTemplate(data []byte) Template { return text.KeySet(data) }
 
+// Has reports whether the line with this key is one of the template's.
+func (t Template) Has(key string) bool { return t[key] }
+
 const (
 	longestPlaceholder = 1024 // bytes; it keeps the patterns off long lines
 	longestFiller      = 24   // bytes of a filler word with its brackets
@@ -39,8 +42,34 @@ func isFiller(text string) bool {
 	return word != "" && (slices.Contains(fillerWords, word) || strings.Trim(word, "?…") == "")
 }
 
+// isInBrackets reports whether one pair of brackets holds all of a value: "[your name]", but not "(a) or (b)".
+func isInBrackets(value string) bool {
+	value = strings.Trim(value, emphasis+`\`)
+	for _, pair := range [...][2]string{{"(", ")"}, {"（", "）"}, {"[", "]"}, {"［", "］"}, {"【", "】"}, {"<", ">"}, {"{", "}"}} {
+		if strings.HasPrefix(value, pair[0]) {
+			return closesAtEnd(value, pair[0], pair[1])
+		}
+	}
+	return false
+}
+
+func closesAtEnd(value, opening, closing string) bool {
+	depth := 0
+	for at, r := range value {
+		switch string(r) {
+		case opening:
+			depth++
+		case closing:
+			if depth--; depth == 0 {
+				return at+len(closing) == len(value)
+			}
+		}
+	}
+	return false
+}
+
 func isPlaceholderValue(value string) bool {
-	return isFiller(value) || len(value) <= longestPlaceholder && strings.ContainsAny(value, "(（[<") && hint.MatchString(value)
+	return isFiller(value) || isInBrackets(value) && hint.MatchString(value)
 }
 
 // IsPlaceholder reports whether line i may be removed or filled in: it is a line of the template, or a field

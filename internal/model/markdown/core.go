@@ -14,10 +14,27 @@ type Core struct {
 	Field profile.CoreField
 	// Values are its distinct lines, without markers, emphasis or label.
 	Values []string
+	source source
 }
 
 // Text returns the value on one line.
 func (c Core) Text() string { return strings.Join(c.Values, " ") }
+
+// source is one way for a file to give a field.
+type source struct {
+	label         profile.CoreField
+	inFrontMatter bool
+}
+
+// sourcesOf lists a field's sources. The first that is filled counts: front matter often has only a slug,
+// and a user with no preferred name goes by their name.
+func sourcesOf(field profile.CoreField) []source {
+	sources := []source{{field, false}, {field, true}}
+	if field == profile.PreferredName {
+		return append(sources, sourcesOf(profile.Name)...)
+	}
+	return sources
+}
 
 // place is where a field is written: its first line, and the lines after it up to end.
 type place struct {
@@ -31,31 +48,48 @@ type place struct {
 }
 
 // CoreFields returns those of the fields that are filled, in the order asked for.
-// Once a field has a value, a key of the same name in a later section is about something else, such as a pet.
 func (d *Document) CoreFields(fields []profile.CoreField, template Template) []Core {
 	var found []Core
+	places := d.places()
 	for _, field := range fields {
-		core, seen := Core{Field: field}, map[string]bool{}
-		otherSectionsFrom := math.MaxInt
-		for _, at := range d.places(field) {
-			if !at.isSection && at.start >= otherSectionsFrom {
-				continue
-			}
-			d.values(at, at.end, template, func(value string) {
-				if !seen[value] {
-					seen[value] = true
-					core.Values = append(core.Values, value)
-				}
-			})
-			if len(core.Values) > 0 && otherSectionsFrom == math.MaxInt {
-				otherSectionsFrom = d.NextHeading(at.end)
-			}
-		}
-		if len(core.Values) > 0 {
+		if core := d.core(field, places, template); len(core.Values) > 0 {
 			found = append(found, core)
 		}
 	}
 	return found
+}
+
+func (d *Document) core(field profile.CoreField, places map[source][]place, template Template) Core {
+	for _, from := range sourcesOf(field) {
+		candidates := places[from]
+		if from.label != field && !from.inFrontMatter {
+			candidates = d.usersName(candidates, places[source{label: field}], template)
+		}
+		if values := d.firstValues(candidates, template); len(values) > 0 {
+			return Core{field, values, from}
+		}
+	}
+	return Core{}
+}
+
+// firstValues returns the distinct values at the places.
+// Once a field has a value, a key of the same name in a later section is about something else, such as a pet.
+func (d *Document) firstValues(places []place, template Template) (values []string) {
+	seen, otherSectionsFrom := map[string]bool{}, math.MaxInt
+	for _, at := range places {
+		if !at.isSection && at.start >= otherSectionsFrom {
+			continue
+		}
+		for _, value := range d.values(at, at.end, template) {
+			if !seen[value] {
+				seen[value], values = true, append(values, value)
+			}
+		}
+		if len(values) > 0 && otherSectionsFrom == math.MaxInt {
+			otherSectionsFrom = d.NextHeading(at.end)
+		}
+	}
+	return values
 }
 
 // HasName reports whether one of a brain's identity files names the agent. read returns nil for a missing file.
@@ -67,16 +101,21 @@ func HasName(rules *profile.Rules, read func(path string) []byte) bool {
 }
 
 // Missing returns the values of core, a field of another version, that are not in that field here.
+// They may be where that version had them, or in the source that counts here.
 func (d *Document) Missing(core Core, template Template) []string {
-	held := map[string]bool{}
-	otherSectionsFrom := math.MaxInt
-	for _, at := range d.places(core.Field) {
-		if at.isSection || at.start < otherSectionsFrom {
-			d.values(at, max(at.end, at.reach), template, func(value string) { held[value] = true })
-		}
-		// Only a value under the field's own heading ends the search, since a pet's "Name:" may be put above the agent's.
-		if at.isSection && len(held) > 0 {
-			otherSectionsFrom = min(otherSectionsFrom, at.reach)
+	held, places := map[string]bool{}, d.places()
+	for _, from := range slices.Compact([]source{core.source, d.core(core.Field, places, template).source}) {
+		otherSectionsFrom, isFilled := math.MaxInt, false
+		for _, at := range places[from] {
+			if at.isSection || at.start < otherSectionsFrom {
+				for _, value := range d.values(at, max(at.end, at.reach), template) {
+					held[value], isFilled = true, true
+				}
+			}
+			// Only a value under the field's own heading ends the search, since a pet's "Name:" may be put above the agent's.
+			if at.isSection && isFilled {
+				otherSectionsFrom = min(otherSectionsFrom, at.reach)
+			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(core.Values), func(value string) bool { return held[value] })
@@ -90,21 +129,27 @@ func (d *Document) NextHeading(from int) int {
 	return from
 }
 
-func (d *Document) places(field profile.CoreField) []place {
-	var places []place
-	for i := 0; i < len(d.Lines); i++ {
-		if at := d.placeAt(i); at.field == field {
-			switch {
-			case at.isSection:
-				at.end, at.reach = d.sectionEnd(i, field)
-			case d.isUnmarkedHeading(i):
-				at.end = d.unmarkedEnd(i)
-			default:
-				at.end = d.keyEnd(i, at.inline)
-			}
-			places = append(places, at)
-			i = at.end - 1
+// places finds every core label. One that stands within the value of the same label is part of that value.
+func (d *Document) places() map[source][]place {
+	places := map[source][]place{}
+	for i := range d.Lines {
+		at := d.placeAt(i)
+		if at.field == "" {
+			continue
 		}
+		from := source{at.field, d.Lines[i].Kind == FrontMatter}
+		earlier := places[from]
+		switch {
+		case len(earlier) > 0 && i < earlier[len(earlier)-1].end:
+			continue
+		case at.isSection:
+			at.end, at.reach = d.sectionEnd(i, at.field)
+		case d.isUnmarkedHeading(i):
+			at.end = d.unmarkedEnd(i)
+		default:
+			at.end = d.keyEnd(i, at.inline)
+		}
+		places[from] = append(earlier, at)
 	}
 	return places
 }
@@ -180,13 +225,6 @@ func inlineField(key string) (field profile.CoreField, value string, ok bool) {
 	return field, value, field != ""
 }
 
-func coreFieldOf(label string) profile.CoreField {
-	if !mayBeCore(label) {
-		return ""
-	}
-	return lookUp(label, coreLabels)
-}
-
 // sectionEnd bounds the value under heading i. Subsections count only if it has no text of its own.
 func (d *Document) sectionEnd(i int, field profile.CoreField) (end, reach int) {
 	level := d.Lines[i].Level
@@ -223,8 +261,9 @@ func (d *Document) keyEnd(i int, inline string) int {
 	return end
 }
 
-// values visits the real values of a field, up to line end.
-func (d *Document) values(at place, end int, template Template, visit func(value string)) {
+// values returns the real values of a field, up to line end.
+func (d *Document) values(at place, end int, template Template) []string {
+	var texts []string
 	for i := at.start; i < end; i++ {
 		line, text := d.Lines[i], at.inline
 		if template.Has(line.Key) && !line.Entry || line.Kind == Comment || line.Kind == Break || line.Bookkeeping != None {
@@ -236,20 +275,41 @@ func (d *Document) values(at place, end int, template Template, visit func(value
 			}
 			text = valueOf(line, at.field)
 		}
-		if value := strings.Trim(text, emphasis+`"'>|`); !isPlaceholderValue(text) && strings.Trim(value, "-=: |") != "" {
-			visit(value)
+		if !isUnfilled(text) && strings.Trim(text, valueMarks+"-=:") != "" {
+			texts = append(texts, text)
 		}
 	}
+	// A prompt may be wrapped over several lines.
+	if len(texts) > 1 && isUnfilled(strings.Join(texts, " ")) {
+		return nil
+	}
+	for i, text := range texts {
+		texts[i] = strings.Trim(text, valueMarks)
+	}
+	return texts
+}
+
+// valueMarks may stand around a value, and are no part of it.
+const valueMarks = emphasis + `"'>|`
+
+// isUnfilled reports whether a value only stands in for one. Any that is wholly in brackets does, unless it is a link.
+func isUnfilled(value string) bool {
+	bare := strings.Trim(value, emphasis+`"'`)
+	isLink := strings.HasPrefix(bare, "[[") || strings.HasPrefix(bare, "<") && strings.Contains(bare, "://")
+	return isFiller(value) || isInBrackets(bare) && !isLink
 }
 
 // valueOf returns what a line within a field says, without a label or a template's question:
 // "Finch" for "Name: Finch", and for "> What is this AI called? Finch".
 func valueOf(line Line, field profile.CoreField) string {
-	if named, value, _ := inlineField(line.Key); named == field {
+	switch named, value, _ := inlineField(line.Key); named {
+	case field:
 		return value
+	case profile.PreferredName: // It may be asked for under the heading of the name.
+		return ""
 	}
 	text := stripMarkers(line.Key)
-	if label, value, isField := cutField(text); isField && (isPlaceholderValue(value) && !endsInColon(text) || lookUp(label, nonCoreLabels)) {
+	if label, value, isField := cutField(text); isField && (isUnfilled(value) && !endsInColon(text) || lookUp(label, labels.settings)) {
 		return ""
 	}
 	mark := strings.LastIndexAny(text, "?？")

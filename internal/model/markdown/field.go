@@ -55,9 +55,9 @@ func labelNames(label string) []string {
 	for _, part := range strings.FieldsFunc(withoutParenthesized(label), func(r rune) bool { return strings.ContainsRune("/／|·", r) }) {
 		words := strings.FieldsFunc(strings.ToLower(part), func(r rune) bool { return !unicode.IsLetter(r) })
 		// A bilingual label may have no slash: "名字 Name".
-		if len(words) > 1 && isCJK(words[0]) != isCJK(words[len(words)-1]) {
+		if len(words) > 1 && scriptOf(words[0]) != scriptOf(words[len(words)-1]) {
 			split := 1
-			for isCJK(words[split]) == isCJK(words[0]) {
+			for scriptOf(words[split]) == scriptOf(words[0]) {
 				split++
 			}
 			names = append(names, strings.Join(words[:split], " "))
@@ -79,7 +79,7 @@ func SameTitle(a, b string) bool {
 	return slices.ContainsFunc(labelNames(b), func(name string) bool { return slices.Contains(names, name) })
 }
 
-// lookUp finds the meaning of a label. Its other names must mean the same, or be in the other script:
+// lookUp finds the meaning of a label. Its other names must mean the same, or be in another script:
 // "代号 / Name" is a name, but "Name / Role" is not.
 func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning Meaning) {
 	var none Meaning
@@ -89,7 +89,7 @@ func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning
 			continue
 		}
 		for _, other := range names {
-			if known[other] != meaning && isCJK(other) == isCJK(name) {
+			if known[other] != meaning && scriptOf(other) == scriptOf(name) {
 				return none
 			}
 		}
@@ -100,6 +100,25 @@ func lookUp[Meaning comparable](label string, known map[string]Meaning) (meaning
 
 func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// script is as much of a writing system as it takes to tell the halves of a bilingual label apart.
+type script uint8
+
+const (
+	latinScript script = iota
+	cjkScript
+	otherScript
+)
+
+func scriptOf(word string) script {
+	switch {
+	case isCJK(word):
+		return cjkScript
+	case strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxLatin1 && !unicode.Is(unicode.Latin, r) }):
+		return otherScript
+	}
+	return latinScript
 }
 
 func isCJK(word string) bool {

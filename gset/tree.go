@@ -21,6 +21,7 @@ type Side struct {
 // MergeTrees returns the edits that turn earlier.Tree into the merge. The caller orders the sides by commit time,
 // then id, so the result does not depend on which is "ours". It fails only if blobs or a tree does.
 // Two versions whose union is over a brain's size limit both stay, one as a copy. brain.RulesPath is merged by profile.Merge.
+// Words that the rules pin stay in their file, unless a side that had the pin took them out.
 func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (brain.Edits, error) {
 	edits := brain.Edits{}
 	m := &treeMerge{Access: brain.Access{Blobs: blobs}, rules: rules, trees: [2]brain.Tree{earlier.Tree, later.Tree}}
@@ -45,6 +46,7 @@ func MergeTrees(rules *profile.Rules, blobs brain.Blobs, earlier, later Side) (b
 	for path, file := range decided {
 		m.draft.Set(path, file)
 	}
+	m.keepPinnedWords([2]Side{earlier, later})
 	m.writeCopies()
 	if m.makeWayForFolders(edits); m.Err != nil {
 		return nil, m.Err

@@ -42,6 +42,7 @@ func Judge(rules *profile.Rules, blobs brain.Blobs, before brain.Tree, changes [
 			j.judgeWrite(c)
 		}
 	})
+	j.each(j.keepPinnedFile)
 	j.judgeDeletions()
 	j.separateFilesFromFolders()
 	j.each(func(c change) {
@@ -186,6 +187,9 @@ func (w write) accept(found ruling) {
 func (j *judge) check(w write) ruling {
 	if len(w.next) > brain.MaxFileSize {
 		return ruling{reason: fmt.Sprintf("it would make the file larger than %d MiB", brain.MaxFileSize>>20), advice: "Write what is new to another file."}
+	}
+	if found := j.checkPins(w); !found.legal() {
+		return found
 	}
 	found := j.checkRule(w)
 	if found.legal() || isJSON(w.row.Rule) {

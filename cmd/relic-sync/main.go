@@ -42,6 +42,7 @@ func execute() int {
 	outliveReader()
 	c := &cli{in: os.Stdin, out: os.Stdout, errOut: os.Stderr}
 	root := newRootCommand(c)
+	root.SetArgs(shieldListItems(root, os.Args[1:]))
 	started := false
 	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups(), refuseEmpty(command, args))

@@ -19,19 +19,20 @@ func newRulesCommand(c *cli) *cobra.Command {
 		Long:  "Show the brain's rules, of which the first that matches wins, or the rule of each PATH, which need not exist.",
 		Example: `  relic-sync rules
   relic-sync rules SESSIONS/2026-04/today.md
+  relic-sync rules pin SOUL.md 'I am Wren.'
   relic-sync rules edit`,
 		Args: cobra.ArbitraryArgs,
 		RunE: c.onBrain(c.showRules),
 	}
 	command.AddCommand(&cobra.Command{
 		Use:   "edit",
-		Short: "Change the profile, overrides and ignore patterns, on every laptop",
-		Long: `Change the profile, overrides and ignore patterns in your editor ($VISUAL or $EDITOR).
+		Short: "Change the profile, overrides, ignore patterns and pins, on every laptop",
+		Long: `Change the profile, overrides, ignore patterns and pins in your editor ($VISUAL or $EDITOR).
 The result is checked, shown, and committed as your change, so it holds on every laptop.`,
 		Example: "  EDITOR=nano relic-sync rules edit",
 		Args:    cobra.NoArgs,
 		RunE:    c.onBrain(c.editRules),
-	})
+	}, newPinCommand(c), newUnpinCommand(c))
 	return command
 }
 
@@ -56,6 +57,9 @@ func (c *cli) showRules(_ context.Context, b app.Brain, paths []string) error {
 			fmt.Fprintf(c.out, "%s: local (%s), so never replaced or put back\n", plain.Line(of.Path), of.Local)
 		default:
 			fmt.Fprintf(c.out, "%s: %s, by the pattern %s: %s\n", plain.Line(of.Path), of.Row.Rule, plain.Line(of.Row.Pattern), describeRow(of.Row))
+			for _, words := range profile.PinnedIn(rules, of.Path) {
+				fmt.Fprintf(c.out, "  pinned: \"%s\"\n", plain.Line(words))
+			}
 		}
 	}
 	return nil
@@ -89,6 +93,7 @@ func (c *cli) printRules(rules *profile.Rules) error {
 		fmt.Fprintln(c.out, "Ignored by you:", plain.Line(strings.Join(owners, " ")))
 	}
 	fmt.Fprintln(c.out, "To change these: relic-sync ignore, relic-sync include, relic-sync rules edit")
+	c.printPins(profile.Pins(rules))
 	return nil
 }
 

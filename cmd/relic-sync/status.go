@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/spf13/cobra"
 )
 
@@ -73,12 +76,8 @@ func (c *cli) printStatus(report app.Status, now time.Time) {
 func (c *cli) printHistoryStatus(report app.Status, now time.Time) {
 	c.printSection("History", []statusLine{{"", fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())}})
 	c.printSection("Remotes", remoteLines(report.Remotes, now))
-	c.printSection("Guarded", lines(report.CoreFields, func(field app.CoreField) statusLine {
-		if field.Value == "" {
-			return statusLine{dim, fmt.Sprintf("%s, %s: none found; guarded once it is filled in", field.Path, field.Field)}
-		}
-		return statusLine{"", fmt.Sprintf("%s, %s: %s", field.Path, field.Field, plain.Cut(field.Value, coreValueWidth))}
-	}))
+	c.printSection("Guarded", coreLines(report))
+	c.printSection("Pinned", lines(report.Pins, pinLine))
 	c.printSection("Memory", lines(report.Ledgers, func(ledger app.Ledger) statusLine {
 		return statusLine{"", fmt.Sprintf("%s: %s, %s, about %d tokens", ledger.Path,
 			plain.Count(ledger.Entries, "entry", "entries"), plain.Count(ledger.Lines, "line", "lines"), ledger.Tokens)}
@@ -112,6 +111,37 @@ func (c *cli) printSection(title string, section []statusLine) {
 		fmt.Fprintf(c.out, "%-10s %s\n", title, text)
 		title = ""
 	}
+}
+
+// coreLines gives the cure if no name is guarded at all, and nothing is pinned in its place.
+func coreLines(report app.Status) []statusLine {
+	section := lines(report.CoreFields, func(field app.CoreField) statusLine {
+		if field.Value == "" {
+			return statusLine{dim, fmt.Sprintf("%s, %s: none found; guarded once it is filled in", field.Path, field.Field)}
+		}
+		return statusLine{"", fmt.Sprintf("%s, %s: %s", field.Path, field.Field, plain.Cut(field.Value, coreValueWidth))}
+	})
+	const pinCure = "fix any words with: relic-sync rules pin "
+	names := slices.DeleteFunc(slices.Clone(report.CoreFields), func(field app.CoreField) bool { return field.Field != string(profile.Name) })
+	isPinned := func(field app.CoreField) bool {
+		return slices.ContainsFunc(report.Pins, func(pin app.Pin) bool { return pin.Guarded && pin.Path == field.Path })
+	}
+	switch {
+	case len(names) == 0 && len(report.Pins) == 0:
+		return append(section, statusLine{dim, "no name was found, since no file here is guarded as the agent's identity; " + pinCure + "FILE TEXT"})
+	case len(names) == 0, slices.ContainsFunc(names, func(field app.CoreField) bool { return field.Value != "" || isPinned(field) }):
+		return section
+	}
+	return append(section, statusLine{yellow, fmt.Sprintf(`no name was found, so the agent can be renamed; add a line "Name: …" to %s, or %s%s TEXT`,
+		names[0].Path, pinCure, diary.Quote(names[0].Path))})
+}
+
+func pinLine(pin app.Pin) statusLine {
+	text := fmt.Sprintf(`%s: "%s"`, pin.Path, plain.Cut(pin.Text, coreValueWidth))
+	if !pin.Guarded {
+		return statusLine{yellow, text + " (not guarded: the words are gone, or the file is local)"}
+	}
+	return statusLine{"", text}
 }
 
 func serviceLines(report app.Status) []statusLine {

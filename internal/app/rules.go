@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -71,11 +72,25 @@ func (b Brain) PlanRules(draft Draft, edited []byte) (Plan, error) {
 		if bytes.Equal(edited, draft.Text) {
 			return owner.Nothing("the rules are as they were.")
 		}
-		if _, err := profile.Parse(edited); err != nil {
+		if err := checkRules(p, draft, edited); err != nil {
 			return fmt.Errorf("%w\nThe rules were not changed", err)
 		}
 		return b.proposeRules(p, "Change the rules", draft, edited)
 	})
+}
+
+func checkRules(p *Plan, draft Draft, edited []byte) error {
+	rules, err := profile.Parse(edited)
+	if err != nil {
+		return err
+	}
+	old := profile.Pins(profile.Load(draft.Text))
+	for _, pin := range profile.Pins(rules) {
+		if !slices.Contains(old, pin) {
+			err = errors.Join(err, checkNewPin(p, rules, pin))
+		}
+	}
+	return err
 }
 
 func (b Brain) proposeRules(p *Plan, subject string, draft Draft, edited []byte) error {

@@ -48,6 +48,7 @@ type Status struct {
 	Conflicts  []Conflict        `json:"conflicts"`
 	Rejected   []RecentRejection `json:"rejected"`
 	CoreFields []CoreField       `json:"core_fields"`
+	Pins       []Pin             `json:"pins"`
 	Ledgers    []Ledger          `json:"ledgers"`
 	// Local are the files that stay on this laptop, and Losses what a host dropped lately, newest first.
 	Local  []LocalFile `json:"local"`
@@ -97,7 +98,7 @@ func (b Brain) Status() (Status, error) {
 	report := Status{
 		Brain: store.Brain, Repository: store.Repository(), Config: store.ConfigPath(), Machine: config.Machine,
 		Remotes: []RemoteStatus{}, Problems: []brain.Problem{}, Held: []Secret{}, Conflicts: []Conflict{},
-		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Ledgers: []Ledger{}, Advice: []string{},
+		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Pins: []Pin{}, Ledgers: []Ledger{}, Advice: []string{},
 		Local: []LocalFile{}, Losses: []Loss{}, named: map[string]bool{},
 	}
 	notes := report.addService(store)
@@ -178,7 +179,7 @@ func (s *Status) addHistory(b Brain, view *history.View, notes state.Notes) erro
 	s.Advice = append(s.Advice, profile.Warnings(view.Rules)...)
 	since := time.Now().Add(-recentAge)
 	return errors.Join(s.addConflicts(view, notes), s.addFolder(b), s.addAhead(view), s.addHeld(view), s.addRejections(view, since),
-		s.addLosses(view, since), s.addCoreFields(view), s.addLedgers(view), s.adviseProfile(view))
+		s.addLosses(view, since), s.addCoreFields(view), s.addPins(view), s.addLedgers(view), s.adviseProfile(view))
 }
 
 func (s *Status) addFolder(b Brain) error {

@@ -20,9 +20,9 @@ const outdatedComment = "# A file that is already in history is never hidden.\n"
 // Edit returns rules.toml with another profile, unless that is "", and with these lines at the end of its ignore list,
 // where they replace any of the same pattern. The rest stays as it is, the owner's comments included.
 func Edit(data []byte, profile string, patterns []string) ([]byte, error) {
-	s, faults := read(data)
-	if len(faults) > 0 {
-		return nil, fmt.Errorf("%w\nUpgrade relic-sync if a newer one wrote that, or mend it with: relic-sync rules edit", errors.Join(faults...))
+	s, err := readToEdit(data)
+	if err != nil {
+		return nil, err
 	}
 	if profile != "" && profile != s.Profile {
 		data = setKey(data, "profile", "profile = "+quote(profile))
@@ -35,8 +35,17 @@ func Edit(data []byte, profile string, patterns []string) ([]byte, error) {
 	if !slices.Equal(list, s.Ignore) {
 		data = setKey(bytes.Replace(data, []byte(outdatedComment), nil, 1), "ignore", ignoreList(list))
 	}
-	_, err := Parse(data)
+	_, err = Parse(data)
 	return data, err
+}
+
+// readToEdit refuses rules that are not wholly understood, since an edit could lose a part of them.
+func readToEdit(data []byte) (settings, error) {
+	s, faults := read(data)
+	if len(faults) > 0 {
+		return s, fmt.Errorf("%w\nUpgrade relic-sync if a newer one wrote that, or mend it with: relic-sync rules edit", errors.Join(faults...))
+	}
+	return s, nil
 }
 
 // setKey puts line in the place of a top-level key and its value, or else at the start.

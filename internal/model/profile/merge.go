@@ -33,6 +33,7 @@ func Merge(base, earlier, later []byte) []byte {
 		Profile:   b.Profile,
 		Ignore:    mergeLists(old.Ignore, a.Ignore, b.Ignore, func(pattern string) string { return pattern }),
 		Overrides: mergeLists(old.Overrides, a.Overrides, b.Overrides, func(o override) string { return o.Pattern }),
+		Pins:      mergeLists(old.Pins, a.Pins, b.Pins, Pin.encode),
 	}
 	// If one side ignores what the other includes, it stays private.
 	patterns := merged.Ignore
@@ -54,7 +55,8 @@ func Merge(base, earlier, later []byte) []byte {
 }
 
 func (s settings) equal(other settings) bool {
-	return s.Profile == other.Profile && slices.Equal(s.Ignore, other.Ignore) && slices.Equal(s.Overrides, other.Overrides)
+	return s.Profile == other.Profile && slices.Equal(s.Ignore, other.Ignore) && slices.Equal(s.Overrides, other.Overrides) &&
+		slices.Equal(s.Pins, other.Pins)
 }
 
 // mergeLists merges by key. An edit beats a removal, and order is kept, since it decides which pattern wins:

@@ -9,7 +9,7 @@ import (
 // RulesVersion goes up whenever a verdict or a merge could come out differently.
 const RulesVersion = 2
 
-// Rules is a profile with the owner's overrides and ignore patterns: the contents of rules.toml. It is immutable.
+// Rules is a profile with the owner's overrides, ignore patterns and pins: the contents of rules.toml. It is immutable.
 // Other programs can call its methods, so what only relic-sync asks of it is a function of this package.
 type Rules struct {
 	settings settings

@@ -20,6 +20,7 @@ type settings struct {
 	Profile   string     `toml:"profile"`
 	Ignore    []string   `toml:"ignore"`
 	Overrides []override `toml:"override"`
+	Pins      []Pin      `toml:"pin"`
 }
 
 type override struct {
@@ -56,7 +57,7 @@ func read(data []byte) (s settings, faults []error) {
 		for _, e := range unknown.Errors {
 			line, _ := e.Position()
 			faults = append(faults, faultAt(line, fmt.Errorf(
-				"unknown key %q; the keys are format, profile and ignore, then pattern and rule under each [[override]]",
+				"unknown key %q; the keys are format, profile and ignore, then pattern and rule under each [[override]], and file and text under each [[pin]]",
 				strings.Join(e.Key(), "."))))
 		}
 	} else if err != nil {
@@ -80,6 +81,7 @@ func read(data []byte) (s settings, faults []error) {
 	s.Overrides = slices.DeleteFunc(s.Overrides, func(o override) bool {
 		return !check(o.Pattern, CheckPattern(o.Pattern)) || !check(string(o.Rule), ruleFault(o))
 	})
+	s.Pins = usablePins(s.Pins, check)
 	return s, faults
 }
 
@@ -154,6 +156,9 @@ func (r *Rules) Encode() []byte {
 	out.WriteString("#\n# [[override]]\n# pattern = \"INBOX/**\"\n# rule = \"free\"\n")
 	for _, o := range r.settings.Overrides {
 		fmt.Fprintf(&out, "\n[[override]]\npattern = %s\nrule = %s\n", quote(o.Pattern), quote(string(o.Rule)))
+	}
+	for _, pin := range r.settings.Pins {
+		out.WriteString(pin.encode())
 	}
 	return out.Bytes()
 }

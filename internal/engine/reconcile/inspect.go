@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -91,27 +92,47 @@ func (in *inspection) spareOlderHistory(arrived []brain.ID) {
 	in.outcome.Refused = slices.DeleteFunc(in.outcome.Refused, func(r history.Rejection) bool { return spared(r.Commit) })
 }
 
-// governing returns the rules that commit was bound by.
+// governing returns the rules that commit was bound by. Of parents with different rules, it takes the one whose rules
+// their merge has, so that a git pull does not shed the newer rules; or else the first.
 func (in *inspection) governing(commit gitstore.Commit) (*profile.Rules, error) {
+	var candidates []*profile.Rules
 	for _, parent := range commit.Parents {
 		rules, incoming := in.rules[parent]
 		if !incoming {
-			tree, err := in.TreeOf(parent)
-			if err != nil {
+			var err error
+			if rules, err = in.rulesAt(parent); err != nil {
 				return nil, err
 			}
-			if rules, err = in.StoredRules(tree); err != nil {
-				return nil, err
-			}
-			if rules == nil {
-				rules = in.ourRules
-			}
+			rules = cmp.Or(rules, in.ourRules)
 		}
-		if rules != nil {
-			return rules, nil
+		if rules != nil && !slices.ContainsFunc(candidates, sameAs(rules)) {
+			candidates = append(candidates, rules)
 		}
 	}
-	return nil, nil
+	if len(candidates) < 2 {
+		return cmp.Or(candidates...), nil
+	}
+	merged, err := in.mergeAll(commit.Parents)
+	if err != nil {
+		return nil, err
+	}
+	carried, err := in.StoredRules(merged)
+	if carried != nil && slices.ContainsFunc(candidates, sameAs(carried)) {
+		return carried, err
+	}
+	return candidates[0], err
+}
+
+func (in *inspection) rulesAt(commit brain.ID) (*profile.Rules, error) {
+	tree, err := in.TreeOf(commit)
+	if err != nil {
+		return nil, err
+	}
+	return in.StoredRules(tree)
+}
+
+func sameAs(rules *profile.Rules) func(*profile.Rules) bool {
+	return func(other *profile.Rules) bool { return other == rules || bytes.Equal(other.Encode(), rules.Encode()) }
 }
 
 // judge stages the repair of commit, if it needs one.

@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/dev/historytest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -57,4 +59,23 @@ func TestAnUnrelatedHistoryCannotRenameTheAgent(t *testing.T) {
 	assert.Equal(t, soul, read(t, b, outcome.Head, "SOUL.md"))
 	require.Len(t, outcome.Overruled, 1)
 	assert.Equal(t, other, read(t, b, outcome.Head, outcome.Overruled[0].Copies[0]))
+}
+
+func TestAGitPullDoesNotShedAPin(t *testing.T) {
+	b := historytest.New(t, profile.Relic, historytest.Files{"boat.md": "Never sail alone.\n"})
+	base := b.Head
+	rules, err := profile.SetPins(b.Rules.Encode(), []profile.Pin{{Path: "boat.md", Text: "Never"}})
+	require.NoError(t, err)
+	pinned := b.Add(historytest.Commit{Files: historytest.Files{brain.RulesPath: string(rules)}, ByOwner: true})
+	theirs := byPlainGit(t, b, base, historytest.Files{"note.md": "legal\n"})
+	b.Add(historytest.Commit{Files: historytest.Files{brain.RulesPath: string(rules)}, Parents: []brain.ID{theirs}})
+	pull, err := b.Repo.PutCommit(gitstore.Commit{
+		Tree: b.Tree, Parents: []brain.ID{theirs, pinned}, Author: history.Author, Time: historytest.Start, Message: "Merge\n",
+	})
+	require.NoError(t, err)
+
+	outcome := unite(t, b, pinned, byPlainGit(t, b, pull, historytest.Files{"boat.md": "Always sail alone.\n"}))
+
+	require.Len(t, outcome.Refused, 1)
+	assert.Equal(t, "Never sail alone.\n", read(t, b, outcome.Head, "boat.md"))
 }

@@ -124,7 +124,7 @@ func (s *Status) addPins(view *history.View) error {
 		isLocal, isThere := view.Rules.Local(pin.Path, false) != "", wordings[pin.Path].Has(pin.Text)
 		s.Pins = append(s.Pins, Pin{pin.Path, secrets.Mask(pin.Text), isThere && !isLocal})
 		if !isThere && !isLocal {
-			s.Advice = append(s.Advice, fmt.Sprintf(`%s has lost the pinned words "%s"; bring them back with relic-sync restore %s, or drop the pin with relic-sync rules unpin`,
+			s.Advice = append(s.Advice, fmt.Sprintf(`%s has lost the pinned words "%s"; write them back, or drop the pin with: relic-sync rules unpin %s TEXT`,
 				pin.Path, plain.Excerpt(pin.Text), diary.Quote(pin.Path)))
 		}
 	}

@@ -208,9 +208,13 @@ func (in *Intake) TakeLate(pace Pace, commit func(b Batch, absorbed map[string]b
 		}
 		writes := in.oldestPerPath(late)
 		in.returnAside(late)
-		b, _, err := in.finished(writes, nil, pace, &in.waitingLate)
-		if err != nil || b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
+		b, problems, err := in.finished(writes, nil, pace, &in.waitingLate)
+		if err != nil {
 			return err
+		}
+		in.notebook.SetLate(problems)
+		if b.IsEmpty() && len(absorbed) == len(in.At.Absorbed) {
+			return nil
 		}
 		tookAll := len(late) == len(writes)
 		for _, c := range b.Cases {

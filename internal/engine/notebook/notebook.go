@@ -21,15 +21,16 @@ type Notebook struct {
 	events *event.Bus
 
 	mu sync.Mutex
-	// The problems of notes are not used: they are made of the three fields below; saved is what the disk has.
-	notes, saved         state.Notes
-	failure              brain.Problem
-	unscanned, unapplied map[string]brain.Problem
+	// The problems of notes are not used: they are made of the fields below; saved is what the disk has.
+	notes, saved                   state.Notes
+	failure                        brain.Problem
+	unscanned, unmerged, unapplied map[string]brain.Problem
 }
 
 // Open starts from the stored notes, less their problems, which the first round finds again.
 func Open(store state.Store, events *event.Bus) *Notebook {
-	n := &Notebook{store: store, events: events, unscanned: map[string]brain.Problem{}, unapplied: map[string]brain.Problem{}}
+	n := &Notebook{store: store, events: events}
+	n.unscanned, n.unmerged, n.unapplied = map[string]brain.Problem{}, map[string]brain.Problem{}, map[string]brain.Problem{}
 	n.notes, n.saved = store.Notes(), store.Notes()
 	return n
 }
@@ -51,6 +52,7 @@ func (n *Notebook) copy() state.Notes {
 		notes.Problems = append(notes.Problems, n.failure)
 	}
 	problems := maps.Clone(n.unscanned)
+	maps.Copy(problems, n.unmerged)
 	maps.Copy(problems, n.unapplied)
 	for _, path := range slices.Sorted(maps.Keys(problems)) {
 		notes.Problems = append(notes.Problems, problems[path])
@@ -99,6 +101,11 @@ func (n *Notebook) SetScanned(roots []string, found []brain.Problem) {
 		}
 		return isRoot[name] || isRoot[""]
 	})
+}
+
+// SetLate replaces the problems of merging what reached files after they were swapped out.
+func (n *Notebook) SetLate(found []brain.Problem) {
+	n.setProblems(n.unmerged, found, func(string) bool { return true })
 }
 
 // SetApplied replaces the problems of writing the folder, but for those of the changes that were not tried.

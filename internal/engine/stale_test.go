@@ -352,3 +352,48 @@ func TestWriteThatWaitsBehindAReplacedOneIsKept(t *testing.T) {
 	a.sync()
 	requireOnce(t, a, user, nuts, bike, oboe)
 }
+
+func TestOurOwnVersionTakesBackNoWriteThatItDisplaced(t *testing.T) {
+	a, b := newLab(t).pair()
+	buffer := a.read(skill)
+	b.append(skill, nuts)
+	b.sync()
+	// A file that changes under the first try is swapped at the second, whatever it holds.
+	tries := [][]string{{"6. Cool\n"}, {"6. Cool\n" + bike, "6. Cool\n" + oboe}}
+	require.NoError(t, a.Exchange(t.Context(), "hub", false, func(step string, _, _ int) {
+		if step == "writing files" && len(tries) > 0 {
+			for _, added := range tries[0] {
+				a.write(skill, buffer+added)
+				a.Glimpse([]string{skill})
+			}
+			tries = tries[1:]
+		}
+	}))
+	converge(a, b)
+	requireOnce(t, b, skill, nuts, bike, oboe)
+}
+
+func TestLateWriteThatCannotBeJudgedIsNamed(t *testing.T) {
+	a, b := newLab(t).pair()
+	b.append(session, nuts)
+	b.sync()
+	merged := brain.BlobID([]byte(b.read(session))).String()
+	isSwapped := false
+	a.start().process.SetHook(func(op disktest.Op) error {
+		if op.Kind == disktest.Exchange && !isSwapped {
+			isSwapped = true
+			a.append(session, bike)
+		}
+		if isSwapped && strings.HasSuffix(op.Path, merged[2:]) {
+			return syscall.EIO
+		}
+		return nil
+	})
+	a.sync()
+	assert.Equal(t, []string{session}, a.problems())
+
+	a.process.SetHook(nil)
+	runUntilQuiet(a, func() bool { return strings.Contains(a.read(session), bike) })
+	requireOnce(t, a, session, nuts, bike)
+	assert.Empty(t, a.problems())
+}

@@ -85,6 +85,9 @@ func (in *Intake) setAside(swap brain.Change) {
 		stages = slices.Insert(stages, 0, stage{data: waiting.data})
 	}
 	delete(in.waiting, swap.Path)
+	for i := range stages {
+		stages[i].isNearSwap = true
+	}
 	if len(stages) > 0 {
 		in.aside[brain.Change{Path: swap.Path, Old: swap.Old}] = stages
 	}

@@ -28,6 +28,8 @@ type write struct {
 	folder.Found
 	// isSuperseded is set if the file holds another write by now.
 	isSuperseded bool
+	// WasSwappedOut is set if what superseded it is our own version, and so no later write that takes it back.
+	WasSwappedOut bool
 	shape
 }
 

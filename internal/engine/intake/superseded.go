@@ -34,6 +34,8 @@ func (in *Intake) keepWaiting(waiting settling) {
 type stage struct {
 	data   []byte
 	isOpen bool
+	// isNearSwap is set if it is not known whether the file held it before we swapped it, or after.
+	isNearSwap bool
 }
 
 // withSuperseded puts a write that the file no longer holds in the place of what it holds now, since it came first.
@@ -42,7 +44,7 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 	earlier := map[string][]stage{}
 	for key, w := range waiting {
 		if w.data != nil {
-			earlier[key] = []stage{{w.data, w.IsOpen}}
+			earlier[key] = []stage{{data: w.data, isOpen: w.IsOpen}}
 		}
 	}
 	for path, stages := range glimpsed {
@@ -92,7 +94,7 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 		if len(finished) == 0 {
 			continue
 		}
-		w := write{Write: now.Write, key: key, ours: now.ours, isSuperseded: true}
+		w := write{Write: now.Write, key: key, ours: now.ours, isSuperseded: true, WasSwappedOut: finished[0].isNearSwap && !isChanged}
 		w.Written.Executable = w.Seen.Executable
 		if w.Written.ID, err = in.History.PutBlob(finished[0].data); err != nil {
 			return nil, nil, err
@@ -138,7 +140,7 @@ func (in *Intake) sortStages(now write, stages []stage) (finished, torn []stage,
 	}
 	known, _ := in.History.ReadBlob(now.Seen.ID) // The guard copes without it.
 	whole := []stage{{data: known}}
-	stages = append(slices.Clip(stages), stage{last, now.IsOpen})
+	stages = append(slices.Clip(stages), stage{data: last, isOpen: now.IsOpen})
 	stages = slices.CompactFunc(stages, func(a, b stage) bool { return bytes.Equal(a.data, b.data) })
 	for i, s := range stages[:len(stages)-1] {
 		before, next := whole[len(whole)-1].data, stages[i+1].data

@@ -88,6 +88,9 @@ func (w *Writer) capture(roots []string, pace intake.Pace, progress brain.Progre
 		d := draftOf(batch)
 		var upToDate []brain.Change
 		for _, c := range batch.Cases {
+			if c.WasSwappedOut {
+				continue
+			}
 			change := brain.Change{Path: c.Path, Old: c.Seen, New: c.Written}
 			if d.found = append(d.found, change); c.Seen == c.Current {
 				upToDate = append(upToDate, change)

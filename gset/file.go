@@ -25,6 +25,9 @@ func mergeByRule(row profile.Row, name string, v versions, around surroundings) 
 	if data, ok := v.shortcut(row, around.template); ok {
 		return outcome{data: data}
 	}
+	if v.isStore(row) {
+		return outcome{data: mergeStore(v)}
+	}
 	if row.Rule == profile.Ledger || row.Rule == profile.Identity {
 		v = withoutPrompts(v, around.template)
 	}

@@ -37,6 +37,8 @@ func rebase(row profile.Row, path string, seen, current, written []byte) (result
 		return data, false
 	}
 	switch {
+	case v.isStore(row):
+		return mergeStore(v), false
 	case row.Rule == profile.State || row.Rule == profile.Records:
 		if !isValidJSON(written) {
 			return written, true

@@ -50,6 +50,7 @@ type Status struct {
 	CoreFields []CoreField       `json:"core_fields"`
 	Pins       []Pin             `json:"pins"`
 	Ledgers    []Ledger          `json:"ledgers"`
+	Stores     []HermesStore     `json:"stores"`
 	// Local are the files that stay on this laptop, and Losses what a host dropped lately, newest first.
 	Local  []LocalFile `json:"local"`
 	Losses []Loss      `json:"losses"`
@@ -99,7 +100,7 @@ func (b Brain) Status() (Status, error) {
 		Brain: store.Brain, Repository: store.Repository(), Config: store.ConfigPath(), Machine: config.Machine,
 		Remotes: []RemoteStatus{}, Problems: []brain.Problem{}, Held: []Secret{}, Conflicts: []Conflict{},
 		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Pins: []Pin{}, Ledgers: []Ledger{}, Advice: []string{},
-		Local: []LocalFile{}, Losses: []Loss{}, named: map[string]bool{},
+		Local: []LocalFile{}, Losses: []Loss{}, Stores: []HermesStore{}, named: map[string]bool{},
 	}
 	notes := report.addService(store)
 	for _, remote := range config.Remotes {
@@ -179,7 +180,7 @@ func (s *Status) addHistory(b Brain, view *history.View, notes state.Notes) erro
 	s.Advice = append(s.Advice, profile.Warnings(view.Rules)...)
 	since := time.Now().Add(-recentAge)
 	return errors.Join(s.addConflicts(view, notes), s.addFolder(b), s.addAhead(view), s.addHeld(view), s.addRejections(view, since),
-		s.addLosses(view, since), s.addCoreFields(view), s.addPins(view), s.addLedgers(view), s.adviseProfile(view))
+		s.addLosses(view, since), s.addCoreFields(view), s.addPins(view), s.addLedgers(view), s.addStores(view), s.adviseProfile(view))
 }
 
 func (s *Status) addFolder(b Brain) error {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/hermes"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -43,6 +44,7 @@ func (j *Judge) findShape(w *write, cut bool) error {
 	if found == (shape{}) || brain.BlobID(old) != w.Seen.ID {
 		return nil
 	}
+	cut = cut && j.isStreamable(w.Path, data)
 	if whole := data[:len(data)-len(lastPart(added))]; cut && !found.isTorn && !text.IsBlank(whole[size:]) {
 		found = shape{isCut: true}
 		w.Written.ID, err = j.History.PutBlob(whole)
@@ -52,7 +54,13 @@ func (j *Judge) findShape(w *write, cut bool) error {
 }
 
 // hasPlainLines reports whether each line of data ends in the byte LF.
-func hasPlainLines(data []byte) bool { return !text.IsBinary(data) && !text.IsUTF16(data) }
+func hasPlainLines(data []byte) bool { return bytes.IndexByte(data, 0) < 0 && !text.IsUTF16(data) }
+
+// isStreamable reports whether a last line with no end may be half-written, and so be dealt with apart from the rest.
+// In Hermes's store it is the end of a finished entry.
+func (j *Judge) isStreamable(path string, data []byte) bool {
+	return hasPlainLines(data) && !hermes.IsStore(j.Rules().Row(path).Store, data)
+}
 
 // lastPart returns what follows the last newline.
 func lastPart(data []byte) []byte { return data[bytes.LastIndexAny(data, "\r\n")+1:] }
@@ -74,7 +82,7 @@ func (j *Judge) keepLineOpen(c *Case) error {
 		if err != nil {
 			return err
 		}
-		if line := lastPart(written); len(line) > 0 && hasPlainLines(written) {
+		if line := lastPart(written); len(line) > 0 && j.isStreamable(c.Path, written) {
 			own, hasOwn = state.OpenLine{ID: brain.BlobID(line), Size: len(line)}, true
 		}
 	}
@@ -107,7 +115,7 @@ func (j *Judge) continueLine(c *Case, p *proposal) error {
 	}
 	held, current, written := versions[0], versions[1], versions[2]
 	added, isAppend := bytes.CutPrefix(written, held)
-	if !isAppend || !hasPlainLines(written) || !hasPlainLines(current) || p.folder.PutBack {
+	if !isAppend || !j.isStreamable(c.Path, written) || !j.isStreamable(c.Path, current) || p.folder.PutBack {
 		return nil
 	}
 	c.openLine = lastPart(written)

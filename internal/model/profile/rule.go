@@ -79,6 +79,8 @@ type Row struct {
 	Distinct bool
 	// Fields describes a State file.
 	Fields Fields
+	// Store is set for a file that merges as a set of Hermes's entries.
+	Store Store
 }
 
 // Fields names parts of a JSON object by dotted path, each part a path.Match pattern ("metrics.*", "*audit*").

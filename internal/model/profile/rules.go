@@ -63,14 +63,17 @@ func (r *Rules) Profile() string { return r.settings.Profile }
 func (r *Rules) Row(path string) Row {
 	overrides := len(r.settings.Overrides)
 	first := r.firstMatch(path, 0)
+	row := r.rows[first]
 	if first < overrides {
-		// An override that repeats the profile's rule must not cost a file its core fields.
-		if own := r.rows[r.firstMatch(path, overrides)]; own.Rule == r.rows[first].Rule {
-			own.Pattern = r.rows[first].Pattern
+		// An override that repeats the profile's rule must not cost a file its core fields, nor a looser one its entries.
+		if own := r.rows[r.firstMatch(path, overrides)]; own.Rule == row.Rule {
+			own.Pattern = row.Pattern
 			return own
+		} else if row.Rule == Open || row.Rule == Free {
+			row.Store = own.Store
 		}
 	}
-	return r.rows[first]
+	return row
 }
 
 func (r *Rules) firstMatch(path string, from int) int {

@@ -24,38 +24,21 @@ func removedCredentials(old, next []byte) []secrets.Finding {
 	return slices.DeleteFunc(found, func(credential secrets.Finding) bool { return surplus[credential.Fingerprint] <= 0 })
 }
 
-// withoutRemovedCredentials returns old with just one part of the write applied: the lines from which it takes
-// a credential are dropped, or replaced by at most as many. The rest of the write is then judged against that.
+// withoutRemovedCredentials excuses the lines of old from which the write takes a credential.
 func withoutRemovedCredentials(old, next []byte) []byte {
 	removed := removedCredentials(old, next)
 	if len(removed) == 0 {
 		return old
 	}
 	content, encoding := text.Decode(old)
-	oldLines, nextLines := markdown.Split(content), markdown.LinesOf(next)
+	oldLines := markdown.Split(content)
 	holds := make([]bool, len(oldLines))
 	for _, credential := range removed {
 		for i := credential.Line - 1; i < min(max(credential.Line, credential.LastLine), len(holds)); i++ {
 			holds[i] = true
 		}
 	}
-	result, at := markdown.Document{Encoding: encoding}, 0
-	for _, hunk := range text.Diff(markdown.Keys(oldLines), markdown.Keys(nextLines)) {
-		result.Lines = append(result.Lines, oldLines[at:hunk.OldStart]...)
-		at = hunk.OldEnd
-		if !slices.Contains(holds[hunk.OldStart:hunk.OldEnd], false) {
-			count := min(hunk.OldEnd-hunk.OldStart, hunk.NewEnd-hunk.NewStart)
-			result.Lines = append(result.Lines, nextLines[hunk.NewStart:hunk.NewStart+count]...)
-			continue
-		}
-		for i := hunk.OldStart; i < hunk.OldEnd; i++ {
-			if !holds[i] {
-				result.Lines = append(result.Lines, oldLines[i])
-			}
-		}
-	}
-	result.Lines = append(result.Lines, oldLines[at:]...)
-	return result.Bytes()
+	return withoutExcused(&markdown.Document{Encoding: encoding, Lines: oldLines}, holds, markdown.LinesOf(next))
 }
 
 // keyBlockLines maps the lines of private-key blocks to their kind; seen alone, such a line cannot be recognised.

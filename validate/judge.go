@@ -142,16 +142,19 @@ func (j *judge) judgeWrite(c change) {
 	}
 	j.parsed = nil
 	w := write{change: c, old: j.Read(c.Old.ID), next: j.Read(c.New.ID)}
-	if j.Err != nil {
-		return
+	if j.Err == nil && !j.refuseGarbled(w) {
+		j.judgeText(w)
 	}
+}
+
+func (j *judge) judgeText(w write) {
 	s := j.sightOf(w)
 	switch {
 	case s.isStale && j.carryOver(w, s.seen, s):
 	case s.isBehind && j.carryOver(w, s.held, sight{}):
 	case s.found.legal():
 		w.accept(s.found)
-	case c.row.Rule == profile.Archive && j.archiveBeside(w):
+	case w.row.Rule == profile.Archive && j.archiveBeside(w):
 	default:
 		j.refuse(w, s.found, s.seen)
 	}
@@ -195,11 +198,11 @@ func (j *judge) check(w write) ruling {
 	if found.legal() || isJSON(w.row.Rule) {
 		return found
 	}
-	withoutCredentials := withoutRemovedCredentials(w.old, w.next)
-	if bytes.Equal(withoutCredentials, w.old) {
+	excused := w.from(withoutRemovedCredentials(w.old, w.next)).withoutRemovedGarbage()
+	if bytes.Equal(excused, w.old) {
 		return found
 	}
-	w.old = withoutCredentials
+	w.old = excused
 	found = j.checkRule(w)
 	found.onlyAdds = false
 	return found

@@ -64,11 +64,11 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	case written.Illegal:
 	case isJSON(rule):
 		return nil
-	case !mayDropLines(w, s, folder) && !revives(false):
+	case !mayDropLines(w, s, folder) && !revives(false) && (s.found.onlyAdds || !w.from(s.held).replacesGarbage()):
 		return nil
 	}
 	if !s.found.onlyAdds && !isOld {
-		written.Written = j.withArchived(w, s.held)
+		written.Held, written.Written = w.from(s.held).withMendedLines(), j.withArchived(w, s.held)
 	}
 	seen, found := written.Find(j.earlier(w.Path, isOld || written.Illegal), j.readEarlier)
 	isStepBack := seen.Unchanged && !seen.Unmerged && !isOld && !written.Illegal

@@ -203,7 +203,7 @@ func TestWindowsEncodingsMerge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a, b := newLab(t).pair()
-			a.write(memory, save(testBrain()[memory]+entry("from a")))
+			require.NoError(t, a.ownerWrites(memory, save(testBrain()[memory]+entry("from a"))))
 			b.append(memory, entry("from b"))
 			converge(a, b)
 			merged := text.Of([]byte(a.read(memory)))

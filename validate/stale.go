@@ -65,7 +65,7 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	case isJSON(rule):
 		return nil
 	case !mayDropLines(w, s, folder) && !revives(false) && (s.found.onlyAdds || !w.from(s.held).replacesGarbage()):
-		return nil
+		return j.seenByRemover(w, s.held, folder)
 	}
 	if !s.found.onlyAdds && !isOld {
 		written.Held, written.Written = w.from(s.held).withMendedLines(), j.withArchived(w, s.held)

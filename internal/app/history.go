@@ -41,7 +41,7 @@ func (b Brain) logFilter(view *history.View, query LogQuery) (filter diary.Filte
 	if filter.Path, err = b.knownPath(view, query.Path); err != nil || query.Since == "" {
 		return filter, err
 	}
-	if span, isTime := when.Parse(query.Since, time.Now()); isTime {
+	if span, err := when.Parse(query.Since, time.Now()); err == nil {
 		filter.Since = span.Start.Truncate(time.Second)
 		return filter, nil
 	}

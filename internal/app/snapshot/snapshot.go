@@ -29,17 +29,16 @@ type Snapshot struct {
 	Label string
 }
 
-// Find returns the brain as it was at a commit or a time. A day stands for its end, and "" for now, held changes included.
+// Find returns the brain as it was at a commit or a time. A period stands for its end, and "" for now, held changes included.
 func Find(view *history.View, text string, now time.Time) (Snapshot, error) {
 	if text == "" {
 		head, err := view.Repo.ReadCommit(view.Head)
 		return Snapshot{Commit: head.ID, Tree: view.Current, Time: head.Time, Stored: view.Current, Label: "now"}, err
 	}
-	if span, isTime := when.Parse(text, now); isTime {
+	if span, err := when.Parse(text, now); err == nil {
 		return At(view, span.End, now)
-	}
-	if commitName(text) == nil {
-		return Snapshot{}, brain.Refuse("", fmt.Sprintf("%q is not a time that I understand", text), "give "+when.Examples)
+	} else if commitName(text) == nil {
+		return Snapshot{}, err
 	}
 	commit, err := Commit(view, text)
 	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err

@@ -2,133 +2,87 @@
 package when
 
 import (
+	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // Examples shows what may be typed, for help and errors.
-const Examples = `a commit, 2026-04-15, "2026-04-15 18:30", yesterday or "2h ago"`
+const Examples = `a commit, 2026-04-15, "15 April 18:30", yesterday, "last week" or "2h ago"`
+
+// mostWords bounds the search for a time of day among the words.
+const mostWords = 12
 
 // Format writes a time as Parse reads it.
 func Format(moment time.Time) string { return moment.Local().Format(time.DateTime) }
 
-// Span is a whole day, or one instant.
+// Span is a period such as a day or a week, from its first second to its last, or one instant.
 type Span struct{ Start, End time.Time }
 
-var (
-	datePattern     = regexp.MustCompile(`^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:t| |$)`)
-	quantityPattern = regexp.MustCompile(`^(\d{1,5}|an? )\s*([a-z]+)[, ]*`)
-	// idPattern keeps a commit such as 12d345d from being read as a number of days.
-	idPattern    = regexp.MustCompile(`^[0-9a-f]{5,}$`)
-	clockLayouts = []string{"15:04:05", "15:04", "3:04pm", "3:04 pm", "3pm", "3 pm"}
-	zoneLayouts  = []string{"Z07:00", "Z0700", " Z07:00", " Z0700"}
-)
+// Parse reads a date, a period, a time or a distance from now, in now's time zone unless the text has its own.
+// Every word must be understood, and what could be a commit's id is no time, but for a short distance such as 12d.
+func Parse(text string, now time.Time) (Span, error) {
+	spans := readings(normalize(text), now)
+	switch len(spans) {
+	case 0:
+		return Span{}, brain.Refuse("", fmt.Sprintf("%q is not a time that I understand", text), "give "+Examples)
+	case 1:
+		return spans[0], nil
+	}
+	return Span{}, brain.Refuse("", fmt.Sprintf("%q is ambiguous: the day or the month may come first", text),
+		"give "+spans[0].choice()+" or "+spans[1].choice())
+}
 
-// Parse reads a date, a time or a distance from now, in now's time zone unless the text has its own.
-func Parse(text string, now time.Time) (span Span, ok bool) {
-	text = strings.ToLower(strings.Join(strings.Fields(text), " "))
+// choice spells a day or an instant so that it has one reading.
+func (s Span) choice() string {
+	if s.Start.Equal(s.End) {
+		return s.Start.Format(`"2006-01-02 15:04:05" (2 January)`)
+	}
+	return s.Start.Format("2006-01-02 (2 January)")
+}
+
+// readings returns all that normalized text may mean.
+func readings(text string, now time.Time) []Span {
 	if text == "now" {
-		return Span{now, now}, true
+		return []Span{{now, now}}
 	}
-	if then, ok := Ago(text, now); ok && !idPattern.MatchString(text) {
-		return Span{then, then}, true
+	if then, ok := Ago(text, now); ok && match(`[0-9a-f]{5,}`, text) == nil {
+		return []Span{{then, then}}
 	}
-	day, clock, dated := cutDay(text, now)
-	if dated && clock == "" {
-		return Span{day, day.AddDate(0, 0, 1).Add(-time.Second)}, true
+	words := strings.Fields(text)
+	if match(`[0-9a-f]*`, text) != nil || len(words) > mostWords {
+		return nil
 	}
-	instant, ok := onDay(day, clock)
-	if !dated && instant.After(now) {
-		instant = instant.AddDate(0, 0, -1)
+	words, clock := cutClock(words)
+	words, part := cutPartOfDay(words)
+	date := strings.Join(words, " ")
+	if clock == nil && part == wholeDay {
+		return periods(date, now)
 	}
-	return Span{instant, instant}, ok
+	days := periods(date, now)
+	if then, ok := Ago(date, now); ok && strings.HasSuffix(date, "ago") {
+		days = []Span{dayOf(then)}
+	} else if date == "" {
+		days = []Span{dayOf(now)}
+	}
+	var spans []Span
+	for _, day := range days {
+		span, ok := part.on(day.Start, clock)
+		if date == "" && span.Start.After(now) {
+			span = Span{span.Start.AddDate(0, 0, -1), span.End.AddDate(0, 0, -1)}
+		}
+		if ok && day.End.Equal(dayOf(day.Start).End) {
+			spans = append(spans, span)
+		}
+	}
+	return spans
 }
 
-// cutDay returns the start of the day that text begins with, or else of today, and the rest of text.
-func cutDay(text string, now time.Time) (day time.Time, rest string, found bool) {
-	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
-	if match := datePattern.FindStringSubmatch(text); match != nil {
-		if day, err := time.ParseInLocation("2006-1-2", strings.Join(match[1:], "-"), now.Location()); err == nil {
-			return day, text[len(match[0]):], true
-		}
-	}
-	word, rest, _ := strings.Cut(text, " ")
-	switch word {
-	case "today", "今天":
-		return today, rest, true
-	case "yesterday", "昨天":
-		return today.AddDate(0, 0, -1), rest, true
-	}
-	for back := 1; back <= 7; back++ {
-		if day := today.AddDate(0, 0, -back); strings.EqualFold(word, day.Weekday().String()) {
-			return day, rest, true
-		}
-	}
-	return today, text, false
-}
-
-func onDay(day time.Time, clock string) (time.Time, bool) {
-	for _, layout := range clockLayouts {
-		if at, err := time.Parse(layout, clock); err == nil {
-			return time.Date(day.Year(), day.Month(), day.Day(), at.Hour(), at.Minute(), at.Second(), 0, day.Location()), true
-		}
-		for _, zone := range zoneLayouts {
-			text := day.Format(time.DateOnly) + " " + strings.NewReplacer("utc", "Z", "z", "Z").Replace(clock)
-			if at, err := time.Parse(time.DateOnly+" "+layout+zone, text); err == nil {
-				return at.In(day.Location()), true
-			}
-		}
-	}
-	return time.Time{}, false
-}
-
-// Ago goes back from now by a distance such as "6mo", "1h30m" or "3 days ago".
-func Ago(text string, now time.Time) (then time.Time, ok bool) {
-	text = strings.TrimSuffix(strings.ToLower(text), "ago")
-	for then = now; text != ""; {
-		match := quantityPattern.FindStringSubmatch(text)
-		if match == nil {
-			return then, false
-		}
-		count, err := strconv.Atoi(match[1])
-		if err != nil {
-			count = 1 // "an hour"
-		}
-		if then, ok = stepBack(then, count, match[2]); !ok {
-			break
-		}
-		text = text[len(match[0]):]
-	}
-	return then, ok
-}
-
-func stepBack(from time.Time, count int, unit string) (time.Time, bool) {
-	switch unit {
-	case "s", "sec", "secs", "second", "seconds":
-		return from.Add(-time.Duration(count) * time.Second), true
-	case "m", "min", "mins", "minute", "minutes":
-		return from.Add(-time.Duration(count) * time.Minute), true
-	case "h", "hr", "hrs", "hour", "hours":
-		return from.Add(-time.Duration(count) * time.Hour), true
-	case "d", "day", "days":
-		return from.AddDate(0, 0, -count), true
-	case "w", "week", "weeks":
-		return from.AddDate(0, 0, -7*count), true
-	case "mo", "month", "months":
-		return monthsBack(from, count), true
-	case "y", "year", "years":
-		return monthsBack(from, 12*count), true
-	}
-	return from, false
-}
-
-// monthsBack makes three months before 31 May the end of February, where AddDate would run on into March.
-func monthsBack(from time.Time, count int) time.Time {
-	then := from.AddDate(0, -count, 0)
-	if then.Day() != from.Day() {
-		return then.AddDate(0, 0, -then.Day())
-	}
-	return then
+// match returns the groups of a pattern that matches all of text, or nil. Patterns are compiled when they are used,
+// since hooks start this program for every tool call and read no times.
+func match(pattern, text string) []string {
+	return regexp.MustCompile(`^(?:` + pattern + `)$`).FindStringSubmatch(text)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // mergeJSON merges a State or Records file. If it cannot make one valid document, it keeps both files.
@@ -21,6 +22,10 @@ func mergeJSON(fields profile.Fields, v versions) outcome {
 	switch {
 	case same(v.sides[first], v.sides[second]) && (a == nil || base == nil):
 		return outcome{data: v.sides[first]}
+	case a != nil && text.IsBlank(v.sides[second]):
+		return outcome{data: v.sides[first]}
+	case b != nil && text.IsBlank(v.sides[first]):
+		return outcome{data: v.sides[second]}
 	case a != nil && b == nil:
 		return v.keepBoth(first)
 	case a == nil || a.Kind != b.Kind:
@@ -141,16 +146,16 @@ func compareStamps(a, b *jsondoc.Value) int {
 	if x, y := a.Rat(), b.Rat(); x != nil && y != nil {
 		return x.Cmp(y)
 	}
-	text := func(v *jsondoc.Value) string {
+	stamp := func(v *jsondoc.Value) string {
 		if v == nil {
 			return ""
 		}
 		return strings.Replace(v.Text, " ", "T", 1)
 	}
-	x, errA := time.Parse(time.RFC3339, text(a))
-	y, errB := time.Parse(time.RFC3339, text(b))
+	x, errA := time.Parse(time.RFC3339, stamp(a))
+	y, errB := time.Parse(time.RFC3339, stamp(b))
 	if errA != nil || errB != nil {
-		return strings.Compare(text(a), text(b))
+		return strings.Compare(stamp(a), stamp(b))
 	}
 	return x.Compare(y)
 }

@@ -22,6 +22,8 @@ func TestState(t *testing.T) {
 		{name: "arrays unite", base: `{"q":[1,2]}`, earlier: `{"q":[2,3,5]}`, later: `{"q":[1,2,4,5]}`, want: `{"q":[2,3,4,5]}`},
 		{name: "unknown fields", base: `{"a":1,"b":1,"c":1}`, earlier: `{"a":2,"c":2,"x":{"p":1}}`, later: `{"a":3,"b":1,"x":{"q":1}}`, want: `{"a":3,"c":2,"x":{"p":1,"q":1}}`},
 		{name: "an unset fixed field gives way", base: missing, earlier: `{"agent_id":"heron"}`, later: `{"agent_id":""}`, want: `{"agent_id":"heron"}`},
+		{name: "so does white space", base: missing, earlier: `{"agent_id":"heron"}`, later: `{"agent_id":" "}`, want: `{"agent_id":"heron"}`},
+		{name: "so does a blank file", base: missing, earlier: `{"agent_id":"heron"}`, later: "\n", want: `{"agent_id":"heron"}`},
 		{name: "two values of a fixed field", base: missing, earlier: `{"agent_id":"heron"}`, later: `{"agent_id":"egret"}`, want: `{"agent_id":"egret"}`, kept: `{"agent_id":"heron"}`},
 		{name: "a new layout is followed", base: `{"cycle":1}`, earlier: `{"cycle":2}`, later: "\ufeff{\r\n\t\"cycle\": 2\r\n}\r\n", want: "\ufeff{\r\n\t\"cycle\": 3\r\n}\r\n"},
 		{name: "the valid side keeps the name", base: `{}`, earlier: `{"a":1}`, later: `{"a":`, want: `{"a":1}`, kept: `{"a":`},

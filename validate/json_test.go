@@ -28,7 +28,9 @@ func TestState(t *testing.T) {
 	respelled := "{\n\t\"audit\": [2, {\"n\": 1.0, \"did\": \"login\"}],\n\t\"bootstrapped\": true,\n\t\"agent_id\": \"\\u006bite\"\n}\n"
 	fresh(state).accepts(path, windows(respelled))
 	fresh(state).accepts(path, utf16(state))
-	fresh(`{"agent_id": "", "bootstrapped": false}`).accepts(path, state)
+	for _, unset := range []string{`""`, `" "`, `null`, `{}`} {
+		fresh(`{"agent_id": `+unset+`, "bootstrapped": false}`).accepts(path, state)
+	}
 	fresh(`{"broken`).accepts(path, state)
 	fresh(gone).accepts(path, "")
 	assert.Contains(t, fresh(gone).refuses(path, "{").Reason, "line 1")

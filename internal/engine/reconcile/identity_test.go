@@ -16,7 +16,7 @@ func TestAnUnsetFixedFieldIsNoDifference(t *testing.T) {
 			return map[string][]byte{"STATEFILE.json": []byte(state)}[path], nil
 		}
 	}
-	for state, want := range map[string]int{`{"agent_id": "b"}`: 1, `{"agent_id": ""}`: 0, `{"agent_id": null}`: 0, `{}`: 0, `{`: 0} {
+	for state, want := range map[string]int{`{"agent_id": "b"}`: 1, `{"agent_id": ""}`: 0, `{"agent_id": " \t"}`: 0, `{"agent_id": 0}`: 1, `{"agent_id": null}`: 0, `{}`: 0, `{`: 0} {
 		differences, err := Differences(rules, withState(`{"agent_id": "a"}`), withState(state))
 		require.NoError(t, err)
 		assert.Len(t, differences, want, state)

@@ -42,8 +42,10 @@ type Member struct {
 // Is reports whether v is present and of this kind.
 func (v *Value) Is(kind Kind) bool { return v != nil && v.Kind == kind }
 
-// IsUnset reports whether a field has no value yet: it is missing, null or "".
-func (v *Value) IsUnset() bool { return v == nil || v.Kind == Null || v.Kind == String && v.Text == "" }
+// IsUnset reports whether a field has no value yet: it is missing, null, empty, or only white space.
+func (v *Value) IsUnset() bool {
+	return v == nil || v.Kind != Bool && v.Kind != Number && strings.TrimSpace(v.Text) == "" && len(v.Items)+len(v.Members) == 0
+}
 
 // IsTrue reports whether v is the boolean true.
 func (v *Value) IsTrue() bool { return v.Is(Bool) && v.Literal == "true" }

@@ -38,6 +38,9 @@ func mergeByRule(row profile.Row, name string, v versions, around surroundings) 
 		if v.isDamaged() {
 			return v.keepBoth(second)
 		}
+		if longer, ok := v.longerLedger(around.archived); ok {
+			return outcome{data: longer}
+		}
 		return outcome{data: mergeLedger(v, around.archived)}
 	case profile.Log, profile.Journal, profile.Archive, profile.Sealed:
 		if longer, ok := v.longer(); ok {
@@ -62,6 +65,9 @@ func (v versions) shortcut(row profile.Row, template markdown.Template) ([]byte,
 	// Two sides that both counted from 10 to 11 are equal, yet their merge says 12.
 	counts := row.Rule == profile.State && !same(v.base, v.sides[first]) && !same(v.base, v.sides[second])
 	if data, ok := v.oneSided(); ok && !counts {
+		return data, true
+	}
+	if data, ok := v.sameText(row); ok {
 		return data, true
 	}
 	switch row.Rule {

@@ -42,7 +42,7 @@ func (m *treeMerge) overruleFreshInstall(sides [2]Side) brain.Edits {
 			for _, path := range shared {
 				decided[path] = m.File(tree, path)
 				// An agent that is past its first run may have lived long without a name that we can find.
-				if loser := m.File(m.trees[other(side)], path); loser.ID != decided[path].ID && !hasScript[other(side)] {
+				if loser := m.File(m.trees[other(side)], path); !hasScript[other(side)] && !m.haveSameText(loser, decided[path]) {
 					m.copies = append(m.copies, keptVersion{path, loser, brain.ArchivedVersion})
 				}
 			}

@@ -17,12 +17,12 @@ func isLineLog(row profile.Row, name string, v versions) bool {
 	return row.Rule.IsLog() && !brain.IsJSON(name) && !v.isBinary()
 }
 
-func (v versions) extends(side int) bool { return bytes.HasPrefix(v.sides[side], v.base) }
+func (v versions) extends(side int) bool { return text.Continues(v.base, v.sides[side]) }
 
 // longer returns the side that only continues the other, if both extend the base.
 func (v versions) longer() ([]byte, bool) {
 	for _, side := range bothSides {
-		if v.extends(other(side)) && bytes.HasPrefix(v.sides[side], v.sides[other(side)]) {
+		if v.extends(other(side)) && text.Continues(v.sides[other(side)], v.sides[side]) {
 			return v.sides[side], true
 		}
 	}
@@ -117,27 +117,26 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 	case v.base == nil && continues:
 		return longer, false
 	case v.base == nil && isLineLog(row, name, v):
-		return appendLines(current, written, current, row.Distinct), false
+		return appendLines(current, written, row.Distinct), false
 	case v.base == nil:
 		return written, true
+	case bytes.HasPrefix(written, v.base) && row.Rule != profile.Sealed:
+		return appendTo(current, v.base, written, row.Distinct), false
+	case text.Same(current, written), v.isRespelled(second):
+		return current, false
+	case v.isRespelled(first):
+		return written, false
 	case v.extends(second) && row.Rule != profile.Sealed:
 		return appendTo(current, v.base, written, row.Distinct), false
-	case same(current, written):
-		return current, false
 	case row.Rule == profile.Sealed || brain.IsJSON(name) || v.isBinary():
 		return written, true
-	}
-	seenKeys, writtenKeys := readPlain(v.base).keys, readPlain(written).keys
-	if len(writtenKeys) > len(seenKeys) && commonStart(seenKeys, writtenKeys) == len(seenKeys) {
-		return appendLines(current, written, v.base, row.Distinct), false
 	}
 	return mergeLog(v, row.Distinct), false
 }
 
-// appendLines appends the lines of written that follow its common start with seen, line endings aside.
-// With no version seen, the caller passes current, and a text that is already there is not added again.
-func appendLines(current, written, seen []byte, distinct bool) []byte {
-	old, next := readPlain(seen), readPlain(written)
+// appendLines appends the lines of written that follow its common start with current, unless they are there already.
+func appendLines(current, written []byte, distinct bool) []byte {
+	old, next := readPlain(current), readPlain(written)
 	if text.OnlyAdds(next.keys, old.keys) {
 		return current
 	}
@@ -146,13 +145,11 @@ func appendLines(current, written, seen []byte, distinct bool) []byte {
 
 // appendTo appends to current what written, which extends seen, has after it.
 func appendTo(current, seen, written []byte, distinct bool) []byte {
-	if isBinary(current) || isBinary(written) || text.IsDamaged(seen) {
-		return slices.Concat(current, written[len(seen):])
+	if rest, isExact := bytes.CutPrefix(written, seen); isExact && (isBinary(current) || isBinary(written) || text.IsDamaged(seen)) {
+		return slices.Concat(current, rest)
 	}
-	old, next := text.Of(seen), text.Of(written)
-	// A few bytes can read as something else once more follow, such as half a BOM.
-	added, _ := strings.CutPrefix(next, old)
-	if unfinished := text.Unfinished(old); unfinished != "" {
+	added := text.Added(seen, written)
+	if unfinished := text.Unfinished(text.Of(seen)); unfinished != "" {
 		content, f := decode(current)
 		if text.Unfinished(content) == unfinished {
 			return append(slices.Clip(current), f.encoding.EncodePart(added)...)

@@ -19,7 +19,7 @@ func TestCopiedPassages(t *testing.T) {
 		{name: "not at the start", base: "a\n", earlier: "a\nx\n" + p, later: "a\ny\n" + p, want: "a\nx\n" + p + "y\n" + p},
 		{name: "equal lines after it", base: "a\n", earlier: "a\n" + p + "x\nok\n", later: "a\n" + p + "y\nok\n", want: "a\n" + p + "x\nok\ny\nok\n"},
 		{name: "other line endings", base: "a\n", earlier: "a\n" + p + "x\n", later: "a\n" + crlf(p+"y\n"), want: "a\n" + p + "x\ny\r\n"},
-		{name: "all that a converted side added", base: "a\n", earlier: crlf("a\n" + p + "\n"), later: "a\n" + p + "\ny\n", want: crlf("a\n" + p + "\ny\n")},
+		{name: "all that a converted side added", base: "a\n", earlier: crlf("a\n" + p + "\n"), later: "a\n" + p + "\ny\n", want: "a\n" + p + "\ny\n"},
 		{name: "a base with no final newline", base: "a", earlier: "a\n" + p + "x", later: "a\n" + p + "y", want: "a\n" + p + "x\ny"},
 		{name: "an addition further up", base: "a\nb\n", earlier: "a\nup\nb\n" + p + "x\n", later: "a\nb\n" + p + "y\n", want: "a\nup\nb\n" + p + "x\ny\n"},
 		{name: "further up, and an addition that ends as the base does",

@@ -67,7 +67,9 @@ type treeMerge struct {
 // mergePath merges a path that both sides changed, the earlier to a and the later to b.
 func (m *treeMerge) mergePath(name string, base, a, b brain.File) brain.File {
 	if !a.Exists() || !b.Exists() {
-		return cmp.Or(a, b) // An edit beats a deletion.
+		// An edit beats a deletion, but another spelling is no edit.
+		left := cmp.Or(a, b)
+		return choose(left.Exists() && left.Executable == base.Executable && m.haveSameText(left, base), brain.File{}, left)
 	}
 	merged := brain.File{ID: changed(base.ID, a.ID, b.ID), Executable: changed(base.Executable, a.Executable, b.Executable)}
 	row := m.rules.Row(name)
@@ -80,6 +82,9 @@ func (m *treeMerge) mergePath(name string, base, a, b brain.File) brain.File {
 		result.data = profile.Merge(v.base, v.sides[first], v.sides[second])
 	} else if around := m.surroundingsOf(row, name, base, v); m.Err == nil {
 		result = mergeFile(row, name, v, around)
+	}
+	if result.clash {
+		result = m.withoutFalseClash(row, name, v, result)
 	}
 	files := [2]brain.File{a, b}
 	if result.clash {

@@ -65,7 +65,7 @@ func (j *judge) extendKeptCopy(w write) bool {
 			continue
 		}
 		extended := w.next
-		if bytes.HasPrefix(data, extended) && isOtherDocument(w.old, w.next) {
+		if text.Continues(extended, data) && isOtherDocument(w.old, w.next) {
 			extended = data
 		} else if !bytes.HasPrefix(extended, data) {
 			extra, extends := cutPrefixLines(markdown.LinesOf(w.next), markdown.LinesOf(data))

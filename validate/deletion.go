@@ -88,7 +88,7 @@ func (c change) mayMove() bool {
 	return c.row.Removable || !c.row.Pinned && (rule == profile.Open || rule == profile.Version || rule == profile.Curated && c.row.Pattern != c.Path)
 }
 
-// matchMoves gives each new path to at most one deletion whose bytes it starts with. Equal files cost no read.
+// matchMoves gives each new path to at most one deletion whose text it starts with. Equal files cost no read.
 func (j *judge) matchMoves(deleted, created []change) {
 	// Equal files that keep their name are paired first, as when a folder is renamed; then those of any name.
 	for _, nameOf := range []func(string) string{path.Base, func(string) string { return "" }} {
@@ -100,8 +100,12 @@ func (j *judge) matchMoves(deleted, created []change) {
 		deleted = slices.DeleteFunc(deleted, func(c change) bool { return c.verdict.MovedTo != "" })
 		created = slices.DeleteFunc(created, func(c change) bool { return used[c.Path] })
 	}
-	if len(deleted) > 0 && len(created) > 0 {
-		j.matchPrefixes(deleted, created)
+	// The bytes come first, since text that gained a NUL is no longer normalized as its start is.
+	for _, read := range []func(brain.ID) []byte{j.Read, func(id brain.ID) []byte { return text.Normalized(j.Read(id)) }} {
+		if len(deleted) > 0 && len(created) > 0 {
+			created = matchPrefixes(deleted, created, read)
+			deleted = slices.DeleteFunc(deleted, func(c change) bool { return c.verdict.MovedTo != "" })
+		}
 	}
 }
 
@@ -111,32 +115,41 @@ type prefix struct {
 	sum    uint32
 }
 
-// matchPrefixes reads each file once. A new file takes the longest deletion that fits, which pairs as many as can be.
-func (j *judge) matchPrefixes(deleted, created []change) {
+// matchPrefixes reads each file once, and returns the new files that are left. A new file takes the longest deletion
+// that fits, which pairs as many as can be.
+func matchPrefixes(deleted, created []change, read func(brain.ID) []byte) (unused []change) {
+	type start struct {
+		id brain.ID
+		prefix
+	}
 	waiting, prefixes, lengths := map[brain.ID][]change{}, map[prefix]int{}, map[int]bool{}
-	prefixOf := map[brain.ID]prefix{}
+	starts := map[brain.ID]start{}
 	for _, c := range deleted {
-		if waiting[c.Old.ID] == nil {
-			data := j.Read(c.Old.ID)
-			prefixOf[c.Old.ID] = prefix{len(data), crc32.ChecksumIEEE(data)}
-			lengths[len(data)] = true
+		s, known := starts[c.Old.ID]
+		if !known {
+			data := read(c.Old.ID)
+			s = start{brain.BlobID(data), prefix{len(data), crc32.ChecksumIEEE(data)}}
+			starts[c.Old.ID], lengths[len(data)] = s, true
 		}
-		prefixes[prefixOf[c.Old.ID]]++
-		waiting[c.Old.ID] = append(waiting[c.Old.ID], c)
+		prefixes[s.prefix]++
+		waiting[s.id] = append(waiting[s.id], c)
 	}
 	sorted, left := slices.Sorted(maps.Keys(lengths)), len(deleted)
 	for i := 0; i < len(created) && left > 0; i++ {
-		data := j.Read(created[i].verdict.Result.ID)
+		data := read(created[i].verdict.Result.ID)
+		unused = append(unused, created[i])
 		for _, fit := range slices.Backward(fittingPrefixes(data, sorted, prefixes)) {
 			id := brain.BlobID(data[:fit.length])
 			if queue := waiting[id]; len(queue) > 0 {
 				queue[0].verdict.MovedTo, waiting[id] = created[i].Path, queue[1:]
 				prefixes[fit]--
 				left--
+				unused = unused[:len(unused)-1]
 				break
 			}
 		}
 	}
+	return unused
 }
 
 func fittingPrefixes(data []byte, lengths []int, wanted map[prefix]int) []prefix {

@@ -15,12 +15,15 @@ func TestMoves(t *testing.T) {
 		first, written files
 		movedTo        files
 	}{
-		"a rename":             {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "x"}, files{"a": "b"}},
-		"a rename and append":  {profile.Relic, files{"a": "x"}, files{"a": gone, "ARCHIVE/b": "xy"}, files{"a": "ARCHIVE/b"}},
-		"a rename and edit":    {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "yx"}, files{"a": ""}},
-		"onto an old path":     {profile.Relic, files{"a": "x", "b": "y"}, files{"a": gone, "b": "x"}, files{"a": ""}},
-		"to a refused path":    {profile.Relic, files{"a": "x"}, files{"a": gone, ".git/a": "x"}, files{"a": ""}},
-		"equal files into one": {profile.Relic, files{"a": "x", "b": "x"}, files{"a": gone, "b": gone, "c/b": "x"}, files{"a": "", "b": "c/b"}},
+		"a rename":               {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "x"}, files{"a": "b"}},
+		"a rename and append":    {profile.Relic, files{"a": "x"}, files{"a": gone, "ARCHIVE/b": "xy"}, files{"a": "ARCHIVE/b"}},
+		"other line endings":     {profile.Relic, files{"a": "x\n"}, files{"a": gone, "b": windows("x\n")}, files{"a": "b"}},
+		"converted and added to": {profile.Relic, files{"a": windows("x\n")}, files{"a": gone, "b": "x\ny\n"}, files{"a": "b"}},
+		"a converted binary":     {profile.Relic, files{"a": "\x00\n"}, files{"a": gone, "b": "\x00\r\n"}, files{"a": ""}},
+		"a rename and edit":      {profile.Relic, files{"a": "x"}, files{"a": gone, "b": "yx"}, files{"a": ""}},
+		"onto an old path":       {profile.Relic, files{"a": "x", "b": "y"}, files{"a": gone, "b": "x"}, files{"a": ""}},
+		"to a refused path":      {profile.Relic, files{"a": "x"}, files{"a": gone, ".git/a": "x"}, files{"a": ""}},
+		"equal files into one":   {profile.Relic, files{"a": "x", "b": "x"}, files{"a": gone, "b": gone, "c/b": "x"}, files{"a": "", "b": "c/b"}},
 		"nested prefixes": {
 			profile.Relic, files{"a": "x", "b": "xy"}, files{"a": gone, "b": gone, "c": "xyz", "d": "xz"}, files{"a": "d", "b": "c"},
 		},

@@ -1,16 +1,16 @@
 package validate
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // checkJournal tells an edit of a day's note from another text written over it.
 func (j *judge) checkJournal(w write) ruling {
-	if bytes.HasPrefix(w.next, w.old) {
+	if text.Continues(w.old, w.next) {
 		return ruling{onlyAdds: true}
 	}
 	old, next := j.parse(w.old), j.parse(w.next)

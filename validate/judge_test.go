@@ -161,8 +161,8 @@ func requireNothingLost(t require.TestingT, before, after files) {
 			require.Positive(t, held[key], key)
 		}
 	}
-	require.True(t, strings.HasPrefix(after[session], before[session]))
-	require.True(t, strings.HasPrefix(after[monthly], before[monthly]))
+	require.True(t, text.Continues([]byte(before[session]), []byte(after[session])))
+	require.True(t, text.Continues([]byte(before[monthly]), []byte(after[monthly])))
 	require.Contains(t, strings.Join(markdown.Keys(markdown.LinesOf([]byte(after["SOUL.md"]))), "\n"), "Juniper")
 }
 

@@ -16,7 +16,7 @@ import (
 const shortestDocument = 3
 
 func checkLog(w write) ruling {
-	extends := bytes.HasPrefix(w.next, w.old)
+	extends := text.Continues(w.old, w.next)
 	switch {
 	case w.row.Distinct && (extends || keepsJSONLines(w.old, w.next)):
 		found := checkJSONLines(w.old, w.next)
@@ -24,7 +24,7 @@ func checkLog(w write) ruling {
 		return found
 	case extends:
 		return ruling{onlyAdds: true}
-	case bytes.HasPrefix(w.old, w.next):
+	case text.Continues(w.next, w.old):
 		return ruling{reason: "the end of the file was cut off"}
 	}
 	return ruling{reason: "it changes what was already written"}

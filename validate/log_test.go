@@ -18,11 +18,13 @@ func keptCopy(path, text string) string { return brain.KeptCopy(path, brain.Blob
 func TestLogsAndArchivesOnlyGrowAtTheEnd(t *testing.T) {
 	for _, path := range []string{session, monthly} {
 		b := newBrain(t, profile.Relic, files{path: chat})
-		for _, text := range []string{gone, "", chat[:20], "Short.\n", "Preface\n" + chat, edit(chat, "winter", "June"), windows(chat)} {
+		for _, text := range []string{gone, "", chat[:20], "Short.\n", "Preface\n" + chat, edit(chat, "winter", "June"), windows(chat[:20])} {
 			b.refuses(path, text)
 		}
 		assert.True(t, b.accepts(path, chat+"Ada: and").OnlyAdds)
 		b.accepts(path, chat+"Ada: and pears?\n")
+		b.accepts(path, windows(b.text(path)))
+		b.accepts(path, utf16(chat+"Ada: and pears?\nJuniper: Too.\n"))
 	}
 }
 
@@ -80,6 +82,11 @@ func TestKeptCopyNeverReplacesAFile(t *testing.T) {
 	assert.Len(t, b.save(session, otherChat).Copies, 1)
 	assert.Equal(t, "Something else.\n", b.text(taken))
 	assert.Len(t, b.files(), 3)
+}
+
+func TestLineEndingsCountInABinary(t *testing.T) {
+	b := newBrain(t, profile.Relic, files{"ARCHIVE/a.png": "PNG\x00\n"})
+	assert.True(t, b.save("ARCHIVE/a.png", "PNG\x00\r\n").Rejected)
 }
 
 func TestOverwrittenBinaryIsKept(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/origin"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // sources is all that a judge reads and writes. A failure voids every verdict.
@@ -64,6 +65,8 @@ type datedPast interface {
 func (s *sources) folder(c brain.Change) (folder origin.Folder, isLocal bool) {
 	if past, known := s.past.(datedPast); known {
 		if folder, isLocal = past.Folder(c.Path); isLocal {
+			// A file from a backup or another checkout has missed nothing if it has just the text that it replaces.
+			folder.Backdated = folder.Backdated && !text.Same(s.Read(folder.Held.ID), s.Read(c.New.ID))
 			return folder, true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -99,7 +100,7 @@ func (r *reversal) origins(changes []brain.Change, moved []string) (map[string]b
 				if err != nil {
 					return nil, err
 				}
-				if bytes.HasPrefix(data, start) {
+				if text.Continues(start, data) {
 					origins[change.Path], removed[other.Old.ID] = same[0], same[1:]
 					break
 				}

@@ -1,12 +1,12 @@
 package reconcile
 
 import (
-	"bytes"
 	"path"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // AreStrangers reports whether a folder with these files is filled, and has no file and no core field in common with
@@ -30,7 +30,7 @@ func AreStrangers(rules *profile.Rules, files []string, ours, theirs Reader) (bo
 			return false, err
 		}
 		if doc := markdown.Parse(our); !doc.Unfilled(markdown.ParseTemplate(template)) {
-			if bytes.Equal(our, their) || sharesText(rules.Row(name), doc, markdown.Parse(their)) {
+			if text.Same(our, their) || sharesText(rules.Row(name), doc, markdown.Parse(their)) {
 				return false, nil
 			}
 			filled = true
@@ -41,9 +41,9 @@ func AreStrangers(rules *profile.Rules, files []string, ours, theirs Reader) (bo
 
 func sharesText(row profile.Row, ours, theirs *markdown.Document) bool {
 	agrees := func(core markdown.Core) bool { return len(theirs.Missing(core, nil)) == 0 }
-	text := slices.DeleteFunc(slices.Clone(ours.Lines), func(line markdown.Line) bool {
+	body := slices.DeleteFunc(slices.Clone(ours.Lines), func(line markdown.Line) bool {
 		return line.Key == "" || line.Bookkeeping != markdown.None ||
 			slices.Contains([]markdown.Kind{markdown.Heading, markdown.Break, markdown.FrontMatter, markdown.Fence}, line.Kind)
 	})
-	return len(markdown.Missing(theirs.Lines, text)) < len(text) || slices.ContainsFunc(ours.CoreFields(row.Core, nil), agrees)
+	return len(markdown.Missing(theirs.Lines, body)) < len(body) || slices.ContainsFunc(ours.CoreFields(row.Core, nil), agrees)
 }

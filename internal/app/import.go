@@ -114,7 +114,7 @@ func unite(p *Plan, incoming *bundle.Import, soul Side) (brain.Edits, error) {
 	}
 	edits, err := incoming.Unite(differences, soul == RemoteSide)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("nothing was imported: %w", err)
 	}
 	changed, copies := incoming.Notable(edits)
 	p.list("Files of yours that change:", changed)

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -9,8 +8,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // Import is a source made ready for one brain.
@@ -32,7 +31,7 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 		return nil, err
 	}
 	im := &Import{blobs: NewWorkspace(blobs, source), rules: rules, local: local, incoming: maps.Clone(source.Files)}
-	if err := im.checkJSON(); err != nil {
+	if err := im.judgeIncoming(); err != nil {
 		return nil, err
 	}
 	if !isSoul(source.Files) {
@@ -53,20 +52,6 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 	return im, err
 }
 
-// checkJSON stands in for the guard, which does not judge the owner's changes.
-func (im *Import) checkJSON() error {
-	for _, name := range slices.Concat(im.rules.Paths(profile.State), im.rules.Paths(profile.Records)) {
-		data, err := brain.ReadPath(im.incoming, im.blobs, name)
-		if err == nil && data != nil {
-			_, err = jsondoc.Parse(data)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return nil
-}
-
 // Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.
 func (im *Import) Differences() ([]reconcile.Difference, error) {
 	reader := func(tree brain.Tree) reconcile.Reader {
@@ -75,14 +60,14 @@ func (im *Import) Differences() ([]reconcile.Difference, error) {
 	return reconcile.Differences(im.rules, reader(im.local), reader(im.incoming))
 }
 
-// Unite returns the edits to the brain. In a clash the brain's file keeps its name.
+// Unite returns the edits to the brain, unless the guard would refuse one. In a clash the brain's file keeps its name.
 // Of a file with differences one version stays whole, the import's if takeIncoming is set, and the other is archived.
 func (im *Import) Unite(differences []reconcile.Difference, takeIncoming bool) (brain.Edits, error) {
 	local, merged := maps.Clone(im.local), maps.Clone(im.incoming)
-	for name, file := range merged {
-		// Many zip tools drop the executable bit.
-		if local[name].ID == file.ID {
-			merged[name] = local[name]
+	for name, file := range im.incoming {
+		var err error
+		if merged[name], err = im.offered(name, file); err != nil {
+			return nil, err
 		}
 	}
 	winner, loser := local, merged
@@ -99,7 +84,41 @@ func (im *Import) Unite(differences []reconcile.Difference, takeIncoming bool) (
 		return nil, err
 	}
 	maps.Copy(merged, merge)
-	return im.editsTo(merged), nil
+	edits := im.editsTo(merged)
+	return edits, im.judgeEdits(edits, overruled)
+}
+
+// offered returns the version with which an incoming file enters the merge.
+func (im *Import) offered(name string, file brain.File) (brain.File, error) {
+	own := im.local[name]
+	if !own.Exists() {
+		return file, nil
+	}
+	// Many zip tools drop the executable bit, and a checkout may have converted the line endings.
+	if own.ID == file.ID {
+		return own, nil
+	}
+	versions, err := brain.ReadAll(im.blobs, own, file)
+	if err != nil || text.Same(versions[0], versions[1]) {
+		return own, err
+	}
+	// A merge would put the import's lines first, and a log only grows at its end.
+	if im.rules.Row(name).Rule == profile.Log {
+		return im.addedToOwn(name, file)
+	}
+	return file, nil
+}
+
+// addedToOwn returns the brain's version with what file has more, or file itself if the two cannot be made one.
+func (im *Import) addedToOwn(name string, file brain.File) (brain.File, error) {
+	versions, err := brain.ReadAll(im.blobs, im.local[name], file)
+	if err != nil {
+		return file, err
+	}
+	if data, clash := gset.Rebase(im.rules.Row(name), name, nil, versions[0], versions[1]); !clash {
+		file.ID = im.blobs.put(data).ID
+	}
+	return file, nil
 }
 
 func (im *Import) editsTo(merged brain.MapTree) brain.Edits {

@@ -89,8 +89,13 @@ func TestALargeImportComesInParts(t *testing.T) {
 	assert.Equal(t, finch, contents(t, tree, blobs))
 }
 
-func TestBrokenStateIsRefused(t *testing.T) {
-	tree, blobs := stored(nil)
-	_, err := NewImport(sourceOf(t, texts{"SOUL.md": "", "STATEFILE.json": "{\n,"}), tree, blobs, rulesOf(t, profile.ACRS))
-	assert.ErrorContains(t, err, "STATEFILE.json: line 2")
+func TestTheSameTextChangesNothing(t *testing.T) {
+	converted := texts{}
+	for name, content := range finch {
+		converted[name] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
+	}
+	got, _ := imported(t, finch, converted)
+	assert.Equal(t, finch, got)
+	got, _ = imported(t, converted, finch)
+	assert.Equal(t, converted, got)
 }

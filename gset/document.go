@@ -65,11 +65,11 @@ func withoutPrompts(v versions, template markdown.Template) versions {
 	return v
 }
 
-// readCore returns the lines of each core field of one version.
-func readCore(data []byte, fields []profile.CoreField, template markdown.Template) map[profile.CoreField][]string {
-	values := map[profile.CoreField][]string{}
+// readCore returns each core field of one version.
+func readCore(data []byte, fields []profile.CoreField, template markdown.Template) map[profile.CoreField]markdown.Core {
+	values := map[profile.CoreField]markdown.Core{}
 	for _, core := range markdown.Parse(data).CoreFields(fields, template) {
-		values[core.Field] = core.Values
+		values[core.Field] = core
 	}
 	return values
 }
@@ -87,12 +87,13 @@ func compareCores(v versions, fields []profile.CoreField, template markdown.Temp
 	a, b := readCore(v.sides[first], fields, template), readCore(v.sides[second], fields, template)
 	var changes coreChanges
 	for _, field := range fields {
-		sets := func(values []string) bool {
-			return len(values) > 0 && (len(base[field]) == 0 || !holdsAll(values, base[field]))
+		sets := func(core, rival markdown.Core) bool {
+			old := base[field].Values
+			return len(core.Values) > 0 && !rival.Outranks(core) && (len(old) == 0 || !holdsAll(core.Values, old))
 		}
-		setA, setB := sets(a[field]), sets(b[field])
+		setA, setB := sets(a[field], b[field]), sets(b[field], a[field])
 		changes.set = [2]bool{changes.set[first] || setA, changes.set[second] || setB}
-		changes.disagree = changes.disagree || setA && setB && !holdsAll(a[field], b[field]) && !holdsAll(b[field], a[field])
+		changes.disagree = changes.disagree || setA && setB && !holdsAll(a[field].Values, b[field].Values) && !holdsAll(b[field].Values, a[field].Values)
 	}
 	return changes
 }

@@ -20,6 +20,12 @@ type Core struct {
 // Text returns the value on one line.
 func (c Core) Text() string { return strings.Join(c.Values, " ") }
 
+// Outranks reports whether c would count, and other not, if one file had both.
+func (c Core) Outranks(other Core) bool {
+	sources := sourcesOf(c.Field)
+	return slices.Index(sources, c.source) < slices.Index(sources, other.source)
+}
+
 // source is one way for a file to give a field.
 type source struct {
 	label         profile.CoreField

@@ -22,7 +22,11 @@ func mergeDocument(name string, v versions) (data []byte, clash bool) {
 	if brain.IsMarkdown(name) || path.Base(name) == gitignore.Name {
 		how, read = prose, readProse
 	}
+	if brain.IsMarkdown(name) {
+		v, clash = v.spelledAlike()
+	}
 	base, sides := read(v.base), [2]lines{read(v.sides[first]), read(v.sides[second])}
+	base.keyDateStamps(sides)
 	if v.base == nil {
 		base = sharedLines(sides[first], sides[second])
 	}
@@ -33,7 +37,7 @@ func mergeDocument(name string, v versions) (data []byte, clash bool) {
 	if brain.IsJSON(name) && !isValidJSON(data) && isValidJSON(v.sides[second]) {
 		return v.sides[second], true
 	}
-	return data, merge.clash
+	return data, clash || merge.clash
 }
 
 func isValidJSON(data []byte) bool {
@@ -42,10 +46,10 @@ func isValidJSON(data []byte) bool {
 }
 
 // filledSide lets an unfilled template give way to the other side, where the two have no base.
-func filledSide(v versions, template markdown.Template) ([]byte, bool) {
+func filledSide(v versions, rule profile.Rule, template markdown.Template) ([]byte, bool) {
 	if v.base == nil {
 		for _, side := range bothSides {
-			if markdown.Parse(v.sides[side]).Unfilled(template) {
+			if markdown.Parse(v.sides[side]).Unfilled(template, rule) {
 				return v.sides[other(side)], true
 			}
 		}
@@ -60,7 +64,7 @@ func withoutPrompts(v versions, template markdown.Template) versions {
 	}
 	sides := v.sides
 	for _, side := range bothSides {
-		v.sides[side] = markdown.Parse(sides[side]).WithoutPrompts(template, text.KeySet(sides[other(side)]))
+		v.sides[side] = markdown.Parse(sides[side]).WithoutPrompts(template, markdown.Gists(sides[other(side)]))
 	}
 	return v
 }

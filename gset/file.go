@@ -41,13 +41,14 @@ func mergeByRule(row profile.Row, name string, v versions, around surroundings) 
 		if longer, ok := v.longerLedger(around.archived); ok {
 			return outcome{data: longer}
 		}
-		return outcome{data: mergeLedger(v, around.archived)}
+		alike, clash := v.spelledAlike()
+		return outcome{data: mergeLedger(alike, around.archived), clash: clash, loser: first}
 	case profile.Log, profile.Journal, profile.Archive, profile.Sealed:
 		if longer, ok := v.longer(); ok {
 			return outcome{data: longer}
 		}
 		if isLineLog(row, name, v) {
-			return outcome{data: mergeLog(v, row.Distinct)}
+			return mergeLineLog(row, v)
 		}
 		return mergeArchive(v, row.Rule == profile.Archive && !around.baseIsKept && !brain.IsJSON(name) && !v.isBinary())
 	case profile.Identity:
@@ -72,10 +73,19 @@ func (v versions) shortcut(row profile.Row, template markdown.Template) ([]byte,
 	}
 	switch row.Rule {
 	case profile.Ledger, profile.Identity:
-		return filledSide(v, template)
+		return filledSide(v, row.Rule, template)
 	case profile.Version:
 		return higherVersion(v)
 	default:
 		return nil, false
 	}
+}
+
+// mergeLineLog lets the front matter of a journal be edited, as the rest of it may be.
+func mergeLineLog(row profile.Row, v versions) outcome {
+	clash := false
+	if row.Rule == profile.Journal {
+		v, clash = v.withOneFrontMatter()
+	}
+	return outcome{data: mergeLog(v, row.Distinct), clash: clash, loser: first}
 }

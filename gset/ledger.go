@@ -18,7 +18,7 @@ type ledgerMerge struct {
 	sections, blocks *alignment
 }
 
-// mergeLedger takes, for each side, the lines that the other side has archived; they matter only with no base.
+// mergeLedger takes, for each side, the gists of the lines that the other side has archived; they matter only with no base.
 func mergeLedger(v versions, archived [2]map[string]bool) []byte {
 	m := alignLedgers(v, false)
 	for _, side := range bothSides {
@@ -30,7 +30,9 @@ func mergeLedger(v versions, archived [2]map[string]bool) []byte {
 
 // rebaseLedger is Rebase for a ledger. It reports a clash if it removes a block that current has changed.
 func rebaseLedger(v versions) (result []byte, clash bool) {
+	before := v.sides[first]
 	v.base = withoutHalfLine(v)
+	v, clash = v.spelledAlike()
 	m := alignLedgers(v, false)
 	m.keepChanged(second)
 	current := m.sides[first]
@@ -44,7 +46,7 @@ func rebaseLedger(v versions) (result []byte, clash bool) {
 		clash = clash || dropped && m.blocks.inOther[first][i] == none && m.matches[first].hasChanged(i)
 	}
 	if bytes.Equal(result, v.sides[first]) {
-		return result, false
+		return result, clash && !same(result, before)
 	}
 	return markdown.Recount(result), clash
 }
@@ -120,10 +122,10 @@ func (m *ledgerMerge) dropArchived(side int, archived map[string]bool) {
 		return
 	}
 	l := m.sides[side]
-	isLive := func(line markdown.Line) bool { return line.Key != "" && !archived[line.Key] }
+	isLive := func(line markdown.Line) bool { return line.Key != "" && !archived[markdown.Gist(line.Key)] }
 	for s, sec := range l.sections {
 		isNew := m.sections.isNew(side, s)
-		m.sections.dropped[side][s] = isNew && archived[l.headingKey(s)]
+		m.sections.dropped[side][s] = isNew && archived[markdown.Gist(l.headingKey(s))]
 		for i := sec.body.start; i < sec.body.end; i++ {
 			if m.blocks.isNew(side, i) && !slices.ContainsFunc(l.linesOf(i), isLive) {
 				m.blocks.dropped[side][i] = !isNew || m.sections.dropped[side][s] || l.standsAlone(i)

@@ -66,7 +66,7 @@ func (l *ledger) addBlock(lines span, byLine bool) {
 	follows := i > 0 && l.blocks[i-1].lines.end == lines.start
 	switch {
 	case byLine:
-		b.needsPrevious = follows && head.Bookkeeping == markdown.None && (!head.Entry || isField(head))
+		b.needsPrevious = follows && head.Bookkeeping == markdown.None && (!head.Entry || l.isField(lines.start))
 	case head.Kind == markdown.Heading:
 		l.sections = append(l.sections, section{heading: i, level: head.Level, body: span{i + 1, i + 1}})
 	case head.Kind == markdown.TableRow && follows && l.blocks[i-1].table != none:
@@ -153,24 +153,18 @@ func (l *ledger) gapBefore(i int) []markdown.Line {
 // headKey is the first line of a block that can gain lines, such as an item; it is "" for any other.
 func (l *ledger) headKey(i int) string {
 	switch head := l.head(i); head.Kind {
-	case markdown.Item, markdown.Numbered, markdown.Fence, markdown.Comment, markdown.FrontMatter:
+	case markdown.Item, markdown.Fence, markdown.Comment:
 		return head.Key
 	default:
 		return ""
 	}
 }
 
-// longestFieldName is in bytes.
-const longestFieldName = 24
-
-// isField reports whether an item reads "- Name: value". It then describes its heading, and says nothing elsewhere.
-func isField(line *markdown.Line) bool {
-	colon := strings.IndexAny(line.Key, ":：")
-	return colon >= 0 && colon <= longestFieldName && !markdown.InProtocolForm(line.Key)
-}
+// isField reports whether the item at line i reads "- Name: value". It then describes its heading, and says nothing elsewhere.
+func (l *ledger) isField(i int) bool { return markdown.IsField(l.lines[i:]) }
 
 // standsAlone reports whether block i means the same under any heading.
 func (l *ledger) standsAlone(i int) bool {
 	head := l.head(i)
-	return head.Entry && !isField(head) || isSingleValue(l.linesOf(i)) && head.Bookkeeping != markdown.Status
+	return head.Entry && !l.isField(l.blocks[i].lines.start) || isSingleValue(l.linesOf(i)) && head.Bookkeeping != markdown.Status
 }

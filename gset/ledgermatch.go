@@ -39,10 +39,12 @@ func (m ledgerMatch) matchBody(was, now span) {
 	m.keepParagraphsWhole(was, now)
 	m.blocks.offerRest(was, now, keyAt(m.base.keys), keyAt(m.side.keys), m.blocks.match)
 	m.blocks.offerRest(was, now, m.base.headKey, m.side.headKey, func(old, i int) bool {
-		kind := m.base.head(old).Kind
+		before, after := m.base.linesOf(old), m.side.linesOf(i)
+		if before[0].Kind == markdown.Item {
+			return isOneEntry(before, after) && m.blocks.match(old, i)
+		}
 		// All fences start alike, so only their other lines can show that two are one.
-		hasName := kind != markdown.Fence && kind != markdown.Comment
-		return (hasName || m.base.head(old).Kind == m.side.head(i).Kind && sharesEnd(m.base.linesOf(old), m.side.linesOf(i))) && m.blocks.match(old, i)
+		return before[0].Kind == after[0].Kind && sharesEnd(before, after) && m.blocks.match(old, i)
 	})
 }
 
@@ -67,6 +69,12 @@ func (m ledgerMatch) keepParagraphsWhole(was, now span) {
 	}
 }
 
+// isOneEntry reports whether two items with the same first line are one. Two that are wrapped may merely begin alike.
+func isOneEntry(a, b []markdown.Line) bool {
+	a, b = markdown.OwnLines(a), markdown.OwnLines(b)
+	return onlyAdds(a, b) || onlyAdds(b, a)
+}
+
 // sharesEnd reports whether two fences or comments have the same first or last line of content.
 func sharesEnd(a, b []markdown.Line) bool {
 	return len(a) > 2 && len(b) > 2 && (a[1].Key == b[1].Key || a[len(a)-2].Key == b[len(b)-2].Key)
@@ -83,8 +91,13 @@ func (m ledgerMatch) matchMoves(baseKey, sideKey func(int) string) {
 	}, sideKey)
 }
 
-// entryKey is the first line of an entry, or "" for another block.
-func (l *ledger) entryKey(i int) string { return choose(l.head(i).Entry, l.head(i).Key, "") }
+// entryKey is the own text of an entry, or "" for another block.
+func (l *ledger) entryKey(i int) string {
+	if !l.head(i).Entry {
+		return ""
+	}
+	return markdown.OwnText(l.linesOf(i))
+}
 
 // hasMoved reports whether block i is under another heading than in the base.
 func (m ledgerMatch) hasMoved(i int) bool {

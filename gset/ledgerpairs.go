@@ -32,12 +32,8 @@ func (m *ledgerMerge) pairBodies(bodies [2]span) {
 		}
 	}
 	m.pairNew(bodies, func(side, i int) string { return m.sides[side].keys[i] }, m.pairPassages)
-	m.pairNew(bodies, func(side, i int) string {
-		if m.sides[side].head(i).Kind == markdown.FrontMatter {
-			return "---"
-		}
-		return m.sides[side].entryKey(i)
-	}, m.pairEntries)
+	m.pairNew(bodies, func(side, i int) string { return m.sides[side].entryKey(i) }, m.pairEntries)
+	m.pairNew(bodies, func(side, i int) string { return choose(m.sides[side].head(i).Entry, m.sides[side].head(i).Key, "") }, m.pairEntries)
 }
 
 // pairNew offers take the new blocks that have one key. What continues a new block is paired along with that, or not at all.
@@ -85,21 +81,31 @@ func (m *ledgerMerge) haveSameContext(i, j int) bool {
 	return !m.followsLabel(first, i) && !m.followsLabel(second, j)
 }
 
+// followsLabel looks back over a few new entries, since a label stands above all of its list.
 func (m *ledgerMerge) followsLabel(side, i int) bool {
+	const longestList = 20
 	l := m.sides[side]
-	if i == 0 || !m.blocks.isNew(side, i-1) || isSingleValue(l.linesOf(i)) {
+	if isSingleValue(l.linesOf(i)) {
 		return false
 	}
-	before := l.head(i - 1)
-	return l.head(i).Kind == markdown.Break || before.Bookkeeping == markdown.None && (!before.Entry || isField(before))
+	for above := i - 1; above >= max(0, i-longestList) && m.blocks.isNew(side, above); above-- {
+		before := l.head(above)
+		if l.head(i).Kind == markdown.Break || !before.Entry || markdown.IsLabel(l.linesOf(above)) {
+			return l.head(i).Kind == markdown.Break || before.Bookkeeping == markdown.None
+		}
+		if !l.head(i).Entry {
+			break
+		}
+	}
+	return false
 }
 
 // pairEntries pairs two blocks with the same first line, unless they may be two things with one title:
 // "- Trip" over "  - Oslo" and over "  - Rome". It never refuses, so that a long block i is not offered again and again.
 func (m *ledgerMerge) pairEntries(i, j int) bool {
 	a, b := m.sides[first].linesOf(i), m.sides[second].linesOf(j)
-	isPlain := m.hasBase && a[0].Entry && !markdown.InProtocolForm(a[0].Key)
-	if !isPlain || (!isField(&a[0]) || m.haveSameContext(i, j)) && (onlyAdds(a, b) || onlyAdds(b, a)) {
+	isPlain := m.hasBase && a[0].Entry && !markdown.InProtocolForm(a)
+	if !isPlain && (!a[0].Entry || isOneEntry(a, b)) || (!markdown.IsField(a) || m.haveSameContext(i, j)) && (onlyAdds(a, b) || onlyAdds(b, a)) {
 		m.blocks.pair(i, j)
 	}
 	return true
@@ -115,8 +121,8 @@ func (m *ledgerMerge) keyAnywhere(side, i int) string {
 		return ""
 	case !head.Entry:
 		return l.keys[i]
-	case markdown.InProtocolForm(head.Key), l.sections[s].level <= markdown.CategoryLevel && (!m.hasBase || !m.sections.isNew(side, s)):
-		return head.Key
+	case markdown.InProtocolForm(l.linesOf(i)), l.sections[s].level <= markdown.CategoryLevel && (!m.hasBase || !m.sections.isNew(side, s)):
+		return l.entryKey(i)
 	}
 	return ""
 }

@@ -1,11 +1,6 @@
 package gset
 
 import (
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 )
 
@@ -16,9 +11,7 @@ func (m *ledgerMerge) write(f format) []byte {
 	last, started := [2]int{none, none}, false
 	for _, it := range m.order() {
 		at := m.blocks.indexes(it)
-		if side, i := m.gapBetween(last, at, started); side != none {
-			w.addLines(m.sides[side].gapBefore(i), m.sides[side].format)
-		}
+		w.addLines(m.gapBetween(last, at, started))
 		m.writeBlock(&w, at)
 		last, started = at, true
 	}
@@ -31,32 +24,55 @@ func (m *ledgerMerge) write(f format) []byte {
 	return w.bytes()
 }
 
-// gapBetween picks the blank lines to put between two blocks: those before block i of a side, or none.
-func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) (side, i int) {
+// gapBetween picks the blank lines to put between two blocks, and says how their side spells them.
+func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) ([]markdown.Line, format) {
 	areNeighbours := func(side int) bool { return next[side] == last[side]+1 && (last[side] != none || !started) }
 	switch {
 	case areNeighbours(first) && (!areNeighbours(second) || !m.onlySecondRespaced(next)):
-		return first, next[first]
+		return m.sides[first].gapBefore(next[first]), m.sides[first].format
 	case areNeighbours(second):
-		return second, next[second]
+		return m.sides[second].gapBefore(next[second]), m.sides[second].format
 	case !started:
-		return none, none
+		return nil, format{}
 	}
-	// The two blocks are neighbours on neither side. A list stays tight; otherwise one of them brings its own gap.
-	before, after := onEitherSide(last), onEitherSide(next)
+	return m.gapBetweenStrangers(onEitherSide(last), onEitherSide(next))
+}
+
+// gapBetweenStrangers is for two blocks that are neighbours on neither side. A list stays tight; otherwise one of
+// them brings its gap.
+func (m *ledgerMerge) gapBetweenStrangers(before, after item) ([]markdown.Line, format) {
 	upper, lower := m.sides[before.side], m.sides[after.side]
+	below, above := upper.gapBefore(before.index+1), lower.gapBefore(after.index)
 	kind := lower.head(after.index).Kind
 	alike := upper.head(before.index).Kind == kind
-	inList := alike && (kind == markdown.Item || kind == markdown.Numbered)
-	switch {
-	case before.index == len(upper.blocks)-1 && len(upper.gapBefore(before.index+1)) > 0 && !lower.continuesPrevious(after.index):
-		return before.side, before.index + 1
-	case inList && (after.index == 0 || lower.head(after.index-1).Kind != kind):
-		return none, none
-	case len(lower.gapBefore(after.index)) > 0 || inList || lower.continuesPrevious(after.index) || alike && isSingleValue(lower.linesOf(after.index)):
-		return after.side, after.index
+	inList := alike && kind == markdown.Item
+	if inList && (after.index == 0 || lower.head(after.index-1).Kind != kind) {
+		return nil, format{}
 	}
-	return before.side, before.index + 1
+	gap, from := below, upper.format
+	if len(above) > 0 || inList || lower.continuesPrevious(after.index) || alike && isSingleValue(lower.linesOf(after.index)) {
+		gap, from = above, lower.format
+	}
+	// An item or heading needs no blank line to stand apart, so it gets none that is used elsewhere.
+	if (kind == markdown.Item || kind == markdown.Heading) && m.blocks.isNew(after.side, after.index) {
+		spare := len(below) + len(above) - m.oldGapAbove(after)
+		if next := before.index + 1; next < len(upper.blocks) && m.blocks.isNew(before.side, next) {
+			spare = len(above) // The gap below is for that block.
+		}
+		gap = gap[:max(0, min(len(gap), spare))]
+	}
+	return gap, from
+}
+
+// oldGapAbove counts the blank lines that the base has at the place where a side has this block.
+func (m *ledgerMerge) oldGapAbove(it item) int {
+	const longestRun = 100 // It keeps the merge linear.
+	for i := it.index - 1; i >= max(0, it.index-longestRun); i-- {
+		if old := m.blocks.inBase[it.side][i]; old != none {
+			return len(m.base.gapBefore(old + 1))
+		}
+	}
+	return len(m.base.gapBefore(0))
 }
 
 // onlySecondRespaced reports whether the second side alone changed the gap before a block.
@@ -108,28 +124,6 @@ func (m *ledgerMerge) newerValue(i, j int) int {
 		return second
 	}
 	// A count is redone anyway.
-	order := slices.Compare(dateIn(a.Key), dateIn(b.Key))
+	order := markdown.CompareDates(a.Key, b.Key)
 	return choose(order > 0 || order == 0 && a.Bookkeeping == markdown.Entries, first, second)
-}
-
-var (
-	numericDate = regexp.MustCompile(`(\d{4}) ?[-/.年] ?(\d{1,2})(?: ?[-/.月] ?(\d{1,2})(?:日?[T ]*(\d{1,2}):(\d\d)(?::(\d\d))?)?)?`)
-	writtenDate = regexp.MustCompile(`(?i)(?:(\d{1,2})\w{0,2} +)?\b(` + strings.Join(months, "|") + `)[a-z]*\.?(?: +(\d{1,2})\w{0,2})?,? +(\d{4})`)
-	months      = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
-)
-
-// dateIn returns the year, month, day and time that a line gives, or nil.
-func dateIn(line string) []int {
-	var parts []string
-	if found := numericDate.FindStringSubmatch(line); found != nil {
-		parts = found[1:]
-	} else if found := writtenDate.FindStringSubmatch(line); found != nil {
-		parts = []string{found[4], strconv.Itoa(slices.Index(months, strings.ToLower(found[2])) + 1), found[1] + found[3]}
-	}
-	var date []int
-	for _, part := range parts {
-		number, _ := strconv.Atoi(part) // A part left out counts as 0.
-		date = append(date, number)
-	}
-	return date
 }

@@ -2,7 +2,6 @@ package gset
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -26,8 +25,6 @@ const (
 type lines struct {
 	format
 	raw, keys []string
-	// frontMatter counts the opening lines that are merged strictly.
-	frontMatter int
 	// parsed is set for Markdown.
 	parsed []markdown.Line
 }
@@ -96,14 +93,14 @@ func (m *lineMerge) mergeRegion(r region) {
 	a, b := keysAt(m.sides[first].keys, added[first]), keysAt(m.sides[second].keys, added[second])
 	oneHoldsOther := text.OnlyAdds(a, b) || text.OnlyAdds(b, a)
 	var once, clash bool
-	switch {
-	case m.how == strict || r.sides[first].start < m.sides[first].frontMatter && r.sides[second].start < m.sides[second].frontMatter:
+	switch m.how {
+	case strict:
 		once = r.overlaps && slices.Equal(a, b)
 		clash = r.overlaps && !once
-	case m.how == prose:
+	case prose:
 		clash = !oneHoldsOther && m.bothReplaceALine(r) && hasText(a) && hasText(b)
 		once = oneHoldsOther || !clash && isFlatList(a) && isFlatList(b)
-	case m.how == keepAll:
+	case keepAll:
 		if once = oneHoldsOther && m.bothReplaceALine(r); !once {
 			for i := range copiedPassage(a, b) {
 				m.pair(added[first][i], added[second][i])
@@ -148,7 +145,7 @@ func hasText(keys []string) bool {
 
 // isFlatList reports whether each line stands alone, so that one of two equal lines can go.
 func isFlatList(keys []string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "- ") })
+	return !slices.ContainsFunc(keys, func(key string) bool { return !markdown.IsItem(key) })
 }
 
 func (m *lineMerge) format() format {

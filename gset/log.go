@@ -131,7 +131,8 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 	case row.Rule == profile.Sealed || brain.IsJSON(name) || v.isBinary():
 		return written, true
 	}
-	return mergeLog(v, row.Distinct), false
+	merged := mergeLineLog(row, v)
+	return merged.data, merged.clash
 }
 
 // appendLines appends the lines of written that follow its common start with current, unless they are there already.

@@ -1,24 +1,31 @@
 package gset
 
 import (
-	"slices"
-
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// readProse gives all versions of a date stamp one key, so that they are one line to the merge.
 func readProse(data []byte) lines {
 	doc := markdown.Parse(data)
-	l := markdownLines(doc.Lines, formatOf(doc))
-	for i, line := range doc.Lines {
-		if line.Kind == markdown.FrontMatter {
-			l.frontMatter++
-		} else if isDateStamp(line) {
-			l.keys[i] = numericDate.ReplaceAllLiteralString(line.Key, "\n")
+	return markdownLines(doc.Lines, formatOf(doc))
+}
+
+// keyDateStamps gives all versions of a line that says when the file was last changed one key. Both sides change it at
+// every edit, which would make every merge a clash. A new entry may read like one, but is not.
+func (base lines) keyDateStamps(sides [2]lines) {
+	stamps := map[string]bool{}
+	for i, line := range base.parsed {
+		if stamp := markdown.WithoutDate(line.Key); stamp != "" && !line.InCode {
+			base.keys[i], stamps[stamp] = stamp, true
 		}
 	}
-	return l
+	for _, side := range sides {
+		for i, line := range side.parsed {
+			if stamp := markdown.WithoutDate(line.Key); stamp != "" && (stamps[stamp] || line.Bookkeeping != markdown.None) {
+				side.keys[i] = stamp
+			}
+		}
+	}
 }
 
 // How closely an inserted line belongs to the old line before it, from the loosest. Under a new heading it is that
@@ -66,21 +73,15 @@ func (m *lineMerge) rankLines(side int) []uint8 {
 }
 
 func isListOrTable(kind markdown.Kind) bool {
-	return kind == markdown.Item || kind == markdown.Numbered || kind == markdown.TableRow
-}
-
-// isDateStamp reports whether a line says when the file was last changed. Both sides change it at every edit,
-// which would make every merge a clash.
-func isDateStamp(line markdown.Line) bool {
-	return (line.Bookkeeping == markdown.LastUpdated || line.Bookkeeping == markdown.LastConsolidated) && numericDate.MatchString(line.Key)
+	return kind == markdown.Item || kind == markdown.TableRow
 }
 
 // secondHasLaterDate reports whether two lines are one stamp, and the second side set the later date on it.
 func (m *lineMerge) secondHasLaterDate(at [2]int) bool {
-	if m.how != prose || !isDateStamp(m.sides[second].parsed[at[second]]) {
+	if m.how != prose || m.sides[second].keys[at[second]] == m.sides[second].parsed[at[second]].Key {
 		return false
 	}
 	a, b := m.sides[first].raw[at[first]], m.sides[second].raw[at[second]]
 	old := m.inBase[second][at[second]]
-	return (old == none || text.Key(b) != text.Key(m.base.raw[old])) && slices.Compare(dateIn(b), dateIn(a)) > 0
+	return (old == none || text.Key(b) != text.Key(m.base.raw[old])) && markdown.CompareDates(b, a) > 0
 }

@@ -65,6 +65,6 @@ func afterEmptying(v versions) versions {
 	_, writtenFormat := decode(v.sides[second])
 	has, w := text.KeySet(current), writer{format: currentFormat}
 	w.addLines(markdown.Split(content), currentFormat)
-	w.addLines(markdown.Without(written, func(line markdown.Line) bool { return has[line.Key] && markdown.InProtocolForm(line.Key) }), writtenFormat)
+	w.addLines(markdown.Without(written, func(line markdown.Line) bool { return has[line.Key] && markdown.InProtocolForm([]markdown.Line{line}) }), writtenFormat)
 	return versions{current, [2][]byte{current, w.bytes()}}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // surroundings is what a merge of one file needs to know about the others.
@@ -37,13 +36,13 @@ func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File
 	return around
 }
 
-// archivedLines returns the lines of ledger that a side has in its archive. It holds one archive file at a time.
+// archivedLines returns the gists of ledger's lines that a side has in its archive. It holds one archive file at a time.
 func (m *treeMerge) archivedLines(side int, ledger []byte) map[string]bool {
-	wanted, archived := text.KeySet(ledger), map[string]bool{}
+	wanted, archived := markdown.Gists(ledger), map[string]bool{}
 	m.Walk(m.trees[side], brain.ArchiveDir, func(_ string, file brain.File) {
-		for key := range text.Keys(m.Read(file.ID)) {
-			if wanted[key] {
-				archived[strings.Clone(key)] = true
+		for gist := range markdown.Gists(m.Read(file.ID)) {
+			if wanted[gist] {
+				archived[strings.Clone(gist)] = true
 			}
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -37,11 +38,11 @@ func (j *judge) recentArchive() []namedFile {
 	return j.archive
 }
 
-// notIn returns the lines that are in none of the files. It stops reading once all are found.
+// notIn returns the lines that are in none of the files, however those are formatted. It stops reading once all are found.
 func (j *judge) notIn(files []namedFile, lines []markdown.Line) []markdown.Line {
-	wanted := tallyOf(lines)
+	wanted, like := tallyOf(lines), []byte(strings.Join(markdown.Keys(lines), "\n"))
 	for i := 0; i < len(files) && len(wanted) > 0; i++ {
-		for key := range text.Keys(j.Read(files[i].file.ID)) {
+		for key := range text.Keys(markdown.Respell(j.Read(files[i].file.ID), like)) {
 			delete(wanted, key)
 		}
 	}
@@ -67,14 +68,14 @@ func withoutLayout(lines []markdown.Line) []markdown.Line {
 	})
 }
 
-// isMemory is true for an entry, and for an item with another marker.
+// isMemory is true for the lines of an entry.
 func isMemory(line markdown.Line) bool {
-	return line.Entry || (line.Kind == markdown.Item || line.Kind == markdown.Numbered) && !line.InRegistry
+	return line.Entry || line.Kind == markdown.Item && !line.InRegistry
 }
 
 // keepsAMemory reports whether next has an entry or, if old is a ledger of paragraphs, any text under its headings.
 func keepsAMemory(old, next *markdown.Document, template markdown.Template) bool {
-	left := withoutLayout(guardedLines(next, template))
+	left := withoutLayout(guardedLines(next, template, profile.Ledger))
 	if old.EntryCount() == 0 {
 		return slices.ContainsFunc(left, func(line markdown.Line) bool { return !line.InRegistry })
 	}

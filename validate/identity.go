@@ -20,13 +20,13 @@ const (
 )
 
 func (j *judge) checkIdentity(w write) ruling {
-	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
-	if old.Unfilled(template) {
+	old, next, template := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next), j.template(w.Path)
+	if old.Unfilled(template, w.row.Rule) {
 		return ruling{onlyAdds: onlyAdds(w.old, w.next)}
 	}
-	guarded := guardedLines(old, template)
+	guarded := guardedLines(old, template, w.row.Rule)
 	lost := markdown.Missing(next.Lines, guarded)
-	if len(lost) > 0 && isTemplate(next, template) {
+	if len(lost) > 0 && isTemplate(next, template, w.row.Rule) {
 		return ruling{reason: "the template was copied over it"}
 	}
 	for _, core := range old.CoreFields(w.row.Core, template) {

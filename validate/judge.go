@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
@@ -163,6 +164,9 @@ func (j *judge) judgeText(w write) {
 // refuse puts the file back, with whatever can be rescued of what the write added to the version that its writer saw.
 func (j *judge) refuse(w write, found ruling, seen []byte) {
 	w.reject(found.explain(seen, w.old), found.advice)
+	if w.row.Rule == profile.Ledger || w.row.Rule == profile.Identity {
+		w.next = markdown.Respell(w.next, w.old) // What was only reformatted is not new.
+	}
 	if w.row.Rule == profile.Ledger {
 		j.rescueLedger(w, seen)
 	} else if w.row.Rule.IsLog() || w.row.Rule == profile.Archive {

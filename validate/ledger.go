@@ -19,14 +19,14 @@ func (j *judge) checkLedger(w write) ruling {
 	if onlyAdds(w.old, w.next) {
 		return ruling{onlyAdds: true}
 	}
-	old, next, template := j.parse(w.old), j.parse(w.next), j.template(w.Path)
-	if old.Unfilled(template) {
+	old, next, template := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next), j.template(w.Path)
+	if old.Unfilled(template, w.row.Rule) {
 		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.IsHeading() || isMemory(line) }) {
 			return ruling{reason: "it was overwritten by text that has no heading or entry"}
 		}
 		return ruling{}
 	}
-	guarded := guardedLines(old, template)
+	guarded := guardedLines(old, template, w.row.Rule)
 	misplaced := text.FirstLost(guarded, next.Lines, keepsLine)
 	if misplaced < 0 {
 		return ruling{}
@@ -35,7 +35,7 @@ func (j *judge) checkLedger(w write) ruling {
 	if len(lost) == 0 {
 		return ruling{reason: "old lines were reordered", line: guarded[misplaced].Key}
 	}
-	if isTemplate(next, template) {
+	if isTemplate(next, template, w.row.Rule) {
 		return ruling{reason: "the template was copied over it"}
 	}
 	return j.checkConsolidation(old, next, template, lost)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -29,11 +30,11 @@ func (j *judge) rescueLedger(w write, seen []byte) {
 	if changesEncoding(r.old, r.next) {
 		return
 	}
-	saw := j.parse(seen)
-	r.had = tallyOf(slices.Concat(r.old.Lines, saw.Lines))
+	saw := j.parse(markdown.Respell(seen, w.next)).Unwrapped()
+	r.had = tallyOf(slices.Concat(r.old.Unwrapped().Lines, saw.Lines))
 	var lost []markdown.Line
 	if !isOnlyEntries(r.next) {
-		lost = markdown.Missing(r.next.Lines, guardedLines(saw, r.template))
+		lost = markdown.Missing(r.next.Unwrapped().Lines, guardedLines(saw, r.template, w.row.Rule))
 	}
 	r.lost = markdown.NewRewordings(markdown.Keys(lost))
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
@@ -84,11 +85,14 @@ func (r ledgerRescue) newEntries() []newEntry {
 		if line.Kind == markdown.Heading {
 			heading = line.Title()
 		}
-		if !line.Entry || r.had[line.Key] > 0 || listed[line.Key] || !markdown.InProtocolForm(line.Key) ||
-			r.next.IsPlaceholder(i, r.template) || r.lost.Has(line.Key) {
+		if !line.Entry {
 			continue
 		}
-		listed[line.Key] = true
+		own := markdown.OwnText(r.next.Lines[i:])
+		if r.had[own] > 0 || listed[own] || !markdown.InProtocolForm(r.next.Lines[i:]) || r.next.IsPlaceholder(i, r.template, profile.Ledger) || r.lost.Has(own) {
+			continue
+		}
+		listed[own] = true
 		if entries = append(entries, newEntry{heading, r.next.Lines[i:r.next.BlockEnd(i)]}); len(entries) > mostRescuedEntries {
 			break
 		}

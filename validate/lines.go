@@ -6,6 +6,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -48,7 +49,7 @@ func onlyAdds(old, next []byte) bool {
 	inPlace, mayBeCode := true, false
 	keeps := func(want, key string) bool {
 		mayBeCode = mayBeCode || markdown.MentionsFence(want)
-		inPlace = key == want || inPlace && !mayBeCode && markdown.IsHeader(want) && markdown.IsHeader(key)
+		inPlace = key == want || inPlace && !mayBeCode && markdown.IsAlwaysBookkeeping(want) && markdown.IsAlwaysBookkeeping(key)
 		return inPlace
 	}
 	return text.FirstLost(textKeys(oldText[:len(oldText)-fromEnd]), textKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
@@ -64,10 +65,10 @@ func textKeys(content string) []string {
 }
 
 // guardedLines returns the lines that are neither blank, bookkeeping nor placeholders.
-func guardedLines(doc *markdown.Document, template markdown.Template) []markdown.Line {
+func guardedLines(doc *markdown.Document, template markdown.Template, rule profile.Rule) []markdown.Line {
 	lines := make([]markdown.Line, 0, len(doc.Lines))
 	for i, line := range doc.Lines {
-		if line.Key != "" && line.Bookkeeping == markdown.None && !doc.IsPlaceholder(i, template) {
+		if line.Key != "" && line.Bookkeeping == markdown.None && !doc.IsPlaceholder(i, template, rule) {
 			lines = append(lines, line)
 		}
 	}
@@ -75,12 +76,15 @@ func guardedLines(doc *markdown.Document, template markdown.Template) []markdown
 }
 
 // isTemplate reports whether the template was copied over the file.
-func isTemplate(doc *markdown.Document, template markdown.Template) bool {
-	held := tallyOf(doc.Lines)
-	for key := range template {
-		if key != "" && held[key] == 0 {
+func isTemplate(doc *markdown.Document, template markdown.Template, rule profile.Rule) bool {
+	if len(template) == 0 || !doc.Unfilled(template, rule) {
+		return false
+	}
+	held := markdown.Gists(doc.Bytes())
+	for gist := range template {
+		if gist != "" && !held[gist] {
 			return false
 		}
 	}
-	return len(template) > 0 && doc.Unfilled(template)
+	return true
 }

@@ -186,7 +186,7 @@ func (j *judge) isLedgerVersion(data []byte) bool {
 // that the file lacks.
 func (j *judge) containsLedger(w write) bool {
 	return slices.ContainsFunc(j.rules.Paths(profile.Ledger), func(ledger string) bool {
-		lines := guardedLines(markdown.Parse(j.readBefore(ledger)), nil)
+		lines := guardedLines(markdown.Parse(j.readBefore(ledger)), nil, profile.Ledger)
 		return len(markdown.Missing(markdown.LinesOf(w.next), lines)) == 0 && len(markdown.Missing(markdown.LinesOf(w.old), lines)) > 0
 	})
 }

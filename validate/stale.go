@@ -52,6 +52,7 @@ func (j *judge) sightOf(w write) sight {
 func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	isOld := folder.Backdated || !folder.Held.Exists()
 	written := origin.Write{Held: s.held, Written: w.next, Illegal: !s.found.legal(), IsOld: isOld, InLog: w.row.Rule == profile.Log}
+	written.MayBeReformatted = brain.IsMarkdown(w.Path) && !w.row.Rule.OnlyGrows()
 	revives := func(byOwner bool) bool {
 		return slices.ContainsFunc(folder.Replaced, func(r origin.Replacement) bool {
 			return r.Removes && (r.ByOwner || !byOwner) && written.Revives(j.readEarlier(r.ID))
@@ -88,7 +89,7 @@ func mayDropLines(w write, s sight, folder origin.Folder) bool {
 	if !w.row.Rule.AllowsEdits() || s.found.onlyAdds || !brain.IsMarkdown(w.Path) && len(folder.Replaced) == 0 {
 		return false
 	}
-	removes, adds := origin.Change(s.held, w.next)
+	removes, adds := origin.Change(markdown.Respell(s.held, w.next), w.next)
 	return removes && adds
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
 // A fact is one record of a soul/1 profile.json.
@@ -20,11 +21,15 @@ func brainFacts(tree brain.Tree, blobs brain.Blobs) ([]fact, error) {
 	facts := []fact{}
 	seen := map[string]bool{}
 	for _, name := range []string{userFile, memoryFile} {
+		rule := profile.Ledger
+		if name == userFile {
+			rule = profile.Identity
+		}
 		p, err := readPage(tree, blobs, name)
 		if err != nil {
 			return nil, err
 		}
-		for _, text := range p.statements(name == userFile) {
+		for _, text := range p.statements(rule) {
 			if !seen[text] {
 				seen[text] = true
 				facts = append(facts, fact{Fact: text, Source: name, Date: leadingDate(text)})
@@ -35,8 +40,8 @@ func brainFacts(tree brain.Tree, blobs brain.Blobs) ([]fact, error) {
 }
 
 // statements returns each block that says something, on one line. Prose gets its heading, since "Sam" alone is no
-// fact; with headItems so do list items.
-func (p page) statements(headItems bool) (texts []string) {
+// fact; in an identity file so do list items.
+func (p page) statements(rule profile.Rule) (texts []string) {
 	heading := ""
 	for _, block := range p.Blocks() {
 		first := p.Lines[block.Start]
@@ -47,11 +52,11 @@ func (p page) statements(headItems bool) (texts []string) {
 			}
 			continue
 		}
-		text := p.statement(block)
+		text := p.statement(block, rule)
 		if text == "" || isAside(text) {
 			continue
 		}
-		if heading != "" && (headItems || block.Kind != markdown.Item) && !markdown.InProtocolForm(first.Key) {
+		if heading != "" && (rule == profile.Identity || block.Kind != markdown.Item) && !markdown.InProtocolForm(p.Lines[block.Start:]) {
 			text = heading + ": " + text
 		}
 		texts = append(texts, text)
@@ -59,7 +64,7 @@ func (p page) statements(headItems bool) (texts []string) {
 	return texts
 }
 
-func (p page) statement(block markdown.Block) string {
+func (p page) statement(block markdown.Block, rule profile.Rule) string {
 	first := p.Lines[block.Start]
 	switch block.Kind {
 	case markdown.Blank, markdown.Break, markdown.Comment, markdown.FrontMatter:
@@ -72,10 +77,10 @@ func (p page) statement(block markdown.Block) string {
 	for i := block.Start; i < block.End; i++ {
 		key := p.Lines[i].Key
 		switch {
-		case p.IsPlaceholder(i, p.template) || strings.Trim(key, "|-: ") == "":
+		case p.IsPlaceholder(i, p.template, rule) || strings.Trim(key, "|-: ") == "":
 		case block.Kind == markdown.Quote:
 			parts = append(parts, strings.TrimLeft(key, "> "))
-		case i == block.Start && (block.Kind == markdown.Item || block.Kind == markdown.Numbered):
+		case i == block.Start && block.Kind == markdown.Item:
 			entry, _ := markdown.ParseEntry(key)
 			parts = append(parts, entry.Text)
 		default:

@@ -103,7 +103,7 @@ func (p page) withoutPrompts() string {
 	var out strings.Builder
 	blank := true
 	for _, line := range p.Lines {
-		prompt := line.Kind == markdown.Comment || p.template[line.Key] && line.Kind != markdown.Heading && line.Key != ""
+		prompt := line.Kind == markdown.Comment || p.template.Has(line.Key) && line.Kind != markdown.Heading && line.Key != ""
 		if !prompt && (line.Key != "" || !blank || line.InCode) {
 			out.WriteString(line.Raw)
 			blank = line.Key == ""

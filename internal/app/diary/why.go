@@ -228,16 +228,17 @@ func (s *search) matchLines(data []byte, text string) []string {
 		if !s.hasWords(fold(line.Key)) || markdown.IsHeader(line.Key) {
 			continue
 		}
-		if s.memories[line.Key] == nil {
+		// A copy, so that the version it was cut from can be freed.
+		gist := strings.Clone(markdown.Gist(line.Key))
+		if s.memories[gist] == nil {
 			if shown.lines == nil {
 				shown = newPage(data)
 			}
 			entry, _ := markdown.ParseEntry(line.Key)
 			memory := Memory{Text: strings.TrimSpace(shown.shown(i)), Host: plain.Line(entry.Host), Paths: []string{}}
-			s.memories[strings.Clone(line.Key)] = &trace{Memory: memory, found: len(s.memories)}
+			s.memories[gist] = &trace{Memory: memory, found: len(s.memories)}
 		}
-		// A copy, so that the version it was cut from can be freed.
-		keys = append(keys, strings.Clone(line.Key))
+		keys = append(keys, gist)
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)

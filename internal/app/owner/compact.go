@@ -50,7 +50,7 @@ func memoriesOf(ledger *markdown.Document) []memory {
 			end = ledger.BlockEnd(i)
 		}
 		if end > 0 {
-			memories = append(memories, memory{i, end, line.Key, lastingLevel > 0 || lastingLabel.MatchString(line.Key)})
+			memories = append(memories, memory{i, end, markdown.Gist(line.Key), lastingLevel > 0 || lastingLabel.MatchString(line.Key)})
 			i = end - 1
 		}
 	}
@@ -69,7 +69,7 @@ func datedSectionEnd(ledger *markdown.Document, i int) int {
 		if line.Kind == markdown.Heading && line.Level <= heading.Level || line.Kind == markdown.Break {
 			break
 		}
-		if line.Kind == markdown.Heading || line.Bookkeeping != markdown.None || markdown.InProtocolForm(line.Key) ||
+		if line.Kind == markdown.Heading || line.Bookkeeping != markdown.None || markdown.InProtocolForm(ledger.Lines[end:]) ||
 			lastingLabel.MatchString(line.Key) || line.InRegistry && line.Kind == markdown.Item {
 			return 0
 		}
@@ -143,10 +143,10 @@ func recencies(view *history.View, name string, memories []memory) (map[string]i
 		}
 		before, level := map[string]bool{}, len(memories)-len(recency)
 		for _, line := range versions[0] {
-			before[text.Key(line)] = true
+			before[markdown.Gist(text.Key(line))] = true
 		}
 		for _, line := range versions[1] {
-			if key := text.Key(line); unranked[key] && !before[key] {
+			if key := markdown.Gist(text.Key(line)); unranked[key] && !before[key] {
 				recency[key] = level
 				delete(unranked, key)
 			}

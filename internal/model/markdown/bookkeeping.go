@@ -19,28 +19,42 @@ const (
 	Notes
 )
 
-// bookkeepingOf looks at the value too, since a memory may begin with the same words.
-func bookkeepingOf(key string, inRegistry bool) Bookkeeping {
+// standing is where in a file a line stands. The header ends at the first entry or category.
+type standing uint8
+
+const (
+	inHeader standing = iota
+	inBody
+	inRegistry
+)
+
+// bookkeepingOf goes by the value too, since a memory may begin with the same words. An item in the body is always one.
+func bookkeepingOf(key string, where standing) Bookkeeping {
+	isItem := listMarker(unindent(key)) > 0
+	if isItem && where == inBody {
+		return None
+	}
 	text := unwrapped(key)
-	if !strings.HasPrefix(text, "- ") && len(text) <= longestLabel && mayBeHeader(text) {
+	if !isItem && len(text) <= longestLabel && mayBeHeader(text) {
 		if found := bareStamp.FindStringSubmatch(text); found != nil {
 			return lookUp(found[1], bookkeepingLabels)
 		}
 	}
 	label, value, ok := cutField(text)
-	if !ok || !inRegistry && !mayBeHeader(label) || InProtocolForm(key) {
+	if !ok || where != inRegistry && !mayBeHeader(label) || InProtocolForm([]Line{{Key: key}}) {
 		return None
 	}
-	isItem := listMarker(unindent(key)) > 0
 	kind := lookUp(label, bookkeepingLabels)
 	value = bareValue(value)
 	switch kind {
 	case Status, Notes:
-		ok = inRegistry
+		ok = where == inRegistry
 	case Entries:
 		ok = isCount(value) || isInItalics(key)
-	case LastConsolidated, LastUpdated:
-		ok = isDate(value, isItem) || isInItalics(key)
+	case LastConsolidated:
+		ok = isDate(value, isItem) || isInItalics(key) || standsForDate(value)
+	case LastUpdated:
+		ok = isDate(value, isItem) || isInItalics(key) || isFiller(value) || standsForDate(value) && !isItem && where != inBody
 	case None:
 	}
 	if !ok {
@@ -78,23 +92,23 @@ func isCount(value string) bool {
 	if at := strings.IndexAny(value, "|·•;"); at > 0 && mayBeHeader(value[at:]) {
 		value = bareValue(value[:at])
 	}
-	return countValue.MatchString(value) || isPlaceholderValue(value)
+	return countValue.MatchString(value) || isFiller(value) || isPrompt(value)
 }
 
 // isDate reports whether the value of a line such as "Last updated:" is a date, and so no memory.
-// It goes by the number of words. An item could well be a memory, so it gets less room.
+// An item could well be a memory, so it must start with the date and say little else.
 func isDate(value string, isItem bool) bool {
-	const (
-		inPlaceOfDate = 2 // "not yet"
-		afterDate     = 3 // "2030-01-02 by the agent"
-		inPhrase      = 4 // "by the agent on 2030-01-02", or the bilingual "尚未整理 / not yet"
-	)
-	words := wordCount(withoutParenthesized(value))
-	if dateValue.MatchString(value) {
-		return words <= afterDate || !isItem
+	date, isBrief := findDate(value), wordCount(withoutParenthesized(value)) <= mostDateWords
+	if isItem {
+		return date.isAtStart && isBrief
 	}
-	isPhrase := !isItem && fullDate.MatchString(value) || strings.Contains(value, "/")
-	return words <= inPlaceOfDate || isPhrase && words <= inPhrase
+	return date.isAtStart || date.spelling != "" && isBrief
+}
+
+// standsForDate reports whether a value is as short as "not yet", in one language or in two.
+func standsForDate(value string) bool {
+	const mostWords = 2
+	return wordCount(withoutParenthesized(value)) <= mostWords*(1+strings.Count(value, "/"))
 }
 
 // Value returns what follows the label of a bookkeeping line or other field, without emphasis.
@@ -140,7 +154,10 @@ func Recount(data []byte) []byte {
 	return doc.Bytes()
 }
 
-// IsHeader reports whether a line with this key is bookkeeping wherever it stands, code fences aside.
-func IsHeader(key string) bool {
-	return bookkeepingOf(key, false) != None && !strings.Contains(key, "\r")
+// IsHeader reports whether a line with this key is bookkeeping if it stands in a file's header.
+func IsHeader(key string) bool { return bookkeepingOf(key, inHeader) != None }
+
+// IsAlwaysBookkeeping reports whether a line with this key is bookkeeping wherever it stands, code fences aside.
+func IsAlwaysBookkeeping(key string) bool {
+	return bookkeepingOf(key, inBody) != None && !strings.Contains(key, "\r")
 }

@@ -255,7 +255,7 @@ func (d *Document) keyEnd(i int, inline string) int {
 	for next := d.nextText(i); next < len(d.Lines) && indent(d.Lines[next].Key) > indent(d.Lines[i].Key); next = d.nextText(next) {
 		end = next + 1
 	}
-	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.hasValueBelow(i) {
+	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.hasValueBelow(i, isPlaceholderValue) {
 		return end
 	}
 	first := d.nextText(i)

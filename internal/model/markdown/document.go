@@ -13,14 +13,13 @@ import (
 // Kind is the sort of block that a line belongs to.
 type Kind uint8
 
-// The kinds. An Item starts with "-", "*" or "+". A fence or comment that is never closed is a Paragraph,
+// The kinds. An Item starts with "-", "*", "+" or a number. A fence or comment that is never closed is a Paragraph,
 // so that it hides nothing after it.
 const (
 	Blank Kind = iota
 	Paragraph
 	Heading
 	Item
-	Numbered
 	TableRow
 	Quote
 	Break

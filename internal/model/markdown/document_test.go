@@ -21,7 +21,7 @@ func TestNewline(t *testing.T) {
 func TestBlocks(t *testing.T) {
 	for text, want := range map[string][]Block{
 		"# A\n#tag\nprose\n":               {{Heading, 0, 1}, {Paragraph, 1, 3}},
-		"- a\n  - b\n\n  c\n\n* d\n1. e\n": {{Item, 0, 4}, {Blank, 4, 5}, {Item, 5, 6}, {Numbered, 6, 7}},
+		"- a\n  - b\n\n  c\n\n* d\n1. e\n": {{Item, 0, 4}, {Blank, 4, 5}, {Item, 5, 6}, {Item, 6, 7}},
 		"````\n# a\n```\n````\n":           {{Fence, 0, 4}},
 		"```\n- a\n":                       {{Paragraph, 0, 1}, {Item, 1, 2}},
 		"- a\n  ```\n- b\n  ```\n":         {{Item, 0, 2}, {Item, 2, 4}},
@@ -54,7 +54,7 @@ func FuzzParse(f *testing.F) {
 		}
 		require.Len(t, doc.Lines, end)
 		for i, line := range doc.Lines {
-			require.False(t, doc.IsPlaceholder(i, nil) && !line.InCode && InProtocolForm(line.Key))
+			require.False(t, doc.IsPlaceholder(i, nil, profile.Identity) && !line.InCode && InProtocolForm(doc.Lines[i:]))
 		}
 		for _, core := range doc.CoreFields(allFields, template) {
 			require.Empty(t, doc.Missing(core, template))
@@ -81,7 +81,7 @@ func BenchmarkParse(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
 				doc := Parse(data)
-				doc.Unfilled(nil)
+				doc.Unfilled(nil, profile.Identity)
 				doc.CoreFields(allFields, nil)
 			}
 		})

@@ -8,15 +8,15 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// Entry is the first line of an entry, taken apart. Host and Importance are set only for the protocol's form.
+// Entry is an entry's own text, taken apart. Host and Importance are set only for the protocol's form.
 type Entry struct {
 	Text, Host, Importance string
 }
 
 // ParseEntry reads "- text [Host] | Importance: high". For any other line, ok is false and Text is all but its markers.
 func ParseEntry(key string) (entry Entry, ok bool) {
-	if body, isItem := strings.CutPrefix(key, "- "); isItem {
-		if tagged, importance, found := cutImportance(body); found {
+	if marker := listMarker(key); marker > 0 {
+		if tagged, importance, found := cutImportance(key[marker:]); found {
 			if text, host, found := cutHost(tagged); found {
 				return Entry{Text: text, Host: host, Importance: importance}, true
 			}
@@ -25,11 +25,46 @@ func ParseEntry(key string) (entry Entry, ok bool) {
 	return Entry{Text: stripMarkers(key)}, false
 }
 
-// InProtocolForm reports whether key reads "- text [Host] | Importance: …".
-func InProtocolForm(key string) bool {
-	_, ok := ParseEntry(key)
+// OwnLines returns the lines that the item at the start of lines is wrapped onto, without its sub-items and the like.
+func OwnLines(lines []Line) []Line {
+	end := 1
+	for end < len(lines) && lines[end].Continues && wrapsOnto(lines[0], lines[end]) {
+		if entry, ok := ParseEntry(passage{lines: lines[:end]}.unwrapped()); ok && entry.Importance != "" || end == mostWrappedLines {
+			break
+		}
+		end++
+	}
+	return lines[:end]
+}
+
+// mostWrappedLines bounds the search for an entry's end.
+const mostWrappedLines = 40
+
+// OwnText is OwnLines on one line.
+func OwnText(lines []Line) string { return passage{lines: OwnLines(lines)}.unwrapped() }
+
+// EntryOf is ParseEntry for the entry that lines start with, which may be wrapped.
+func EntryOf(lines []Line) (entry Entry, ok bool) { return ParseEntry(OwnText(lines)) }
+
+// InProtocolForm reports whether lines start with "- text [Host] | Importance: …".
+func InProtocolForm(lines []Line) bool {
+	_, ok := EntryOf(lines)
 	return ok
 }
+
+// IsField reports whether the item that lines start with reads "- Name: value". The colon of a time or an address is no field's.
+func IsField(lines []Line) bool {
+	const longestName = 24 // bytes
+	if !strings.ContainsAny(lines[0].Key, ":：") || InProtocolForm(lines) {
+		return false
+	}
+	gist := Gist(lines[0].Key)
+	name, value, found := text.CutAtColon(gist, longestName)
+	return found && (gist[len(name)] != ':' || leadingDigits(value) == 0 && !strings.HasPrefix(value, "/"))
+}
+
+// IsLabel reports whether a block is one line that ends in a colon, and so speaks of what follows.
+func IsLabel(block []Line) bool { return len(block) == 1 && endsInColon(block[0].Key) }
 
 func cutImportance(body string) (before, importance string, ok bool) {
 	for rest := body; ; {
@@ -62,9 +97,23 @@ func (d *Document) EntryCount() int {
 	return Count(d.Lines, func(line Line) bool { return line.Entry })
 }
 
-// RepeatedEntries counts the entries whose first line an earlier one has too, as after a file was appended to itself.
+// Unwrapped returns the document with the key of each entry's OwnLines in one line, for comparing entries.
+func (d *Document) Unwrapped() *Document {
+	lines := make([]Line, 0, len(d.Lines))
+	for i := 0; i < len(d.Lines); i++ {
+		line := d.Lines[i]
+		if line.Entry {
+			own := OwnLines(d.Lines[i:])
+			line.Key, i = passage{lines: own}.unwrapped(), i+len(own)-1
+		}
+		lines = append(lines, line)
+	}
+	return &Document{Encoding: d.Encoding, Lines: lines}
+}
+
+// RepeatedEntries counts the entries whose text an earlier one has too, as after a file was appended to itself.
 func (d *Document) RepeatedEntries() int {
-	keys := Keys(Without(d.Lines, func(line Line) bool { return !line.Entry }))
+	keys := Keys(Without(d.Unwrapped().Lines, func(line Line) bool { return !line.Entry }))
 	slices.Sort(keys)
 	return len(keys) - len(slices.Compact(keys))
 }
@@ -72,6 +121,7 @@ func (d *Document) RepeatedEntries() int {
 // AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.
 func AddedEntries(old, next []byte) []Entry {
 	oldText, nextText := text.WithLF(text.Of(old)), text.WithLF(text.Of(next))
+	oldText = RespellText(oldText, nextText)
 	start, fromEnd := text.CommonLines(oldText, nextText)
 	had := map[string]int{}
 	for raw := range strings.Lines(oldText[start : len(oldText)-fromEnd]) {
@@ -84,16 +134,17 @@ func AddedEntries(old, next []byte) []Entry {
 	for raw := range strings.Lines(nextText[start : len(nextText)-fromEnd]) {
 		index++
 		key := text.Key(raw)
-		if had[key]--; had[key] >= 0 || !strings.HasPrefix(key, "- ") {
+		if had[key]--; had[key] >= 0 || listMarker(key) == 0 {
 			continue
 		}
 		// Only a fence can keep a line in the protocol's form from being an entry; others need their context.
 		entry, isEntry := ParseEntry(key)
-		if !isEntry || hasCode {
+		if !isEntry || hasCode || entry.Importance == "" {
 			if lines == nil {
 				lines = Parse(next).Lines
 			}
 			isEntry = lines[index].Entry
+			entry, _ = EntryOf(lines[index:])
 		}
 		if isEntry {
 			added = append(added, entry)

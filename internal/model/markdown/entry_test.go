@@ -24,7 +24,7 @@ func TestParseEntry(t *testing.T) {
 func TestEntryCount(t *testing.T) {
 	doc := parse("- one\n  - sub\n* star\n- Last updated: 2030-01-01\n```\n- code\n```\n" +
 		"## 躯壳列表 / Agent Registry\n### Desk\n- Platform: x\n- two [Desk] | Importance: low\n## After\n- three\n")
-	assert.Equal(t, 3, doc.EntryCount())
+	assert.Equal(t, 5, doc.EntryCount())
 	assert.Equal(t, 2, parse("- a\n  - x\n- b\n  - x\n- a \n- a").RepeatedEntries())
 }
 

@@ -30,6 +30,11 @@ func Keys(lines []Line) []string {
 	return keys
 }
 
+// SameKeys reports whether a and b are the same lines.
+func SameKeys(a, b []Line) bool {
+	return slices.EqualFunc(a, b, func(a, b Line) bool { return a.Key == b.Key })
+}
+
 // Without returns a copy of lines less those for which drop is true.
 func Without(lines []Line, drop func(Line) bool) []Line {
 	return slices.DeleteFunc(slices.Clone(lines), drop)

@@ -5,11 +5,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 )
 
-// Template is the set of lines in a file's sibling NAME.template.md. The nil Template has none.
+// Template has the gist of each line in a file's sibling NAME.template.md. The nil Template has none.
 type Template map[string]bool
 
 // TemplatePath returns where the template of the file at name would be.
@@ -19,92 +20,104 @@ func TemplatePath(name string) string {
 }
 
 // ParseTemplate reads a template; data may be nil.
-func ParseTemplate(data []byte) Template { return text.KeySet(data) }
+func ParseTemplate(data []byte) Template { return Gists(data) }
 
-// Has reports whether the line with this key is one of the template's.
-func (t Template) Has(key string) bool { return t[key] }
+// Has reports whether the line with this key is one of the template's, however it is formatted.
+func (t Template) Has(key string) bool { return len(t) > 0 && t[Gist(key)] }
 
 const (
-	longestPlaceholder = 1024 // bytes; it keeps the patterns off long lines
+	longestPlaceholder = 1024 // bytes
 	longestFiller      = 24   // bytes of a filler word with its brackets
 )
 
-func isFiller(text string) bool {
-	text = strings.Trim(text, emphasis)
-	if name, opens := strings.CutPrefix(text, "{{"); opens {
+// isFiller reports whether a value is plainly none: empty, "TBD" or "{{name}}".
+func isFiller(value string) bool {
+	value = strings.Trim(value, emphasis)
+	if name, opens := strings.CutPrefix(value, "{{"); opens {
 		name, closes := strings.CutSuffix(name, "}}")
-		return closes && len(text) <= longestPlaceholder && !strings.ContainsAny(name, "{}")
+		return closes && len(value) <= longestPlaceholder && !strings.ContainsAny(name, "{}")
 	}
-	if text == "" || len(text) > longestFiller {
-		return text == ""
+	if value == "" || len(value) > longestFiller {
+		return value == ""
 	}
-	word := strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return strings.ContainsRune(" ()（）[]<>", r) }))
-	return word != "" && (slices.Contains(fillerWords, word) || strings.Trim(word, "?…") == "")
+	value = strings.ToLower(value)
+	word := strings.Trim(value, " ()（）[]<>")
+	return word != "" && (slices.Contains(fillerWords, word) || slices.Contains(fillerWords, value) || strings.Trim(word, "?…") == "")
 }
 
-// isInBrackets reports whether one pair of brackets holds all of a value: "[your name]", but not "(a) or (b)".
+// isInBrackets reports whether one pair of brackets holds all of a value: "[your name]", but not "(a) or (b)", nor a link.
 func isInBrackets(value string) bool {
 	value = strings.Trim(value, emphasis+`\`)
-	for _, pair := range [...][2]string{{"(", ")"}, {"（", "）"}, {"[", "]"}, {"［", "］"}, {"【", "】"}, {"<", ">"}, {"{", "}"}} {
-		if strings.HasPrefix(value, pair[0]) {
-			return closesAtEnd(value, pair[0], pair[1])
-		}
+	if strings.HasPrefix(value, "[[") || len(value) > longestPlaceholder || strings.HasPrefix(value, "<") && autolink.MatchString(value) {
+		return false
 	}
-	return false
-}
-
-func closesAtEnd(value, opening, closing string) bool {
+	opening, _ := utf8.DecodeRuneInString(value)
+	pair := slices.Index(openingBrackets, opening)
+	if pair < 0 {
+		return false
+	}
 	depth := 0
 	for at, r := range value {
-		switch string(r) {
+		switch r {
 		case opening:
 			depth++
-		case closing:
+		case closingBrackets[pair]:
 			if depth--; depth == 0 {
-				return at+len(closing) == len(value)
+				return at+utf8.RuneLen(r) == len(value)
 			}
 		}
 	}
 	return false
 }
 
-func isPlaceholderValue(value string) bool {
-	return isFiller(value) || isInBrackets(value) && hint.MatchString(value)
+var openingBrackets, closingBrackets = []rune("([{<（［｛＜【〔〖〈《⟨"), []rune(")]}>）］｝＞】〕〗〉》⟩")
+
+// isPlaceholderValue is for a place that is known to ask for a value, such as a core field or a line of the template.
+func isPlaceholderValue(value string) bool { return isFiller(value) || isInBrackets(value) }
+
+// isPrompt reports whether a value is written as forms write their questions: "[your name]" or "_(pick one)_".
+// People write their own remarks in bare parentheses.
+func isPrompt(value string) bool {
+	value = strings.TrimSpace(value)
+	isRemark := strings.HasSuffix(value, ")") || strings.HasSuffix(value, "）")
+	return !isRemark && isInBrackets(value)
 }
 
-// IsPlaceholder reports whether line i may be removed or filled in: it is a line of the template, or a field
-// with no real value. A real entry is never one, whatever the template says.
-func (d *Document) IsPlaceholder(i int, template Template) bool {
+// IsPlaceholder reports whether line i of a file under this rule may be removed or filled in: it is a line of the
+// template, or a field with no real value. A real entry is never one, whatever the template says.
+func (d *Document) IsPlaceholder(i int, template Template, rule profile.Rule) bool {
 	line := d.Lines[i]
-	isSubLine := line.Kind == Item && line.Continues
+	if line.Key == "" {
+		return false
+	}
+	inTemplate := template.Has(line.Key)
 	switch {
-	case line.Key == "":
-		return false
-	case template[line.Key] && !line.Entry && !isSubLine:
+	case inTemplate && (line.InCode || !line.Entry && (line.Kind != Item || !line.Continues)):
 		return true
-	case line.InCode:
-		return template[line.Key]
-	case line.Kind == Heading || line.Kind == Break || line.Kind == Comment || IsFenceLine(line.Key):
+	case line.InCode || line.Kind == Heading || line.Kind == Break || line.Kind == Comment || IsFenceLine(line.Key):
 		return false
 	}
-	if entry, ok := ParseEntry(line.Key); ok {
+	if entry, ok := EntryOf(d.Lines[i:]); ok {
 		// The template's sample entry offers a choice: "Importance: high/medium/low".
-		return template[line.Key] && strings.Count(entry.Importance, "/") > 1
+		return inTemplate && strings.Count(entry.Importance, "/") > 1
 	}
-	return d.isEmptyField(i, template)
-}
-
-func (d *Document) isEmptyField(i int, template Template) bool {
-	key := d.Lines[i].Key
-	text := stripMarkers(key)
-	if isFiller(text) || isPlaceholderValue(text) && (template[key] || i > 0 && endsInColon(d.Lines[i-1].Key) || d.fillsSection(i)) {
+	text := stripMarkers(line.Key)
+	label, value, isField := cutField(line.Key)
+	// A ledger is no form, so only its template can show that something there is a question.
+	isUnfilled := func(value string) bool {
+		return isFiller(value) || inTemplate && isInBrackets(value) || rule != profile.Ledger && isPrompt(value)
+	}
+	switch {
+	case isFiller(text), isUnfilled(text) && (inTemplate || i > 0 && endsInColon(d.Lines[i-1].Key)):
 		return true
-	}
-	label, value, ok := cutField(key)
-	if !ok || !isPlaceholderValue(value) || wordCount(withoutParenthesized(label)) > mostLabelWords {
+	case isUnfilled(text) || line.Kind != Item && isPrompt(text):
+		return d.fillsSection(i)
+	case !isField || wordCount(withoutParenthesized(label)) > mostLabelWords:
 		return false
+	case endsInColon(line.Key):
+		return isFiller(value) && !d.hasValueBelow(i, isUnfilled)
 	}
-	return !endsInColon(key) || !d.hasValueBelow(i)
+	return isUnfilled(value) || rule != profile.Ledger && isInBrackets(value) && coreFieldOf(label) != ""
 }
 
 // fillsSection reports whether line i is all the text under a heading, and so the value of the field that it names.
@@ -123,20 +136,20 @@ func endsInColon(key string) bool {
 }
 
 // hasValueBelow reports whether the bare label on line i has its value on the lines after it.
-func (d *Document) hasValueBelow(i int) bool {
+func (d *Document) hasValueBelow(i int, isUnfilled func(value string) bool) bool {
 	next := d.nextText(i)
 	if next == len(d.Lines) {
 		return false
 	}
 	line, after := d.Lines[i], d.Lines[next]
-	if after.Kind == Heading || after.Kind == Break || after.Kind == Comment || isPlaceholderValue(stripMarkers(after.Key)) {
+	if after.Kind == Heading || after.Kind == Break || after.Kind == Comment || isUnfilled(stripMarkers(after.Key)) {
 		return false
 	}
 	if indent(after.Key) > indent(line.Key) {
 		return true
 	}
 	_, _, isField := cutField(after.Key)
-	return line.Kind != Item && line.Kind != Numbered && line.Kind != FrontMatter && (!isField || after.Kind != line.Kind)
+	return line.Kind != Item && line.Kind != FrontMatter && (!isField || after.Kind != line.Kind)
 }
 
 // nextText returns the index of the first line after i that is not blank, or len(d.Lines).
@@ -149,12 +162,12 @@ func (d *Document) nextText(i int) int {
 }
 
 // Unfilled reports whether the file has nothing but placeholders, under whatever headings, so that it may be replaced whole.
-func (d *Document) Unfilled(template Template) bool {
+func (d *Document) Unfilled(template Template, rule profile.Rule) bool {
 	placeholders, others := false, false
 	for i, line := range d.Lines {
 		switch {
 		case line.Key == "":
-		case d.IsPlaceholder(i, template):
+		case d.IsPlaceholder(i, template, rule):
 			placeholders = true
 		case line.Kind == Heading || line.Kind == Break || line.Bookkeeping != None:
 			others = true
@@ -177,9 +190,9 @@ func (d *Document) WithoutPrompts(template, keep Template) []byte {
 		if block.Kind == Blank {
 			continue
 		}
-		isPrompt := d.isPrompt(block, template) && (block.Kind != Heading || level <= head.Level) &&
+		isPrompt := d.isAsInTemplate(block, template) && (block.Kind != Heading || level <= head.Level) &&
 			(level != textLevel || !d.isNeededBelow(block))
-		if isPrompt && slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool { return !keep[line.Key] }) {
+		if isPrompt && slices.ContainsFunc(d.Lines[block.Start:block.End], func(line Line) bool { return !keep.Has(line.Key) }) {
 			clear(lines[block.Start:d.nextText(block.End-1)])
 			continue
 		}
@@ -188,10 +201,10 @@ func (d *Document) WithoutPrompts(template, keep Template) []byte {
 	return (&Document{Encoding: d.Encoding, Lines: lines}).Bytes()
 }
 
-// isPrompt reports whether all of a block is as the template has it.
-func (d *Document) isPrompt(block Block, template Template) bool {
+// isAsInTemplate reports whether all of a block is placeholders that the template has.
+func (d *Document) isAsInTemplate(block Block, template Template) bool {
 	for i, line := range d.Lines[block.Start:block.End] {
-		if line.Key != "" && (!template[line.Key] || line.Bookkeeping != None || !d.IsPlaceholder(block.Start+i, template)) {
+		if line.Key != "" && (!template.Has(line.Key) || line.Bookkeeping != None || !d.IsPlaceholder(block.Start+i, template, profile.Ledger)) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package markdown
 import (
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -20,21 +21,21 @@ func TestPlaceholders(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			assert.Equal(t, want, parse(text).IsPlaceholder(0, template), text)
+			assert.Equal(t, want, parse(text).IsPlaceholder(0, template, profile.Identity), text)
 		}
 	}
 }
 
 func TestUnfilled(t *testing.T) {
-	assert.True(t, parse("").Unfilled(nil))
-	assert.True(t, parse("# Me\n\nEntries: 0\n- Name: {{name}}\n").Unfilled(nil))
-	assert.False(t, parse("# Me\n- Name: {{name}}\n- Pet: cat\n").Unfilled(nil))
-	assert.False(t, parse("# A heading can be a memory\n").Unfilled(nil))
+	assert.True(t, parse("").Unfilled(nil, profile.Identity))
+	assert.True(t, parse("# Me\n\nEntries: 0\n- Name: {{name}}\n").Unfilled(nil, profile.Identity))
+	assert.False(t, parse("# Me\n- Name: {{name}}\n- Pet: cat\n").Unfilled(nil, profile.Identity))
+	assert.False(t, parse("# A heading can be a memory\n").Unfilled(nil, profile.Identity))
 	assert.Equal(t, "a/SOUL.template.md", TemplatePath("a/SOUL.md"))
 }
 
 func TestAnUnclosedFenceIsNoPlaceholder(t *testing.T) {
-	assert.False(t, parse("```\ntext").IsPlaceholder(0, nil))
+	assert.False(t, parse("```\ntext").IsPlaceholder(0, nil, profile.Identity))
 }
 
 func TestWithoutPrompts(t *testing.T) {

@@ -52,17 +52,27 @@ func (s *scanner) frontMatter() int {
 	}
 	for i := 2; i < len(s.lines); i++ {
 		if key := s.lines[i].Key; key == "---" || key == "..." {
+			markBookkeeping(s.lines[1:i])
 			return s.mark(FrontMatter, 0, i+1)
 		}
 	}
 	return 0
 }
 
+func markBookkeeping(frontMatter []Line) {
+	for i := range frontMatter {
+		line := &frontMatter[i]
+		if line.Bookkeeping = bookkeepingOf(line.Key, inHeader); line.Bookkeeping == None && isTimeStamp(line.Key) {
+			line.Bookkeeping = LastUpdated
+		}
+	}
+}
+
 // block marks the block that starts at line i and returns its end.
 func (s *scanner) block(i int) int {
 	line := &s.lines[i]
 	kind := kindOf(line.Key)
-	if kind == Item || kind == Numbered {
+	if kind == Item {
 		return s.mark(kind, i, s.itemEnd(i))
 	}
 	if end := s.code(i, false); end > i {
@@ -80,7 +90,7 @@ func (s *scanner) block(i int) int {
 }
 
 func (s *scanner) itemEnd(start int) int {
-	end := start + 1
+	end := max(start+1, s.code(start, true))
 	for i := end; i < len(s.lines); {
 		switch key := s.lines[i].Key; {
 		case key == "":
@@ -97,7 +107,11 @@ func (s *scanner) itemEnd(start int) int {
 
 // code marks the fence that opens at line start and returns its end, or start if there is none.
 func (s *scanner) code(start int, inItem bool) int {
-	opening, info := fenceOf(s.lines[start].Key)
+	key := s.lines[start].Key
+	if inItem && !strings.HasPrefix(unindent(key), ">") {
+		key = stripMarkers(key)
+	}
+	opening, info := fenceOf(key)
 	opening.inItem = inItem
 	if opening.length < fewestMarks || opening.mark == '`' && strings.Contains(info, "`") || start < s.unclosedUntil[opening] {
 		return start
@@ -108,7 +122,7 @@ func (s *scanner) code(start int, inItem bool) int {
 		if inItem && key != "" && indent(key) == 0 {
 			break
 		}
-		if closing, rest := fenceOf(key); rest == "" && closing.mark == opening.mark && closing.length >= opening.length {
+		if opening.isClosedBy(key) {
 			for i := start; i <= end; i++ {
 				s.lines[i].InCode = true
 			}
@@ -119,9 +133,14 @@ func (s *scanner) code(start int, inItem bool) int {
 	return start
 }
 
+func (opening fence) isClosedBy(key string) bool {
+	closing, rest := fenceOf(key)
+	return rest == "" && closing.mark == opening.mark && closing.length >= opening.length
+}
+
 // IsFenceLine reports whether a line with this key could open or close a code fence.
 func IsFenceLine(key string) bool {
-	found, _ := fenceOf(key)
+	found, _ := fenceOf(stripMarkers(key))
 	return found.length >= fewestMarks
 }
 
@@ -169,14 +188,14 @@ func kindOf(key string) Kind {
 	if level := runLength(text, "#"); level > 0 && level <= DeepestLevel && endsWord(text, level) {
 		return Heading
 	}
-	switch length := listMarker(key); {
-	case length == 1:
+	if listMarker(key) > 0 {
 		return Item
-	case length > 1:
-		return Numbered
 	}
 	return Paragraph
 }
+
+// IsItem reports whether a line with this key starts a list item that is not indented.
+func IsItem(key string) bool { return listMarker(key) > 0 }
 
 // listMarker returns the length of the "-" or "12." that text starts with, or 0.
 func listMarker(text string) int {
@@ -211,53 +230,4 @@ func indent(key string) int { return len(key) - len(unindent(key)) }
 
 func unindent(key string) string {
 	return strings.TrimLeftFunc(key, func(r rune) bool { return r == ' ' || r == '\t' })
-}
-
-// classify finds the registry, the bookkeeping lines and the entries.
-func classify(lines []Line) {
-	var registryLevel uint8
-	inFreeZone := false
-	for i := range lines {
-		line := &lines[i]
-		if line.Kind == Heading && (registryLevel == 0 || line.Level <= registryLevel) {
-			registryLevel = 0
-			if isRegistryTitle(line.Title()) || registersHost(lines[i+1:], inFreeZone) {
-				registryLevel = line.Level
-			}
-			if line.Level <= CategoryLevel {
-				inFreeZone = isFreeZoneTitle(line.Title())
-			}
-		}
-		line.InRegistry = registryLevel > 0
-		if line.Key == "" || line.InCode {
-			continue
-		}
-		line.Bookkeeping = bookkeepingOf(line.Key, line.InRegistry)
-		if line.Bookkeeping != None && (line.Kind == Paragraph || line.Kind == Quote) {
-			line.Continues = false
-			if i+1 < len(lines) {
-				lines[i+1].Continues = false
-			}
-		}
-		line.Entry = line.Kind == Item && !line.Continues && line.Bookkeeping == None &&
-			strings.HasPrefix(line.Key, "- ") && (!line.InRegistry || InProtocolForm(line.Key))
-	}
-}
-
-// registersHost reports whether the lines after a heading are a host's registration. Relic's template ends with the
-// Free Zone and not the registry, so that is where an appended one lands. Elsewhere, a project may have a platform too.
-func registersHost(lines []Line, inFreeZone bool) bool {
-	for _, line := range lines {
-		if line.Kind == Blank {
-			continue
-		}
-		label, _, isField := cutField(line.Key)
-		if line.Kind != Item || !isField || InProtocolForm(line.Key) {
-			return false
-		}
-		if field := lookUp(label, hostLabels); field == firstConnectedField || field == platformField && inFreeZone {
-			return true
-		}
-	}
-	return false
 }

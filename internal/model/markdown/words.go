@@ -21,8 +21,8 @@ var (
 	countValue = regexp.MustCompile(`(?i)^[~约 ]*\d[\d,]*[*_ ]*(?:条|entries|entry|items|total)?[*_ .。]*(?:[(（].*[)）])?$`)
 	// bareStamp is a date line with no colon.
 	bareStamp = regexp.MustCompile(`(?i)^[*_ ]*(last updated|last consolidated|最后更新|上次整理)[*_ ]*(?:on|于)? *\d{4}[-/.年][\d-/.:年月日 T]+[*_ 。]*$`)
-	fullDate  = regexp.MustCompile(`\d{4} ?[-/.年] ?\d{1,2} ?[-/.月] ?\d`)
-	dateValue = regexp.MustCompile(`(?i)^(?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*[ .,]+(?:\d|[a-z]+ \d))`)
+	// stampKey is in the keys under which programs stamp front matter.
+	stampKey = regexp.MustCompile(`(?i)modif|updat|edit|chang|creat|last|stamp|修改|更新|创建`)
 )
 
 // The fields with which a host registers itself.
@@ -35,12 +35,9 @@ var hostLabels = map[string]int{
 	"platform": platformField, "平台": platformField, "first connected": firstConnectedField, "首次接入": firstConnectedField,
 }
 
-// fillerWords are placeholders wherever they stand, bare or in brackets.
-var fillerWords = strings.Split("tbd|tba|todo|optional|required|unset|not set|none yet|nothing yet|empty|placeholder|"+
-	"yyyy-mm-dd|...|待定|待填|待填写|待补充|未填写|未设置|可选|选填|必填|暂无", "|")
-
-// hint is a placeholder only as the value of a field: "_(pick one)_", "[your name]".
-var hint = regexp.MustCompile(`(?i)^(?:[*_ ]*[*_][(（].*[)）][*_][*_ ]*|[*_ ]*[(（\[<](?:your|fill|pick|choose|insert|enter|name|填|请)[^()（）]*[)）\]>][*_ ]*)$`)
+// fillerWords say of themselves that they are no value, so they are placeholders wherever they stand.
+var fillerWords = strings.Split("tbd|tba|todo|unset|not set|none yet|nothing yet|yyyy-mm-dd|...|(optional)|"+
+	"待定|待填|待填写|待补充|未填写|未设置|暂无|（可选）", "|")
 
 // mayBeHeader spares nearly every line the cost of lookUp.
 func mayBeHeader(label string) bool {

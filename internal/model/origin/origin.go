@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -77,6 +78,8 @@ type Write struct {
 	IsOld bool
 	// InLog is set where two writers' lines are often alike, or even equal.
 	InLog bool
+	// MayBeReformatted is set for Markdown in which formatting says nothing about what a writer saw.
+	MayBeReformatted bool
 }
 
 // Seen is the answer.
@@ -97,7 +100,8 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 	if text.IsBinary(w.Held) || text.IsBinary(w.Written) {
 		return Seen{}, false
 	}
-	s := search{Write: w, held: text.Of(w.Held), written: text.Of(w.Written), read: read, rank: -1}
+	s := search{Write: w, held: text.Of(w.Held), read: read, rank: -1}
+	s.written = s.textOf(w.Written)
 	s.fromHeld = compare(s.held, s.written)
 	s.nearest = s.fromHeld
 	s.respelledSize = len(w.Held) + (size(s.fromHeld.added)-size(s.fromHeld.removed))*(len(w.Held)+1)/(len(s.held)+1)
@@ -110,14 +114,14 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 		data, d := w.Held, s.fromHeld
 		if version.ID != heldID {
 			data = read(version.ID)
-			d, spent = compare(text.Of(data), s.written), spent+len(data)
+			d, spent = compare(s.textOf(data), s.written), spent+len(data)
 		}
 		if s.distance(d) > s.distance(s.nearest) {
 			continue
 		}
 		s.offer(Seen{version, data, len(d.hunks) == 0}, d, rank)
 		if part := s.partRead(version, data, d); part != nil {
-			if d = compare(text.Of(part), s.written); len(d.removed) == 0 && (len(d.added) > 0 || w.IsOld) {
+			if d = compare(s.textOf(part), s.written); len(d.removed) == 0 && (len(d.added) > 0 || w.IsOld) {
 				s.offer(Seen{Version: version, Data: part}, d, rank)
 			}
 		}
@@ -139,9 +143,17 @@ type search struct {
 	rank    int
 }
 
+// textOf returns a version formatted as Held is.
+func (s *search) textOf(data []byte) string {
+	if s.MayBeReformatted {
+		return markdown.RespellText(text.Of(data), s.held)
+	}
+	return text.Of(data)
+}
+
 func (s *search) offer(seen Seen, d difference, rank int) {
 	isNearer := cmp.Or(cmp.Compare(s.distance(d), s.distance(s.nearest)), cmp.Compare(rank, s.rank)) < 0
-	if isNearer && s.mayComeFrom(seen.Version, text.Of(seen.Data), d) {
+	if isNearer && s.mayComeFrom(seen.Version, s.textOf(seen.Data), d) {
 		s.seen, s.nearest, s.rank = seen, d, rank
 	}
 }

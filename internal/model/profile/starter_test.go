@@ -11,7 +11,7 @@ import (
 func TestEveryStarterFileMayBeReplacedWhole(t *testing.T) {
 	for name, data := range profile.Starter() {
 		document := markdown.Parse(data)
-		assert.True(t, document.Unfilled(nil), name)
+		assert.True(t, document.Unfilled(nil, profile.Ledger), name)
 		assert.Zero(t, document.EntryCount(), name)
 	}
 }

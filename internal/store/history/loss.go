@@ -45,7 +45,7 @@ func (h History) FindLosses(rules *profile.Rules, changes []brain.Change) ([]Los
 		if err = cmp.Or(oldErr, err); err != nil {
 			return nil, err
 		}
-		lines := markdown.Survive(markdown.LinesOf(old), markdown.LinesOf(next))
+		lines := markdown.Survive(markdown.LinesOf(markdown.Respell(old, next)), markdown.LinesOf(next))
 		if isLargeCut := lines.Total >= shortestMemory && lossShare*lines.Lost() > lines.Total; isLargeCut || !change.New.Exists() {
 			losses = append(losses, Loss{Path: change.Path, Lines: lines.Lost()})
 		}

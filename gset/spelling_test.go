@@ -1,0 +1,107 @@
+package gset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/relic-sync/relic-sync/internal/dev/ledgertest"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func entriesOf(content string) (gists []string) {
+	doc := markdown.Parse([]byte(content))
+	for i, line := range doc.Lines {
+		if line.Entry {
+			gists = append(gists, markdown.Gist(strings.Join(markdown.Keys(doc.Lines[i:doc.BlockEnd(i)]), " ")))
+		}
+	}
+	slices.Sort(gists)
+	return gists
+}
+
+func TestReformattingChangesNoMergedSetOfEntries(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		base := ledgertest.Draw(t)
+		edit := func() ledgertest.Ledger {
+			l := base.With(t, ledgertest.Entry(t)).With(t, ledgertest.Entry(t))
+			if rapid.Bool().Draw(t, "removes") {
+				l = l.Without(rapid.SampledFrom(base.Entries()).Draw(t, "removed"))
+			}
+			return l
+		}
+		a, b := edit(), edit()
+		b.Rows = append(b.Rows, "phone")
+		hasBase := rapid.Bool().Draw(t, "has base")
+		merge := func(old, first, second ledgertest.Style) string {
+			merged := mergeStrings(t, "relic", "MEMORY.md", choose(hasBase, old.Write(base), missing), first.Write(a), second.Write(b))
+			require.Len(t, merged, 1)
+			return merged["MEMORY.md"]
+		}
+		plain := merge(ledgertest.Plain, ledgertest.Plain, ledgertest.Plain)
+		styled := merge(ledgertest.DrawStyle(t), ledgertest.DrawStyle(t), ledgertest.DrawStyle(t))
+		require.Equal(t, entriesOf(plain), entriesOf(styled), styled)
+		for _, once := range []string{"modified:", "title:", "rye]\n|- rye", "Host ", "desk", "phone"} {
+			count := 0
+			for spelling := range strings.SplitSeq(once, "|") {
+				count += strings.Count(strings.NewReplacer("\r", "", "|", " ").Replace(styled), spelling)
+			}
+			require.Equal(t, 1, count, "%q in\n%s", once, styled)
+		}
+		count, _ := markdown.Parse([]byte(styled)).StatedCount()
+		require.Len(t, entriesOf(styled), count)
+	})
+}
+
+func TestEntriesThatBothAddToASectionAppearOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		base, style := ledgertest.Draw(t), ledgertest.DrawStyle(t)
+		base.Sections = [][]string{base.Entries()}
+		a, b := base, base
+		for range 3 {
+			shared := ledgertest.Entry(t)
+			a, b = a.With(t, ledgertest.Entry(t)).With(t, shared), b.With(t, shared).With(t, ledgertest.Entry(t))
+		}
+		merged := mergeStrings(t, "relic", "MEMORY.md", style.Write(base), style.Write(a), style.Write(b))["MEMORY.md"]
+		want := slices.Concat(entriesOf(style.Write(a)), entriesOf(style.Write(b)))
+		slices.Sort(want)
+		require.Equal(t, slices.Compact(want), entriesOf(merged), merged)
+		require.Equal(t, blankLines(style.Write(base)), blankLines(merged), merged)
+	})
+}
+
+func blankLines(content string) int {
+	return markdown.Count(markdown.Split(content), markdown.Line.IsBlank)
+}
+
+func TestAMergeAddsNoBlankLines(t *testing.T) {
+	for _, path := range []string{"MEMORY.md", "a.md"} {
+		t.Run(path, rapid.MakeCheck(func(t *rapid.T) {
+			line := rapid.SampledFrom([]string{"\n", "\n", "## A\n", "### b\n", tea, tabs, "* star\n", "1. one\n", "+ plus\n"})
+			start := append([]string{"# T\n"}, rapid.SliceOfN(line, 0, 8).Draw(t, "base")...)
+			for i := range start {
+				start[i] = strings.Replace(start[i], " ", fmt.Sprint(" old ", i), 1)
+			}
+			at := rapid.IntRange(1, len(start)).Draw(t, "at")
+			grow := func() string {
+				return strings.Join(slices.Concat(start[:at], rapid.SliceOfN(line, 1, 3).Draw(t, "run"), start[at:]), "")
+			}
+			base, a, b := strings.Join(start, ""), grow(), grow()
+			merged := mergeStrings(t, "relic", path, base, a, b)[path]
+			require.LessOrEqual(t, blankLines(merged), blankLines(a)+blankLines(b)-blankLines(base), "%q\n%q\n%q\n%q", base, a, b, merged)
+		}))
+	}
+}
+
+func TestAMergeKeepsOneSidesFormatting(t *testing.T) {
+	const base, formatted = "# M\n\n* Likes *rye*\n* Rows on\n  Sundays\n", "# M\n\n- Likes _rye_\n- Rows on Sundays\n"
+	for _, path := range []string{"MEMORY.md", "USER.md", "a.md"} {
+		want := map[string]string{path: formatted + "* Sails\n"}
+		assert.Equal(t, want, mergeStrings(t, "relic", path, base, formatted, base+"* Sails\n"))
+		assert.Equal(t, want, mergeStrings(t, "relic", path, base, base+"* Sails\n", formatted))
+	}
+}

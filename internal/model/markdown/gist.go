@@ -1,0 +1,177 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
+
+// Gist returns what a line says, without what a formatter may change: "- Likes **rye**" and "2.  Likes \_\_rye\_\_" have
+// the same. It is for comparing, not for showing.
+func Gist(key string) string {
+	markers, rest := cutMarkers(key)
+	switch {
+	case rest == "":
+		return markers
+	case isBreak(unindent(key)):
+		return "---"
+	case text.IsLegacy(rest): // Half of a character may look like a mark.
+		return markers + rest
+	case isTableRule(rest):
+		return markers + tableRuleGist(rest)
+	case rest[0] == '#':
+		level := runLength(rest, "#")
+		return markers + rest[:level] + " " + titleGist(rest[level:])
+	}
+	return markers + strings.Trim(inlineGist(rest), "|")
+}
+
+// Gists returns the gists of a file's lines.
+func Gists(data []byte) map[string]bool {
+	gists := map[string]bool{}
+	for key := range text.Keys(data) {
+		gists[Gist(key)] = true
+	}
+	return gists
+}
+
+// cutMarkers parts a line's quote and list markers, spelled "> " and "- ", from its text.
+func cutMarkers(key string) (markers, rest string) {
+	for rest = unindent(key); ; rest = unindent(rest) {
+		switch length := listMarker(rest); {
+		case length > 0:
+			markers, rest = markers+"- ", rest[length:]
+		case strings.HasPrefix(rest, ">"):
+			markers, rest = markers+"> ", rest[1:]
+		default:
+			return markers, rest
+		}
+	}
+}
+
+func titleGist(title string) string {
+	if bare := strings.TrimRight(title, "#"); strings.HasSuffix(bare, " ") {
+		title = bare
+	}
+	return strings.TrimRight(inlineGist(title), " .,;:!。，；：！")
+}
+
+// isTableRule reports whether text is the line under a table's head.
+func isTableRule(text string) bool {
+	return strings.Trim(text, "|-: \t") == "" && strings.Contains(text, "|") && strings.Contains(text, "-")
+}
+
+var dashes = regexp.MustCompile(`[-\s]+`)
+
+// tableRuleGist keeps the columns and their alignment.
+func tableRuleGist(rule string) string {
+	return dashes.ReplaceAllLiteralString(strings.Trim(squeeze(rule), "|"), "-")
+}
+
+// autolink is an address in angle brackets.
+var autolink = regexp.MustCompile(`<(\w+://[^\s<>]+|[^\s<>@]+@[^\s<>]+)>`)
+
+func inlineGist(text string) string {
+	if strings.Contains(text, "<") {
+		text = autolink.ReplaceAllString(text, "$1")
+	}
+	if text = squeeze(strings.Replace(text, "[X]", "[x]", 1)); !strings.ContainsAny(text, "*_`\\") {
+		return text
+	}
+	return squeeze(withoutEmphasis(unescaped(text)))
+}
+
+// squeeze makes each run of white space one space. Beside a table's bar or inside parentheses it is padding, and beside
+// CJK text a wrapped line's end, so there it goes.
+func squeeze(text string) string {
+	needsNoSpace := func(r rune) bool { return r == '|' || r >= firstCJKRune }
+	var out strings.Builder
+	out.Grow(len(text))
+	last := '|'
+	for word := range strings.FieldsSeq(text) {
+		if first, _ := utf8.DecodeRuneInString(word); !needsNoSpace(last) && !needsNoSpace(first) && last != '(' && first != ')' {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+		last, _ = utf8.DecodeLastRuneInString(word)
+	}
+	return out.String()
+}
+
+// emphasisMark stands for a "*" or "_" outside code. Valid text has no such byte.
+const emphasisMark = "\xff"
+
+// unescaped drops the backslashes before punctuation, and spells every "*" and "_" as emphasisMark. Code stays as it is.
+func unescaped(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] == '`' {
+			code, length := cutCode(text[i:])
+			out.WriteString(code)
+			i += length - 1
+			continue
+		}
+		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", text[i+1]) >= 0 {
+			i++
+		}
+		if text[i] == '*' || text[i] == '_' {
+			out.WriteString(emphasisMark)
+		} else {
+			out.WriteByte(text[i])
+		}
+	}
+	return out.String()
+}
+
+// cutCode returns the code span that text starts with, in single backticks, and its length in text.
+// One that is never closed is just its backticks.
+func cutCode(text string) (code string, length int) {
+	ticks := text[:runLength(text, "`")]
+	if len(ticks) <= longestFence {
+		if code, _, isClosed := strings.Cut(text[len(ticks):], ticks); isClosed {
+			return "`" + strings.TrimSpace(code) + "`", len(code) + 2*len(ticks)
+		}
+	}
+	return ticks, len(ticks)
+}
+
+// withoutEmphasis drops the marks that pair up. Those of "2 * 3", "*.bak" and "snake_case" are text.
+func withoutEmphasis(text string) string {
+	isInWord := func(r rune) bool { return r < firstCJKRune && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+	isPaired := make([]bool, len(text))
+	var open []int
+	for start, end := 0, 0; start < len(text); start = max(end, start+1) {
+		for end = start; end < len(text) && text[end] == emphasisMark[0]; {
+			end++
+		}
+		if end == start {
+			continue
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:start])
+		after, _ := utf8.DecodeRuneInString(text[end:])
+		// People put spaces inside bold text, and letters right after it.
+		isBold, isInside := end-start > 1, isInWord(before) && isInWord(after)
+		closes, opens := isBold || !isInside && before != ' ', isBold || !isInside && after != ' '
+		if before == ' ' && after != ' ' && end < len(text) {
+			closes = isBold && len(open) >= end-start && !isInWord(after)
+		}
+		for at := start; at < end; at++ {
+			if closes = closes && len(open) > 0; closes {
+				isPaired[at], isPaired[open[len(open)-1]], open = true, true, open[:len(open)-1]
+			} else if opens {
+				open = append(open, at)
+			}
+		}
+	}
+	kept := make([]byte, 0, len(text))
+	for i, paired := range isPaired {
+		if !paired {
+			kept = append(kept, text[i])
+		}
+	}
+	return strings.ReplaceAll(string(kept), emphasisMark, "*")
+}

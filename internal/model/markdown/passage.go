@@ -1,0 +1,137 @@
+package markdown
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A passage is the lines that a formatter respells as one: a code fence, or a line with those that it wraps onto.
+type passage struct {
+	lines []Line
+	// start is the index of its first line, and depth counts the items that it is nested in.
+	start, depth int
+}
+
+// passagesOf takes scanned lines. It leaves out the blank ones and the front matter.
+func passagesOf(lines []Line) []passage {
+	var passages []passage
+	// items has the column at which the text of each open item starts.
+	var items []int
+	for start, end := 0, 0; start < len(lines); start = end {
+		key := lines[start].Key
+		if end = start + 1; key == "" || lines[start].Kind == FrontMatter {
+			continue
+		}
+		end = passageEnd(lines, start)
+		p := passage{lines: lines[start:end], start: start}
+		column := columnOf(key)
+		for len(items) > 0 && column < items[len(items)-1] {
+			items = items[:len(items)-1]
+		}
+		if marker := listMarker(unindent(key)); marker > 0 && !isBreak(unindent(key)) {
+			p.depth, items = len(items), append(items, column+marker+len(" "))
+		}
+		passages = append(passages, p)
+	}
+	return passages
+}
+
+func columnOf(key string) int {
+	const tabWidth = 4
+	return indent(key) + (tabWidth-1)*strings.Count(key[:indent(key)], "\t")
+}
+
+func passageEnd(lines []Line, start int) int {
+	end := start + 1
+	if lines[start].InCode {
+		opening, _ := fenceOf(stripMarkers(lines[start].Key))
+		for !opening.isClosedBy(lines[end].Key) {
+			end++
+		}
+		return end + 1
+	}
+	if kind := kindOf(stripMarkers(lines[start].Key)); kind == Heading || kind == Blank || isBreak(unindent(lines[start].Key)) {
+		return end
+	}
+	for ; end < len(lines); end++ {
+		if lines[start].Kind == Paragraph && underlineLevel(lines[end].Key) > 0 {
+			return end + 1
+		}
+		if !wrapsOnto(lines[start], lines[end]) {
+			break
+		}
+	}
+	return end
+}
+
+// wrapsOnto reports whether the text that begins on first may go on in next.
+func wrapsOnto(first, next Line) bool {
+	firstMarkers, _ := cutMarkers(first.Key)
+	markers, rest := cutMarkers(next.Key)
+	if strings.Contains(markers, "-") || strings.Count(markers, ">") > strings.Count(firstMarkers, ">") {
+		return false
+	}
+	definesLink := strings.HasPrefix(rest, "[") && strings.Contains(rest, "]:")
+	opensComment := next.Kind == Comment && !next.Continues
+	kind := kindOf(rest)
+	return (kind == Paragraph || kind == TableRow) && !next.InCode && !definesLink && !opensComment
+}
+
+// underlineLevel returns the level of the heading that this line makes of the text above it, or 0.
+func underlineLevel(key string) int {
+	switch {
+	case key == "":
+		return 0
+	case strings.Trim(key, "=") == "":
+		return 1
+	case len(key) > 1 && strings.Trim(key, "-") == "":
+		return 2
+	}
+	return 0
+}
+
+// unwrapped returns the passage's text on one line.
+func (p passage) unwrapped() string {
+	lines, marks := p.lines, ""
+	if len(lines) == 1 {
+		return lines[0].Key
+	}
+	if level := underlineLevel(lines[len(lines)-1].Key); level > 0 {
+		lines, marks = lines[:len(lines)-1], strings.Repeat("#", level)+" "
+	}
+	parts := Keys(lines)
+	for i := 1; i < len(parts); i++ {
+		parts[i] = stripMarkers(parts[i])
+	}
+	return marks + strings.Join(parts, " ")
+}
+
+func (p passage) isItem() bool { return IsItem(unindent(p.lines[0].Key)) }
+
+func (p passage) gist() string {
+	first := p.lines[0]
+	if !first.InCode {
+		return strconv.Itoa(p.depth) + Gist(p.unwrapped())
+	}
+	// Code is compared as it is written, but for its fence and the fence's indent.
+	markers, rest := cutMarkers(first.Key)
+	_, info := fenceOf(rest)
+	code := Keys(p.lines[1 : len(p.lines)-1])
+	for i, key := range code {
+		code[i] = key[min(indent(key), len(first.Key)-len(rest)):]
+	}
+	return markers + "```" + squeeze(info) + "\n" + strings.Join(code, "\n")
+}
+
+// eachLine makes a passage of each line, for those that were changed in some lines only. Code has none.
+func eachLine(passages []passage) (lines []passage) {
+	for _, p := range passages {
+		for i := range p.lines {
+			if !p.lines[i].InCode {
+				lines = append(lines, passage{p.lines[i : i+1], p.start + i, p.depth})
+			}
+			p.depth = 0
+		}
+	}
+	return lines
+}

@@ -1,0 +1,177 @@
+package markdown
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
+
+// Respell returns data with each passage formatted as the one in like that says the same, and with like's order and
+// time stamps in its front matter. What then differs between the two is a real change. The rest stays byte for byte.
+func Respell(data, like []byte) []byte { return RespellOnly(data, like, nil) }
+
+// RespellOnly is Respell for the passages that data still has as they are in old. A nil old stands for all.
+func RespellOnly(data, like, old []byte) []byte {
+	content, encoding := text.Decode(data)
+	if respelled := respell(content, text.Of(like), old); respelled != content {
+		return encoding.Encode(respelled)
+	}
+	return data
+}
+
+// RespellText is Respell for decoded text.
+func RespellText(content, like string) string { return respell(content, like, nil) }
+
+func respell(content, like string, old []byte) string {
+	if !mayBeRespelled(content, like) {
+		return content
+	}
+	lines, theirs := Split(content), Split(like)
+	scan(lines)
+	scan(theirs)
+	replacements := map[int]replacement{}
+	if front := frontMatterOf(lines); len(front) > 0 && theirs[0].Kind == FrontMatter {
+		replacements[1] = replacement{len(front), respellProperties(propertiesOf(front), propertiesOf(frontMatterOf(theirs)))}
+	}
+	var had map[string]bool
+	if old != nil {
+		had = text.KeySet(old)
+	}
+	respelled := func(own, other passage) {
+		isNew := func(line Line) bool { return had != nil && !had[line.Key] }
+		if !SameKeys(own.lines, other.lines) && !slices.ContainsFunc(own.lines, isNew) {
+			replacements[own.start] = replacement{len(own.lines), other.lines}
+		}
+	}
+	own, other := pairUp(passagesOf(lines), passagesOf(theirs), respelled)
+	pairLinesOfItems(own, other, respelled)
+	pairUp(eachLine(slices.DeleteFunc(own, passage.isItem)), eachLine(slices.DeleteFunc(other, passage.isItem)), respelled)
+	return withReplacements(content, lines, replacements)
+}
+
+// mayBeRespelled is false if one text only adds lines to the other, which is the common case and needs no parsing.
+func mayBeRespelled(a, b string) bool {
+	start, fromEnd := text.CommonLines(a, b)
+	left, right := Keys(Split(a[start:len(a)-fromEnd])), Keys(Split(b[start:len(b)-fromEnd]))
+	isBlank := func(key string) bool { return key == "" }
+	left, right = slices.DeleteFunc(left, isBlank), slices.DeleteFunc(right, isBlank)
+	return !text.OnlyAdds(left, right) && !text.OnlyAdds(right, left)
+}
+
+// pairUp tells found of the passages that say the same, and returns those that are left over.
+// It goes by their order where it can, since a text may say one thing twice, in two spellings.
+func pairUp(left, right []passage, found func(l, r passage)) (restLeft, restRight []passage) {
+	for len(left) > 0 && len(right) > 0 && SameKeys(left[0].lines, right[0].lines) {
+		left, right = left[1:], right[1:]
+	}
+	for l, r := len(left)-1, len(right)-1; l >= 0 && r >= 0 && SameKeys(left[l].lines, right[r].lines); l, r = l-1, r-1 {
+		left, right = left[:l], right[:r]
+	}
+	leftGists, rightGists := gistsOf(left), gistsOf(right)
+	take := func(l, r int) bool {
+		found(left[l], right[r])
+		left[l].lines, right[r].lines = nil, nil
+		return true
+	}
+	for l, r := range text.Match(leftGists, rightGists) {
+		if r >= 0 {
+			take(l, r)
+		}
+	}
+	text.PairUp(unpaired(left), unpaired(right), func(l int) string { return leftGists[l] }, func(r int) string { return rightGists[r] }, take)
+	isPaired := func(p passage) bool { return p.lines == nil }
+	return slices.DeleteFunc(left, isPaired), slices.DeleteFunc(right, isPaired)
+}
+
+// pairLinesOfItems is for an item that has gained or lost lines. Two wrapped items may have lines in common by chance.
+func pairLinesOfItems(left, right []passage, found func(l, r passage)) {
+	start := func(p passage) string {
+		if !p.isItem() {
+			return ""
+		}
+		return Gist(p.lines[0].Key)
+	}
+	text.PairUp(left, right, start, start, func(l, r passage) bool {
+		a, b := eachLine([]passage{l}), eachLine([]passage{r})
+		isOne := text.OnlyAdds(gistsOf(a), gistsOf(b)) || text.OnlyAdds(gistsOf(b), gistsOf(a))
+		if isOne {
+			pairUp(a, b, found)
+		}
+		return isOne
+	})
+}
+
+func gistsOf(passages []passage) []string {
+	gists := make([]string, len(passages))
+	for i, p := range passages {
+		gists[i] = p.gist()
+	}
+	return gists
+}
+
+func unpaired(passages []passage) (indexes []int) {
+	for i, p := range passages {
+		if p.lines != nil {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// A replacement puts lines in the place of a number of others.
+type replacement struct {
+	count int
+	lines []Line
+}
+
+// withReplacements takes them by the index of their first line. They get the endings of the lines that they replace.
+func withReplacements(content string, lines []Line, replacements map[int]replacement) string {
+	if len(replacements) == 0 {
+		return content
+	}
+	newline := cmp.Or(NewlineOf(lines), "\n")
+	var out strings.Builder
+	out.Grow(len(content))
+	for i := 0; i < len(lines); i++ {
+		r, found := replacements[i]
+		if !found {
+			out.WriteString(lines[i].Raw)
+			continue
+		}
+		i += r.count - 1
+		for n, line := range r.lines {
+			ending := newline
+			if n == len(r.lines)-1 {
+				ending = lines[i].Raw[len(text.WithEnding(lines[i].Raw, "")):]
+			}
+			out.WriteString(text.WithEnding(line.Raw, ending))
+		}
+	}
+	return out.String()
+}
+
+// respellProperties returns the lines of own, in like's order and spelling.
+func respellProperties(own, like []Property) (lines []Line) {
+	taken := map[*Line]bool{}
+	name := func(p Property) string { return p.Name }
+	text.PairUp(own, like, name, name, func(p, model Property) bool {
+		switch {
+		case p.IsBookkeeping() && model.IsBookkeeping() || p.Value() == model.Value():
+			lines = append(lines, model.Lines...)
+		case len(p.Parts) > 0 && len(model.Parts) > 0:
+			lines = append(append(lines, model.Lines[0]), respellProperties(p.Parts, model.Parts)...)
+		default:
+			lines = append(lines, p.Lines...)
+		}
+		taken[&p.Lines[0]] = true
+		return true
+	})
+	for _, p := range own {
+		if !taken[&p.Lines[0]] {
+			lines = append(lines, p.Lines...)
+		}
+	}
+	return lines
+}

@@ -87,6 +87,7 @@ type coreChanges struct {
 }
 
 func compareCores(v versions, fields []profile.CoreField, template markdown.Template) coreChanges {
+	v = v.withOneFormatting()
 	base := readCore(v.base, fields, template)
 	a, b := readCore(v.sides[first], fields, template), readCore(v.sides[second], fields, template)
 	var changes coreChanges

@@ -57,7 +57,7 @@ func (m *ledgerMerge) gapBetweenStrangers(before, after item) ([]markdown.Line, 
 	if (kind == markdown.Item || kind == markdown.Heading) && m.blocks.isNew(after.side, after.index) {
 		spare := len(below) + len(above) - m.oldGapAbove(after)
 		if next := before.index + 1; next < len(upper.blocks) && m.blocks.isNew(before.side, next) {
-			spare = len(above) // The gap below is for that block.
+			spare -= len(below) // That gap is for the next block.
 		}
 		gap = gap[:max(0, min(len(gap), spare))]
 	}

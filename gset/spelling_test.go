@@ -87,6 +87,10 @@ func TestAMergeAddsNoBlankLines(t *testing.T) {
 				start[i] = strings.Replace(start[i], " ", fmt.Sprint(" old ", i), 1)
 			}
 			at := rapid.IntRange(1, len(start)).Draw(t, "at")
+			if rest := strings.TrimSpace(strings.Join(start[at:], "")); rest != "" && rest[0] != '#' {
+				// A heading here would move old items.
+				line = line.Filter(func(line string) bool { return line[0] != '#' })
+			}
 			grow := func() string {
 				return strings.Join(slices.Concat(start[:at], rapid.SliceOfN(line, 1, 3).Draw(t, "run"), start[at:]), "")
 			}
@@ -104,4 +108,9 @@ func TestAMergeKeepsOneSidesFormatting(t *testing.T) {
 		assert.Equal(t, want, mergeStrings(t, "relic", path, base, formatted, base+"* Sails\n"))
 		assert.Equal(t, want, mergeStrings(t, "relic", path, base, base+"* Sails\n", formatted))
 	}
+}
+
+func TestAMissionWrappedTwoWaysIsOne(t *testing.T) {
+	const a, b = "## Mission\n\nKeep the\nboat afloat.\n", "## Mission\n\nKeep the boat\nafloat.\n"
+	assert.Equal(t, map[string]string{"SOUL.md": a + tea}, mergeStrings(t, "relic", "SOUL.md", missing, a, b+tea))
 }

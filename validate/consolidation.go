@@ -108,7 +108,7 @@ func (j *judge) withArchived(w write, held []byte) []byte {
 	if !w.mayRelyOnArchive() || len(j.recentArchive()) == 0 {
 		return w.next
 	}
-	old, next := markdown.LinesOf(held), markdown.LinesOf(w.next)
+	old, next := markdown.LinesOf(markdown.Respell(held, w.next)), markdown.LinesOf(w.next)
 	lost := markdown.Missing(next, old)
 	unsaved := tallyOf(j.notIn(j.recentArchive(), lost))
 	if len(unsaved) == len(tallyOf(lost)) {

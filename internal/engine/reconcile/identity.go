@@ -67,7 +67,7 @@ func coreDifferences(path string, row profile.Row, files, templates [2][]byte) [
 	for _, text := range templates {
 		maps.Copy(template, markdown.ParseTemplate(text))
 	}
-	ours, theirs := markdown.Parse(files[0]), markdown.Parse(files[1])
+	ours, theirs := markdown.Parse(files[0]), markdown.Parse(markdown.Respell(files[1], files[0]))
 	var differences []Difference
 	for _, our := range ours.CoreFields(row.Core, template) {
 		for _, their := range theirs.CoreFields([]profile.CoreField{our.Field}, template) {

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -44,6 +45,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("---\nname: a\n---\n*Entries: 1,000*\n- a [b] | Importance: c\n  ```\n## 名字 Name\n> AI? x\n"), []byte("- a\n"))
 	f.Add(text.UTF16LE.Encode("当前条目数：2\n## 躯壳列表\n- 状态：\n| 使命 | _(x)_ |\n"), []byte("<!--\n"))
 	f.Add([]byte("# Old Mac\r- a\r- b"), []byte("# Old Mac\r- a"))
+	f.Add([]byte("---\na:\n- b\n---\n* _a_\n  b\n- ```\n  c\n  ```\n"), []byte("---\na: [b]\n---\n1. *a* b\n* ~~~\n  c\n  ~~~\n"))
 	f.Fuzz(func(t *testing.T, data, other []byte) {
 		doc, template := Parse(data), ParseTemplate(other)
 		require.Equal(t, string(data), string(doc.Bytes()))
@@ -58,6 +60,10 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, core := range doc.CoreFields(allFields, template) {
 			require.Empty(t, doc.Missing(core, template))
+		}
+		require.Equal(t, string(data), string(Respell(data, data)))
+		if respelled := Respell(data, other); !bytes.Equal(respelled, data) {
+			require.NotZero(t, CountText(LinesOf(respelled)))
 		}
 		recounted := Recount(data)
 		require.Equal(t, string(recounted), string(Recount(recounted)))

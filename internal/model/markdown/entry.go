@@ -28,7 +28,7 @@ func ParseEntry(key string) (entry Entry, ok bool) {
 // OwnLines returns the lines that the item at the start of lines is wrapped onto, without its sub-items and the like.
 func OwnLines(lines []Line) []Line {
 	end := 1
-	for end < len(lines) && lines[end].Continues && wrapsOnto(lines[0], lines[end]) {
+	for IsItem(lines[0].Key) && end < len(lines) && lines[end].Continues && wrapsOnto(lines[0], lines[end]) {
 		if entry, ok := ParseEntry(passage{lines: lines[:end]}.unwrapped()); ok && entry.Importance != "" || end == mostWrappedLines {
 			break
 		}

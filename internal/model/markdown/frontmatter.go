@@ -39,6 +39,7 @@ func frontMatterOf(lines []Line) []Line {
 }
 
 func propertiesOf(lines []Line) (properties []Property) {
+	const deepestKey = 16 // What is below that is one value, which bounds the recursion.
 	isItem := func(line Line) bool { return strings.HasPrefix(unindent(line.Key), "- ") }
 	for len(lines) > 0 {
 		head, end := lines[0], 1
@@ -58,7 +59,7 @@ func propertiesOf(lines []Line) (properties []Property) {
 			p.Name = "#" + oneLine(p.Lines)
 		default:
 			p.Name = ":" + unquoted(name)
-			if value == "" && end > 1 && (isItem(lines[1]) || strings.Contains(lines[1].Key+" ", ": ")) {
+			if value == "" && end > 1 && indent(head.Key) < deepestKey && (isItem(lines[1]) || strings.Contains(lines[1].Key+" ", ": ")) {
 				p.Parts = propertiesOf(lines[1:end])
 			}
 		}

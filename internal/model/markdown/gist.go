@@ -40,7 +40,8 @@ func Gists(data []byte) map[string]bool {
 
 // cutMarkers parts a line's quote and list markers, spelled "> " and "- ", from its text.
 func cutMarkers(key string) (markers, rest string) {
-	for rest = unindent(key); ; rest = unindent(rest) {
+	const longest = 32 // bytes; it keeps the work linear
+	for rest = unindent(key); len(markers) < longest; rest = unindent(rest) {
 		switch length := listMarker(rest); {
 		case length > 0:
 			markers, rest = markers+"- ", rest[length:]
@@ -50,6 +51,7 @@ func cutMarkers(key string) (markers, rest string) {
 			return markers, rest
 		}
 	}
+	return markers, rest
 }
 
 func titleGist(title string) string {

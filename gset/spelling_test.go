@@ -82,19 +82,21 @@ func TestAMergeAddsNoBlankLines(t *testing.T) {
 	for _, path := range []string{"MEMORY.md", "a.md"} {
 		t.Run(path, rapid.MakeCheck(func(t *rapid.T) {
 			line := rapid.SampledFrom([]string{"\n", "\n", "## A\n", "### b\n", tea, tabs, "* star\n", "1. one\n", "+ plus\n"})
-			start := append([]string{"# T\n"}, rapid.SliceOfN(line, 0, 8).Draw(t, "base")...)
-			for i := range start {
-				start[i] = strings.Replace(start[i], " ", fmt.Sprint(" old ", i), 1)
+			draw := func(writer string, fewest, most int) []string {
+				lines := rapid.SliceOfN(line, fewest, most).Draw(t, writer)
+				for i := range lines {
+					lines[i] = strings.Replace(lines[i], " ", fmt.Sprint(" ", writer, i), 1)
+				}
+				return lines
 			}
+			start := append([]string{"# T\n"}, draw("base", 0, 8)...)
 			at := rapid.IntRange(1, len(start)).Draw(t, "at")
 			if rest := strings.TrimSpace(strings.Join(start[at:], "")); rest != "" && rest[0] != '#' {
 				// A heading here would move old items.
 				line = line.Filter(func(line string) bool { return line[0] != '#' })
 			}
-			grow := func() string {
-				return strings.Join(slices.Concat(start[:at], rapid.SliceOfN(line, 1, 3).Draw(t, "run"), start[at:]), "")
-			}
-			base, a, b := strings.Join(start, ""), grow(), grow()
+			with := func(run []string) string { return strings.Join(slices.Concat(start[:at], run, start[at:]), "") }
+			base, a, b := with(nil), with(draw("first", 1, 3)), with(draw("second", 1, 3))
 			merged := mergeStrings(t, "relic", path, base, a, b)[path]
 			require.LessOrEqual(t, blankLines(merged), blankLines(a)+blankLines(b)-blankLines(base), "%q\n%q\n%q\n%q", base, a, b, merged)
 		}))

@@ -70,7 +70,8 @@ func requireAdditionsSurvive(t require.TestingT, path, base, a, b string) {
 	keysOf := func(content string) map[string]bool {
 		keys := map[string]bool{}
 		for _, line := range markdown.Parse([]byte(content)).Lines {
-			keys[line.Key] = keys[line.Key] || line.Bookkeeping == markdown.None
+			gist := markdown.Gist(line.Key)
+			keys[gist] = keys[gist] || line.Bookkeeping == markdown.None
 		}
 		return keys
 	}

@@ -24,7 +24,7 @@ func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File
 	around := surroundings{template: markdown.Template{}}
 	for side, tree := range m.trees {
 		if joinsLedgers || row.Rule == profile.Identity {
-			maps.Copy(around.template, markdown.ParseTemplate(m.Read(m.File(tree, markdown.TemplatePath(name)).ID)))
+			maps.Copy(around.template, markdown.ParseTemplate(m.Read(m.File(tree, markdown.TemplatePath(name)).ID), v.sides[side]))
 		}
 		if joinsLedgers {
 			around.archived[side] = m.archivedLines(other(side), v.sides[side])

@@ -41,6 +41,7 @@ func TestFormattingIsNoChange(t *testing.T) {
 	for old, next := range map[string]string{
 		"1. Mix\n2. Bake\n":                     "1. Mix\n2. Rest\n3. Bake\n",
 		"* Trip\n    * Oslo\n":                  "- Trip\n  - Oslo\n",
+		"-\u00a0Likes\u00a0rye\n":               "- Likes rye\n",
 		"- Likes rye\n":                         "- Likes **rye**\n",
 		"- 2 * 3, a_b, [x]\n":                   "- 2 \\* 3, a\\_b, \\[x\\]\n",
 		"Title\n=====\n\n***\n":                 "# Title\n\n---\n",
@@ -97,6 +98,6 @@ func TestAConsolidationMayBeFormatted(t *testing.T) {
 }
 
 func TestATemplateKnowsItsLinesOnceTheyAreFormatted(t *testing.T) {
-	b := newBrain(t, profile.Relic, files{"MEMORY.template.md": "## Likes\n\n*Put them here.*\n", "MEMORY.md": "## Likes\n\n_Put them here._\n" + coffee})
+	b := newBrain(t, profile.Relic, files{"MEMORY.template.md": "## Likes\n\n*Put them here.*\n", "MEMORY.md": "## Likes\n\n_Put them\nhere._\n" + coffee})
 	b.accepts("MEMORY.md", "## Likes\n\n"+coffee)
 }

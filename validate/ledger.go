@@ -19,7 +19,7 @@ func (j *judge) checkLedger(w write) ruling {
 	if onlyAdds(w.old, w.next) {
 		return ruling{onlyAdds: true}
 	}
-	old, next, template := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next), j.template(w.Path)
+	old, next, template := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next), j.template(w.Path, w.old)
 	if old.Unfilled(template, w.row.Rule) {
 		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.IsHeading() || isMemory(line) }) {
 			return ruling{reason: "it was overwritten by text that has no heading or entry"}

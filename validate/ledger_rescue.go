@@ -22,7 +22,7 @@ type ledgerRescue struct {
 }
 
 func (j *judge) rescueLedger(w write, seen []byte) {
-	r := ledgerRescue{old: j.parse(w.old), next: j.parse(w.next), template: j.template(w.Path)}
+	r := ledgerRescue{old: j.parse(w.old), next: j.parse(w.next), template: j.template(w.Path, w.old)}
 	if text.IsBlank(w.old) {
 		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
 		return
@@ -64,7 +64,7 @@ func isOnlyEntries(doc *markdown.Document) bool {
 // rewritesBlankLedger reports whether a write is a ledger of its own, though it extends seen: anything extends a title,
 // and every ledger the blank form that it began as.
 func (j *judge) rewritesBlankLedger(w write, seen []byte) bool {
-	doc, template := j.parse(seen), j.template(w.Path)
+	doc, template := j.parse(seen), j.template(w.Path, w.old)
 	if keepsAMemory(j.parse(w.old), doc, template) {
 		return false
 	}

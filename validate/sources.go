@@ -101,8 +101,8 @@ func (s *sources) readEarlier(id brain.ID) []byte {
 }
 
 // template is read from before the change, so that a write cannot make its own placeholders.
-func (s *sources) template(path string) markdown.Template {
-	return markdown.ParseTemplate(s.readBefore(markdown.TemplatePath(path)))
+func (s *sources) template(path string, old []byte) markdown.Template {
+	return markdown.ParseTemplate(s.readBefore(markdown.TemplatePath(path)), old)
 }
 
 // noPast is the history of a brain with one commit.

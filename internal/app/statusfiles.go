@@ -123,7 +123,7 @@ func (s *Status) addCoreFields(view *history.View) error {
 		document := markdown.Parse(data)
 		for _, field := range view.Rules.Row(path).Core {
 			entry := CoreField{Path: path, Field: string(field)}
-			for _, core := range document.CoreFields([]profile.CoreField{field}, markdown.ParseTemplate(template)) {
+			for _, core := range document.CoreFields([]profile.CoreField{field}, markdown.ParseTemplate(template, data)) {
 				entry.Value = secrets.Mask(core.Text())
 			}
 			s.CoreFields = append(s.CoreFields, entry)

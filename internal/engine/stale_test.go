@@ -397,3 +397,20 @@ func TestLateWriteThatCannotBeJudgedIsNamed(t *testing.T) {
 	requireOnce(t, a, session, nuts, bike)
 	assert.Empty(t, a.problems())
 }
+
+func TestEditorThatFormatsAndStampsAStaleBufferLosesNothing(t *testing.T) {
+	stamped := func(minute int, body string) string {
+		return fmt.Sprintf("---\nmodified: 2030-01-02T08:0%d\n---\n", minute) + body
+	}
+	for _, name := range []string{memory, user, skill} {
+		a, b := newLab(t).pair()
+		buffer := testBrain()[name] + bike
+		a.write(name, stamped(0, buffer))
+		converge(a, b)
+		b.write(name, stamped(1, buffer+nuts))
+		converge(b, a)
+		a.write(name, stamped(2, strings.ReplaceAll(buffer+oboe, "\n- ", "\n* ")))
+		converge(a, b)
+		requireOnce(t, b, name, nuts[1:], "*"+bike[1:], oboe[1:], "modified:", "08:02")
+	}
+}

@@ -36,7 +36,7 @@ func readPage(tree brain.Tree, blobs brain.Blobs, name string) (page, error) {
 		return page{}, err
 	}
 	template, err := brain.ReadPath(tree, blobs, markdown.TemplatePath(name))
-	return page{markdown.Parse([]byte(content)), markdown.ParseTemplate(template)}, err
+	return page{markdown.Parse([]byte(content)), markdown.ParseTemplate(template, []byte(content))}, err
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -64,8 +64,8 @@ func Differences(rules *profile.Rules, ours, theirs Reader) ([]Difference, error
 
 func coreDifferences(path string, row profile.Row, files, templates [2][]byte) []Difference {
 	template := markdown.Template{}
-	for _, text := range templates {
-		maps.Copy(template, markdown.ParseTemplate(text))
+	for side, text := range templates {
+		maps.Copy(template, markdown.ParseTemplate(text, files[side]))
 	}
 	ours, theirs := markdown.Parse(files[0]), markdown.Parse(markdown.Respell(files[1], files[0]))
 	var differences []Difference

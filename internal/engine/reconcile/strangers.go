@@ -29,7 +29,7 @@ func AreStrangers(rules *profile.Rules, files []string, ours, theirs Reader) (bo
 		if err != nil {
 			return false, err
 		}
-		if doc := markdown.Parse(our); !doc.Unfilled(markdown.ParseTemplate(template), rules.Row(name).Rule) {
+		if doc := markdown.Parse(our); !doc.Unfilled(markdown.ParseTemplate(template, our), rules.Row(name).Rule) {
 			if text.Same(our, their) || sharesText(rules.Row(name), doc, markdown.Parse(their)) {
 				return false, nil
 			}

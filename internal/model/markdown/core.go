@@ -102,7 +102,7 @@ func (d *Document) firstValues(places []place, template Template) (values []stri
 func HasName(rules *profile.Rules, read func(path string) []byte) bool {
 	return slices.ContainsFunc(rules.Paths(profile.Identity), func(path string) bool {
 		return slices.Contains(rules.Row(path).Core, profile.Name) &&
-			len(Parse(read(path)).CoreFields([]profile.CoreField{profile.Name}, ParseTemplate(read(TemplatePath(path))))) > 0
+			len(Parse(read(path)).CoreFields([]profile.CoreField{profile.Name}, ParseTemplate(read(TemplatePath(path)), read(path)))) > 0
 	})
 }
 

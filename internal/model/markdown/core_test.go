@@ -53,7 +53,7 @@ func TestUnfilledCoreFields(t *testing.T) {
 	} {
 		assert.Empty(t, coreOf(text, nil), text)
 	}
-	assert.Empty(t, coreOf("## Name\nWrite it here.", ParseTemplate([]byte("Write it here.\n"))))
+	assert.Empty(t, coreOf("## Name\nWrite it here.", ParseTemplate([]byte("Write it here.\n"), nil)))
 }
 
 func TestMissing(t *testing.T) {

@@ -47,7 +47,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("# Old Mac\r- a\r- b"), []byte("# Old Mac\r- a"))
 	f.Add([]byte("---\na:\n- b\n---\n* _a_\n  b\n- ```\n  c\n  ```\n"), []byte("---\na: [b]\n---\n1. *a* b\n* ~~~\n  c\n  ~~~\n"))
 	f.Fuzz(func(t *testing.T, data, other []byte) {
-		doc, template := Parse(data), ParseTemplate(other)
+		doc, template := Parse(data), ParseTemplate(other, data)
 		require.Equal(t, string(data), string(doc.Bytes()))
 		end := 0
 		for _, block := range doc.Blocks() {

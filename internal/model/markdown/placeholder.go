@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,8 +20,12 @@ func TemplatePath(name string) string {
 	return strings.TrimSuffix(name, ext) + ".template" + ext
 }
 
-// ParseTemplate reads a template; data may be nil.
-func ParseTemplate(data []byte) Template { return Gists(data) }
+// ParseTemplate reads the template of file. Either may be nil, and a formatter may have wrapped one but not the other.
+func ParseTemplate(data, file []byte) Template {
+	template := Gists(data)
+	maps.Copy(template, Gists(Respell(data, file)))
+	return template
+}
 
 // Has reports whether the line with this key is one of the template's, however it is formatted.
 func (t Template) Has(key string) bool { return len(t) > 0 && t[Gist(key)] }

@@ -9,7 +9,7 @@ import (
 
 func TestPlaceholders(t *testing.T) {
 	const example, entry = "- Text [Host] | Importance: high/medium/low", "- Bees [Desk] | Importance: low"
-	template := ParseTemplate([]byte("Write here.  \r\n- A fact\n" + example + "\n" + entry + "\n"))
+	template := ParseTemplate([]byte("Write here.  \r\n- A fact\n"+example+"\n"+entry+"\n"), nil)
 	for want, texts := range map[bool][]string{
 		true: {
 			"Write here.", example, "- Pet:", "- **Pet:** _(optional)_", "Pet: *(TBD)*", "{{name}}", "- 宠物：（待填写）",
@@ -42,6 +42,6 @@ func TestWithoutPrompts(t *testing.T) {
 	const form = "# Me\n\n> What should the AI call you?\n\n## Work\n\nSay what you do.\n\n## Pets\n\n```\nan example\n```\n\n## Food\n\nList it.\n\n---\n\nThe end.\n"
 	filled := "# Me\n\n> What should the AI call you?\n\nAda\n\n## Work\n\nSay what you do.\n\n```\nmake\n```\n\n## Pets\n\n```\nan example\n```\n\n" +
 		"## Food\n\nList it.\n\n---\n\nThe end.\n"
-	got := parse(filled).WithoutPrompts(ParseTemplate([]byte(form)), Template{"## Food": true})
+	got := parse(filled).WithoutPrompts(ParseTemplate([]byte(form), nil), Template{"## Food": true})
 	assert.Equal(t, "# Me\n\n> What should the AI call you?\n\nAda\n\n## Work\n\n```\nmake\n```\n\n## Food\n\n", string(got))
 }

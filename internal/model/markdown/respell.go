@@ -14,6 +14,9 @@ func Respell(data, like []byte) []byte { return RespellOnly(data, like, nil) }
 
 // RespellOnly is Respell for the passages that data still has as they are in old. A nil old stands for all.
 func RespellOnly(data, like, old []byte) []byte {
+	if len(data) == 0 {
+		return data
+	}
 	content, encoding := text.Decode(data)
 	if respelled := respell(content, text.Of(like), old); respelled != content {
 		return encoding.Encode(respelled)

@@ -217,7 +217,7 @@ func isBreak(text string) bool {
 }
 
 func endsWord(text string, at int) bool {
-	return at == len(text) || text[at] == ' ' || text[at] == '\t'
+	return at == len(text) || text[at] == ' ' || text[at] == '\t' || strings.HasPrefix(text[at:], "\u00a0")
 }
 
 func leadingDigits(text string) int {

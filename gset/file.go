@@ -81,11 +81,11 @@ func (v versions) shortcut(row profile.Row, template markdown.Template) ([]byte,
 	}
 }
 
-// mergeLineLog lets the front matter of a journal be edited, as the rest of it may be.
+// mergeLineLog allows for a journal's front matter being edited, and for a formatter.
 func mergeLineLog(row profile.Row, v versions) outcome {
 	clash := false
-	if row.Rule == profile.Journal {
-		v, clash = v.withOneFrontMatter()
+	if onlyAppended := v.base != nil && v.extends(first) && v.extends(second); row.Rule == profile.Journal && !onlyAppended {
+		v, clash = v.spelledAlike()
 	}
 	return outcome{data: mergeLog(v, row.Distinct), clash: clash, loser: first}
 }

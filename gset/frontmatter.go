@@ -97,7 +97,7 @@ func namesOf(properties []markdown.Property) (names []string) {
 }
 
 // mergeProperty takes the zero old for a key that both sides added.
-func mergeProperty(old, a, b markdown.Property) (lines []markdown.Line, clash bool) {
+func mergeProperty(old, a, b markdown.Property) (merged []markdown.Line, clash bool) {
 	isKept := func(p markdown.Property) bool { return old.Lines != nil && p.Value() == old.Value() }
 	switch {
 	case markdown.SameKeys(a.Lines, old.Lines):
@@ -111,6 +111,11 @@ func mergeProperty(old, a, b markdown.Property) (lines []markdown.Line, clash bo
 	case len(a.Parts) > 0 && len(b.Parts) > 0:
 		parts, clash := mergeProperties(old.Parts, [2][]markdown.Property{a.Parts, b.Parts})
 		return append(a.Lines[:1:1], parts...), clash
+	case len(old.Lines) > 1:
+		merge, w := mergeLines(markdownLines(old.Lines, format{}), [2]lines{markdownLines(a.Lines, format{}), markdownLines(b.Lines, format{})}, strict), writer{}
+		if merge.writeTo(&w); !merge.clash {
+			return markdown.LinesOf(w.bytes()), false
+		}
 	}
 	return b.Lines, true
 }

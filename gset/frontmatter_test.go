@@ -20,7 +20,7 @@ var filesWithFrontMatter = map[string]string{"MEMORY.md": "relic", "USER.md": "r
 func TestFrontMatterMergesByKey(t *testing.T) {
 	for name, c := range map[string]struct{ base, a, b, want string }{
 		"the later stamp":   {"modified: 2030-01-02T08:00\n", "modified: 2030-01-02T09:05\n", "modified: 2030-01-02T09:00\n", "modified: 2030-01-02T09:05\n"},
-		"in another zone":   {"at: 2030-01-02T08:00:00Z\n", "at: 2030-01-02T09:00:00Z\n", "at: 2030-01-02T16:30:00+08:00\n", "at: 2030-01-02T09:00:00Z\n"},
+		"in another zone":   {"modified_at: 2030-01-02T08:00:00Z\n", "modified_at: 2030-01-02T09:00:00Z\n", "modified_at: 2030-01-02T16:30:00+08:00\n", "modified_at: 2030-01-02T09:00:00Z\n"},
 		"written out":       {"", "edited: May 2nd 2030, 1:00 pm\n", "edited: May 2nd 2030, 11:00 am\n", "edited: May 2nd 2030, 1:00 pm\n"},
 		"nested":            {"meta:\n  type: a\n", "meta:\n  type: a\n  modified: 2030-01-03\n", "meta:\n  modified: 2030-01-02\n  type: b\n", "meta:\n  type: b\n  modified: 2030-01-03\n"},
 		"added by both":     {"a: 1\nb: 2\n", "kind: x\na: 1\nb: 2\n", "a: 1\nb: 2\nkind: 'x'\n", "kind: x\na: 1\nb: 2\n"},
@@ -29,6 +29,8 @@ func TestFrontMatterMergesByKey(t *testing.T) {
 		"reordered":         {"a: 1\nb: 2\n", "a: 3\nb: 2\n", "b: 2\na: 1\n", "b: 2\na: 3\n"},
 		"a list":            {"tags:\n- a\n", "tags:\n- a\n- b\n", "tags:\n  - a\n  - c\n", "tags:\n  - a\n  - b\n  - c\n"},
 		"a list on a line":  {"tags: [a]\n", "tags: [a, b]\n", "tags:\n  - a\n", "tags: [a, b]\n"},
+		"a list of maps":    {"p:\n- a: 1\n  b: 2\n  c: 3\n", "p:\n- a: 1\n  b: 4\n  c: 3\n", "p:\n- a: 1\n  b: 2\n  c: 5\n", "p:\n- a: 1\n  b: 4\n  c: 5\n"},
+		"a text":            {"d: |\n  a\n  b\n", "d: |\n  x\n  b\n", "d: |\n  a\n  y\n", "d: |\n  x\n  y\n"},
 		"removed":           {"a: 1\nb: 2\n", "a: 1\n", "a: 1\nb: 2\nc: 3\n", "a: 1\nc: 3\n"},
 		"removed or edited": {"a: 1\nb: 2\n", "", "a: 1\nb: 4\n", "b: 4\n"},
 	} {

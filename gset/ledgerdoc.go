@@ -161,7 +161,7 @@ func (l *ledger) headKey(i int) string {
 }
 
 // isField reports whether the item at line i reads "- Name: value". It then describes its heading, and says nothing elsewhere.
-func (l *ledger) isField(i int) bool { return markdown.IsField(l.lines[i:]) }
+func (l *ledger) isField(i int) bool { return markdown.FieldName(l.lines[i:]) != "" }
 
 // standsAlone reports whether block i means the same under any heading.
 func (l *ledger) standsAlone(i int) bool {

@@ -78,12 +78,39 @@ func (m *ledgerMerge) haveSameContext(i, j int) bool {
 	if a.table != none && a.table != i {
 		return b.table != none && m.blocks.inOther[first][a.table] == b.table
 	}
-	return !m.followsLabel(first, i) && !m.followsLabel(second, j)
+	return !m.followsLabel(first, i) && !m.followsLabel(second, j) && !m.areOfTwoRecords(i, j)
+}
+
+// longestList is how far back a label or the start of a record is looked for, which keeps the merge linear.
+const longestList = 20
+
+// areOfTwoRecords reports whether two equal fields follow new ones that have one name and two values:
+// "- Age: 3" after "- Pet: Rex" and after "- Pet: Tom".
+func (m *ledgerMerge) areOfTwoRecords(i, j int) bool {
+	others := m.newFieldsUpTo(second, j)
+	for name, key := range m.newFieldsUpTo(first, i) {
+		if other, found := others[name]; found && other != key {
+			return true
+		}
+	}
+	return false
+}
+
+// newFieldsUpTo returns the keys, by name, of the run of new fields that ends with block i.
+func (m *ledgerMerge) newFieldsUpTo(side, i int) map[string]string {
+	l, fields := m.sides[side], map[string]string{}
+	for at := i; at >= max(0, i-longestList) && m.blocks.inBase[side][at] == none; at-- {
+		name := markdown.FieldName(l.linesOf(at))
+		if _, isRepeated := fields[name]; name == "" || isRepeated {
+			break
+		}
+		fields[name] = l.keys[at]
+	}
+	return fields
 }
 
 // followsLabel looks back over a few new entries, since a label stands above all of its list.
 func (m *ledgerMerge) followsLabel(side, i int) bool {
-	const longestList = 20
 	l := m.sides[side]
 	if isSingleValue(l.linesOf(i)) {
 		return false
@@ -105,7 +132,7 @@ func (m *ledgerMerge) followsLabel(side, i int) bool {
 func (m *ledgerMerge) pairEntries(i, j int) bool {
 	a, b := m.sides[first].linesOf(i), m.sides[second].linesOf(j)
 	isPlain := m.hasBase && a[0].Entry && !markdown.InProtocolForm(a)
-	if !isPlain && (!a[0].Entry || isOneEntry(a, b)) || (!markdown.IsField(a) || m.haveSameContext(i, j)) && (onlyAdds(a, b) || onlyAdds(b, a)) {
+	if !isPlain && (!a[0].Entry || isOneEntry(a, b)) || (markdown.FieldName(a) == "" || m.haveSameContext(i, j)) && (onlyAdds(a, b) || onlyAdds(b, a)) {
 		m.blocks.pair(i, j)
 	}
 	return true

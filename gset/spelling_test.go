@@ -66,6 +66,12 @@ func TestEntriesThatBothAddToASectionAppearOnce(t *testing.T) {
 			shared := ledgertest.Entry(t)
 			a, b = a.With(t, ledgertest.Entry(t)).With(t, shared), b.With(t, shared).With(t, ledgertest.Entry(t))
 		}
+		// Two values of one field would begin two records.
+		for _, entry := range b.Entries() {
+			if strings.HasPrefix(entry, "Last updated") && !slices.Contains(base.Entries(), entry) {
+				b = b.Without(entry)
+			}
+		}
 		merged := mergeStrings(t, "relic", "MEMORY.md", style.Write(base), style.Write(a), style.Write(b))["MEMORY.md"]
 		want := slices.Concat(entriesOf(style.Write(a)), entriesOf(style.Write(b)))
 		slices.Sort(want)
@@ -115,4 +121,28 @@ func TestAMergeKeepsOneSidesFormatting(t *testing.T) {
 func TestAMissionWrappedTwoWaysIsOne(t *testing.T) {
 	const a, b = "## Mission\n\nKeep the\nboat afloat.\n", "## Mission\n\nKeep the boat\nafloat.\n"
 	assert.Equal(t, map[string]string{"SOUL.md": a + tea}, mergeStrings(t, "relic", "SOUL.md", missing, a, b+tea))
+}
+
+func TestAdditionsThatOnlyLookAlikeBothStay(t *testing.T) {
+	for _, c := range []struct{ base, a, b string }{
+		{tea, "- 3. Mai: dentist\n", "- 17. Mai: dentist\n"},
+		{tea, "3. Mai: dentist\n", "17. Mai: dentist\n"},
+		{tea, "- + 200 from Ann\n", "- - 200 from Ann\n"},
+		{tea, "- Pet: Rex\n- Age: 3\n", "- Pet: Tom\n- Age: 3\n"},
+		{"|Mon|Tue|\n|-|-|\n", "|gym||\n", "||gym|\n"},
+		{"## Facts\n", "Last updated: 2030-03-01 my will\n", "Last updated: 2030-04-02 passport\n"},
+		{"# M\n", "- Last updated: 2030-03-01 my will\n", "- Last updated: 2030-04-02 passport\n"},
+	} {
+		assert.Equal(t, c.base+c.a+c.b, mergeStrings(t, "relic", "MEMORY.md", c.base, c.base+c.a, c.base+c.b)["MEMORY.md"])
+	}
+}
+
+func TestANewSubItemKeepsItsDepth(t *testing.T) {
+	const base = "- a\n    - b\n"
+	assert.Equal(t, "- a\n  - b\n  - c\n", mergeStrings(t, "relic", "MEMORY.md", base, base+"    - c\n", "- a\n  - b\n")["MEMORY.md"])
+}
+
+func TestAJournalThatBothSidesFormatIsNotDoubled(t *testing.T) {
+	const day = "2030-01-02.md"
+	assert.Equal(t, "- a\n- b\n- c\n", mergeStrings(t, "generic", day, "* a\n", "- a\n- b\n", "- a\n- c\n")[day])
 }

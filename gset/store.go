@@ -19,12 +19,35 @@ func mergeStore(v versions) []byte {
 	base, baseFormat := decode(v.base)
 	a, aFormat := decode(v.sides[first])
 	b, bFormat := decode(v.sides[second])
-	content := hermes.Join(mergeEntries(hermes.Entries(v.base), hermes.Entries(v.sides[first]), hermes.Entries(v.sides[second])))
+	old, entries := hermes.Entries(v.base), [2][]string{hermes.Entries(v.sides[first]), hermes.Entries(v.sides[second])}
+	content, isUnited := unitedByLine(old, entries)
+	if !isUnited {
+		content = hermes.Join(mergeEntries(old, entries[first], entries[second]))
+	}
 	if content != "" && changed(text.HasEnding(base), text.HasEnding(a), text.HasEnding(b)) {
 		content += "\n"
 	}
 	merged := mergeFormats(baseFormat, aFormat, bFormat)
 	return merged.encoding.Encode(strings.ReplaceAll(content, "\n", cmp.Or(merged.newline, "\n")))
+}
+
+// unitedByLine merges a store that is all one entry, if the sides only added lines to it. As a set it would be doubled.
+func unitedByLine(base []string, sides [2][]string) (entry string, ok bool) {
+	if len(base) > 1 || len(sides[first]) != 1 || len(sides[second]) != 1 {
+		return "", false
+	}
+	read := func(entry string) lines { return splitLines(entry+"\n", format{}) }
+	grown := [2]lines{read(sides[first][0]), read(sides[second][0])}
+	start := grown[choose(len(grown[first].keys) < len(grown[second].keys), first, second)]
+	if len(base) == 1 {
+		start = read(base[0])
+	}
+	if !text.OnlyAdds(start.keys, grown[first].keys) || !text.OnlyAdds(start.keys, grown[second].keys) {
+		return "", false
+	}
+	var w writer
+	mergeLines(start, grown, keepOnce).writeTo(&w)
+	return strings.TrimSpace(w.content.String()), true
 }
 
 // mergeEntries keeps the order of a. What only b added goes before the next entry of b's that a has too,

@@ -58,7 +58,7 @@ func TestLooserRuleKeepsAStoreASet(t *testing.T) {
 }
 
 func TestAnyStoresMergeAsSets(t *testing.T) {
-	all := []string{"Tea.", "Tea. Green.", "Tea.\nGreen.", "§ 4 applies", "ends in §", "喝茶。", "- a\n- b", "## Env\n\nLinux", "```\ncode", "ok", "a\n §\nb"}
+	all := []string{"Tea.", "Tea. Green.", "Tea\nGreen.", "§ 4 applies", "ends in §", "喝茶。", "- a\n- b", "## Env\n\nLinux", "```\ncode", "ok", "a\n §\nb"}
 	draw := func(t *rapid.T, name string) ([]string, string) {
 		entries := rapid.SliceOfNDistinct(rapid.SampledFrom(all), 0, 6, rapid.ID).Draw(t, name)
 		spelled := store(entries...)
@@ -89,4 +89,12 @@ func TestAnyStoresMergeAsSets(t *testing.T) {
 		require.False(t, clash)
 		require.ElementsMatch(t, want, read(string(rebased)))
 	})
+}
+
+func TestAStoreOfOneEntryIsNotDoubled(t *testing.T) {
+	const base = "Name: Sam\nLikes tea\n"
+	merged := mergeStrings(t, profile.Hermes, profile.MemoryStore, base, base+"Sails\n", base+"Rows\n")
+	require.Equal(t, base+"Sails\nRows\n", merged[profile.MemoryStore])
+	merged = mergeStrings(t, profile.Hermes, profile.MemoryStore, missing, base, base+"Rows\n")
+	require.Equal(t, base+"Rows\n", merged[profile.MemoryStore])
 }

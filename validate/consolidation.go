@@ -40,13 +40,15 @@ func (j *judge) recentArchive() []namedFile {
 
 // notIn returns the lines that are in none of the files, however those are formatted. It stops reading once all are found.
 func (j *judge) notIn(files []namedFile, lines []markdown.Line) []markdown.Line {
-	wanted, like := tallyOf(lines), []byte(strings.Join(markdown.Keys(lines), "\n"))
+	like := []byte(strings.Join(markdown.Keys(lines), "\n"))
+	wanted := markdown.Gists(like)
+	delete(wanted, "")
 	for i := 0; i < len(files) && len(wanted) > 0; i++ {
 		for key := range text.Keys(markdown.Respell(j.Read(files[i].file.ID), like)) {
-			delete(wanted, key)
+			delete(wanted, markdown.Gist(key))
 		}
 	}
-	return markdown.Without(lines, func(line markdown.Line) bool { return wanted[line.Key] == 0 })
+	return markdown.Without(lines, func(line markdown.Line) bool { return !wanted[markdown.Gist(line.Key)] })
 }
 
 // archivesOf names the recent archive file that holds all the lines, or else those that they are spread over.

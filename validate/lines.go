@@ -2,7 +2,6 @@ package validate
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
@@ -52,16 +51,7 @@ func onlyAdds(old, next []byte) bool {
 		inPlace = key == want || inPlace && !mayBeCode && markdown.IsAlwaysBookkeeping(want) && markdown.IsAlwaysBookkeeping(key)
 		return inPlace
 	}
-	return text.FirstLost(textKeys(oldText[:len(oldText)-fromEnd]), textKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
-}
-
-// textKeys returns the keys of the lines that are not blank.
-func textKeys(content string) []string {
-	keys := text.SplitAtLF(content)
-	for i, raw := range keys {
-		keys[i] = text.Key(raw)
-	}
-	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+	return text.FirstLost(markdown.TextKeys(oldText[:len(oldText)-fromEnd]), markdown.TextKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
 }
 
 // guardedLines returns the lines that are neither blank, bookkeeping nor placeholders.

@@ -72,8 +72,7 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 		written.Held, written.Written = w.from(s.held).withMendedLines(), j.withArchived(w, s.held)
 	}
 	seen, found := written.Find(j.earlier(w.Path, isOld || written.Illegal), j.readEarlier)
-	isStepBack := seen.Unchanged && !seen.Unmerged && !isOld && !written.Illegal
-	if !found || isStepBack && !revives(true) || w.row.Rule == profile.Ledger && j.rewritesBlankLedger(w, seen.Data) {
+	if !found || !isOld && !written.Illegal && isMeant(w.from(s.held), seen) && !revives(true) || w.row.Rule == profile.Ledger && j.rewritesBlankLedger(w, seen.Data) {
 		return nil
 	}
 	// A file that this laptop never had may be like one of history's, but has taken nothing out of it.
@@ -83,13 +82,22 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 	return seen.Data
 }
 
+// isMeant reports whether a legal write that is near to an earlier version is a step back to it, or a removal.
+// An editor that formats or stamps does so at every save, so that shows a stale writer only once, and only against a sync.
+func isMeant(w write, seen origin.Seen) bool {
+	if _, adds := origin.Change(markdown.Respell(w.old, w.next), w.next); adds {
+		return seen.Unchanged && !seen.Unmerged
+	}
+	return !seen.BySync || seen.Unmerged
+}
+
 // mayDropLines reports whether a legal write lacks lines that its writer may not have seen. One that only removes is meant.
 // So is any edit of a program or its settings, unless a sync came between: two changes to those seldom merge.
 func mayDropLines(w write, s sight, folder origin.Folder) bool {
 	if !w.row.Rule.AllowsEdits() || s.found.onlyAdds || !brain.IsMarkdown(w.Path) && len(folder.Replaced) == 0 {
 		return false
 	}
-	removes, adds := origin.Change(markdown.Respell(s.held, w.next), w.next)
+	removes, adds := origin.Change(s.held, w.next)
 	return removes && adds
 }
 

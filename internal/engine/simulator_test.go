@@ -67,6 +67,8 @@ type simulation struct {
 	inMemory map[*laptop]bool
 	// lostNotes is set after a power cut, when a laptop may not know whose a half-written line is.
 	lostNotes map[*laptop]bool
+	// appended has the lines that the first half of an overwrite added whole.
+	appended string
 	// illegal has the commits that deserve a repair.
 	illegal map[brain.ID]bool
 	story   []string

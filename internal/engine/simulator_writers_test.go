@@ -104,6 +104,10 @@ func (s *simulation) overwriteInPlace(p *laptop, name, text string) {
 	file, err := s.disk.Hold(p.path(name))
 	require.NoError(s.t, err)
 	file.WriteAt(text[end:], end)
+	// Whole lines that the finished write has too cannot be told from an append, even if they were another's fragment.
+	if strings.HasPrefix(text[end:], "\n") {
+		s.appended += text[end:]
+	}
 	if p == s.laptops[0] && s.random.IntN(2) == 0 {
 		s.syncOnce(p)
 	} else {
@@ -157,7 +161,7 @@ func (s *simulation) catchUp(laptops ...*laptop) {
 
 // checkLines requires that no line is a piece of one, or two glued together.
 func (s *simulation) checkLines(files map[string]string) {
-	known := strings.Join(slices.Collect(maps.Values(simulatedBrain())), "") + "**Moss**: ok\nwiped\n"
+	known := strings.Join(slices.Collect(maps.Values(simulatedBrain())), "") + "**Moss**: ok\nwiped\n" + s.appended
 	for _, name := range []string{memory, session, user, plan, streamed} {
 		for line := range strings.Lines(files[name]) {
 			isWhole := wholeLine.MatchString(line) || strings.HasPrefix(line, "*Entries: ") || strings.Contains("\n"+known, "\n"+line)

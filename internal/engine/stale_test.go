@@ -414,3 +414,20 @@ func TestEditorThatFormatsAndStampsAStaleBufferLosesNothing(t *testing.T) {
 		requireOnce(t, b, name, nuts[1:], "*"+bike[1:], oboe[1:], "modified:", "08:02")
 	}
 }
+
+func TestStampAloneShowsAStaleBufferOnce(t *testing.T) {
+	stamped := func(minute int) string {
+		return fmt.Sprintf("---\nmodified: 2030-01-02T08:0%d\n---\n", minute) + testBrain()[skill]
+	}
+	a, b := newLab(t).pair()
+	a.write(skill, stamped(0))
+	converge(a, b)
+	b.append(skill, nuts)
+	converge(b, a)
+	a.write(skill, stamped(1))
+	a.sync()
+	assert.Equal(t, stamped(1)+nuts, a.read(skill))
+	a.write(skill, stamped(2))
+	a.sync()
+	assert.Equal(t, stamped(2), a.read(skill))
+}

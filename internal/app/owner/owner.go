@@ -7,6 +7,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -55,11 +56,15 @@ func isCarriedOut(blobs brain.Blobs, write amend.Write, current brain.File) (boo
 	if !current.Exists() || !write.Written.Exists() || current == write.Seen || write.Seen.ID == write.Written.ID {
 		return false, nil
 	}
-	versions, err := linesOf(blobs, write.Seen, write.Written, current)
+	versions, err := brain.ReadAll(blobs, write.Seen, write.Written, current)
 	if err != nil {
 		return false, err
 	}
-	seen, written, now := versions[0], versions[1], versions[2]
+	if brain.IsMarkdown(write.Path) {
+		// A line that has been reformatted since is still there.
+		versions[2] = markdown.Respell(versions[2], versions[0])
+	}
+	seen, written, now := linesIn(versions[0]), linesIn(versions[1]), linesIn(versions[2])
 	wanted, done := text.Match(seen, written), text.Match(seen, now)
 	for i := range seen {
 		if wanted[i] < 0 && done[i] >= 0 {
@@ -80,11 +85,13 @@ func unmatched(lines []string, match []int) []string {
 	return append(rest, lines[from:]...)
 }
 
+func linesIn(data []byte) []string { return text.SplitAtLF(text.Of(data)) }
+
 func linesOf(blobs brain.Blobs, files ...brain.File) ([][]string, error) {
 	contents, err := brain.ReadAll(blobs, files...)
 	versions := make([][]string, len(files))
 	for i, data := range contents {
-		versions[i] = text.SplitAtLF(text.Of(data))
+		versions[i] = linesIn(data)
 	}
 	return versions, err
 }

@@ -138,7 +138,7 @@ func (r *reversal) takeBack(change brain.Change) error {
 	if err != nil {
 		return err
 	}
-	done, err := isCarriedOut(r.view.Repo, amend.Write{Seen: change.New, Written: change.Old}, current)
+	done, err := isCarriedOut(r.view.Repo, amend.Write{Path: change.Path, Seen: change.New, Written: change.Old}, current)
 	if err != nil || done {
 		return err
 	}

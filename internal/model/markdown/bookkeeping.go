@@ -51,10 +51,10 @@ func bookkeepingOf(key string, where standing) Bookkeeping {
 		ok = where == inRegistry
 	case Entries:
 		ok = isCount(value) || isInItalics(key)
-	case LastConsolidated:
-		ok = isDate(value, isItem) || isInItalics(key) || standsForDate(value)
-	case LastUpdated:
-		ok = isDate(value, isItem) || isInItalics(key) || isFiller(value) || standsForDate(value) && !isItem && where != inBody
+	case LastConsolidated, LastUpdated:
+		// Up here, only an item such as "- Last updated: my passport" could be a memory.
+		isNoMemory := where != inBody && (!isItem || kind == LastConsolidated)
+		ok = isDate(value) || isFiller(value) || isInItalics(key) || isNoMemory && (standsForDate(value) || findDate(value).spelling != "")
 	case None:
 	}
 	if !ok {
@@ -95,14 +95,12 @@ func isCount(value string) bool {
 	return countValue.MatchString(value) || isFiller(value) || isPrompt(value)
 }
 
-// isDate reports whether the value of a line such as "Last updated:" is a date, and so no memory.
-// An item could well be a memory, so it must start with the date and say little else.
-func isDate(value string, isItem bool) bool {
-	date, isBrief := findDate(value), wordCount(withoutParenthesized(value)) <= mostDateWords
-	if isItem {
-		return date.isAtStart && isBrief
-	}
-	return date.isAtStart || date.spelling != "" && isBrief
+// isDate reports whether a value is a date, with at most a remark in parentheses or who wrote it.
+func isDate(value string) bool {
+	date := findDate(value).spelling
+	rest := strings.Trim(withoutParenthesized(strings.Replace(value, date, "", 1)), " ,")
+	isZone := rest == strings.ToUpper(rest) && wordCount(rest) == 1 && !isCJK(rest)
+	return date != "" && (wordCount(rest) == 0 || isZone || strings.HasPrefix(rest, "by "))
 }
 
 // standsForDate reports whether a value is as short as "not yet", in one language or in two.

@@ -197,7 +197,7 @@ func (d *Document) isUnmarkedHeading(i int) bool {
 }
 
 func (d *Document) isUnderline(i int) bool {
-	return i < len(d.Lines) && len(d.Lines[i].Key) >= fewestMarks && strings.Trim(d.Lines[i].Key, "=-") == ""
+	return i < len(d.Lines) && underlineLevel(d.Lines[i].Key) > 0
 }
 
 // unmarkedEnd bounds the value under an unmarked heading: the lines after it, up to a blank one.
@@ -255,7 +255,7 @@ func (d *Document) keyEnd(i int, inline string) int {
 	for next := d.nextText(i); next < len(d.Lines) && indent(d.Lines[next].Key) > indent(d.Lines[i].Key); next = d.nextText(next) {
 		end = next + 1
 	}
-	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.hasValueBelow(i, isPlaceholderValue) {
+	if end > i+1 || strings.Trim(inline, emphasis) != "" || !d.hasValueBelow(i, isUnfilled) {
 		return end
 	}
 	first := d.nextText(i)
@@ -297,13 +297,6 @@ func (d *Document) values(at place, end int, template Template) []string {
 
 // valueMarks may stand around a value, and are no part of it.
 const valueMarks = emphasis + `"'>|`
-
-// isUnfilled reports whether a value only stands in for one. Any that is wholly in brackets does, unless it is a link.
-func isUnfilled(value string) bool {
-	bare := strings.Trim(value, emphasis+`"'`)
-	isLink := strings.HasPrefix(bare, "[[") || strings.HasPrefix(bare, "<") && strings.Contains(bare, "://")
-	return isFiller(value) || isInBrackets(bare) && !isLink
-}
 
 // valueOf returns what a line within a field says, without a label or a template's question:
 // "Finch" for "Name: Finch", and for "> What is this AI called? Finch".

@@ -8,25 +8,24 @@ import (
 	"time"
 )
 
-const clock = `(?:[日T, ]+(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)? ?(?P<zone>Z|[-+]\d\d:?\d\d)?)?`
+const clock = `(?:[T, ]*(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)? ?(?P<zone>Z|[-+]\d\d:?\d\d)?)?`
 
 var (
 	months = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
 	dates  = [...]*regexp.Regexp{
-		regexp.MustCompile(`(?i)(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d\d?)(?: ?[-/.月] ?(?P<day>\d\d?)` + clock + `)?`),
+		regexp.MustCompile(`(?i)(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d\d?)(?: ?[-/.月] ?(?P<day>\d\d?)日?` + clock + `)?`),
 		regexp.MustCompile(`(?i)(?:\w+day,? +)?(?:(?P<day>\d\d?)\w{0,2} +)?\b(?P<month>` + strings.Join(months, "|") +
 			`)[a-z]*\.?(?: +(?P<day>\d\d?)\w{0,2})?,? +(?P<year>\d{4})` + clock),
 	}
 )
 
-// mostDateWords is how many words may go with a date: "Monday, 4 March 2030 at 8 am", or "2030-01-02 by the agent".
+// mostDateWords is how many words may go with a date: "Monday, 4 March 2030 at 8 am".
 const mostDateWords = 4
 
 // date is one that a text gives. Its time is zero if there is none.
 type date struct {
-	time                  time.Time
-	spelling              string
-	isAtStart, hasSeconds bool
+	time     time.Time
+	spelling string
 }
 
 func findDate(text string) date {
@@ -39,7 +38,7 @@ func findDate(text string) date {
 		for i, name := range pattern.SubexpNames() {
 			parts[name] += strings.ToLower(found[i])
 		}
-		return date{timeOf(parts), found[0], strings.HasPrefix(text, found[0]), parts["second"] != ""}
+		return date{timeOf(parts), found[0]}
 	}
 	return date{}
 }

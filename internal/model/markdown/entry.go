@@ -52,15 +52,18 @@ func InProtocolForm(lines []Line) bool {
 	return ok
 }
 
-// IsField reports whether the item that lines start with reads "- Name: value". The colon of a time or an address is no field's.
-func IsField(lines []Line) bool {
+// FieldName returns the name, if lines start with "- Name: value", or else "". The colon of a time or an address is no field's.
+func FieldName(lines []Line) string {
 	const longestName = 24 // bytes
 	if !strings.ContainsAny(lines[0].Key, ":：") || InProtocolForm(lines) {
-		return false
+		return ""
 	}
 	gist := Gist(lines[0].Key)
 	name, value, found := text.CutAtColon(gist, longestName)
-	return found && (gist[len(name)] != ':' || leadingDigits(value) == 0 && !strings.HasPrefix(value, "/"))
+	if !found || gist[len(name)] == ':' && (leadingDigits(value) > 0 || strings.HasPrefix(value, "/")) {
+		return ""
+	}
+	return name
 }
 
 // IsLabel reports whether a block is one line that ends in a colon, and so speaks of what follows.

@@ -33,17 +33,8 @@ func cutField(key string) (label, value string, ok bool) {
 
 // stripMarkers drops the indent and any quote and list markers.
 func stripMarkers(key string) string {
-	for {
-		key = unindent(key)
-		switch length := listMarker(key); {
-		case length > 0:
-			key = key[length:]
-		case strings.HasPrefix(key, ">"):
-			key = key[1:]
-		default:
-			return key
-		}
-	}
+	_, rest := cutMarkers(key)
+	return rest
 }
 
 // labelNames returns the plain names in a label: "**名字 / Name（必填）**" has "名字" and "name".

@@ -8,7 +8,7 @@ import (
 // Property is a key of the front matter, an item in a key's list, or a comment. It is read by its indent alone, since
 // agents' front matter is often not valid YAML.
 type Property struct {
-	// Name is the key; of an item or comment, all of its text.
+	// Name is the key; of an item or comment, its first line.
 	Name string
 	// Lines has those of the Parts too.
 	Lines []Line
@@ -54,9 +54,9 @@ func propertiesOf(lines []Line) (properties []Property) {
 		name, value, isKey := strings.Cut(unindent(head.Key), ":")
 		switch {
 		case isItem(head):
-			p.Name = "- " + unquoted(strings.TrimPrefix(oneLine(p.Lines), "- "))
+			p.Name = "- " + unquoted(strings.TrimPrefix(unindent(head.Key), "- "))
 		case !isKey || name == "" || name[0] == '#':
-			p.Name = "#" + oneLine(p.Lines)
+			p.Name = "#" + unindent(head.Key)
 		default:
 			p.Name = ":" + unquoted(name)
 			if value == "" && end > 1 && indent(head.Key) < deepestKey && (isItem(lines[1]) || strings.Contains(lines[1].Key+" ", ": ")) {
@@ -71,7 +71,7 @@ func propertiesOf(lines []Line) (properties []Property) {
 // Value is the same for two spellings of one value, such as a list on one line and on several.
 func (p Property) Value() string {
 	if p.Name[0] != ':' {
-		return ""
+		return oneLine(p.Lines[1:])
 	}
 	var parts []string
 	for _, part := range p.Parts {
@@ -84,7 +84,7 @@ func (p Property) Value() string {
 		}
 	}
 	if len(parts) == 0 {
-		return unquoted(value)
+		return strings.NewReplacer("{ ", "{", " }", "}").Replace(unquoted(value))
 	}
 	slices.Sort(parts)
 	return "[" + strings.Join(parts, "\n") + "]"
@@ -105,10 +105,9 @@ func unquoted(value string) string {
 	return value
 }
 
-// isTimeStamp reports whether a line of front matter says when the file was written. A program wrote it if it has
-// seconds; else its key must say so, since a birthday is a date too.
+// isTimeStamp reports whether a line of front matter says when the file was written. Only its key can tell that from
+// a deadline or a birthday.
 func isTimeStamp(key string) bool {
 	name, value, _ := strings.Cut(key, ":")
-	date := findDate(unquoted(value))
-	return date.isAtStart && (date.hasSeconds || stampKey.MatchString(name)) && wordCount(value) <= mostDateWords
+	return stampKey.MatchString(name) && strings.ContainsAny(value, "0123456789") && wordCount(value) <= mostDateWords
 }

@@ -26,7 +26,8 @@ func Gist(key string) string {
 		level := runLength(rest, "#")
 		return markers + rest[:level] + " " + titleGist(rest[level:])
 	}
-	return markers + strings.Trim(inlineGist(rest), "|")
+	// A table's first bar is optional, and so are its empty cells at the end.
+	return markers + strings.TrimRight(strings.TrimPrefix(inlineGist(rest), "|"), "|")
 }
 
 // Gists returns the gists of a file's lines.
@@ -38,20 +39,21 @@ func Gists(data []byte) map[string]bool {
 	return gists
 }
 
-// cutMarkers parts a line's quote and list markers, spelled "> " and "- ", from its text.
+// cutMarkers parts a line's quote markers and its list marker, spelled "> " and "- ", from its text.
+// A second list marker is text, as in "- 3. Mai: dentist".
 func cutMarkers(key string) (markers, rest string) {
-	const longest = 32 // bytes; it keeps the work linear
-	for rest = unindent(key); len(markers) < longest; rest = unindent(rest) {
-		switch length := listMarker(rest); {
-		case length > 0:
-			markers, rest = markers+"- ", rest[length:]
-		case strings.HasPrefix(rest, ">"):
-			markers, rest = markers+"> ", rest[1:]
-		default:
-			return markers, rest
-		}
+	quotes, rest := cutQuotes(key)
+	length := listMarker(rest)
+	if length == 0 {
+		return quotes, rest
 	}
-	return markers, rest
+	inner, rest := cutQuotes(rest[length:])
+	return quotes + "- " + inner, rest
+}
+
+func cutQuotes(key string) (quotes, rest string) {
+	rest = strings.TrimLeft(key, "> \t")
+	return strings.Repeat("> ", strings.Count(key[:len(key)-len(rest)], ">")), rest
 }
 
 func titleGist(title string) string {
@@ -74,11 +76,17 @@ func tableRuleGist(rule string) string {
 }
 
 // autolink is an address in angle brackets.
-var autolink = regexp.MustCompile(`<(\w+://[^\s<>]+|[^\s<>@]+@[^\s<>]+)>`)
+var autolink = regexp.MustCompile(`<((?:\w+://|www\.)[^\s<>]+|[^\s<>@]+@[^\s<>]+)>`)
+
+// linkTitle is one in single quotes.
+var linkTitle = regexp.MustCompile(`(\]\(\S+ )'([^']*)'\)`)
 
 func inlineGist(text string) string {
 	if strings.Contains(text, "<") {
 		text = autolink.ReplaceAllString(text, "$1")
+	}
+	if strings.Contains(text, "')") {
+		text = linkTitle.ReplaceAllString(text, `$1"$2")`)
 	}
 	if text = squeeze(strings.Replace(text, "[X]", "[x]", 1)); !strings.ContainsAny(text, "*_`\\") {
 		return text
@@ -103,10 +111,12 @@ func squeeze(text string) string {
 	return out.String()
 }
 
-// emphasisMark stands for a "*" or "_" outside code. Valid text has no such byte.
-const emphasisMark = "\xff"
+// These stand for a "*" and a "_" outside code. Valid text has no such bytes.
+const starMark, underscoreMark = 0xff, 0xfe
 
-// unescaped drops the backslashes before punctuation, and spells every "*" and "_" as emphasisMark. Code stays as it is.
+var unmarked = strings.NewReplacer("\xff", "*", "\xfe", "_")
+
+// unescaped drops the backslashes before punctuation, and spells every "*" and "_" as its mark. Code stays as it is.
 func unescaped(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
@@ -117,12 +127,15 @@ func unescaped(text string) string {
 			i += length - 1
 			continue
 		}
-		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", text[i+1]) >= 0 {
+		if text[i] == '\\' && i+1 < len(text) && strings.IndexByte("!\"#$%&'()*+,-./:;<=>?@[]^_`{|}~", text[i+1]) >= 0 {
 			i++
 		}
-		if text[i] == '*' || text[i] == '_' {
-			out.WriteString(emphasisMark)
-		} else {
+		switch text[i] {
+		case '*':
+			out.WriteByte(starMark)
+		case '_':
+			out.WriteByte(underscoreMark)
+		default:
 			out.WriteByte(text[i])
 		}
 	}
@@ -147,7 +160,7 @@ func withoutEmphasis(text string) string {
 	isPaired := make([]bool, len(text))
 	var open []int
 	for start, end := 0, 0; start < len(text); start = max(end, start+1) {
-		for end = start; end < len(text) && text[end] == emphasisMark[0]; {
+		for end = start; end < len(text) && text[end] >= underscoreMark; {
 			end++
 		}
 		if end == start {
@@ -155,12 +168,10 @@ func withoutEmphasis(text string) string {
 		}
 		before, _ := utf8.DecodeLastRuneInString(text[:start])
 		after, _ := utf8.DecodeRuneInString(text[end:])
-		// People put spaces inside bold text, and letters right after it.
+		// People put spaces inside bold text, and letters right after it. Before "." or "/" a mark is a pattern's.
 		isBold, isInside := end-start > 1, isInWord(before) && isInWord(after)
-		closes, opens := isBold || !isInside && before != ' ', isBold || !isInside && after != ' '
-		if before == ' ' && after != ' ' && end < len(text) {
-			closes = isBold && len(open) >= end-start && !isInWord(after)
-		}
+		opens := (isBold || !isInside && after != ' ') && after != '.' && after != '/'
+		closes := isBold && (before != ' ' || !isInWord(after)) || !isBold && !isInside && before != ' '
 		for at := start; at < end; at++ {
 			if closes = closes && len(open) > 0; closes {
 				isPaired[at], isPaired[open[len(open)-1]], open = true, true, open[:len(open)-1]
@@ -175,5 +186,5 @@ func withoutEmphasis(text string) string {
 			kept = append(kept, text[i])
 		}
 	}
-	return strings.ReplaceAll(string(kept), emphasisMark, "*")
+	return unmarked.Replace(string(kept))
 }

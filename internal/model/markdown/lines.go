@@ -1,6 +1,10 @@
 package markdown
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
 
 // Missing returns the lines that others lacks, blank ones aside. A line that was there twice must still be there twice.
 func Missing(others, lines []Line) []Line {
@@ -28,6 +32,15 @@ func Keys(lines []Line) []string {
 		keys[i] = lines[i].Key
 	}
 	return keys
+}
+
+// TextKeys returns the keys of the lines that are not blank.
+func TextKeys(content string) []string {
+	keys := text.SplitAtLF(content)
+	for i, raw := range keys {
+		keys[i] = text.Key(raw)
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }
 
 // SameKeys reports whether a and b are the same lines.

@@ -10,6 +10,9 @@ type passage struct {
 	lines []Line
 	// start is the index of its first line, and depth counts the items that it is nested in.
 	start, depth int
+	// number is set for an item whose number is no part of a count, as in "17. Mai: dentist". Two such must be equal.
+	number int
+	isCode bool
 }
 
 // passagesOf takes scanned lines. It leaves out the blank ones and the front matter.
@@ -17,23 +20,46 @@ func passagesOf(lines []Line) []passage {
 	var passages []passage
 	// items has the column at which the text of each open item starts.
 	var items []int
+	var count numbering
 	for start, end := 0, 0; start < len(lines); start = end {
 		key := lines[start].Key
 		if end = start + 1; key == "" || lines[start].Kind == FrontMatter {
 			continue
 		}
 		end = passageEnd(lines, start)
-		p := passage{lines: lines[start:end], start: start}
 		column := columnOf(key)
 		for len(items) > 0 && column < items[len(items)-1] {
 			items = items[:len(items)-1]
 		}
+		p := passage{lines: lines[start:end], start: start, isCode: lines[start].InCode || len(items) == 0 && column > deepestIndent}
 		if marker := listMarker(unindent(key)); marker > 0 && !isBreak(unindent(key)) {
-			p.depth, items = len(items), append(items, column+marker+len(" "))
+			p.depth, items, p.number = len(items), append(items, column+marker+len(" ")), count.textIn(unindent(key))
+		} else if lines[start].Kind == Heading {
+			count.goesOn = false
 		}
 		passages = append(passages, p)
 	}
 	return passages
+}
+
+// numbering follows the numbered items of a file. A count starts at 0 or 1, and goes on to the next heading,
+// or past it with the next number.
+type numbering struct {
+	next   int
+	goesOn bool
+}
+
+// textIn returns the item's number if that is no part of a count, or else 0.
+func (n *numbering) textIn(item string) int {
+	number, err := strconv.Atoi(item[:leadingDigits(item)])
+	if err != nil {
+		return 0
+	}
+	if n.goesOn = n.goesOn || number <= 1 || number == n.next; !n.goesOn {
+		return number
+	}
+	n.next = number + 1
+	return 0
 }
 
 func columnOf(key string) int {
@@ -57,7 +83,7 @@ func passageEnd(lines []Line, start int) int {
 		if lines[start].Kind == Paragraph && underlineLevel(lines[end].Key) > 0 {
 			return end + 1
 		}
-		if !wrapsOnto(lines[start], lines[end]) {
+		if !wrapsOnto(lines[start], lines[end]) || partsFields(lines[start], lines[end]) {
 			break
 		}
 	}
@@ -75,6 +101,16 @@ func wrapsOnto(first, next Line) bool {
 	opensComment := next.Kind == Comment && !next.Continues
 	kind := kindOf(rest)
 	return (kind == Paragraph || kind == TableRow) && !next.InCode && !definesLink && !opensComment
+}
+
+// partsFields reports whether two lines are fields, one of them a core field. Joined, they would be one value.
+func partsFields(first, next Line) bool {
+	_, _, isField := cutField(next.Key)
+	isCore := func(line Line) bool {
+		_, _, ok := inlineField(line.Key)
+		return ok
+	}
+	return isField && next.Kind == Paragraph && (isCore(first) || isCore(next))
 }
 
 // underlineLevel returns the level of the heading that this line makes of the text above it, or 0.
@@ -110,8 +146,11 @@ func (p passage) isItem() bool { return IsItem(unindent(p.lines[0].Key)) }
 
 func (p passage) gist() string {
 	first := p.lines[0]
-	if !first.InCode {
-		return strconv.Itoa(p.depth) + Gist(p.unwrapped())
+	switch {
+	case !p.isCode:
+		return strconv.Itoa(p.depth) + " " + Gist(p.unwrapped())
+	case !first.InCode:
+		return strings.ReplaceAll(strings.Join(Keys(p.lines), "\n"), "\t", "    ")
 	}
 	// Code is compared as it is written, but for its fence and the fence's indent.
 	markers, rest := cutMarkers(first.Key)
@@ -127,10 +166,10 @@ func (p passage) gist() string {
 func eachLine(passages []passage) (lines []passage) {
 	for _, p := range passages {
 		for i := range p.lines {
-			if !p.lines[i].InCode {
-				lines = append(lines, passage{p.lines[i : i+1], p.start + i, p.depth})
+			if !p.isCode {
+				lines = append(lines, passage{lines: p.lines[i : i+1], start: p.start + i, depth: p.depth, number: p.number})
 			}
-			p.depth = 0
+			p.depth, p.number = 0, 0
 		}
 	}
 	return lines

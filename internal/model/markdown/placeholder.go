@@ -50,7 +50,7 @@ func isFiller(value string) bool {
 	return word != "" && (slices.Contains(fillerWords, word) || slices.Contains(fillerWords, value) || strings.Trim(word, "?…") == "")
 }
 
-// isInBrackets reports whether one pair of brackets holds all of a value: "[your name]", but not "(a) or (b)", nor a link.
+// isInBrackets reports whether brackets hold all of a value: "[your name]", but not "(a) or (b)", nor a link.
 func isInBrackets(value string) bool {
 	value = strings.Trim(value, emphasis+`\`)
 	if strings.HasPrefix(value, "[[") || len(value) > longestPlaceholder || strings.HasPrefix(value, "<") && autolink.MatchString(value) {
@@ -68,7 +68,8 @@ func isInBrackets(value string) bool {
 			depth++
 		case closingBrackets[pair]:
 			if depth--; depth == 0 {
-				return at+utf8.RuneLen(r) == len(value)
+				rest := value[at+utf8.RuneLen(r):]
+				return rest == "" || rest[0] == ' ' && isInBrackets(rest)
 			}
 		}
 	}
@@ -77,8 +78,10 @@ func isInBrackets(value string) bool {
 
 var openingBrackets, closingBrackets = []rune("([{<（［｛＜【〔〖〈《⟨"), []rune(")]}>）］｝＞】〕〗〉》⟩")
 
-// isPlaceholderValue is for a place that is known to ask for a value, such as a core field or a line of the template.
-func isPlaceholderValue(value string) bool { return isFiller(value) || isInBrackets(value) }
+// isUnfilled is for a place that is known to ask for a value, such as a core field.
+func isUnfilled(value string) bool {
+	return isFiller(value) || isInBrackets(strings.Trim(value, emphasis+`"'`))
+}
 
 // isPrompt reports whether a value is written as forms write their questions: "[your name]" or "_(pick one)_".
 // People write their own remarks in bare parentheses.
@@ -109,20 +112,20 @@ func (d *Document) IsPlaceholder(i int, template Template, rule profile.Rule) bo
 	text := stripMarkers(line.Key)
 	label, value, isField := cutField(line.Key)
 	// A ledger is no form, so only its template can show that something there is a question.
-	isUnfilled := func(value string) bool {
+	isBlank := func(value string) bool {
 		return isFiller(value) || inTemplate && isInBrackets(value) || rule != profile.Ledger && isPrompt(value)
 	}
 	switch {
-	case isFiller(text), isUnfilled(text) && (inTemplate || i > 0 && endsInColon(d.Lines[i-1].Key)):
+	case isFiller(text), isBlank(text) && (inTemplate || i > 0 && endsInColon(d.Lines[i-1].Key)):
 		return true
-	case isUnfilled(text) || line.Kind != Item && isPrompt(text):
+	case isBlank(text) || line.Kind != Item && isPrompt(text):
 		return d.fillsSection(i)
 	case !isField || wordCount(withoutParenthesized(label)) > mostLabelWords:
 		return false
 	case endsInColon(line.Key):
-		return isFiller(value) && !d.hasValueBelow(i, isUnfilled)
+		return isFiller(value) && !d.hasValueBelow(i, isBlank)
 	}
-	return isUnfilled(value) || rule != profile.Ledger && isInBrackets(value) && coreFieldOf(label) != ""
+	return isBlank(value) || rule != profile.Ledger && isInBrackets(value) && coreFieldOf(label) != ""
 }
 
 // fillsSection reports whether line i is all the text under a heading, and so the value of the field that it names.
@@ -141,13 +144,13 @@ func endsInColon(key string) bool {
 }
 
 // hasValueBelow reports whether the bare label on line i has its value on the lines after it.
-func (d *Document) hasValueBelow(i int, isUnfilled func(value string) bool) bool {
+func (d *Document) hasValueBelow(i int, isBlank func(value string) bool) bool {
 	next := d.nextText(i)
 	if next == len(d.Lines) {
 		return false
 	}
 	line, after := d.Lines[i], d.Lines[next]
-	if after.Kind == Heading || after.Kind == Break || after.Kind == Comment || isUnfilled(stripMarkers(after.Key)) {
+	if after.Kind == Heading || after.Kind == Break || after.Kind == Comment || isBlank(stripMarkers(after.Key)) {
 		return false
 	}
 	if indent(after.Key) > indent(line.Key) {

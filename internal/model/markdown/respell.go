@@ -48,32 +48,35 @@ func respell(content, like string, old []byte) string {
 			replacements[own.start] = replacement{len(own.lines), other.lines}
 		}
 	}
-	own, other := pairUp(passagesOf(lines), passagesOf(theirs), respelled)
+	passages := passagesOf(lines)
+	own, other := pairUp(passages, passagesOf(theirs), respelled)
 	pairLinesOfItems(own, other, respelled)
 	pairUp(eachLine(slices.DeleteFunc(own, passage.isItem)), eachLine(slices.DeleteFunc(other, passage.isItem)), respelled)
+	alignSiblings(passages, replacements)
 	return withReplacements(content, lines, replacements)
 }
 
-// mayBeRespelled is false if one text only adds lines to the other, which is the common case and needs no parsing.
+// mayBeRespelled is false if one text only adds lines to the other, its header aside. That is the common case,
+// and needs no parsing.
 func mayBeRespelled(a, b string) bool {
 	start, fromEnd := text.CommonLines(a, b)
-	left, right := Keys(Split(a[start:len(a)-fromEnd])), Keys(Split(b[start:len(b)-fromEnd]))
-	isBlank := func(key string) bool { return key == "" }
-	left, right = slices.DeleteFunc(left, isBlank), slices.DeleteFunc(right, isBlank)
-	return !text.OnlyAdds(left, right) && !text.OnlyAdds(right, left)
+	left, right := TextKeys(a[start:len(a)-fromEnd]), TextKeys(b[start:len(b)-fromEnd])
+	if len(left) > len(right) {
+		left, right = right, left
+	}
+	isSame := func(a, b string) bool { return a == b || IsAlwaysBookkeeping(a) && IsAlwaysBookkeeping(b) }
+	return text.FirstLost(left, right, isSame) >= 0
 }
 
 // pairUp tells found of the passages that say the same, and returns those that are left over.
 // It goes by their order where it can, since a text may say one thing twice, in two spellings.
 func pairUp(left, right []passage, found func(l, r passage)) (restLeft, restRight []passage) {
-	for len(left) > 0 && len(right) > 0 && SameKeys(left[0].lines, right[0].lines) {
-		left, right = left[1:], right[1:]
-	}
-	for l, r := len(left)-1, len(right)-1; l >= 0 && r >= 0 && SameKeys(left[l].lines, right[r].lines); l, r = l-1, r-1 {
-		left, right = left[:l], right[:r]
-	}
+	left, right = withoutEqualRuns(left, right)
 	leftGists, rightGists := gistsOf(left), gistsOf(right)
 	take := func(l, r int) bool {
+		if a, b := left[l].number, right[r].number; a != 0 && b != 0 && a != b {
+			return false
+		}
 		found(left[l], right[r])
 		left[l].lines, right[r].lines = nil, nil
 		return true
@@ -86,6 +89,31 @@ func pairUp(left, right []passage, found func(l, r passage)) (restLeft, restRigh
 	text.PairUp(unpaired(left), unpaired(right), func(l int) string { return leftGists[l] }, func(r int) string { return rightGists[r] }, take)
 	isPaired := func(p passage) bool { return p.lines == nil }
 	return slices.DeleteFunc(left, isPaired), slices.DeleteFunc(right, isPaired)
+}
+
+// withoutEqualRuns spares the passages that are equal, with their neighbours, the cost of a gist.
+func withoutEqualRuns(left, right []passage) (restLeft, restRight []passage) {
+	firstKeys := func(passages []passage) []string {
+		keys := make([]string, len(passages))
+		for i, p := range passages {
+			keys[i] = p.lines[0].Key
+		}
+		return keys
+	}
+	match := text.Match(firstKeys(left), firstKeys(right))
+	isEqual := func(l, r int) bool {
+		isPastEnd := l == -1 && r == -1 || l == len(left) && r == len(right)
+		return isPastEnd || l >= 0 && l < len(left) && r >= 0 && match[l] == r && SameKeys(left[l].lines, right[r].lines)
+	}
+	next := 0
+	for l, r := range match {
+		if isEqual(l, r) && (isEqual(l-1, r-1) || isEqual(l+1, r+1)) {
+			restRight, next = append(restRight, right[next:r]...), r+1
+		} else {
+			restLeft = append(restLeft, left[l])
+		}
+	}
+	return restLeft, append(restRight, right[next:]...)
 }
 
 // pairLinesOfItems is for an item that has gained or lost lines. Two wrapped items may have lines in common by chance.
@@ -121,6 +149,26 @@ func unpaired(passages []passage) (indexes []int) {
 		}
 	}
 	return indexes
+}
+
+// alignSiblings indents a nested item as the respelled one above it, or it would become that one's child.
+func alignSiblings(passages []passage, replacements map[int]replacement) {
+	// moved has, by depth, the old and the new indent of the last item.
+	var moved [][2]string
+	indentOf := func(line Line) string { return line.Key[:indent(line.Key)] }
+	for _, p := range passages {
+		if !p.isItem() || p.depth > len(moved) {
+			continue
+		}
+		move := [2]string{indentOf(p.lines[0]), indentOf(p.lines[0])}
+		if r, found := replacements[p.start]; found {
+			move[1] = indentOf(r.lines[0])
+		} else if p.depth > 0 && p.depth < len(moved) && moved[p.depth][0] == move[0] && moved[p.depth][1] != move[0] {
+			move = moved[p.depth]
+			replacements[p.start] = replacement{1, []Line{{Raw: move[1] + unindent(p.lines[0].Raw)}}}
+		}
+		moved = append(moved[:p.depth], move)
+	}
 }
 
 // A replacement puts lines in the place of a number of others.

@@ -35,8 +35,14 @@ func WordingOf(data []byte) Wording {
 	return Wording(out.String() + " ")
 }
 
-// unformatted drops a line's markers, emphasis marks and escapes.
-func unformatted(key string) string { return formatMarks.Replace(stripMarkers(key)) }
+// unformatted drops a line's bullet, quote markers, emphasis marks and escapes. Unlike Gist it gives the same words
+// however the line is wrapped. A number stays, since it may be a date's.
+func unformatted(key string) string {
+	if _, rest := cutQuotes(key); leadingDigits(rest) > 0 {
+		return formatMarks.Replace(rest)
+	}
+	return formatMarks.Replace(stripMarkers(key))
+}
 
 var formatMarks = strings.NewReplacer("*", "", "_", "", "`", "", `\`, "")
 

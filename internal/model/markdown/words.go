@@ -21,8 +21,9 @@ var (
 	countValue = regexp.MustCompile(`(?i)^[~约 ]*\d[\d,]*[*_ ]*(?:条|entries|entry|items|total)?[*_ .。]*(?:[(（].*[)）])?$`)
 	// bareStamp is a date line with no colon.
 	bareStamp = regexp.MustCompile(`(?i)^[*_ ]*(last updated|last consolidated|最后更新|上次整理)[*_ ]*(?:on|于)? *\d{4}[-/.年][\d-/.:年月日 T]+[*_ 。]*$`)
-	// stampKey is in the keys under which programs stamp front matter.
-	stampKey = regexp.MustCompile(`(?i)modif|updat|edit|chang|creat|last|stamp|修改|更新|创建`)
+	// stampKey is a key under which programs stamp front matter: "modified", "lastmod", "date updated", "created_at".
+	stampKey = regexp.MustCompile(`(?i)^\W*(?:(?:last|date|time)[-_ ]?)*(?:mod(?:ified|ification)?|updated?|edit(?:ed)?|changed|creat(?:ed|ion)|` +
+		`accessed|timestamp|mtime)(?:[-_ ]?(?:at|on|date|time))?\W*$|^\s*(?:最后)?(?:修改|更新|创建)(?:时间|日期|于)?$`)
 )
 
 // The fields with which a host registers itself.

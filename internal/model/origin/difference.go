@@ -79,10 +79,11 @@ func Change(old, next []byte) (removes, adds bool) {
 
 // Revives reports whether the write brings back a line that earlier had and Held lacks.
 func (w Write) Revives(earlier []byte) bool {
-	held := text.Of(w.Held)
+	old := text.Of(earlier)
+	held, written := w.spelledAs(old, text.Of(w.Held)), w.spelledAs(old, text.Of(w.Written))
 	gone := map[string]bool{}
-	for _, key := range compare(text.Of(earlier), held).removed {
+	for _, key := range compare(old, held).removed {
 		gone[key] = !w.InLog || IsTelling(key)
 	}
-	return slices.ContainsFunc(compare(held, text.Of(w.Written)).added, func(key string) bool { return gone[key] })
+	return slices.ContainsFunc(compare(held, written).added, func(key string) bool { return gone[key] })
 }

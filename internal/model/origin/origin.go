@@ -101,7 +101,7 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 		return Seen{}, false
 	}
 	s := search{Write: w, held: text.Of(w.Held), read: read, rank: -1}
-	s.written = s.textOf(w.Written)
+	s.written = w.spelledAs(s.held, text.Of(w.Written))
 	s.fromHeld = compare(s.held, s.written)
 	s.nearest = s.fromHeld
 	s.respelledSize = len(w.Held) + (size(s.fromHeld.added)-size(s.fromHeld.removed))*(len(w.Held)+1)/(len(s.held)+1)
@@ -143,12 +143,16 @@ type search struct {
 	rank    int
 }
 
-// textOf returns a version formatted as Held is.
+// textOf returns a version formatted as Held is, or else as the write is.
 func (s *search) textOf(data []byte) string {
-	if s.MayBeReformatted {
-		return markdown.RespellText(text.Of(data), s.held)
+	return s.spelledAs(s.written, s.spelledAs(s.held, text.Of(data)))
+}
+
+func (w Write) spelledAs(like, content string) string {
+	if w.MayBeReformatted {
+		return markdown.RespellText(content, like)
 	}
-	return text.Of(data)
+	return content
 }
 
 func (s *search) offer(seen Seen, d difference, rank int) {

@@ -52,8 +52,11 @@ func cutMarkers(key string) (markers, rest string) {
 }
 
 func cutQuotes(key string) (quotes, rest string) {
-	rest = strings.TrimLeft(key, "> \t")
-	return strings.Repeat("> ", strings.Count(key[:len(key)-len(rest)], ">")), rest
+	depth := 0
+	for rest = unindent(key); strings.HasPrefix(rest, ">"); rest = unindent(rest[1:]) {
+		depth++
+	}
+	return strings.Repeat("> ", depth), rest
 }
 
 func titleGist(title string) string {

@@ -17,7 +17,7 @@ type passage struct {
 
 // passagesOf takes scanned lines. It leaves out the blank ones and the front matter.
 func passagesOf(lines []Line) []passage {
-	var passages []passage
+	passages := make([]passage, 0, len(lines))
 	// items has the column at which the text of each open item starts.
 	var items []int
 	var count numbering
@@ -51,10 +51,11 @@ type numbering struct {
 
 // textIn returns the item's number if that is no part of a count, or else 0.
 func (n *numbering) textIn(item string) int {
-	number, err := strconv.Atoi(item[:leadingDigits(item)])
-	if err != nil {
+	digits := item[:leadingDigits(item)]
+	if digits == "" {
 		return 0
 	}
+	number, _ := strconv.Atoi(digits) // A marker's number is short.
 	if n.goesOn = n.goesOn || number <= 1 || number == n.next; !n.goesOn {
 		return number
 	}
@@ -92,6 +93,9 @@ func passageEnd(lines []Line, start int) int {
 
 // wrapsOnto reports whether the text that begins on first may go on in next.
 func wrapsOnto(first, next Line) bool {
+	if next.Key == "" || IsItem(next.Key) {
+		return false
+	}
 	firstMarkers, _ := cutMarkers(first.Key)
 	markers, rest := cutMarkers(next.Key)
 	if strings.Contains(markers, "-") || strings.Count(markers, ">") > strings.Count(firstMarkers, ">") {

@@ -220,8 +220,11 @@ func endsWord(text string, at int) bool {
 	return at == len(text) || text[at] == ' ' || text[at] == '\t' || strings.HasPrefix(text[at:], "\u00a0")
 }
 
-func leadingDigits(text string) int {
-	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return '0' <= r && r <= '9' }))
+func leadingDigits(text string) (count int) {
+	for count < len(text) && '0' <= text[count] && text[count] <= '9' {
+		count++
+	}
+	return count
 }
 
 func runLength(text, mark string) int { return len(text) - len(strings.TrimLeft(text, mark)) }
@@ -229,5 +232,8 @@ func runLength(text, mark string) int { return len(text) - len(strings.TrimLeft(
 func indent(key string) int { return len(key) - len(unindent(key)) }
 
 func unindent(key string) string {
-	return strings.TrimLeftFunc(key, func(r rune) bool { return r == ' ' || r == '\t' })
+	for key != "" && (key[0] == ' ' || key[0] == '\t') {
+		key = key[1:]
+	}
+	return key
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// Gist returns what a line says, without what a formatter may change: "- Likes **rye**" and "2.  Likes \_\_rye\_\_" have
+// Gist returns what a line says, without what a formatter may change: "- Likes **rye**" and "2.  Likes __rye__" have
 // the same. It is for comparing, not for showing.
 func Gist(key string) string {
 	markers, rest := cutMarkers(key)

@@ -431,3 +431,19 @@ func TestStampAloneShowsAStaleBufferOnce(t *testing.T) {
 	a.sync()
 	assert.Equal(t, stamped(2), a.read(skill))
 }
+
+func TestOtherBufferIsToldByItsOwnLines(t *testing.T) {
+	const first, second = "- The first step is done\n", "- The next step is done\n"
+	a := newLab(t).alone()
+	buffer := a.read(skill)
+	a.append(skill, nuts)
+	a.sync()
+	a.write(skill, buffer+oboe)
+	a.sync()
+	for _, text := range []string{buffer + first, buffer + oboe + second} {
+		a.write(skill, text)
+		a.Glimpse([]string{skill})
+	}
+	a.sync()
+	requireOnce(t, a, skill, nuts, oboe, first, second)
+}

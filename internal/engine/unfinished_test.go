@@ -230,3 +230,29 @@ func TestFinishedWriteDoesNotWaitForTheNextWriter(t *testing.T) {
 	a.notice(memory)
 	assert.Contains(t, a.committed(memory), nuts)
 }
+
+func TestAppendIsNoFragmentOfAWriteOfTheSameSize(t *testing.T) {
+	const rye, oat = "- Grinds rye on Fridays\n", "- Sells oats on Mondays\n"
+	a := newLab(t).alone()
+	next := strings.Replace(a.read(user), "## Habits\n\n", "## Habits\n\n"+oat, 1)
+	a.append(user, rye)
+	file, err := a.disk.Hold(a.path(user))
+	require.NoError(t, err)
+	a.notice(user)
+	file.WriteAt(next, 0)
+	file.Close()
+	a.sync()
+	requireOnce(t, a, user, rye, oat)
+}
+
+func TestBoldWordIsNotCutFromItsEnd(t *testing.T) {
+	a, b := newLab(t).pair()
+	a.append(session, "**Moss")
+	a.wait(time.Second)
+	converge(a, b)
+	b.append(session, nuts)
+	converge(b, a)
+	a.append(session, "**: yes\n")
+	converge(a, b)
+	requireOnce(t, b, session, "**Moss**: yes\n", nuts)
+}

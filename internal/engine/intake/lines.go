@@ -176,11 +176,11 @@ func endOfLine(data []byte, line state.OpenLine) int {
 }
 
 // startsAnotherLine reports whether added begins as a line does: with a marker, or as the line before it.
-// After a space, though, a sentence goes on.
+// After a space, though, a sentence goes on, and "**Wren" goes on with "**: yes".
 func startsAnotherLine(line, added []byte) bool {
 	const markerLength = 2
 	marker := string(added[:min(len(added), markerLength)])
-	if bytes.HasSuffix(line, []byte(" ")) {
+	if closesBold := marker == "**" && bytes.Count(line, []byte(marker))%2 == 1; closesBold || bytes.HasSuffix(line, []byte(" ")) {
 		return false
 	}
 	return marker == "- " || marker == "# " || marker == "##" || len(marker) == markerLength && bytes.HasPrefix(line, []byte(marker))

@@ -144,9 +144,11 @@ func (in *Intake) sortStages(now write, stages []stage) (finished, torn []stage,
 	stages = slices.CompactFunc(stages, func(a, b stage) bool { return bytes.Equal(a.data, b.data) })
 	for i, s := range stages[:len(stages)-1] {
 		before, next := whole[len(whole)-1].data, stages[i+1].data
+		// What a torn file held before may not have been seen, but it has the size and the end of the finished one.
+		endsAsNext := s.isOpen && len(s.data) == len(next) && bytes.HasSuffix(bytes.TrimSpace(next), lastLine(s.data))
 		switch {
 		case bytes.Equal(s.data, before):
-		case !bytes.HasPrefix(next, s.data) && (isOnTheWay(before, s.data, next) || s.isOpen && len(s.data) == len(next)):
+		case !bytes.HasPrefix(next, s.data) && (isOnTheWay(before, s.data, next) || endsAsNext):
 			torn = append(torn, s)
 		default:
 			whole = append(whole, s)

@@ -105,7 +105,7 @@ func (s *search) takesBack(version Version, earlier string) bool {
 
 // rewordings compares the write with the lines that came after the version with these keys, and that it lacks.
 // alike counts its lines that stand in the place of one and are like it. reworded leaves out what may be chance: the
-// next line of a series, and a single lookalike where several lines are lacking.
+// next line of a series, and a single lookalike where several lines are lacking or the write has the version's own.
 func (s *search) rewordings(version Version, keys []string, saw map[string]int) (alike, reworded int) {
 	unseen := func(keys []string) []string {
 		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return saw[key] > 0 })
@@ -128,7 +128,8 @@ func (s *search) rewordings(version Version, keys []string, saw map[string]int) 
 			}
 		}
 	}
-	if reworded == 1 && len(later) > 1 {
+	hasItsOwn := slices.ContainsFunc(s.fromHeld.added, func(key string) bool { return saw[key] > 0 && IsTelling(key) })
+	if reworded == 1 && (len(later) > 1 || hasItsOwn && version.Unmerged) {
 		reworded = 0
 	}
 	return alike, reworded

@@ -447,3 +447,23 @@ func TestOtherBufferIsToldByItsOwnLines(t *testing.T) {
 	a.sync()
 	requireOnce(t, a, skill, nuts, oboe, first, second)
 }
+
+func TestWriteThatIsJudgedOutOfTurnRemovesNothing(t *testing.T) {
+	a, b := newLab(t).pair()
+	buffer := a.read(skill) + "6. Cool\n"
+	b.append(skill, nuts)
+	b.sync()
+	const slice = "- Slices it thinly\n"
+	tries := [][]string{{buffer}, {slice + buffer + bike, slice + oboe + buffer}}
+	require.NoError(t, a.Exchange(t.Context(), "hub", false, func(step string, _, _ int) {
+		if step == "writing files" && len(tries) > 0 {
+			for _, text := range tries[0] {
+				a.write(skill, text)
+				a.Glimpse([]string{skill})
+			}
+			tries = tries[1:]
+		}
+	}))
+	converge(a, b)
+	requireOnce(t, b, skill, nuts, slice, bike, oboe)
+}

@@ -7,7 +7,10 @@ import (
 	"sync"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -85,9 +88,6 @@ func (in *Intake) setAside(swap brain.Change) {
 		stages = slices.Insert(stages, 0, stage{data: waiting.data})
 	}
 	delete(in.waiting, swap.Path)
-	for i := range stages {
-		stages[i].isNearSwap = true
-	}
 	if len(stages) > 0 {
 		in.aside[brain.Change{Path: swap.Path, Old: swap.Old}] = stages
 	}
@@ -102,10 +102,39 @@ func (in *Intake) returnAside(late []folder.LateWrite) {
 				displaced = append(displaced, write.Written)
 			}
 		}
+		for i := range stages {
+			stages[i].mayBeEarly = len(displaced) > 1
+		}
 		held, _ := brain.ReadAll(in.History, displaced...) // Both were just read.
 		in.Glimpses.putBack(swap.Path, slices.DeleteFunc(stages, func(s stage) bool {
 			return slices.ContainsFunc(held, func(data []byte) bool { return bytes.HasPrefix(data, s.data) })
 		}))
 	}
 	clear(in.aside)
+}
+
+// withoutRemovals returns result with the lines of current that it lacks. A write that is judged out of turn may only
+// add, or it would seem to remove what the writes after it added.
+func (j *Judge) withoutRemovals(current, result brain.File) (brain.File, error) {
+	versions, err := brain.ReadAll(j.History, current, result)
+	if err != nil || !current.Exists() || !result.Exists() {
+		return result, err
+	}
+	old, doc := markdown.LinesOf(markdown.Respell(versions[0], versions[1])), markdown.Parse(versions[1])
+	lacking := history.Set(markdown.Keys(markdown.Missing(doc.Lines, old)))
+	if len(lacking) == 0 {
+		return result, nil
+	}
+	newline := doc.Newline()
+	for _, hunk := range slices.Backward(text.Diff(markdown.Keys(old), markdown.Keys(doc.Lines))) {
+		kept := markdown.Without(old[hunk.OldStart:hunk.OldEnd], func(line markdown.Line) bool { return !lacking[line.Key] })
+		doc.Lines = slices.Insert(doc.Lines, hunk.NewStart, kept...)
+	}
+	for i := range len(doc.Lines) - 1 {
+		if !text.HasEnding(doc.Lines[i].Raw) {
+			doc.Lines[i].Raw += newline
+		}
+	}
+	result.ID, err = j.History.PutBlob(doc.Bytes())
+	return result, err
 }

@@ -28,6 +28,7 @@ type write struct {
 	folder.Found
 	// isSuperseded is set if the file holds another write by now.
 	isSuperseded bool
+	mayBeEarly   bool
 	// WasSwappedOut is set if what superseded it is our own version, and so no later write that takes it back.
 	WasSwappedOut bool
 	shape
@@ -132,11 +133,19 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 		}
 	}
 	verdicts, err := validate.Judge(j.Rules(), j.History, wanted, changes, past)
+	if err != nil {
+		return nil, err
+	}
 	for i, verdict := range verdicts {
 		c := judged[i]
 		if verdict.Rejected && near.Supplies(c.Path) {
 			c.isVoid = true // It is git's to put back. The other laptops keep theirs.
 			continue
+		}
+		if c.mayBeEarly && verdict.Rule.AllowsEdits() {
+			if verdict.Result, err = j.withoutRemovals(c.Current, verdict.Result); err != nil {
+				return nil, err
+			}
 		}
 		c.Verdict = verdict
 		c.isVoid = !verdict.Rejected && verdict.Result == c.Current && len(verdict.Copies) == 0
@@ -144,7 +153,7 @@ func (j *Judge) judge(writes []write) ([]Case, error) {
 			return nil, err
 		}
 	}
-	return cases, err
+	return cases, nil
 }
 
 func (j *Judge) propose(c *Case, past history.Past) (p proposal, err error) {

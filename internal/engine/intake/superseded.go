@@ -34,8 +34,8 @@ func (in *Intake) keepWaiting(waiting settling) {
 type stage struct {
 	data   []byte
 	isOpen bool
-	// isNearSwap is set if it is not known whether the file held it before we swapped it, or after.
-	isNearSwap bool
+	// mayBeEarly is set if it was seen about a swap, and so may be older than the late write that was judged before it.
+	mayBeEarly bool
 }
 
 // withSuperseded puts a write that the file no longer holds in the place of what it holds now, since it came first.
@@ -94,7 +94,8 @@ func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[
 		if len(finished) == 0 {
 			continue
 		}
-		w := write{Write: now.Write, key: key, ours: now.ours, isSuperseded: true, WasSwappedOut: finished[0].isNearSwap && !isChanged}
+		w := write{Write: now.Write, key: key, ours: now.ours, isSuperseded: true}
+		w.mayBeEarly, w.WasSwappedOut = finished[0].mayBeEarly, finished[0].mayBeEarly && !isChanged
 		w.Written.Executable = w.Seen.Executable
 		if w.Written.ID, err = in.History.PutBlob(finished[0].data); err != nil {
 			return nil, nil, err

@@ -18,8 +18,8 @@ type ledgerMerge struct {
 	sections, blocks *alignment
 }
 
-// mergeLedger takes, for each side, the gists of the lines that the other side has archived; they matter only with no base.
-func mergeLedger(v versions, archived [2]map[string]bool) []byte {
+// mergeLedger takes, for each side, the lines that the other side has archived; they matter only with no base.
+func mergeLedger(v versions, archived [2]gists) []byte {
 	m := alignLedgers(v, false)
 	for _, side := range bothSides {
 		m.keepChanged(side)
@@ -117,15 +117,15 @@ func (m *ledgerMerge) keepChanged(side int) {
 
 // dropArchived drops what only this side has and the other has archived. Under a heading that the other side never
 // had, an equal line is another line, unless it is an entry.
-func (m *ledgerMerge) dropArchived(side int, archived map[string]bool) {
+func (m *ledgerMerge) dropArchived(side int, archived gists) {
 	if len(archived) == 0 {
 		return
 	}
 	l := m.sides[side]
-	isLive := func(line markdown.Line) bool { return line.Key != "" && !archived[markdown.Gist(line.Key)] }
+	isLive := func(line markdown.Line) bool { return line.Key != "" && !archived.has(line.Key) }
 	for s, sec := range l.sections {
 		isNew := m.sections.isNew(side, s)
-		m.sections.dropped[side][s] = isNew && archived[markdown.Gist(l.headingKey(s))]
+		m.sections.dropped[side][s] = isNew && archived.has(l.headingKey(s))
 		for i := sec.body.start; i < sec.body.end; i++ {
 			if m.blocks.isNew(side, i) && !slices.ContainsFunc(l.linesOf(i), isLive) {
 				m.blocks.dropped[side][i] = !isNew || m.sections.dropped[side][s] || l.standsAlone(i)

@@ -56,11 +56,11 @@ func (v versions) onlyAddsLines(side int) bool {
 
 // longerLedger returns the side that only adds lines to the other, unless the other has archived one of them.
 // Merged entry by entry, an entry that the added lines continue could appear twice.
-func (v versions) longerLedger(archived [2]map[string]bool) ([]byte, bool) {
+func (v versions) longerLedger(archived [2]gists) ([]byte, bool) {
 	for _, side := range bothSides {
 		if v.onlyAddsLines(side) {
 			added := text.SplitAtLF(text.Added(v.sides[other(side)], v.sides[side]))
-			isArchived := func(line string) bool { return text.Key(line) != "" && archived[side][text.Key(line)] }
+			isArchived := func(line string) bool { return text.Key(line) != "" && archived[side].has(text.Key(line)) }
 			return markdown.Recount(v.sides[side]), !slices.ContainsFunc(added, isArchived)
 		}
 	}

@@ -86,3 +86,9 @@ func TestATextThatIsKeptAsACopyIsNotKeptAgain(t *testing.T) {
 		require.Equal(t, ours, mergeFiles(t, nil, theirs, ours))
 	})
 }
+
+func TestArchivedEntriesDoNotReturnWithALongerLedger(t *testing.T) {
+	const start = "# Memory\n\n"
+	compact := files{"MEMORY.md": start + tea, "ARCHIVE/old.md": start + tea + tabs}
+	assert.Equal(t, start+tea+rope, mergeFiles(t, files{}, compact, files{"MEMORY.md": start + tea + tabs + rope})["MEMORY.md"])
+}

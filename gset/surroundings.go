@@ -13,10 +13,15 @@ import (
 type surroundings struct {
 	template markdown.Template
 	// archived holds, for each side of a ledger with no base, those of its lines that the other side has archived.
-	archived [2]map[string]bool
+	archived [2]gists
 	// baseIsKept is set if a side keeps the base as a copy, so that its file is another document and not an edit.
 	baseIsKept bool
 }
+
+// gists is a set of lines, however they are formatted.
+type gists map[string]bool
+
+func (g gists) has(key string) bool { return len(g) > 0 && g[markdown.Gist(key)] }
 
 // surroundingsOf reads only what the file's rule needs.
 func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File, v versions) surroundings {
@@ -37,8 +42,8 @@ func (m *treeMerge) surroundingsOf(row profile.Row, name string, base brain.File
 }
 
 // archivedLines returns the gists of ledger's lines that a side has in its archive. It holds one archive file at a time.
-func (m *treeMerge) archivedLines(side int, ledger []byte) map[string]bool {
-	wanted, archived := markdown.Gists(ledger), map[string]bool{}
+func (m *treeMerge) archivedLines(side int, ledger []byte) gists {
+	wanted, archived := markdown.Gists(ledger), gists{}
 	m.Walk(m.trees[side], brain.ArchiveDir, func(_ string, file brain.File) {
 		for gist := range markdown.Gists(m.Read(file.ID)) {
 			if wanted[gist] {

@@ -122,9 +122,9 @@ func rebaseLog(row profile.Row, name string, v versions) (result []byte, clash b
 		return written, true
 	case bytes.HasPrefix(written, v.base) && row.Rule != profile.Sealed:
 		return appendTo(current, v.base, written, row.Distinct), false
-	case text.Same(current, written), v.isRespelled(second):
+	case text.Same(current, written), v.isOnlyConverted(second):
 		return current, false
-	case v.isRespelled(first):
+	case v.isOnlyConverted(first):
 		return written, false
 	case v.extends(second) && row.Rule != profile.Sealed:
 		return appendTo(current, v.base, written, row.Distinct), false

@@ -28,8 +28,8 @@ func (v versions) sameText(row profile.Row) ([]byte, bool) {
 	return choose(now == was, b, a), true
 }
 
-// isRespelled reports whether a side changed nothing but the spelling.
-func (v versions) isRespelled(side int) bool {
+// isOnlyConverted reports whether a side changed nothing but line endings or encoding.
+func (v versions) isOnlyConverted(side int) bool {
 	return v.base != nil && text.Same(v.base, v.sides[side])
 }
 
@@ -38,7 +38,7 @@ func (m *treeMerge) withoutFalseClash(row profile.Row, name string, v versions, 
 	for _, side := range bothSides {
 		data, rival := v.sides[side], v.sides[other(side)]
 		isLonger := !brain.IsJSON(name) && v.onlyAddsLines(side)
-		if v.isRespelled(other(side)) || isLonger || v.base == nil && m.hasCopy(side, profile.CopyNamer(row.Rule), name, rival) {
+		if v.isOnlyConverted(other(side)) || isLonger || v.base == nil && m.hasCopy(side, profile.CopyNamer(row.Rule), name, rival) {
 			return outcome{data: data}
 		}
 	}

@@ -101,8 +101,11 @@ func (d *Document) firstValues(places []place, template Template) (values []stri
 // HasName reports whether one of a brain's identity files names the agent. read returns nil for a missing file.
 func HasName(rules *profile.Rules, read func(path string) []byte) bool {
 	return slices.ContainsFunc(rules.Paths(profile.Identity), func(path string) bool {
-		return slices.Contains(rules.Row(path).Core, profile.Name) &&
-			len(Parse(read(path)).CoreFields([]profile.CoreField{profile.Name}, ParseTemplate(read(TemplatePath(path)), read(path)))) > 0
+		if !slices.Contains(rules.Row(path).Core, profile.Name) {
+			return false
+		}
+		data := read(path)
+		return len(Parse(data).CoreFields([]profile.CoreField{profile.Name}, ParseTemplate(read(TemplatePath(path)), data))) > 0
 	})
 }
 
@@ -308,7 +311,7 @@ func valueOf(line Line, field profile.CoreField) string {
 		return ""
 	}
 	text := stripMarkers(line.Key)
-	if label, value, isField := cutField(text); isField && (isUnfilled(value) && !endsInColon(text) || lookUp(label, labels.settings)) {
+	if label, value, isField := cutField(text); isField && (isUnfilled(value) && !endsInColon(text) || lookUp(label, labels().settings)) {
 		return ""
 	}
 	mark := strings.LastIndexAny(text, "?？")

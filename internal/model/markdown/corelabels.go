@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -94,7 +95,7 @@ var (
 	aboutAMission   = regexp.MustCompile(`(?i)\b(?:ai|agent|assistant|mission|purpose|exist)\b|目的|使命|存在`)
 )
 
-var labels = indexLabels()
+var labels = sync.OnceValue(indexLabels)
 
 // labelIndex is the table of languages, as lookUp wants it.
 type labelIndex struct {
@@ -125,21 +126,21 @@ func coreFieldOf(label string) profile.CoreField {
 	if !hasKeyword(label) {
 		return ""
 	}
-	return lookUp(label, labels.core)
+	return lookUp(label, labels().core)
 }
 
 // hasKeyword spares nearly every line the cost of lookUp.
 func hasKeyword(label string) bool {
-	word := make([]byte, 0, longestLabel)
+	keywords, word := labels().keywords, make([]byte, 0, longestLabel)
 	for _, r := range label {
 		switch {
 		case unicode.IsLetter(r):
 			word = utf8.AppendRune(word, unicode.ToLower(r))
-		case len(word) > 0 && labels.keywords[string(word)]:
+		case len(word) > 0 && keywords[string(word)]:
 			return true
 		default:
 			word = word[:0]
 		}
 	}
-	return labels.keywords[string(word)]
+	return keywords[string(word)]
 }

@@ -5,19 +5,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
 const clock = `(?:[T, ]*(?:at )?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)? ?(?P<zone>Z|[-+]\d\d:?\d\d)?)?`
 
-var (
-	months = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
-	dates  = [...]*regexp.Regexp{
+var months = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec")
+
+// datePatterns are compiled when first needed, since hooks start this program for every tool call.
+var datePatterns = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
 		regexp.MustCompile(`(?i)(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d\d?)(?: ?[-/.月] ?(?P<day>\d\d?)日?` + clock + `)?`),
 		regexp.MustCompile(`(?i)(?:\w+day,? +)?(?:(?P<day>\d\d?)\w{0,2} +)?\b(?P<month>` + strings.Join(months, "|") +
 			`)[a-z]*\.?(?: +(?P<day>\d\d?)\w{0,2})?,? +(?P<year>\d{4})` + clock),
 	}
-)
+})
 
 // mostDateWords is how many words may go with a date: "Monday, 4 March 2030 at 8 am".
 const mostDateWords = 4
@@ -29,7 +32,7 @@ type date struct {
 }
 
 func findDate(text string) date {
-	for _, pattern := range dates {
+	for _, pattern := range datePatterns() {
 		found := pattern.FindStringSubmatch(text)
 		if found == nil {
 			continue

@@ -33,7 +33,7 @@ type pathRepo struct {
 func openPathRepo(system disk.System, path string) (*pathRepo, error) {
 	dir, err := system.OpenDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the folder %s is not there; connect its disk, or add the remote again if it has moved", path)
+		return nil, fmt.Errorf("the folder %s is not there; connect its disk or, if it has moved, follow it with relic-sync remote set-url", path)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", path, withCure(err))
 	}

@@ -16,20 +16,28 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// connectionFlags are the flags that init and remote add share.
+// connectionFlags are the flags that init and the remote commands share.
 type connectionFlags struct {
 	soul, tokenFile, keyFile string
 	encrypt, allowSecrets    bool
+	// moved is no flag: remote set-url sets it.
+	moved bool
 }
 
 func (f *connectionFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.soul, "soul", "", "if the remote has another name or mission, keep this `side`'s: local or remote")
-	flags.StringVar(&f.tokenFile, "token-file", "", "read the HTTPS token from this `file` (- for standard input)")
 	flags.BoolVar(&f.encrypt, "encrypt", false, "encrypt all that the remote gets, making a key if the brain has none")
 	flags.StringVar(&f.keyFile, "key-file", "", "read an encrypted remote's key from this `file` (- for standard input)")
-	flags.BoolVar(&f.allowSecrets, "allow-secrets", false, "push to an unencrypted remote even if the history has a credential")
+	f.addAccessTo(command)
 	offer(command, "soul", "local", "remote")
+}
+
+// addAccessTo adds those that suit a remote which is known already.
+func (f *connectionFlags) addAccessTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.tokenFile, "token-file", "", "read the HTTPS token from this `file` (- for standard input)")
+	flags.BoolVar(&f.allowSecrets, "allow-secrets", false, "push to an unencrypted remote even if the history has a credential")
 }
 
 func parseSide(typed string) (app.Side, error) {
@@ -45,7 +53,7 @@ func (c *cli) connection(name, address string, f connectionFlags) (app.Connectio
 	if err := cmp.Or(sideErr, err); err != nil {
 		return connection, err
 	}
-	connection.Soul, connection.Encrypt, connection.AllowSecrets = soul, f.encrypt, f.allowSecrets
+	connection.Soul, connection.Encrypt, connection.AllowSecrets, connection.Moved = soul, f.encrypt, f.allowSecrets, f.moved
 	connection.RefusePublic, connection.Blend = c.canAsk() && !c.yes, c.yes
 	if f.tokenFile != "" {
 		text, err := c.readSmallFile(f.tokenFile)

@@ -12,12 +12,12 @@ import (
 func newRemoteCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "remote",
-		Short:   "Add, remove and list the places that the brain syncs with",
+		Short:   "Add, move, remove and list the places that the brain syncs with",
 		Example: "  relic-sync remote add usb /media/usb/brain.git\n  relic-sync remote list",
 		Args:    cobra.NoArgs,
 		RunE:    c.onBrain(c.listRemotes),
 	}
-	command.AddCommand(newRemoteAddCommand(c), newRemoteRemoveCommand(c), &cobra.Command{
+	command.AddCommand(newRemoteAddCommand(c), newRemoteSetURLCommand(c), newRemoteRemoveCommand(c), &cobra.Command{
 		Use:     "list",
 		Short:   "List the remotes",
 		Example: "  relic-sync remote list",
@@ -40,18 +40,42 @@ Repeat the command with the same name and address to give the remote a new token
 		Args:    cobra.ExactArgs(2),
 		PreRunE: func(_ *cobra.Command, args []string) error { return app.CheckRemoteName(args[0]) },
 		RunE: c.onBrain(func(ctx context.Context, b app.Brain, args []string) error {
-			connection, err := c.connection(args[0], args[1], flags)
-			if err == nil {
-				err = c.join(ctx, &connection, func() error { return b.AddRemote(ctx, connection) })
-			}
-			if err == nil {
-				fmt.Fprintf(c.out, "In sync with %s.\n", connection.Name)
-			}
-			return err
+			return c.connect(ctx, b, args[0], args[1], flags)
 		}),
 	}
 	flags.addTo(command)
 	return command
+}
+
+func newRemoteSetURLCommand(c *cli) *cobra.Command {
+	flags := connectionFlags{moved: true}
+	command := &cobra.Command{
+		Use:   "set-url NAME ADDRESS",
+		Short: "Follow a remote that has moved",
+		Long: `Give a remote its new address, and sync. Run it on each laptop.
+
+The address must hold this brain, or be an empty repository; otherwise nothing is changed.
+An encrypted remote keeps its key. A token is kept only if the server is the same.`,
+		Example:           "  relic-sync remote set-url origin git@github.com:you/renamed.git\n  relic-sync remote set-url usb /media/stick/brain.git",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: c.completeRemotes,
+		RunE: c.onBrain(func(ctx context.Context, b app.Brain, args []string) error {
+			return c.connect(ctx, b, args[0], args[1], flags)
+		}),
+	}
+	flags.addAccessTo(command)
+	return command
+}
+
+func (c *cli) connect(ctx context.Context, b app.Brain, name, address string, flags connectionFlags) error {
+	connection, err := c.connection(name, address, flags)
+	if err == nil {
+		err = c.join(ctx, &connection, func() error { return b.AddRemote(ctx, connection) })
+	}
+	if err == nil {
+		fmt.Fprintf(c.out, "In sync with %s.\n", connection.Name)
+	}
+	return err
 }
 
 func newRemoteRemoveCommand(c *cli) *cobra.Command {

@@ -56,7 +56,7 @@ func (b Brain) AddRemote(ctx context.Context, connection Connection) error {
 
 // explainMissingParent says why a path remote that is being added was not made.
 func explainMissingParent(remote *Connection, err error) error {
-	if err == nil || remote == nil || !filepath.IsAbs(remote.URL) || !isMissing(filepath.Dir(remote.URL)) {
+	if err == nil || remote == nil || remote.Moved || !filepath.IsAbs(remote.URL) || !isMissing(filepath.Dir(remote.URL)) {
 		return err
 	}
 	return fmt.Errorf("%w\nA new remote is made only in a folder that exists, and %s does not. "+

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ type Connection struct {
 	AllowSecrets bool `json:"allow_secrets,omitempty"`
 	// Blend unites the folder with another brain of this laptop on the remote, though they have nothing in common.
 	Blend bool `json:"blend,omitempty"`
+	// Moved gives the remote of this name another address, at which this brain must be, or nothing.
+	Moved bool `json:"moved,omitempty"`
 	// RefusePublic turns the warning about a remote that anyone can read into a refusal.
 	RefusePublic bool `json:"refuse_public,omitempty"`
 }
@@ -62,8 +65,13 @@ func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joi
 		return err
 	}
 	connect := func() error {
+		known, _ := link.remote.Tip() // If that cannot be read, the fetch fails.
 		err := r.join(ctx, link, connection, joiner, progress)
-		if _, configured := r.replica.Config().Remote(connection.Name); !configured {
+		if config, configured := r.replica.Config().Remote(connection.Name); !configured {
+			return errors.Join(err, link.remote.Forget())
+		} else if tip, _ := link.remote.Tip(); config.URL != connection.URL && tip != known {
+			// What the repository remembers under this name is now of the wrong place.
+			defer r.replaceLink(connection.Name, nil)
 			return errors.Join(err, link.remote.Forget())
 		}
 		r.replica.Events.Send(event.RemotesChanged, "")
@@ -89,21 +97,24 @@ func (r *Remotes) complete(connection *Connection) (newKey bool, err error) {
 		return false, brain.Refuse(connection.URL, connection.URL+" is inside the brain or its state folder", "put the remote somewhere else")
 	}
 	for _, remote := range r.replica.Config().Remotes {
-		sameName, sameURL := strings.EqualFold(remote.Name, connection.Name), remote.URL == connection.URL
-		if (sameName || sameURL) && (remote.Name != connection.Name || !sameURL) {
+		isSame := remote.Name == connection.Name && (remote.URL == connection.URL || connection.Moved)
+		if !isSame && (strings.EqualFold(remote.Name, connection.Name) || remote.URL == connection.URL) {
 			return false, brain.Refuse(connection.URL, fmt.Sprintf("the remote %s is already %s", remote.Name, remote.URL),
-				"for another remote use another name and address, or first run: relic-sync remote remove "+remote.Name)
+				"for another remote use another name and address; if it has moved, run: relic-sync remote set-url "+remote.Name+" ADDRESS")
 		}
-		if sameName && connection.Token == "" {
+		if isSame && connection.Token == "" && isSameServer(remote.URL, connection.URL) {
 			if connection.Token, err = r.replica.Store.Token(remote.Name); err != nil {
 				return false, err
 			}
 		}
-		if sameName && connection.Key == "" {
+		if isSame && connection.Key == "" {
 			if connection.Key, err = r.replica.Store.Key(remote); err != nil {
 				return false, err
 			}
 		}
+	}
+	if _, configured := r.replica.Config().Remote(connection.Name); connection.Moved && !configured {
+		return false, noSuchRemote(connection.Name)
 	}
 	if !connection.Encrypt || connection.Key != "" {
 		return false, nil
@@ -115,8 +126,18 @@ func (r *Remotes) complete(connection *Connection) (newKey bool, err error) {
 	return true, err
 }
 
+// isSameServer keeps one server's token from being shown to another.
+func isSameServer(a, b string) bool {
+	first, firstErr := url.Parse(a)
+	second, secondErr := url.Parse(b)
+	return a == b || firstErr == nil && secondErr == nil && first.Scheme == second.Scheme && strings.EqualFold(first.Host, second.Host)
+}
+
 func (r *Remotes) join(ctx context.Context, link *link, connection Connection, joiner Joiner, progress brain.Progress) error {
 	tip, err := r.firstFetch(ctx, link, connection, progress)
+	if err == nil && connection.Moved {
+		err = r.refuseStranger(connection.URL, tip)
+	}
 	if err == nil {
 		err = joiner.Recognize(tip)
 	}
@@ -143,6 +164,16 @@ func (r *Remotes) join(ctx context.Context, link *link, connection Connection, j
 		}
 		return joiner.Join(w)
 	})
+}
+
+// refuseStranger stops a mistyped address from uniting two brains.
+func (r *Remotes) refuseStranger(address string, tip brain.ID) error {
+	divergence, err := r.replica.History.Compare(r.replica.Head(), tip)
+	if err != nil || tip.IsZero() || len(divergence.Bases) > 0 {
+		return err
+	}
+	return brain.Refuse(address, address+" has none of this brain's history, so nothing was changed",
+		"check the address; to unite the two, use: relic-sync remote add NAME ADDRESS")
 }
 
 func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connection, progress brain.Progress) (tip brain.ID, err error) {

@@ -65,7 +65,7 @@ func (r *Remotes) link(name string) (*link, error) {
 	defer r.mu.Unlock()
 	config, found := r.replica.Config().Remote(name)
 	if !found {
-		return nil, brain.Refuse("", "there is no remote named "+name, "see: relic-sync remote list")
+		return nil, noSuchRemote(name)
 	}
 	if known := r.links[name]; known != nil {
 		return known, nil
@@ -79,6 +79,10 @@ func (r *Remotes) link(name string) (*link, error) {
 		r.links[name] = made
 	}
 	return made, err
+}
+
+func noSuchRemote(name string) error {
+	return brain.Refuse("", "there is no remote named "+name, "see: relic-sync remote list")
 }
 
 // WatchDir returns the folder whose events announce a path remote's changes; "" for a network remote.

@@ -1,0 +1,169 @@
+// Package statement cuts any text file into the things that it says, so that one can be found, shown and taken out.
+package statement
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/hermes"
+	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
+
+// Statement is an entry with its sub-lines, a wrapped sentence, a JSON record or field, or else a line.
+type Statement struct {
+	// Start and End count lines from 0. They are both 0 in a JSON document.
+	Start, End int
+	// Text is what it says itself, on one line, and Key what it is compared by, whatever its formatting.
+	Text, Key string
+	// Inner counts the statements after it that are part of it.
+	Inner int
+}
+
+// File is one version of a file.
+type File struct {
+	Statements []Statement
+	data       []byte
+	// without spells the file less the statements with these indexes, none of which is part of another.
+	without func(dropped []int) []byte
+}
+
+// Read finds no statement in a file that is not text.
+func Read(row profile.Row, name string, data []byte) File {
+	return read(row, name, data, hermes.IsStore(row.Store, data))
+}
+
+func read(row profile.Row, name string, data []byte, isStore bool) (file File) {
+	switch {
+	case len(data) == 0 || text.IsBinary(data):
+	case isStore:
+		file = readStore(data)
+	case brain.IsMarkdown(name):
+		file = readMarkdown(row, data)
+	case brain.IsJSON(name):
+		file = readJSON(data)
+	default:
+		file = readLines(name, data)
+	}
+	file.data = data
+	return file
+}
+
+// Outermost yields the indexes of the chosen statements that are not part of another chosen one.
+func (f File) Outermost(chosen func(Statement) bool) (indexes []int) {
+	for i := 0; i < len(f.Statements); i++ {
+		if chosen(f.Statements[i]) {
+			indexes = append(indexes, i)
+			i += f.Statements[i].Inner
+		}
+	}
+	return indexes
+}
+
+// Without returns the file less the chosen statements. The rest stays as it is, but for the layout of JSON.
+func (f File) Without(chosen func(Statement) bool) []byte {
+	if dropped := f.Outermost(chosen); len(dropped) > 0 {
+		return f.without(dropped)
+	}
+	return f.data
+}
+
+// Keys returns those of all its statements.
+func (f File) Keys() map[string]bool {
+	keys := make(map[string]bool, len(f.Statements))
+	for _, s := range f.Statements {
+		keys[s.Key] = true
+	}
+	return keys
+}
+
+// Removed returns the keys of the statements that old has and next lacks, but not those of their parts.
+func Removed(row profile.Row, name string, old, next []byte) (keys []string) {
+	isStore := hermes.IsStore(row.Store, old, next)
+	before, left := read(row, name, old, isStore), read(row, name, next, isStore).Keys()
+	for _, i := range before.Outermost(func(s Statement) bool { return !left[s.Key] }) {
+		keys = append(keys, before.Statements[i].Key)
+	}
+	return keys
+}
+
+func statementOf(start, end int, own string) Statement {
+	own = text.Legible(own)
+	return Statement{Start: start, End: end, Text: own, Key: markdown.Gist(own)}
+}
+
+// ofSpans makes a File of the spans of lines. spell turns the lines that are left into bytes.
+func ofSpans(lines []markdown.Line, spans []markdown.Span, spell func([]markdown.Line) []byte) File {
+	file := File{Statements: make([]Statement, len(spans))}
+	for i, span := range spans {
+		s := statementOf(span.Start, span.End, span.Own)
+		for i+s.Inner+1 < len(spans) && spans[i+s.Inner+1].Start < span.End {
+			s.Inner++
+		}
+		file.Statements[i] = s
+	}
+	file.without = func(dropped []int) []byte {
+		gone := make([]markdown.Span, len(dropped))
+		for i, at := range dropped {
+			gone[i] = spans[at]
+		}
+		return spell(markdown.WithoutSpans(lines, gone))
+	}
+	return file
+}
+
+func readMarkdown(row profile.Row, data []byte) File {
+	document := markdown.Parse(data)
+	return ofSpans(document.Lines, document.Spans(), func(left []markdown.Line) []byte {
+		shorter := (&markdown.Document{Encoding: document.Encoding, Lines: left}).Bytes()
+		if row.Rule == profile.Ledger && bytes.Equal(data, markdown.Recount(data)) {
+			return markdown.Recount(shorter)
+		}
+		return shorter
+	})
+}
+
+func readLines(name string, data []byte) File {
+	content, encoding := text.Decode(data)
+	lines, areRecords := markdown.Split(content), slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(path.Ext(name)))
+	var spans []markdown.Span
+	for i, line := range lines {
+		span := markdown.Span{Start: i, End: i + 1, Own: line.Key}
+		if areRecords {
+			if record, err := jsondoc.Parse([]byte(line.Key)); err == nil {
+				span.Own = describe(record, true)
+			}
+		}
+		if span.Own != "" {
+			spans = append(spans, span)
+		}
+	}
+	return ofSpans(lines, spans, func(left []markdown.Line) []byte { return (&markdown.Document{Encoding: encoding, Lines: left}).Bytes() })
+}
+
+func readStore(data []byte) File {
+	content, encoding := text.Decode(data)
+	lines := markdown.Split(content)
+	var spans []markdown.Span
+	isOpen := false
+	for i, line := range lines {
+		switch own := strings.TrimSpace(line.Key); {
+		case own == hermes.Sign:
+			isOpen = false
+		case own == "":
+		case isOpen:
+			last := &spans[len(spans)-1]
+			last.End, last.Own = i+1, last.Own+" "+own
+		default:
+			spans, isOpen = append(spans, markdown.Span{Start: i, End: i + 1, Own: own}), true
+		}
+	}
+	return ofSpans(lines, spans, func(left []markdown.Line) []byte {
+		return encoding.Encode(hermes.Join(hermes.Entries((&markdown.Document{Lines: left}).Bytes())))
+	})
+}

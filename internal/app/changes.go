@@ -30,7 +30,9 @@ func (b Brain) PlanRestore(ctx context.Context, typed []string, at string, exact
 		if err != nil {
 			return amend.Amendment{}, err
 		}
-		return owner.Restore(p.view, paths, then, exact)
+		amendment, staying, err := owner.Restore(p.view, paths, then, exact)
+		p.list("These were made later, and stay; --exact would remove them:", staying)
+		return amendment, err
 	})
 }
 

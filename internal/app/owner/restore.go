@@ -13,28 +13,32 @@ import (
 )
 
 // Restore gives the files at or below the paths ("" is the whole brain) their contents of then.
-// Files made since are removed only if exact is set. The rules stay as they are.
-func Restore(view *history.View, paths []string, then snapshot.Snapshot, exact bool) (amend.Amendment, error) {
-	amendment := amend.Amendment{Subject: "Restore " + title(paths...) + " as of " + then.Label}
+// Files made since are removed if exact is set, and else returned as staying. The rules stay as they are.
+func Restore(view *history.View, paths []string, then snapshot.Snapshot, exact bool) (amendment amend.Amendment, staying []string, err error) {
+	amendment.Subject = "Restore " + title(paths...) + " as of " + then.Label
 	if err := checkExisted(view, paths, then, exact); err != nil {
-		return amendment, err
+		return amendment, nil, err
 	}
 	changes, err := view.Repo.Diff(view.Current, then.Tree)
 	if err != nil {
-		return amendment, err
+		return amendment, nil, err
 	}
 	for _, change := range changes {
 		chosen := slices.ContainsFunc(paths, func(path string) bool { return brain.Within(change.Path, path) })
-		if !chosen || change.Path == brain.RulesPath || !change.New.Exists() && !exact {
+		if !chosen || change.Path == brain.RulesPath {
+			continue
+		}
+		if !change.New.Exists() && !exact {
+			staying = append(staying, change.Path)
 			continue
 		}
 		written, err := withContent(view, &amendment, then, change)
 		if err != nil {
-			return amendment, err
+			return amendment, nil, err
 		}
 		amendment.Writes = append(amendment.Writes, amend.Write{Path: change.Path, Seen: change.Old, Written: written})
 	}
-	return amendment, nil
+	return amendment, staying, nil
 }
 
 func title(paths ...string) string {

@@ -16,12 +16,14 @@ func TestRestore(t *testing.T) {
 	then := snapshot.Snapshot{Tree: b.Tree, Stored: b.Tree, Label: "then"}
 	b.Write(ht.Files{"a.md": "ruined\n", "b.md": "", "c.md": "c\n", brain.RulesPath: "profile = 'generic'\n"})
 
-	_, err := Restore(b.View, []string{"c.md"}, then, false)
+	_, _, err := Restore(b.View, []string{"c.md"}, then, false)
 	require.ErrorContains(t, err, "c.md did not exist at then")
-	amendment, err := Restore(b.View, []string{""}, then, false)
+	amendment, staying, err := Restore(b.View, []string{""}, then, false)
+	assert.Equal(t, []string{"c.md"}, staying)
 	assert.Empty(t, amendment.Contents)
 	assert.Equal(t, ht.Files{"a.md": "a\n", "b.md": "b\n"}, apply(t, b, amendment, err))
-	amendment, err = Restore(b.View, []string{""}, then, true)
+	amendment, staying, err = Restore(b.View, []string{""}, then, true)
+	assert.Empty(t, staying)
 	assert.Equal(t, ht.Files{"c.md": ""}, apply(t, b, amendment, err))
 }
 
@@ -29,7 +31,7 @@ func TestRestoreSendsTheVersionsThatOnlyTheViewHas(t *testing.T) {
 	b := ht.New(t, profile.Relic, ht.Files{"a.md": "a\n"})
 	merged, err := b.Repo.EditTree(b.Tree, brain.Edits{"a.md": b.File("merged\n")})
 	require.NoError(t, err)
-	amendment, err := Restore(b.View, []string{"a.md"}, snapshot.Snapshot{Tree: merged, Stored: b.Tree}, false)
+	amendment, _, err := Restore(b.View, []string{"a.md"}, snapshot.Snapshot{Tree: merged, Stored: b.Tree}, false)
 	require.NoError(t, err)
 	b.Repo.Discard()
 	assert.Equal(t, ht.Files{"a.md": "merged\n"}, apply(t, b, amendment, nil))

@@ -145,8 +145,8 @@ func newConsolidateCommand(c *cli) *cobra.Command {
 		Short: "Archive MEMORY.md whole, and shorten it",
 		Long: fmt.Sprintf(`Copy MEMORY.md to ARCHIVE/, list the copy in ARCHIVE/index.md, and shorten MEMORY.md.
 
-It keeps the preferences, decisions, corrections, the registry and the latest %d entries, word for word, and
-never invents a summary. To use a compact version that you or your agent wrote, give it with --from.`, owner.LatestKept),
+It keeps the preferences, decisions, corrections, entries of high importance, the registry and the latest %d entries,
+word for word, and never invents a summary. To use a compact version that you or your agent wrote, give it with --from.`, owner.LatestKept),
 		Example:           "  relic-sync consolidate\n  relic-sync consolidate --from compact.md",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completePaths,

@@ -21,13 +21,15 @@ var (
 	lastingHeading = regexp.MustCompile(`(?i)` + lastingWords)
 	// lastingLabel matches "- Correction: …", "- **[决策]** …" and the like, also after a date.
 	lastingLabel = regexp.MustCompile(`(?i)^\PL*(?:` + lastingWords + `)[*_ ]*[:：\]】(（]`)
+	// highImportance matches "Importance: high" and "重要度：高", but not the template's "high/medium/low".
+	highImportance = regexp.MustCompile(`(?i)(?:importance|重要(?:度|性|程度))[*_ ]*[:：][*_ ]*(?:(?:very )?high(?:est)?\b|critical\b|[最极極]?高)(?:$|[^/])`)
 )
 
-// memory is Lines[start:end] of a ledger: an entry, or a dated heading with its paragraphs.
+// memory is a part of a ledger: an entry, or a dated heading with its paragraphs.
 type memory struct {
-	start, end int
-	key        string
-	// lasting is set for a preference, decision or correction.
+	markdown.Span
+	key string
+	// lasting is set for a preference, decision or correction, and for an entry of high importance.
 	lasting bool
 }
 
@@ -50,11 +52,17 @@ func memoriesOf(ledger *markdown.Document) []memory {
 			end = ledger.BlockEnd(i)
 		}
 		if end > 0 {
-			memories = append(memories, memory{i, end, markdown.Gist(line.Key), lastingLevel > 0 || lastingLabel.MatchString(line.Key)})
+			lasting := lastingLevel > 0 || lastingLabel.MatchString(line.Key) || isImportant(ledger.Lines[i:end])
+			memories = append(memories, memory{markdown.Span{Start: i, End: end}, markdown.Gist(line.Key), lasting})
 			i = end - 1
 		}
 	}
 	return memories
+}
+
+// isImportant looks at the whole memory, since an entry may be wrapped, lack its host, or give its importance on a line below.
+func isImportant(lines []markdown.Line) bool {
+	return highImportance.MatchString(text.Legible(strings.Join(markdown.Keys(lines), " ")))
 }
 
 // datedSectionEnd returns where the section under heading i ends, or 0 unless it is one dated memory.
@@ -88,12 +96,18 @@ func compactVersion(view *history.View, name string, data []byte, now time.Time)
 	if err := sortNewestFirst(view, name, memories); err != nil {
 		return nil, err
 	}
-	dropped := slices.DeleteFunc(memories[min(len(memories), LatestKept):], func(m memory) bool { return m.lasting })
+	var dropped []markdown.Span
+	for _, m := range memories[min(len(memories), LatestKept):] {
+		if !m.lasting {
+			dropped = append(dropped, m.Span)
+		}
+	}
 	if len(dropped) == 0 {
-		return nil, Nothing(fmt.Sprintf("%s has only preferences, decisions, corrections and its latest %d entries. "+
+		return nil, Nothing(fmt.Sprintf("%s has only preferences, decisions, corrections, entries of high importance and its latest %d entries. "+
 			"To shorten it further, have your agent write a compact version, and give it with --from.", name, LatestKept))
 	}
-	ledger.Lines = linesWithout(ledger.Lines, dropped)
+	slices.SortFunc(dropped, func(a, b markdown.Span) int { return a.Start - b.Start })
+	ledger.Lines = markdown.WithoutSpans(ledger.Lines, dropped)
 	for i, line := range ledger.Lines {
 		if at := strings.LastIndex(line.Raw, line.Value()); line.Bookkeeping == markdown.LastConsolidated && line.Value() != "" && at >= 0 {
 			ledger.Lines[i].Raw = line.Raw[:at] + now.Format(time.DateOnly) + line.Raw[at+len(line.Value()):]
@@ -102,30 +116,16 @@ func compactVersion(view *history.View, name string, data []byte, now time.Time)
 	return markdown.Recount(ledger.Bytes()), nil
 }
 
-// linesWithout leaves no more blank lines where a memory was than were on one side of it.
-func linesWithout(lines []markdown.Line, dropped []memory) []markdown.Line {
-	slices.SortFunc(dropped, func(a, b memory) int { return a.start - b.start })
-	var kept []markdown.Line
-	from := 0
-	for _, m := range dropped {
-		kept, from = append(kept, lines[from:m.start]...), m.end
-		for from < len(lines) && lines[from].Key == "" && len(kept) > 0 && kept[len(kept)-1].Key == "" {
-			from++
-		}
-	}
-	return append(kept, lines[from:]...)
-}
-
 // sortNewestFirst goes by the history, since a ledger is in order of topic. Memories of one commit go by the dates
 // in them, and else by their place in the file.
 func sortNewestFirst(view *history.View, name string, memories []memory) error {
 	recency, err := recencies(view, name, memories)
 	dates := make(map[int]string, len(memories))
 	for _, m := range memories {
-		dates[m.start], _ = dateIn(m.key)
+		dates[m.Start], _ = dateIn(m.key)
 	}
 	slices.SortFunc(memories, func(a, b memory) int {
-		return cmp.Or(recency[b.key]-recency[a.key], strings.Compare(dates[b.start], dates[a.start]), b.start-a.start)
+		return cmp.Or(recency[b.key]-recency[a.key], strings.Compare(dates[b.Start], dates[a.Start]), b.Start-a.Start)
 	})
 	return err
 }

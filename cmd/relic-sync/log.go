@@ -85,17 +85,16 @@ func newWhyCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "why TEXT",
 		Short: "Find when, where and from whom a memory was learned",
-		Long: `Find the memories that have all these words, whether still in the brain, archived or removed.
+		Long: `Find the lines that have all these words, in any text file, whether still in the brain, archived or removed.
 
-For each it says when it was added, on which laptop, by which host, and in which commit, so that undo can take it back.`,
+For each it says when it was added, on which laptop, by which host, and in which commit.
+forget removes such lines alone; undo takes back the whole commit.`,
 		Example:           "  relic-sync why green tea\n  relic-sync why 威士忌",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		PreRunE: func(_ *cobra.Command, args []string) error {
-			if words = strings.TrimSpace(strings.Join(args, " ")); words == "" {
-				return usagef("give a word or two of the memory")
-			}
-			return nil
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			words, err = wordsOf(args)
+			return err
 		},
 		RunE: c.read(func(b app.Brain, _ []string) error {
 			memories, err := b.Why(words)
@@ -112,6 +111,9 @@ For each it says when it was added, on which laptop, by which host, and in which
 					fmt.Fprintln(c.out)
 				}
 				c.printMemory(memory)
+			}
+			if slices.ContainsFunc(memories, func(memory diary.Memory) bool { return len(memory.Paths) > 0 }) {
+				fmt.Fprintln(c.out, c.paint(dim, "\nTo choose lines to remove, on every laptop: relic-sync forget "+diary.Quote(plain.Line(words))))
 			}
 			return nil
 		}),

@@ -15,10 +15,10 @@ var groups = []struct {
 	heading  string
 	commands []builder
 }{
-	{"Every day:", []builder{newRunCommand, newSyncCommand, newStatusCommand, newCheckCommand}},
+	{"Every day:", []builder{newRunCommand, newSyncCommand, newStatusCommand, newLaptopsCommand, newCheckCommand}},
 	{"Looking back:", []builder{newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand, newExportCommand}},
 	{"Changing the brain as its owner:", []builder{
-		newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
+		newForgetCommand, newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
 		newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newImportCommand,
 	}},
 	{"Setting up:", []builder{

@@ -58,6 +58,9 @@ func (b Brain) PlanImport(ctx context.Context, request Import) (Plan, error) {
 			p.Tallies, err = incoming.Tallies(nil)
 			return cmp.Or[error](err, owner.Nothing("commit "+earlier.Short()+" imported this already. To unite it afresh, add --again."))
 		}
+		if err := leaveOutForgotten(p, incoming); err != nil {
+			return err
+		}
 		edits, err := unite(p, incoming, request.Soul)
 		if err != nil {
 			return err
@@ -101,6 +104,20 @@ func (b Brain) openSource(p *Plan, in string) (*bundle.Source, error) {
 		p.open = append(p.open, file)
 		return bundle.ReadZip(file, info.Size(), p.view.Rules, observer.Progress)
 	}
+}
+
+func leaveOutForgotten(p *Plan, incoming *bundle.Import) error {
+	all, err := p.view.Repo.Compare(p.view.Head, brain.ID{})
+	if err != nil {
+		return err
+	}
+	forgettings, err := p.view.Repo.Forgettings(all.Ours)
+	if err != nil {
+		return err
+	}
+	paths, err := incoming.LeaveOut(forgettings)
+	p.list("What you had the brain forget is left out of:", paths)
+	return err
 }
 
 // unite returns the import's edits to the brain, and sums them up in the plan.

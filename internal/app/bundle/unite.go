@@ -9,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/statement"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -50,6 +51,20 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 	im.Converted, im.facts = true, len(soul.facts)
 	im.incoming, err = soul.toRelic(source, local, im.blobs)
 	return im, err
+}
+
+// LeaveOut takes what the owner has had the brain forget out of the import, and returns the files that had some.
+func (im *Import) LeaveOut(forgettings []statement.Forgetting) (paths []string, err error) {
+	access := brain.Access{Blobs: im.blobs}
+	forgotten := statement.NewForgotten(&access, im.rules, im.local, forgettings)
+	for _, name := range sortedPaths(im.incoming) {
+		if cleared := forgotten.Clear(name, im.incoming[name]); cleared != im.incoming[name] {
+			if im.incoming[name], paths = cleared, append(paths, name); !cleared.Exists() {
+				delete(im.incoming, name)
+			}
+		}
+	}
+	return paths, access.Err
 }
 
 // Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.

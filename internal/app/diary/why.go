@@ -41,14 +41,14 @@ type Step struct {
 	order int
 }
 
-// Why finds the memories that have all the words, in any case, oldest first.
+// Why finds the lines of any text file that have all the words, in any case, oldest first.
 func Why(view *history.View, words string) ([]Memory, error) {
 	s := newSearch(view, words)
 	if err := s.readHistory(); err != nil {
 		return nil, err
 	}
 	err := view.Files().Walk("", func(path string, file brain.File) error {
-		if !s.holdsMemories(path) {
+		if path == brain.RulesPath {
 			return nil
 		}
 		keys, err := s.match(file)
@@ -89,24 +89,13 @@ type trace struct {
 	removals []*Step
 }
 
-// holdsMemories leaves out conversations, unless the brain has no ledger and so keeps its memories in its logs.
-func (s *search) holdsMemories(path string) bool {
-	switch s.view.Rules.Row(path).Rule {
-	case profile.Ledger, profile.Archive, profile.Curated, profile.Identity, profile.Records, profile.Journal:
-		return true
-	case profile.Log:
-		return len(s.view.Rules.Paths(profile.Ledger)) == 0
-	}
-	return false
-}
-
 // edit is a step with the versions before and after it.
 type edit struct {
 	*Step
 	old, next brain.File
 }
 
-// runs cuts the history of the memory files into runs of edits, oldest first, each building on the one before.
+// runs cuts the history of the files into runs of edits, oldest first, each building on the one before.
 // A run of several edits only adds lines. So if its first and last versions have the same matches, none between is read.
 func (s *search) runs() ([][]edit, error) {
 	all, err := s.view.Repo.Compare(s.view.Head, brain.ID{})
@@ -129,7 +118,7 @@ func (s *search) runs() ([][]edit, error) {
 			return nil, err
 		}
 		for _, change := range revision.Changes {
-			if !s.holdsMemories(change.Path) {
+			if change.Path == brain.RulesPath {
 				continue
 			}
 			next := edit{&Step{id, revision.Time, revision.Machine, change.Path, len(revision.Parents) == 0, order}, change.Old, change.New}
@@ -214,7 +203,7 @@ func (s *search) match(file brain.File) ([]string, error) {
 		return nil, err
 	}
 	var keys []string
-	if content := text.Of(data); s.hasWords(fold(content)) {
+	if content := text.Legible(text.Of(data)); s.hasWords(fold(content)) {
 		keys = s.matchLines(data, content)
 	}
 	s.matches[file.ID] = keys

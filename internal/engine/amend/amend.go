@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/statement"
 )
 
 // Write is what someone made of the version of a file that they saw. A zero Written removes the file.
@@ -25,6 +26,8 @@ type Amendment struct {
 	Writes  []Write `json:"writes"`
 	// RemovesLocal is set if the owner named the files to remove, so that local ones leave the branch too.
 	RemovesLocal bool `json:"-"`
+	// Forgets is set if the writes only take out statements, which are to stay out.
+	Forgets statement.Reach `json:"forgets,omitempty"`
 	// Contents has the bytes of the versions that are not in history.
 	Contents [][]byte `json:"contents,omitempty"`
 }
@@ -44,6 +47,9 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 	edits := brain.Edits{}
 	for _, write := range a.Writes {
 		current := access.File(tree, write.Path)
+		if a.Forgets != "" && current != write.Seen && current.Exists() {
+			write = forgetAgain(&access, rules.Row(write.Path), write, current)
+		}
 		result, copies, err := Rebase(rules, blobs, tree, write)
 		if err = cmp.Or(access.Err, err); err != nil {
 			return nil, err
@@ -54,6 +60,13 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 		}
 	}
 	return edits, access.Err
+}
+
+// forgetAgain takes the same statements out of the current version. A merge could clash, and keep them in a copy.
+func forgetAgain(access *brain.Access, row profile.Row, write Write, current brain.File) Write {
+	keys := statement.Removed(row, write.Path, access.Read(write.Seen.ID), access.Read(write.Written.ID))
+	left := statement.Read(row, write.Path, access.Read(current.ID)).Without(func(s statement.Statement) bool { return slices.Contains(keys, s.Key) })
+	return Write{write.Path, current, brain.File{ID: access.Put(left), Executable: current.Executable}}
 }
 
 // Rebase returns what the write makes of tree's version. Where they clash the write wins, and copies keeps that

@@ -174,6 +174,9 @@ func (j *Judge) propose(c *Case, past history.Past) (p proposal, err error) {
 			return p, err
 		}
 	}
+	if p.folder.Replaced, err = j.revived(p.Change); err != nil {
+		return p, err
+	}
 	if err := j.dropFragment(c, &p, past); err != nil {
 		return p, err
 	}

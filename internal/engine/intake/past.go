@@ -57,7 +57,7 @@ func (l local) Replica() string { return l.Store.ID }
 
 func (l local) Folder(path string) origin.Folder {
 	folder := l.proposals[path].folder
-	folder.Replaced = l.replacedSince(path, folder.Since(l.Now()))
+	folder.Replaced = append(l.replacedSince(path, folder.Since(l.Now())), folder.Replaced...)
 	return folder
 }
 

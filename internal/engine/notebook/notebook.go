@@ -45,7 +45,7 @@ func (n *Notebook) Notes() state.Notes {
 func (n *Notebook) copy() state.Notes {
 	notes := state.Notes{
 		NewerRules: n.notes.NewerRules,
-		Remotes:    maps.Clone(n.notes.Remotes), Clashes: maps.Clone(n.notes.Clashes),
+		Remotes:    maps.Clone(n.notes.Remotes), Clashes: maps.Clone(n.notes.Clashes), Forgotten: maps.Clone(n.notes.Forgotten),
 		Replaced: maps.Clone(n.notes.Replaced), OpenLines: maps.Clone(n.notes.OpenLines), OthersLines: maps.Clone(n.notes.OthersLines),
 	}
 	if n.failure.Message != "" {

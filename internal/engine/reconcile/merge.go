@@ -35,7 +35,7 @@ func (m *merger) merge(a, b brain.ID) (brain.ID, error) {
 	case len(divergence.Ours) == 0:
 		return b, nil
 	}
-	merged, err := m.mergeDiverged(a, b, divergence.Bases)
+	merged, err := m.mergeDiverged(a, b, divergence)
 	if err == nil {
 		m.merged[[2]brain.ID{a, b}] = merged
 	}
@@ -56,7 +56,7 @@ func (m *merger) mergeAll(commits []brain.ID) (tree brain.ID, err error) {
 	return m.TreeOf(merged)
 }
 
-func (m *merger) mergeDiverged(a, b brain.ID, bases []brain.ID) (brain.ID, error) {
+func (m *merger) mergeDiverged(a, b brain.ID, divergence gitstore.Divergence) (brain.ID, error) {
 	earlier, err := m.ReadCommit(a)
 	if err != nil {
 		return brain.ID{}, err
@@ -65,15 +65,16 @@ func (m *merger) mergeDiverged(a, b brain.ID, bases []brain.ID) (brain.ID, error
 	if err != nil {
 		return brain.ID{}, err
 	}
+	sides := [2]side{{earlier.Tree, divergence.Ours}, {later.Tree, divergence.Theirs}}
 	if earlier.Time.After(later.Time) {
-		earlier, later = later, earlier
+		earlier, later, sides = later, earlier, [2]side{sides[1], sides[0]}
 	}
 	// Picking one of several bases would make what the others hold look new on both sides.
-	base, err := m.mergeAll(bases)
+	base, err := m.mergeAll(divergence.Bases)
 	if err != nil {
 		return brain.ID{}, err
 	}
-	tree, subject, err := m.mergeTrees(base, earlier.Tree, later.Tree)
+	tree, subject, err := m.mergeTrees(base, sides)
 	if err != nil {
 		return brain.ID{}, err
 	}
@@ -83,24 +84,28 @@ func (m *merger) mergeDiverged(a, b brain.ID, bases []brain.ID) (brain.ID, error
 	})
 }
 
-func (m *merger) mergeTrees(base, earlier, later brain.ID) (tree brain.ID, subject string, err error) {
-	rules, err := m.mergedRules(base, earlier, later)
+// mergeTrees takes the earlier side first.
+func (m *merger) mergeTrees(base brain.ID, sides [2]side) (tree brain.ID, subject string, err error) {
+	rules, err := m.mergedRules(base, sides[0].tree, sides[1].tree)
+	if err == nil {
+		base, sides, err = m.withoutForgotten(rules, base, sides)
+	}
 	if err != nil {
 		return tree, "", err
 	}
-	var sides [2]gset.Side
-	for i, side := range []brain.ID{earlier, later} {
-		sides[i].Tree = m.Tree(side)
-		if sides[i].Changes, err = m.Diff(base, side); err != nil {
+	var changed [2]gset.Side
+	for i, side := range sides {
+		changed[i].Tree = m.Tree(side.tree)
+		if changed[i].Changes, err = m.Diff(base, side.tree); err != nil {
 			return tree, "", err
 		}
 	}
-	edits, err := gset.MergeTrees(rules, readableBlobs{m.History}, sides[0], sides[1])
+	edits, err := gset.MergeTrees(rules, readableBlobs{m.History}, changed[0], changed[1])
 	if err != nil {
 		return tree, "", err
 	}
-	tree, err = m.EditTree(earlier, edits)
-	return tree, mergeSubject(sides[0].Changes, sides[1].Changes), err
+	tree, err = m.EditTree(sides[0].tree, edits)
+	return tree, mergeSubject(changed[0].Changes, changed[1].Changes), err
 }
 
 // mergedRules returns the rules that the merge itself will carry.

@@ -9,6 +9,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/statement"
+	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -27,6 +29,7 @@ type draft struct {
 	// Other laptops do not judge the approved paths, nor any path of a change by the owner.
 	byOwner  bool
 	approved map[string]bool
+	forgot   statement.Reach
 	// Nor do they judge what another git checkout changed.
 	byCheckout map[string]bool
 	// released are held paths whose edits go to the branch.
@@ -76,6 +79,11 @@ func (w *Writer) commit(d draft) error {
 		return err
 	}
 	committed := next.Head != w.At.Head
+	if committed && d.forgot != "" {
+		if err := w.intake.Forgot([]brain.ID{next.Head}); err != nil {
+			return err
+		}
+	}
 	if err := w.Save(next); err != nil {
 		return err
 	}
@@ -104,6 +112,7 @@ func (w *Writer) stageCommit(d draft, next *history.Position) (message history.M
 		return message, err
 	}
 	message.Machine, message.Replica, message.Rules = w.Settings.Get().Machine, w.Store.ID, profile.RulesVersion
+	message.Version, message.Forgot = version.String(), d.forgot
 	next.Head, err = w.History.PutCommit(gitstore.Commit{
 		Tree: next.Tree, Parents: history.Present(w.At.Head), Author: message.Machine, Time: w.Now(), Message: message.String(),
 	})

@@ -55,6 +55,9 @@ func (w *Writer) takeOutcome(remote string, outcome reconcile.Outcome) (err erro
 		return err
 	}
 	w.intake.Replaced(changes, func(path string) bool { return approved[path] })
+	if err := w.intake.Forgot(outcome.Arrived); err != nil {
+		return err
+	}
 	if err := w.Save(next); err != nil {
 		return err
 	}

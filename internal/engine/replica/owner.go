@@ -56,7 +56,7 @@ func (w *Writer) CommitAmendment(amendment amend.Amendment) error {
 	}
 	w.notebook.Written(changes)
 	w.intake.Replaced(changes, func(string) bool { return true })
-	return w.commit(draft{edits: edits, subject: amendment.Subject, byOwner: true})
+	return w.commit(draft{edits: edits, subject: amendment.Subject, byOwner: true, forgot: amendment.Forgets})
 }
 
 // AllowSecrets lets the credentials with these fingerprints through, from now on.

@@ -12,7 +12,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-const sign = "§"
+// Sign parts two entries, on a line of its own.
+const Sign = "§"
 
 // Entries returns what Hermes loads from a store: each entry once, trimmed, with LF endings.
 // Unlike Hermes it takes a sign at either end, or beside another, for no part of an entry.
@@ -30,7 +31,7 @@ func Entries(data []byte) []string {
 		if entry.Len() == 0 {
 			line = strings.TrimLeftFunc(line, unicode.IsSpace)
 		}
-		if text.Key(line) == sign {
+		if text.Key(line) == Sign {
 			end()
 		} else {
 			entry.WriteString(line)
@@ -41,7 +42,7 @@ func Entries(data []byte) []string {
 }
 
 // Join spells entries as Hermes does. Some of its releases refuse to edit a store that is spelled otherwise.
-func Join(entries []string) string { return strings.Join(entries, "\n"+sign+"\n") }
+func Join(entries []string) string { return strings.Join(entries, "\n"+Sign+"\n") }
 
 // Size is the number of characters that Hermes holds against a store's limit.
 func Size(data []byte) int { return utf8.RuneCountInString(Join(Entries(data))) }
@@ -58,7 +59,7 @@ func IsStore(store profile.Store, versions ...[]byte) bool {
 			continue
 		}
 		lines := markdown.Parse(data).Lines
-		if slices.ContainsFunc(lines, func(line markdown.Line) bool { return line.Key == sign && !line.InCode }) {
+		if slices.ContainsFunc(lines, func(line markdown.Line) bool { return line.Key == Sign && !line.InCode }) {
 			return true
 		}
 		isEnded, hasHeading := text.HasEnding(lines[len(lines)-1].Raw), slices.ContainsFunc(lines, markdown.Line.IsHeading)

@@ -92,6 +92,12 @@ func Removed(row profile.Row, name string, old, next []byte) (keys []string) {
 	return keys
 }
 
+// Added returns the keys of what the new lines of next say. It is quick on a long file, since it reads them out of context.
+func Added(row profile.Row, name string, old, next []byte) map[string]bool {
+	added := markdown.Document{Lines: markdown.Missing(markdown.LinesOf(old), markdown.LinesOf(next))}
+	return read(row, name, added.Bytes(), hermes.IsStore(row.Store, next)).Keys()
+}
+
 func statementOf(start, end int, own string) Statement {
 	own = text.Legible(own)
 	return Statement{Start: start, End: end, Text: own, Key: markdown.Gist(own)}
@@ -143,7 +149,9 @@ func readLines(name string, data []byte) File {
 			spans = append(spans, span)
 		}
 	}
-	return ofSpans(lines, spans, func(left []markdown.Line) []byte { return (&markdown.Document{Encoding: encoding, Lines: left}).Bytes() })
+	return ofSpans(lines, spans, func(left []markdown.Line) []byte {
+		return (&markdown.Document{Encoding: encoding, Lines: left}).Bytes()
+	})
 }
 
 func readStore(data []byte) File {

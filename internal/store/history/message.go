@@ -6,6 +6,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/statement"
 )
 
 // Message is a commit's message. The fields after Details are its trailers.
@@ -15,6 +16,8 @@ type Message struct {
 	Details []string
 	// Machine is the laptop's name and Replica its state id. Merges and repairs have neither.
 	Machine, Replica string
+	// Version is that of the relic-sync on that laptop. The first release does not give it.
+	Version string
 	// Rules is the rules version of the relic-sync that made the commit; 0 if something else did.
 	Rules int
 	// Approved paths were changed by the owner, Scratch paths deleted as scratch, Moved paths made by a move.
@@ -25,6 +28,8 @@ type Message struct {
 	Finished []string
 	// Losses are what a host that curates was allowed to drop.
 	Losses []Loss
+	// Forgot is set if the owner wants what the commit takes out to stay out.
+	Forgot statement.Reach
 	// Repairs is the commit whose illegal changes this one takes back.
 	Repairs brain.ID
 }
@@ -32,6 +37,7 @@ type Message struct {
 const (
 	machineTrailer  = "Relic-Machine"
 	replicaTrailer  = "Relic-Replica"
+	versionTrailer  = "Relic-Version"
 	rulesTrailer    = "Relic-Rules"
 	approvedTrailer = "Relic-Approved"
 	scratchTrailer  = "Relic-Scratch"
@@ -39,6 +45,7 @@ const (
 	checkoutTrailer = "Relic-Checkout"
 	finishedTrailer = "Relic-Finished"
 	lostTrailer     = "Relic-Lost"
+	forgotTrailer   = "Relic-Forgot"
 	repairsTrailer  = "Relic-Repairs"
 )
 
@@ -60,6 +67,7 @@ func (m Message) String() string {
 	}
 	trailer(machineTrailer, m.Machine)
 	trailer(replicaTrailer, m.Replica)
+	trailer(versionTrailer, m.Version)
 	trailer(rulesTrailer, strconv.Itoa(m.Rules))
 	trailer(approvedTrailer, m.Approved...)
 	trailer(scratchTrailer, m.Scratch...)
@@ -69,6 +77,7 @@ func (m Message) String() string {
 	for _, loss := range m.Losses {
 		trailer(lostTrailer, strconv.Itoa(loss.Lines)+" "+loss.Path)
 	}
+	trailer(forgotTrailer, string(m.Forgot))
 	if !m.Repairs.IsZero() {
 		trailer(repairsTrailer, m.Repairs.String())
 	}
@@ -112,6 +121,8 @@ func (m *Message) setTrailer(key, value string) {
 		m.Machine = value
 	case replicaTrailer:
 		m.Replica = value
+	case versionTrailer:
+		m.Version = value
 	case rulesTrailer:
 		m.Rules, _ = strconv.Atoi(value)
 	case approvedTrailer:
@@ -128,6 +139,8 @@ func (m *Message) setTrailer(key, value string) {
 		count, path, _ := strings.Cut(value, " ")
 		lines, _ := strconv.Atoi(count)
 		m.Losses = append(m.Losses, Loss{Path: path, Lines: lines})
+	case forgotTrailer:
+		m.Forgot = statement.Reach(value)
 	case repairsTrailer:
 		m.Repairs, _ = brain.ParseID(value)
 	}

@@ -19,12 +19,20 @@ type Notes struct {
 	NewerRules int `json:"newer_rules,omitempty"`
 	// Replaced holds, by path, versions that syncs or the owner replaced lately, newest first.
 	Replaced map[string][]origin.Replacement `json:"replaced,omitempty"`
+	// Forgotten holds, by path, the versions from which the owner had something forgotten, however long ago, newest first.
+	Forgotten map[string][]ForgottenVersion `json:"forgotten,omitempty"`
 	// OpenLines has, by path, the last line that was written here, while it has no end.
 	OpenLines map[string]OpenLine `json:"open_lines,omitempty"`
 	// OthersLines has, by path, the id of a last line that came from another laptop with no end.
 	OthersLines map[string]brain.ID `json:"others_lines,omitempty"`
 	// Clashes has, by identity file, the archived version that lost a clash, until the file is written here again.
 	Clashes map[string]string `json:"clashes,omitempty"`
+}
+
+// ForgottenVersion is a version that had forgotten statements, with the ids of their keys.
+type ForgottenVersion struct {
+	ID   brain.ID   `json:"id"`
+	Keys []brain.ID `json:"keys"`
 }
 
 // OpenLine describes a line without its text, which may be the start of a credential.
@@ -45,7 +53,7 @@ type RemoteNotes struct {
 // Notes reads the notes; missing or torn ones are empty. Their maps are never nil.
 func (s Store) Notes() Notes {
 	notes := Notes{
-		Remotes: map[string]RemoteNotes{}, Clashes: map[string]string{},
+		Remotes: map[string]RemoteNotes{}, Clashes: map[string]string{}, Forgotten: map[string][]ForgottenVersion{},
 		Replaced: map[string][]origin.Replacement{}, OpenLines: map[string]OpenLine{}, OthersLines: map[string]brain.ID{},
 	}
 	if data, err := s.Read(notesName); err == nil {

@@ -1,0 +1,57 @@
+package intake
+
+import (
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
+	"github.com/relic-sync/relic-sync/internal/model/statement"
+	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// Forgot notes the versions from which these commits, oldest first, had something forgotten. Unlike others that were
+// replaced, they stay within a writer's reach for good.
+func (in *Intake) Forgot(commits []brain.ID) error {
+	forgettings, err := in.History.Forgettings(commits)
+	if err != nil || len(forgettings) == 0 {
+		return err
+	}
+	access := brain.Access{Blobs: in.History}
+	in.notebook.Change(func(notes *state.Notes) bool {
+		for _, forgetting := range forgettings {
+			for _, change := range forgetting.Changes {
+				version := state.ForgottenVersion{ID: change.Old.ID}
+				for _, key := range statement.Removed(in.Rules().Row(change.Path), change.Path, access.Read(change.Old.ID), access.Read(change.New.ID)) {
+					version.Keys = append(version.Keys, brain.BlobID([]byte(key)))
+				}
+				notes.Forgotten[change.Path] = slices.Insert(slices.Clone(notes.Forgotten[change.Path]), 0, version)
+			}
+		}
+		return true
+	})
+	return nil // A version that cannot be read is none that a writer has read.
+}
+
+// revived returns the versions that had forgotten statements which the write has too, as ones that its writer may have read.
+// An append is passed over: that is how an agent learns the same thing anew.
+func (j *Judge) revived(write brain.Change) (versions []origin.Replacement, err error) {
+	forgotten := j.notes.Forgotten[write.Path]
+	if len(forgotten) == 0 {
+		return nil, nil
+	}
+	data, err := brain.ReadAll(j.History, write.Old, write.New)
+	if err != nil || text.Continues(data[0], data[1]) {
+		return nil, err
+	}
+	added := map[brain.ID]bool{}
+	for key := range statement.Added(j.Rules().Row(write.Path), write.Path, data[0], data[1]) {
+		added[brain.BlobID([]byte(key))] = true
+	}
+	for _, version := range forgotten {
+		if slices.ContainsFunc(version.Keys, func(key brain.ID) bool { return added[key] }) {
+			versions = append(versions, origin.Replacement{ID: version.ID, Removes: true, ByOwner: true})
+		}
+	}
+	return versions, nil
+}

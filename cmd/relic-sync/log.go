@@ -22,22 +22,28 @@ func newLogCommand(c *cli) *cobra.Command {
 		Short: "Read the brain's diary: what was learned, by whom, on which laptop",
 		Long: `List the changes to the brain, or to one file or folder, newest first.
 
-Each has its time, its commit and the laptop that made it, then the memories it added (+) or dropped (-).`,
-		Example:           "  relic-sync log -n 10\n  relic-sync log MEMORY.md --since yesterday\n  relic-sync log | less",
+Each has its time, its commit and the laptop that made it, then the memories it added (+) or dropped (-).
+
+With --memories there are only those, each whole. A memory that was archived, moved, reformatted or brought back is neither.`,
+		Example:           "  relic-sync log --memories --since \"this week\"\n  relic-sync log -n 10\n  relic-sync log MEMORY.md --since yesterday\n  relic-sync log | less",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completePaths,
 		PreRunE: func(_ *cobra.Command, args []string) error {
-			query.Path, query.WithDetails = optional(args, 0), !asJSON
+			query.Path, query.WithDetails = optional(args, 0), true
 			return checkLimit(query.Limit, "changes")
 		},
 		RunE: c.read(func(b app.Brain, _ []string) error {
 			if asJSON {
 				return printJSONList(c.out, func(each func(diary.Revision) error) error { return b.Log(query, each) })
 			}
+			if query.OnlyMemories {
+				return c.printMemories(b, query)
+			}
 			return c.printLog(b, query)
 		}),
 	}
 	c.addWhenFlag(command, &query.Since, "since", "only the changes since `WHEN`")
+	command.Flags().BoolVar(&query.OnlyMemories, "memories", false, "only what was learned and dropped")
 	command.Flags().IntVarP(&query.Limit, "limit", "n", 0, "only the newest `N` changes")
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
@@ -46,30 +52,78 @@ Each has its time, its commit and the laptop that made it, then the memories it 
 // The column of laptops' names starts narrow, and widens as the log streams.
 const minMachineWidth, maxMachineWidth = 10, 32
 
+// logColumns prints what comes before a change's text: its day, time, commit and laptop.
+type logColumns struct {
+	*cli
+	day   string
+	width int
+}
+
+// begin starts a revision's first line, and returns the blanks that reach as far.
+func (l *logColumns) begin(revision diary.Revision) (indent string) {
+	if today := revision.Time.Local().Format("Monday 2006-01-02"); today != l.day {
+		if l.day != "" {
+			fmt.Fprintln(l.out)
+		}
+		l.day = today
+		fmt.Fprintln(l.out, l.paint(bold, today))
+	}
+	l.width = max(l.width, minMachineWidth, min(uniseg.StringWidth(revision.Machine), maxMachineWidth))
+	const columns = "  %s  %s  %s  "
+	clock, commit, machine := revision.Time.Local().Format(time.TimeOnly), revision.Commit.Short(), pad(revision.Machine, l.width)
+	fmt.Fprintf(l.out, columns, clock, l.paint(yellow, commit), l.paint(cyan, machine))
+	return pad("", uniseg.StringWidth(fmt.Sprintf(columns, clock, commit, machine)))
+}
+
+func (c *cli) byOwner(revision diary.Revision) string {
+	if revision.ByOwner {
+		return c.paint(dim, " (by the owner)")
+	}
+	return ""
+}
+
 func (c *cli) printLog(b app.Brain, query app.LogQuery) error {
-	day, width := "", minMachineWidth
+	columns := logColumns{cli: c}
 	err := b.Log(query, func(revision diary.Revision) error {
-		if today := revision.Time.Local().Format("Monday 2006-01-02"); today != day {
-			if day != "" {
-				fmt.Fprintln(c.out)
-			}
-			day = today
-			fmt.Fprintln(c.out, c.paint(bold, day))
-		}
-		width = max(width, min(uniseg.StringWidth(revision.Machine), maxMachineWidth))
-		summary := revision.Summary
-		if revision.ByOwner {
-			summary += c.paint(dim, " (by the owner)")
-		}
-		_, err := fmt.Fprintf(c.out, "  %s  %s  %s  %s\n", revision.Time.Local().Format(time.TimeOnly),
-			c.paint(yellow, revision.Commit.Short()), c.paint(cyan, pad(revision.Machine, width)), summary)
+		columns.begin(revision)
+		_, err := fmt.Fprintln(c.out, revision.Summary+c.byOwner(revision))
 		for _, line := range revision.Details {
 			fmt.Fprintln(c.out, "           ", c.paintDiff(line))
 		}
 		return err
 	})
-	if err == nil && day == "" {
+	if err == nil && columns.day == "" {
 		fmt.Fprintln(c.errOut, "Nothing has changed since then.")
+	}
+	return err
+}
+
+func (c *cli) printMemories(b app.Brain, query app.LogQuery) error {
+	columns, learned, dropped := logColumns{cli: c}, 0, 0
+	err := b.Log(query, func(revision diary.Revision) (err error) {
+		lead, indent := "", columns.begin(revision)
+		for i, fact := range slices.Concat(revision.Learned, revision.Dropped) {
+			mark, where := "+ ", ""
+			if i >= len(revision.Learned) {
+				mark = "- "
+			}
+			if fact.Path != "MEMORY.md" && fact.Path != query.Path {
+				where = c.paint(dim, " ("+diary.Name(fact.Path)+")")
+			}
+			_, err = fmt.Fprintln(c.out, lead+c.paintDiff(mark+fact.String())+where+c.byOwner(revision))
+			lead = indent
+		}
+		learned, dropped = learned+len(revision.Learned), dropped+len(revision.Dropped)
+		return err
+	})
+	switch {
+	case err != nil:
+	case learned+dropped > 0:
+		fmt.Fprintf(c.errOut, "\n%s learned, %d dropped.\n", plain.Count(learned, "memory", "memories"), dropped)
+	case query.Since != "":
+		fmt.Fprintln(c.errOut, "Nothing was learned or dropped since then.")
+	default:
+		fmt.Fprintln(c.errOut, "Nothing has been learned or dropped since the history began.")
 	}
 	return err
 }

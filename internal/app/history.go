@@ -15,8 +15,9 @@ type LogQuery struct {
 	// Path is a file or folder that they changed, and Since a commit or a time.
 	Path, Since string
 	Limit       int
-	// WithDetails fills in each revision's Details, for which its files have to be read.
-	WithDetails bool
+	// WithDetails fills in what each revision learned and dropped, and its Details. OnlyMemories does too, and leaves out
+	// the revisions that did neither.
+	WithDetails, OnlyMemories bool
 }
 
 // Log calls each with the revisions, newest first, as it reads them. An error from each ends it.
@@ -26,14 +27,15 @@ func (b Brain) Log(query LogQuery, each func(diary.Revision) error) error {
 		if err != nil {
 			return err
 		}
-		return forEach(diary.Log(view, filter), query.Limit, func(revision diary.Revision) (err error) {
-			if query.WithDetails {
-				if revision.Details, err = diary.Details(view, revision); err != nil {
-					return err
-				}
+		revisions := diary.Log(view, filter)
+		if query.WithDetails || query.OnlyMemories {
+			var index diary.Index
+			if err := index.Follow(view); err != nil {
+				return err
 			}
-			return each(revision)
-		})
+			revisions = index.Detailed(revisions, filter.Path, query.OnlyMemories)
+		}
+		return forEach(revisions, query.Limit, each)
 	})
 }
 

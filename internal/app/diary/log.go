@@ -25,8 +25,12 @@ type Revision struct {
 	// Paths are the files that it changed. The rules are not one of them.
 	Paths   []string `json:"paths"`
 	ByOwner bool     `json:"by_owner"`
+	// Learned, Dropped and Notable are filled in by an Index. Notable is set if it changes identity, instructions or skills.
+	Learned []Fact `json:"learned"`
+	Dropped []Fact `json:"dropped"`
+	Notable bool   `json:"notable"`
 
-	// Details are the lines under the summary, if they were asked for.
+	// Details are the lines under the summary, if the memories were asked for.
 	Details []string `json:"-"`
 	// Changes are those that the filter asked for.
 	Changes []brain.Change  `json:"-"`

@@ -33,7 +33,9 @@ func TestLog(t *testing.T) {
 	assert.Equal(t, []brain.ID{backdated, theirs, ours, first}, list(Filter{}))
 	assert.Equal(t, []string{"MEMORY.md", "a/b.md"}, revisions[first].Paths)
 
-	details, err := Details(b.View, revisions[ours])
-	require.NoError(t, err)
-	assert.Equal(t, []string{"+ Likes tea [Wren]", "  a/b.md: edited"}, details)
+	var index Index
+	require.NoError(t, index.Follow(b.View))
+	revision := revisions[ours]
+	index.fill(&revision, "")
+	assert.Equal(t, []string{"+ Likes tea [Wren]", "  a/b.md: edited"}, Details(revision))
 }

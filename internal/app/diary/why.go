@@ -14,7 +14,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Memory is a line that the brain has or once had, and where it came from.
@@ -59,8 +58,6 @@ func Why(view *history.View, words string) ([]Memory, error) {
 	})
 	return s.results(), err
 }
-
-func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 type search struct {
 	view  *history.View

@@ -3,8 +3,10 @@ package brain
 
 import (
 	"bytes"
+	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"strconv"
 
 	"github.com/pjbgf/sha1cd"
@@ -17,8 +19,12 @@ type ID [sha1cd.Size]byte
 var newHash = sha1cd.New
 
 // BlobID returns the id that git gives a file with these bytes.
-func BlobID(data []byte) ID {
-	hash := newHash()
+func BlobID(data []byte) ID { return blobID(newHash(), data) }
+
+// HasBlobID is several times quicker than BlobID, but can be fooled by bytes made to collide. It is only for what is shown.
+func HasBlobID(data []byte, id ID) bool { return blobID(sha1.New(), data) == id }
+
+func blobID(hash hash.Hash, data []byte) ID {
 	hash.Write([]byte("blob " + strconv.Itoa(len(data)) + "\x00"))
 	hash.Write(data)
 	return ID(hash.Sum(nil))

@@ -24,10 +24,13 @@ type Options struct {
 	Home string
 }
 
-// Run serves the brain until ctx ends, and then returns nil. It fails only if it cannot start: being offline,
-// a full disk or a missing folder is reported, and waited out.
+// Run serves the brain until ctx ends or its owner leaves it, and then returns nil.
+// It fails only if it cannot start: being offline, a full disk or a missing folder is reported, and waited out.
 func Run(ctx context.Context, options Options) error {
 	store, err := findBrain(options)
+	if err == nil {
+		err = store.RefuseLeft()
+	}
 	if err != nil {
 		return err
 	}
@@ -43,6 +46,11 @@ func Run(ctx context.Context, options Options) error {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if left := store.RefuseLeft(); left != nil {
+			unlock()
+			printer.print(event.New(event.Note, left.Error()))
+			return nil
 		}
 		next, err := runSession(ctx, store, printer)
 		if err != nil {

@@ -80,19 +80,30 @@ Find the commit with relic-sync log, or with relic-sync why.`,
 }
 
 func newAcceptCommand(c *cli) *cobra.Command {
-	return &cobra.Command{
-		Use:   "accept ID...",
-		Short: "Overrule the guard, and make a rejected change after all",
-		Long: `Make a rejected change after all, on every laptop. What has changed since the rejection stays.
+	var since string
+	command := &cobra.Command{
+		Use:   "accept {ID... | --since WHEN}",
+		Short: "Overrule the guard, and make rejected changes after all",
+		Long: `Make rejected changes after all, on every laptop, in one commit. What has changed since a rejection stays.
 
-Find the id with relic-sync rejected.`,
-		Example:           "  relic-sync accept 1a2b3c4d",
-		Args:              cobra.MinimumNArgs(1),
+Find an id with relic-sync rejected. --since takes all that were rejected from then on, and names any that it has to leave.`,
+		Example:           "  relic-sync accept 1a2b3c4d\n  relic-sync accept --since \"1h ago\"",
 		ValidArgsFunction: c.completeRejections,
+		PreRunE: func(_ *cobra.Command, args []string) error {
+			if (since == "") == (len(args) == 0) {
+				return usagef("accept takes either the ids of rejections, or --since WHEN")
+			}
+			return nil
+		},
 		RunE: c.change(func(ctx context.Context, b app.Brain, args []string) (app.Plan, error) {
+			if since != "" {
+				return b.PlanAcceptSince(ctx, since)
+			}
 			return b.PlanAccept(ctx, args)
 		}),
 	}
+	c.addWhenFlag(command, &since, "since", "accept all that was rejected since `WHEN`")
+	return command
 }
 
 func newRmCommand(c *cli) *cobra.Command {

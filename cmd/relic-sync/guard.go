@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/app"
+	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/spf13/cobra"
 )
@@ -43,6 +44,10 @@ It exits 1 if a remote failed; what was committed stays, and is pushed next time
 			if err != nil {
 				return err
 			}
+			if until := synced.PausedUntil; until != nil {
+				fmt.Fprintf(c.out, "Paused until %s: the folder's versions are kept on this laptop, and nothing was judged or synced.\n", when.Format(*until))
+				return nil
+			}
 			summary := "In sync with " + plain.Count(synced.Remotes, "remote", "remotes")
 			if synced.Remotes == 0 {
 				summary = "Saved in the history; there is no remote to sync with"
@@ -66,7 +71,7 @@ func newCheckCommand(c *cli) *cobra.Command {
 		Short: "Say what the guard would do with the folder as it is, and change nothing",
 		Long: `Judge the changes that are not in the history yet, without committing or putting back any.
 
-It exits 1 if anything would be rejected.`,
+It exits 1 if anything would be rejected now.`,
 		Example: "  relic-sync check\n  relic-sync check --json",
 		Args:    cobra.NoArgs,
 		RunE: c.onBrain(func(_ context.Context, b app.Brain, _ []string) error {
@@ -79,7 +84,7 @@ It exits 1 if anything would be rejected.`,
 			} else {
 				c.printCheck(report)
 			}
-			if report.Rejected > 0 && (err == nil || readerLeft(err)) {
+			if report.Rejected > 0 && report.PausedUntil == nil && (err == nil || readerLeft(err)) {
 				return errReported
 			}
 			return err
@@ -91,6 +96,9 @@ It exits 1 if anything would be rejected.`,
 
 func (c *cli) printCheck(report app.Check) {
 	styles := map[app.Verdict]colour{app.WouldAccept: green, app.WouldHold: yellow, app.WouldReject: red}
+	if until := report.PausedUntil; until != nil {
+		fmt.Fprintf(c.out, "Paused until %s, so nothing is rejected now. This is what the guard would do then.\n", when.Format(*until))
+	}
 	for _, change := range report.Changes {
 		fmt.Fprintln(c.out, c.paint(styles[change.Verdict], "would "+string(change.Verdict)), plain.Line(change.Headline))
 		for _, detail := range change.Details {

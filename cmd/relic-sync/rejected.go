@@ -14,17 +14,18 @@ import (
 
 // listedRejection is a rejection as --json gives it.
 type listedRejection struct {
-	ID      string       `json:"id"`
-	Time    time.Time    `json:"time"`
-	Path    string       `json:"path"`
-	Rule    profile.Rule `json:"rule"`
-	Reason  string       `json:"reason"`
-	Advice  string       `json:"advice,omitempty"`
-	Kept    string       `json:"kept,omitempty"`
-	NotKept []string     `json:"not_kept,omitempty"`
-	Copies  []string     `json:"copies,omitempty"`
-	Remote  string       `json:"remote,omitempty"`
-	Commit  brain.ID     `json:"commit,omitzero"`
+	ID       string       `json:"id"`
+	Time     time.Time    `json:"time"`
+	Path     string       `json:"path"`
+	Rule     profile.Rule `json:"rule"`
+	Reason   string       `json:"reason"`
+	Advice   string       `json:"advice,omitempty"`
+	Kept     string       `json:"kept,omitempty"`
+	NotKept  []string     `json:"not_kept,omitempty"`
+	Copies   []string     `json:"copies,omitempty"`
+	Remote   string       `json:"remote,omitempty"`
+	Commit   brain.ID     `json:"commit,omitzero"`
+	Accepted bool         `json:"accepted"`
 }
 
 func newRejectedCommand(c *cli) *cobra.Command {
@@ -45,7 +46,7 @@ Their bytes are kept on this laptop and never pushed.`,
 			}
 			return printJSONList(c.out, func(each func(listedRejection) error) error {
 				return b.Rejections(limit, func(r app.Rejection) error {
-					return each(listedRejection{r.ID, r.Time, r.Path, r.Rule, r.Reason, r.Advice, r.Note, r.NotKept, r.Copies, r.Remote, r.Commit})
+					return each(listedRejection{r.ID, r.Time, r.Path, r.Rule, r.Reason, r.Advice, r.Note, r.NotKept, r.Copies, r.Remote, r.Commit, r.Accepted})
 				})
 			})
 		}),
@@ -59,7 +60,7 @@ Their bytes are kept on this laptop and never pushed.`,
 func (c *cli) printRejections(b app.Brain, limit int) error {
 	last := "Nothing has been rejected."
 	err := b.Rejections(limit, func(rejection app.Rejection) error {
-		last = "\nSee one with: relic-sync rejected show ID. Overrule the guard with: relic-sync accept ID"
+		last = "\nSee one with: relic-sync rejected show ID. Overrule the guard with: relic-sync accept ID, or --since WHEN"
 		return c.printRejection(rejection)
 	})
 	if err == nil {
@@ -69,7 +70,14 @@ func (c *cli) printRejections(b app.Brain, limit int) error {
 }
 
 func (c *cli) printRejection(rejection app.Rejection) error {
-	_, err := fmt.Fprintf(c.out, "%s  %s  %s\n", c.paint(yellow, rejection.ID), when.Format(rejection.Time), plain.Line(rejection.Headline()))
+	text := plain.Line(rejection.Headline())
+	if rejection.Accepted {
+		text += c.paint(green, " (accepted)")
+	}
+	for _, advice := range rejection.OwnerAdvice() {
+		text += "\n  " + c.paint(dim, plain.Line(advice))
+	}
+	_, err := fmt.Fprintf(c.out, "%s  %s  %s\n", c.paint(yellow, rejection.ID), when.Format(rejection.Time), text)
 	return err
 }
 

@@ -19,11 +19,12 @@ var groups = []struct {
 	{"Looking back:", []builder{newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand, newExportCommand}},
 	{"Changing the brain as its owner:", []builder{
 		newForgetCommand, newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,
+		newPauseCommand, newResumeCommand,
 		newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newImportCommand,
 	}},
 	{"Setting up:", []builder{
 		newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand,
-		newDoctorCommand, newVersionCommand,
+		newDoctorCommand, newLeaveCommand, newVersionCommand,
 	}},
 }
 

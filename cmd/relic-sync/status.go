@@ -56,6 +56,7 @@ func (c *cli) printStatus(report app.Status, now time.Time) {
 	}
 	c.printSection("Brain", []statusLine{{"", fmt.Sprintf("%s (%s)", report.Brain, where)}})
 	c.printSection("Service", serviceLines(report))
+	c.printSection("Paused", pauseLines(report.PausedUntil))
 	if report.Head.IsZero() {
 		c.printSection("History", []statusLine{{red, "cannot be read"}})
 	} else {
@@ -75,7 +76,7 @@ func (c *cli) printStatus(report app.Status, now time.Time) {
 // printHistoryStatus prints the sections that are known only from the history.
 func (c *cli) printHistoryStatus(report app.Status, now time.Time) {
 	c.printSection("History", []statusLine{{"", fmt.Sprintf("last change %s (%s)", ago(report.LastChange, now), report.Head.Short())}})
-	c.printSection("Remotes", remoteLines(report.Remotes, now))
+	c.printSection("Remotes", remoteLines(report.Remotes, report.PausedUntil != nil, now))
 	c.printSection("Guarded", coreLines(report))
 	c.printSection("Pinned", lines(report.Pins, pinLine))
 	c.printSection("Memory", lines(report.Ledgers, func(ledger app.Ledger) statusLine {
@@ -160,7 +161,7 @@ func serviceLines(report app.Status) []statusLine {
 	return section
 }
 
-func remoteLines(remotes []app.RemoteStatus, now time.Time) []statusLine {
+func remoteLines(remotes []app.RemoteStatus, isPaused bool, now time.Time) []statusLine {
 	if len(remotes) == 0 {
 		return []statusLine{{dim, "none, so the brain is on this laptop only; add one with: relic-sync remote add NAME ADDRESS"}}
 	}
@@ -176,6 +177,8 @@ func remoteLines(remotes []app.RemoteStatus, now time.Time) []statusLine {
 		line := statusLine{green, "in sync"}
 		if remote.Ahead > 0 {
 			line = statusLine{yellow, plain.Count(remote.Ahead, "commit", "commits") + " to push"}
+		} else if isPaused {
+			line = statusLine{yellow, "paused"}
 		} else if remote.Error != "" {
 			line = statusLine{yellow, "nothing to push"}
 		}
@@ -191,9 +194,12 @@ func rejectionLines(rejections []app.RecentRejection, now time.Time) []statusLin
 	if len(rejections) == 0 {
 		return []statusLine{{"", "nothing in the last 7 days"}}
 	}
-	return append(lines(rejections, func(rejection app.RecentRejection) statusLine {
-		return statusLine{yellow, fmt.Sprintf("%s %s, %s: %s", rejection.ID, ago(rejection.Time, now), rejection.Path, rejection.Reason)}
-	}), statusLine{dim, "see all with: relic-sync rejected"})
+	var section []statusLine
+	for _, rejection := range rejections {
+		section = append(section, statusLine{yellow, fmt.Sprintf("%s %s, %s: %s", rejection.ID, ago(rejection.Time, now), rejection.Path, rejection.Reason)})
+		section = append(section, lines(rejection.OwnerAdvice, func(advice string) statusLine { return statusLine{dim, "  " + advice} })...)
+	}
+	return append(section, statusLine{dim, "see all with: relic-sync rejected"})
 }
 
 // lossLines has a line for each commit, since that is what undo takes back.

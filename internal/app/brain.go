@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -81,6 +82,8 @@ type Synced struct {
 	Remotes, Held int
 	// Unwritten is set if the history has files that could not be written to the folder.
 	Unwritten bool
+	// PausedUntil is set if a pause kept it from judging and from the remotes.
+	PausedUntil *time.Time
 }
 
 // Sync judges and commits what is in the folder, then fetches, merges and pushes every remote.
@@ -89,7 +92,7 @@ func (b Brain) Sync(ctx context.Context) (Synced, error) {
 		return Synced{}, err
 	}
 	return answer(b, func(view *history.View) (Synced, error) {
-		return Synced{len(view.Config.Remotes), len(view.Held), view.Folder != view.Current && len(b.store.Notes().Problems) > 0}, nil
+		return Synced{len(view.Config.Remotes), len(view.Held), view.Folder != view.Current && len(b.store.Notes().Problems) > 0, view.PausedUntil}, nil
 	})
 }
 

@@ -49,17 +49,6 @@ func (b Brain) PlanUndo(ctx context.Context, id string) (Plan, error) {
 	})
 }
 
-// PlanAccept makes rejected writes after all.
-func (b Brain) PlanAccept(ctx context.Context, ids []string) (Plan, error) {
-	return b.planAmendment(ctx, "Accept it, on every laptop?", func(p *Plan) (amend.Amendment, error) {
-		rejections, err := findRejections(p.view, ids)
-		if err != nil {
-			return amend.Amendment{}, err
-		}
-		return owner.Accept(p.view, rejections)
-	})
-}
-
 // PlanRemove removes files or folders.
 func (b Brain) PlanRemove(ctx context.Context, typed []string) (Plan, error) {
 	return b.planAmendment(ctx, "Remove this, on every laptop?", func(p *Plan) (amend.Amendment, error) {

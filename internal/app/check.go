@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -17,6 +18,8 @@ type Check struct {
 	Rejected int             `json:"rejected"`
 	Changes  []CheckedChange `json:"changes"`
 	Problems []brain.Problem `json:"problems"`
+	// PausedUntil is set during a pause. The verdicts are then those of the moment at which it runs out.
+	PausedUntil *time.Time `json:"paused_until"`
 }
 
 // Verdict is what the guard would do with one change.
@@ -48,7 +51,7 @@ type CheckedChange struct {
 
 // Check judges the folder as it is, and changes nothing.
 func (b Brain) Check() (Check, error) {
-	check := Check{Changes: []CheckedChange{}, Problems: []brain.Problem{}}
+	check := Check{Changes: []CheckedChange{}, Problems: []brain.Problem{}, PausedUntil: b.pausedUntil()}
 	err := b.preview(func(preview *intake.Preview) error {
 		forecasts, problems, err := preview.Forecasts()
 		check.Problems = append(check.Problems, problems...)

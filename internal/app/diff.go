@@ -34,7 +34,8 @@ func diffOf(view *history.View, change brain.Change, before, after string) (File
 	return diff, err
 }
 
-// DiffQuery says what to compare. With only a Path, that is what is not yet saved there, or else its last change.
+// DiffQuery says what to compare. With only a Path, that is what is not yet saved there, or else its last change;
+// during a pause, what has changed in it.
 type DiffQuery struct {
 	Path string
 	// At asks for all that changed since a commit or a time, Commit for that one change,
@@ -112,6 +113,13 @@ func (b Brain) compare(view *history.View, query DiffQuery) (comparison, error) 
 		}
 		revision, err := diary.Describe(view, commit, path)
 		return changesOf(revision), err
+	case view.PausedUntil != nil:
+		before, err := view.Repo.Wanted(view.Stands)
+		if err != nil {
+			return comparison{}, err
+		}
+		changes, err := diary.Since(view, before, path)
+		return comparison{changes, "before the pause", "now"}, err
 	}
 	return latestChanges(view, path)
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
@@ -18,6 +19,8 @@ type LogQuery struct {
 	// WithDetails fills in what each revision learned and dropped, and its Details. OnlyMemories does too, and leaves out
 	// the revisions that did neither.
 	WithDetails, OnlyMemories bool
+	// Paused asks for the versions that were kept during pauses instead.
+	Paused bool
 }
 
 // Log calls each with the revisions, newest first, as it reads them. An error from each ends it.
@@ -28,6 +31,9 @@ func (b Brain) Log(query LogQuery, each func(diary.Revision) error) error {
 			return err
 		}
 		revisions := diary.Log(view, filter)
+		if query.Paused {
+			revisions = diary.PausedLog(view, filter)
+		}
 		if query.WithDetails || query.OnlyMemories {
 			var index diary.Index
 			if err := index.Follow(view); err != nil {
@@ -48,7 +54,9 @@ func (b Brain) logFilter(view *history.View, query LogQuery) (filter diary.Filte
 		return filter, nil
 	}
 	start, err := snapshot.Find(view, query.Since, time.Now())
-	filter.After = start.Commit
+	if filter.After = start.Commit; query.Paused {
+		filter.Since = start.Time
+	}
 	return filter, err
 }
 
@@ -99,8 +107,10 @@ func (b Brain) show(view *history.View, typed, at string) (c Contents, err error
 	} else if err == nil {
 		c.Data, err = view.Repo.ReadBlob(file.ID)
 	}
-	if _, held := view.Held[c.Path]; held && at == "" {
-		c.Data, c.Masked = secrets.Redact(c.Data, func(secrets.Finding) bool { return true }), true
+	// A credential that was written during a pause is not held yet.
+	if _, held := view.Held[c.Path]; at == "" && (held || view.PausedUntil != nil && view.Config.HasPlainRemote()) {
+		masked := secrets.Redact(c.Data, func(secrets.Finding) bool { return true })
+		c.Data, c.Masked = masked, held || !bytes.Equal(masked, c.Data)
 	}
 	return c, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -66,9 +67,22 @@ func (l Laptop) NamedFolder() (string, error) {
 }
 
 // Brain returns the named brain, else the one that holds the current folder, else the only one.
+// One that was left is a problem of the kind brain.Left.
 func (l Laptop) Brain() (Brain, error) {
+	b, err := l.BrainEvenIfLeft()
+	if err == nil {
+		err = b.store.RefuseLeft()
+	}
+	return b, err
+}
+
+// BrainEvenIfLeft is Brain for leaving one or taking it up.
+func (l Laptop) BrainEvenIfLeft() (Brain, error) {
 	here, _ := os.Getwd() // A folder that was deleted is in no brain.
 	stores, err := l.candidates(here)
+	if err == nil && len(stores) == 0 {
+		stores, err = l.home.All()
+	}
 	switch {
 	case err != nil:
 		return Brain{}, err
@@ -78,6 +92,12 @@ func (l Laptop) Brain() (Brain, error) {
 		return l.brain(stores[0]), nil
 	}
 	var choices strings.Builder
+	if stores[0].IsLeft() {
+		for _, store := range stores {
+			choices.WriteString("\n  relic-sync init " + plain.Quote(store.Brain))
+		}
+		return Brain{}, brain.NewProblem(NoBrain, "", "every brain on this machine was left", "take one up again with"+choices.String())
+	}
 	for _, store := range stores {
 		choices.WriteString("\n  --brain " + store.Brain)
 	}
@@ -113,7 +133,7 @@ func (l Laptop) Folder(typed string) (string, error) {
 	if named, err := l.NamedFolder(); named != "" || err != nil {
 		return named, err
 	}
-	b, err := l.Brain()
+	b, err := l.BrainEvenIfLeft()
 	if errors.Is(err, NoBrain) {
 		return "", brain.NewProblem(Misuse, "", "name the brain folder, such as ./brain", "it need not exist yet")
 	}

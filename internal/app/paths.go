@@ -74,7 +74,9 @@ func (b Brain) knownPath(view *history.View, typed string) (string, error) {
 		found, known := asked[path]
 		if !known && !brain.Within(path, brain.OwnDir) {
 			var err error
-			_, found, err = diary.LastChange(view, path)
+			if _, found, err = diary.LastChange(view, path); err == nil && !found {
+				_, found, err = diary.LastPausedChange(view, path)
+			}
 			asked[path], failure = found, cmp.Or(failure, err)
 		}
 		return found
@@ -119,7 +121,10 @@ func (b Brain) knownFile(view *history.View, typed string) (string, brain.File, 
 
 // removedPath is the error for a path that the brain had, and has no more.
 func removedPath(view *history.View, name string) error {
-	last, _, err := diary.LastChange(view, name)
+	last, found, err := diary.LastChange(view, name)
+	if err == nil && !found {
+		return brain.Refuse(name, name+" was there only during a pause", "see its versions with: relic-sync log --paused "+diary.Quote(name))
+	}
 	cause := fmt.Sprintf("%s was removed in commit %s", name, last.Commit.Short())
 	return cmp.Or(err, brain.Refuse(name, cause, "bring it back with: relic-sync restore "+diary.Quote(name)))
 }

@@ -133,6 +133,9 @@ func (b Brain) propose(p *Plan, question string, amendment amend.Amendment) (err
 	if p.Effects, err = owner.Effects(p.view, amendment); err == nil && len(p.Effects) == 0 {
 		return owner.Nothing("the brain is already that way.")
 	}
+	if err == nil {
+		err = p.notePause()
+	}
 	p.Subject, p.Question = amendment.Subject, question
 	p.apply = func(ctx context.Context) (string, error) {
 		return b.change(ctx, p.view, control.Request{Op: control.Amend, Amendment: amendment})
@@ -168,7 +171,11 @@ func (b Brain) leaveLocal(p *Plan, amendment *amend.Amendment) error {
 
 // change sends the request, and says so if its result will not reach the other laptops by itself.
 func (b Brain) change(ctx context.Context, view *history.View, request control.Request) (outcome string, err error) {
-	if err = b.do(ctx, request); err == nil && len(view.Config.Remotes) > 0 && !b.Served() {
+	switch err = b.do(ctx, request); {
+	case err != nil || len(view.Config.Remotes) == 0:
+	case b.pausedUntil() != nil:
+		outcome = "This goes to your other laptops after the pause."
+	case !b.Served():
 		outcome = "The next `relic-sync sync` takes this to your other laptops."
 	}
 	return outcome, err

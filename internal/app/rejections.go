@@ -2,7 +2,9 @@ package app
 
 import (
 	"fmt"
+	"iter"
 	"strings"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -15,6 +17,21 @@ type Rejection = history.Rejection
 // Rejections calls each with up to limit of them (0 is all), newest first. An error from each ends it.
 func (b Brain) Rejections(limit int, each func(Rejection) error) error {
 	return b.read(func(view *history.View) error { return forEach(view.Repo.Rejections(view.Rejections), limit, each) })
+}
+
+// OpenRejections is Rejections, less those that the owner has accepted.
+func (b Brain) OpenRejections(limit int, each func(Rejection) error) error {
+	return b.read(func(view *history.View) error { return forEach(openRejections(view, time.Time{}), limit, each) })
+}
+
+func openRejections(view *history.View, after time.Time) iter.Seq2[Rejection, error] {
+	return func(yield func(Rejection, error) bool) {
+		for rejection, err := range view.Repo.RejectionsAfter(view.Rejections, after) {
+			if !rejection.Accepted && !yield(rejection, err) {
+				return
+			}
+		}
+	}
 }
 
 // RefusedWrite is a rejection with what was written. One that is Unusable has neither Data nor Diff.

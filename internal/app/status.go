@@ -40,6 +40,8 @@ type Status struct {
 	Machine    string    `json:"machine"`
 	Running    bool      `json:"running"`
 	Installed  bool      `json:"installed"`
+	// PausedUntil is null unless the brain is paused.
+	PausedUntil *time.Time `json:"paused_until"`
 	// Unsaved counts the changed files that no service is there to commit.
 	Unsaved    int               `json:"unsaved"`
 	Remotes    []RemoteStatus    `json:"remotes"`
@@ -86,6 +88,8 @@ type RecentRejection struct {
 	Time   time.Time `json:"time"`
 	Path   string    `json:"path"`
 	Reason string    `json:"reason"`
+	// OwnerAdvice names the owner's command for what was refused, if there is one.
+	OwnerAdvice []string `json:"-"`
 }
 
 // Status says how the brain is doing.
@@ -102,6 +106,7 @@ func (b Brain) Status() (Status, error) {
 		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Pins: []Pin{}, Ledgers: []Ledger{}, Advice: []string{},
 		Local: []LocalFile{}, Losses: []Loss{}, Stores: []HermesStore{}, named: map[string]bool{},
 	}
+	report.PausedUntil = b.pausedUntil()
 	notes := report.addService(store)
 	for _, remote := range config.Remotes {
 		noted := notes.Remotes[remote.Name]
@@ -172,11 +177,11 @@ func (s *Status) addService(store state.Store) state.Notes {
 }
 
 func (s *Status) addHistory(b Brain, view *history.View, notes state.Notes) error {
-	head, err := view.Repo.ReadCommit(view.Head)
+	head, err := view.Repo.ReadCommit(view.Stands.Head)
 	if err != nil {
 		return err
 	}
-	s.Head, s.LastChange, s.Profile = view.Head, head.Time, view.Rules.Profile()
+	s.Head, s.LastChange, s.Profile = view.Stands.Head, head.Time, view.Rules.Profile()
 	s.Advice = append(s.Advice, profile.Warnings(view.Rules)...)
 	since := time.Now().Add(-recentAge)
 	return errors.Join(s.addConflicts(view, notes), s.addFolder(b), s.addAhead(view), s.addHeld(view), s.addRejections(view, since),
@@ -190,7 +195,7 @@ func (s *Status) addFolder(b Brain) error {
 	}
 	return b.preview(func(preview *intake.Preview) error {
 		err := s.addLocal(preview)
-		if !s.Running {
+		if !s.Running && s.PausedUntil == nil {
 			err = cmp.Or(err, s.addUnsaved(preview))
 		}
 		if err != nil {
@@ -235,7 +240,7 @@ func (s *Status) addAhead(view *history.View) error {
 		if err != nil {
 			return err
 		}
-		divergence, err := view.Repo.Compare(view.Head, tip)
+		divergence, err := view.Repo.Compare(view.Stands.Head, tip)
 		if err != nil {
 			return err
 		}
@@ -261,7 +266,7 @@ func (s *Status) addHeld(view *history.View) error {
 func (s *Status) addRejections(view *history.View, since time.Time) error {
 	rejections, err := view.Repo.RecentRejections(view.Rejections, since, rejectionsListed)
 	for _, rejection := range rejections {
-		s.Rejected = append(s.Rejected, RecentRejection{rejection.ID, rejection.Time, rejection.Path, rejection.Reason})
+		s.Rejected = append(s.Rejected, RecentRejection{rejection.ID, rejection.Time, rejection.Path, rejection.Reason, rejection.OwnerAdvice()})
 	}
 	return err
 }

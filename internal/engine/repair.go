@@ -111,6 +111,13 @@ func (r *repair) rebuild(ctx context.Context, damaged string, progress brain.Pro
 			return err
 		}
 	}
+	for _, name := range []string{history.PauseRef, history.PastPausesRef} {
+		if tip := sound[name]; !tip.IsZero() {
+			if err := r.History.SetRef(name, brain.ID{}, tip); err != nil {
+				return err
+			}
+		}
+	}
 	next := history.Position{Head: sound[gitstore.Branch], Rejections: sound[history.RejectionsRef]}
 	branchLost := next.Head.IsZero()
 	if branchLost && damaged != "" {

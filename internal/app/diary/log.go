@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
@@ -169,9 +168,4 @@ func NotThen(path, moment string) error {
 }
 
 // Quote makes a path one word of a suggested command.
-func Quote(path string) string {
-	if strings.ContainsAny(path, " \t\n'\"\\$`!*?[]{}()<>|&;#~") {
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return path
-}
+func Quote(path string) string { return plain.Quote(path) }

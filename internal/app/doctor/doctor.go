@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
@@ -98,6 +100,7 @@ func Examine(ctx context.Context, store state.Store, progress brain.Progress) (R
 	}
 	e.checkFolder()
 	e.checkService()
+	e.checkPause()
 	e.checkRemotes(ctx, progress)
 	e.checkPrivacy(ctx)
 	e.checkAgents()
@@ -128,5 +131,11 @@ func (e *exam) checkService() {
 		e.add(Service, Advice, "running, but it will not start at the next login", install)
 	default:
 		e.add(Service, Sound, "running, and starts at login", "")
+	}
+}
+
+func (e *exam) checkPause() {
+	if duty, _ := e.store.Duty(); duty.IsPaused(time.Now()) {
+		e.add(Service, Advice, "paused until "+when.Format(duty.PausedUntil)+", so nothing is put back or synced", "to end that, run: relic-sync resume")
 	}
 }

@@ -51,7 +51,7 @@ func (e *exam) checkHeld() {
 
 // checkPushedCredentials finds what was committed before such files were local, or by plain git.
 func (e *exam) checkPushedCredentials(ctx context.Context) {
-	paths, err := e.view.Repo.CredentialFiles(ctx, e.view.Rules, e.view.Head)
+	paths, err := e.view.Repo.CredentialFiles(ctx, e.view.Rules, e.view.Stands.Head)
 	if err != nil {
 		e.add(Privacy, Fault, "the history cannot be searched for credential files: "+err.Error(), "check the disk that holds "+e.store.Path)
 	}

@@ -1,10 +1,14 @@
 package owner
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/relic-sync/relic-sync/gset"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
@@ -13,56 +17,117 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-// Accept makes the refused writes after all, and keeps what has changed since.
-func Accept(view *history.View, rejections []history.Rejection) (amend.Amendment, error) {
-	var amendment amend.Amendment
-	var paths []string
-	accepted := map[string]string{}
-	for _, rejection := range rejections {
-		if other, found := accepted[rejection.Path]; found && other != rejection.ID {
-			return amendment, brain.Refuse(rejection.Path, fmt.Sprintf("%s and %s both change %s", other, rejection.ID, rejection.Path), "accept them one at a time")
-		} else if found {
-			continue
+// Accept makes the refused writes after all, and keeps what has changed since. Those of one file are made in the order of
+// their times. The amendment has no Writes if the brain has them already. Each that cannot be made is one of the refusals.
+func Accept(view *history.View, rejections []history.Rejection) (amendment amend.Amendment, refusals []error, err error) {
+	byPath := map[string][]history.Rejection{}
+	for _, r := range slices.SortedStableFunc(slices.Values(rejections), func(a, b history.Rejection) int { return a.Time.Compare(b.Time) }) {
+		if r.Unusable {
+			refusals = append(refusals, brain.Refuse(r.Path, fmt.Sprintf("%s cannot be accepted, since no brain can hold %s: %s", r.ID, r.Path, r.Reason),
+				"put it right where it was made"))
+		} else if !slices.ContainsFunc(byPath[r.Path], func(other history.Rejection) bool { return other.ID == r.ID }) {
+			byPath[r.Path] = append(byPath[r.Path], r)
 		}
-		writes, err := acceptOne(view, rejection)
-		if err != nil {
-			return amendment, err
-		}
-		accepted[rejection.Path], paths = rejection.ID, append(paths, rejection.Path)
-		amendment.Writes = append(amendment.Writes, writes...)
 	}
-	if len(amendment.Writes) == 0 {
-		return amendment, Nothing("the brain already has that change.")
+	var paths []string
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		before := len(amendment.Writes)
+		if err := acceptFile(view, &amendment, byPath[path]); errors.Is(err, brain.BadRequest) {
+			refusals = append(refusals, err)
+		} else if err != nil {
+			return amendment, nil, err
+		}
+		if len(amendment.Writes) > before {
+			paths = append(paths, path)
+		}
 	}
 	amendment.Subject = "Accept the rejected change to " + plain.Some(paths)
-	return amendment, nil
+	if len(rejections) > 1 {
+		amendment.Subject = "Accept the rejected changes to " + plain.Some(paths)
+	}
+	return amendment, refusals, nil
 }
 
-func acceptOne(view *history.View, rejection history.Rejection) ([]amend.Write, error) {
-	if rejection.Unusable {
-		return nil, brain.Refuse(rejection.Path, fmt.Sprintf("%s cannot be accepted, since no brain can hold %s: %s", rejection.ID, rejection.Path, rejection.Reason),
-			"put it right where it was made")
+// acceptFile adds the rejections of one file, oldest first, to the amendment.
+func acceptFile(view *history.View, amendment *amend.Amendment, rejections []history.Rejection) error {
+	writes := make([]amend.Write, len(rejections))
+	for i, rejection := range rejections {
+		seen, err := startingPoint(view.Repo, rejection)
+		if err != nil {
+			return err
+		}
+		writes[i] = amend.Write{Path: rejection.Path, Seen: seen, Written: rejection.Refused}
 	}
-	current, err := view.Files().File(rejection.Path)
+	write, err := sum(view, amendment, writes)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	write := amend.Write{Path: rejection.Path, Written: rejection.Refused}
-	if write.Seen, err = startingPoint(view.Repo, rejection); err != nil {
-		return nil, err
+	current, err := view.Files().File(write.Path)
+	if err != nil {
+		return err
 	}
 	if !write.Written.Exists() && current.Exists() && current != write.Seen {
-		return nil, brain.Refuse(rejection.Path, rejection.Path+" has changed since its deletion was rejected", "to remove it as it is now, use relic-sync rm")
+		return brain.Refuse(write.Path, write.Path+" has changed since its deletion was rejected",
+			"to remove it as it is now: relic-sync rm "+plain.Quote(write.Path))
 	}
-	if done, err := isCarriedOut(view.Repo, write, current); err != nil || done {
-		return nil, err
+	done, err := isCarriedOut(view.Repo, write, current)
+	if err != nil {
+		return err
 	}
-	writes := []amend.Write{write}
-	// A copy that the guard made of the write is of no more use, unless it has been added to.
-	for _, path := range rejection.Copies {
-		writes = append(writes, amend.Write{Path: path, Seen: rejection.Refused})
+	if !done && write.Seen != write.Written {
+		amendment.Writes = append(amendment.Writes, write)
 	}
-	return slices.DeleteFunc(writes, func(w amend.Write) bool { return w.Seen == w.Written }), nil
+	for _, rejection := range rejections {
+		if !rejection.Accepted {
+			amendment.Accepts = append(amendment.Accepts, rejection.ID)
+		}
+		// A copy that the guard made of the write is of no more use, unless it has been added to.
+		for _, path := range rejection.Copies {
+			if !done {
+				amendment.Writes = append(amendment.Writes, amend.Write{Path: path, Seen: rejection.Refused})
+			}
+		}
+	}
+	return nil
+}
+
+// sum makes one write of several to a file. The guard put the file back after each, so one may lack the earlier ones'
+// changes, or have them all if its editor stayed open. Where they differ about a line, the later one wins.
+func sum(view *history.View, amendment *amend.Amendment, writes []amend.Write) (amend.Write, error) {
+	last := writes[len(writes)-1]
+	if len(writes) == 1 || !last.Written.Exists() || !last.Seen.Exists() {
+		return last, nil
+	}
+	access := brain.Access{Blobs: view.Repo}
+	total := last.Seen
+	for i, write := range writes {
+		if !write.Written.Exists() || isRedone(&access, write, writes[i+1:]) {
+			continue
+		}
+		done, err := isCarriedOut(view.Repo, write, total)
+		if err = cmp.Or(access.Err, err); err != nil {
+			return last, err
+		}
+		if total == write.Seen {
+			total = write.Written
+		} else if !done {
+			merged, _ := gset.Rebase(view.Rules.Row(write.Path), write.Path, access.Read(write.Seen.ID), access.Read(total.ID), access.Read(write.Written.ID))
+			total = brain.File{ID: access.Put(merged)}
+		}
+	}
+	last.Written = amendment.Content(access.Read(total.ID), last.Written.Executable)
+	return last, access.Err
+}
+
+// isRedone reports whether a later write takes out all the lines that this one does, as a second try at one correction does.
+func isRedone(access *brain.Access, write amend.Write, later []amend.Write) bool {
+	removedBy := func(w amend.Write) []markdown.Line {
+		return markdown.Missing(markdown.LinesOf(access.Read(w.Written.ID)), markdown.LinesOf(access.Read(w.Seen.ID)))
+	}
+	removed := removedBy(write)
+	return len(removed) > 0 && slices.ContainsFunc(later, func(other amend.Write) bool {
+		return other.Written.Exists() && len(markdown.Missing(removedBy(other), removed)) == 0
+	})
 }
 
 // startingPoint is the version that the refused write is to replace. That is what the guard left, so that rescued

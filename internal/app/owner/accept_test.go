@@ -1,12 +1,14 @@
 package owner
 
 import (
+	"errors"
 	"testing"
 
 	ht "github.com/relic-sync/relic-sync/internal/dev/historytest"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestAccept(t *testing.T) {
@@ -29,9 +31,10 @@ func TestAccept(t *testing.T) {
 			rejections := []history.Rejection{{
 				Path: c.path, Before: b.File(c.before), Refused: b.File(c.refused), Result: b.File(c.result), Copies: []string{kept},
 			}}
-			amendment, err := Accept(b.View, rejections)
+			amendment, refusals, err := Accept(b.View, rejections)
 			assert.Equal(t, c.want, apply(t, b, amendment, err))
-			amendment, err = Accept(b.View, rejections)
+			assert.Empty(t, refusals)
+			amendment, _, err = Accept(b.View, rejections)
 			assert.Empty(t, apply(t, b, amendment, err), "the second time")
 		})
 	}
@@ -43,9 +46,10 @@ func TestAcceptRefuses(t *testing.T) {
 	for want, rejections := range map[string][]history.Rejection{
 		"no brain can hold": {{Path: "link", Unusable: true}},
 		"has changed since": {{Path: "a.md", Before: old, Result: old}},
-		"one at a time":     {{ID: "1", Path: "b.md", Refused: old}, {ID: "2", Path: "b.md", Refused: old}},
 	} {
-		_, err := Accept(b.View, rejections)
-		assert.ErrorContains(t, err, want)
+		amendment, refusals, err := Accept(b.View, append(rejections, history.Rejection{ID: "other", Path: "b.md", Refused: old}))
+		require.NoError(t, err)
+		assert.ErrorContains(t, errors.Join(refusals...), want)
+		assert.Equal(t, []string{"other"}, amendment.Accepts)
 	}
 }

@@ -44,9 +44,13 @@ func Find(view *history.View, text string, now time.Time) (Snapshot, error) {
 	return Snapshot{Commit: commit.ID, Tree: commit.Tree, Time: commit.Time, Stored: commit.Tree, Label: "commit " + commit.ID.Short()}, err
 }
 
-// At returns all that had been committed by then, on any laptop, united.
+// At returns all that had been committed by then, on any laptop, united; or, for a time in a pause, what the folder held.
 func At(view *history.View, then, now time.Time) (Snapshot, error) {
 	label := then.Format(time.DateTime)
+	view, err := view.During(then)
+	if err != nil {
+		return Snapshot{}, err
+	}
 	tips, began, err := tipsAt(view, then, now)
 	if err != nil {
 		return Snapshot{}, err
@@ -186,14 +190,18 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 		"type more of the id"+choices.String())
 }
 
-// onBranch leaves out the repository's other commits, such as those that keep refused writes.
+// onBranch leaves out the repository's other commits, such as those that keep refused writes. It takes a pause's versions.
 func onBranch(view *history.View, ids []brain.ID) ([]gitstore.Commit, error) {
 	wanted := map[brain.ID]bool{}
 	for _, id := range ids {
 		wanted[id] = true
 	}
+	paused, err := view.PausedVersions()
+	if err != nil {
+		return nil, err
+	}
 	var found []gitstore.Commit
-	for commit, err := range view.Repo.Commits(view.Head) {
+	for commit, err := range view.Repo.Commits(append(paused, view.Head, view.Stands.Head)...) {
 		if err != nil || len(found) == len(wanted) {
 			return found, err
 		}

@@ -30,6 +30,17 @@ type Amendment struct {
 	Forgets statement.Reach `json:"forgets,omitempty"`
 	// Contents has the bytes of the versions that are not in history.
 	Contents [][]byte `json:"contents,omitempty"`
+	// Accepts has the ids of the rejections that it overrules.
+	Accepts []string `json:"accepts,omitempty"`
+}
+
+// Of returns the amendment that makes these changes.
+func Of(subject string, changes []brain.Change) Amendment {
+	amendment := Amendment{Subject: subject}
+	for _, change := range changes {
+		amendment.Writes = append(amendment.Writes, Write{Path: change.Path, Seen: change.Old, Written: change.New})
+	}
+	return amendment
 }
 
 // Content adds bytes that are not in history, and returns them as a file for a Write.

@@ -54,6 +54,11 @@ func Do(ctx context.Context, store state.Store, request Request, observer Observ
 		return err
 	}
 	defer unlock()
+	if left := store.RefuseLeft(); left != nil && request.Op == Init {
+		return takeUp(store, func() error { return doHere(ctx, store, request, observer) })
+	} else if left != nil {
+		return left
+	}
 	return doHere(ctx, store, request, observer)
 }
 
@@ -90,26 +95,34 @@ func Ask(store state.Store) (live Live, answered bool) {
 
 // Repair runs engine.Repair under the lock, which a running service gives up meanwhile, and then takes in the folder.
 func Repair(ctx context.Context, store state.Store, observer Observer) error {
-	var paused net.Conn
+	return alone(ctx, store, release, observer, func() error {
+		if err := engine.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
+			return err
+		}
+		return doHere(ctx, store, Request{Op: Capture}, observer)
+	})
+}
+
+// alone runs work under the lock. It asks a running service, with op, to give that up meanwhile.
+func alone(ctx context.Context, store state.Store, op Op, observer Observer, work func() error) error {
+	var asked net.Conn
 	unlock, err := AwaitLock(ctx, store, func() (bool, error) {
-		if paused == nil {
-			if paused, _ = dial(store); paused != nil {
-				_, _ = converse(ctx, paused, envelope{Request{Op: release}, store.Brain}, observer)
+		if asked == nil {
+			if asked, _ = dial(store); asked != nil {
+				last, _ := converse(ctx, asked, envelope{Request{Op: op}, store.Brain}, observer)
+				return last.Error != nil, last.Error.err()
 			}
 		}
 		return false, nil
 	})
-	if paused != nil {
-		defer paused.Close() // The service stays away until then.
+	if asked != nil {
+		defer asked.Close() // The service stays away until then.
 	}
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := engine.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
-		return err
-	}
-	return doHere(ctx, store, Request{Op: Capture}, observer)
+	return work()
 }
 
 // converse sends the request and passes on what the service says, up to its last frame.

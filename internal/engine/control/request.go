@@ -5,6 +5,7 @@ package control
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
@@ -28,10 +29,15 @@ const (
 	AddRemote    Op = "add remote"
 	RemoveRemote Op = "remove remote"
 	AllowSecrets Op = "allow secrets"
+	// An earlier release's service refuses these two. It would take "pause" for release.
+	Pause    Op = "pause the guard"
+	EndPause Op = "resume the guard"
 
 	// The service answers these itself.
 	report  Op = "report"
 	release Op = "pause"
+	// leave is release for good, which an earlier release refuses.
+	leave Op = "leave the brain"
 )
 
 // Request is one piece of work, with the field that its Op needs.
@@ -41,6 +47,7 @@ type Request struct {
 	Amendment    amend.Amendment    `json:"amendment,omitzero"`
 	Connection   remotes.Connection `json:"connection,omitzero"`
 	Remote       string             `json:"remote,omitempty"`
+	Length       time.Duration      `json:"length,omitempty"`
 	Fingerprints []string           `json:"fingerprints,omitempty"`
 }
 
@@ -79,6 +86,10 @@ func perform(ctx context.Context, opened *engine.Engine, request Request, observ
 		return opened.Sync(ctx, observer.Progress)
 	case Amend:
 		return opened.Amend(request.Amendment, observer.Progress)
+	case Pause:
+		return opened.Pause(request.Length, observer.Progress)
+	case EndPause:
+		return opened.EndPause(request.Amendment, observer.Progress)
 	case Rebuild:
 		return memory.InBulk(func() error { return opened.Rebuild(observer.Progress) })
 	case AddRemote:

@@ -70,7 +70,7 @@ func (s Server) answer(ctx context.Context, conn net.Conn) {
 	case request.Op == report:
 		live := s.Report()
 		last.Live = &live
-	case request.Op == release || request.Brain != s.Store.Brain:
+	case request.Op == release || request.Op == leave || request.Brain != s.Store.Brain:
 		s.Restart(request.Brain, hungUp)
 		last.Retry = true
 	default:

@@ -72,6 +72,17 @@ func (g *Glimpses) remove(paths ...string) map[string][]stage {
 	return removed
 }
 
+// Drain returns what each glimpsed file held, oldest first, and forgets it.
+func (g *Glimpses) Drain() map[string][][]byte {
+	held := map[string][][]byte{}
+	for path, stages := range g.remove(g.paths()...) {
+		for _, s := range stages {
+			held[path] = append(held[path], s.data)
+		}
+	}
+	return held
+}
+
 // putBack returns removed stages that have yet to be dealt with.
 func (g *Glimpses) putBack(path string, stages []stage) {
 	g.mu.Lock()

@@ -40,7 +40,7 @@ func NewReader(view *history.View, now func() time.Time) (*Reader, error) {
 	if err != nil {
 		return nil, errors.Join(err, view.Close())
 	}
-	r := &Reader{Store: store, History: view.Repo, Now: now, At: view.Position, stateDir: stateDir}
+	r := &Reader{Store: store, History: view.Repo, Now: now, At: view.Stands, stateDir: stateDir}
 	r.Folder = folder.New(folder.Options{System: store.System, Path: store.Brain, ID: store.ID, State: stateDir, Now: now})
 	r.rules.Store(view.Rules)
 	return r, nil

@@ -56,6 +56,9 @@ type Joiner interface {
 
 // Connect looks at the remote before it changes anything, then configures and joins it.
 func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joiner, progress brain.Progress) error {
+	if r.replica.IsPaused() {
+		return brain.Refuse("", "no remote can be joined during a pause", "first run: relic-sync resume")
+	}
 	newKey, err := r.complete(&connection)
 	if err != nil {
 		return err

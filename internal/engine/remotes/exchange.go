@@ -26,6 +26,9 @@ const (
 	syncPasses = 3
 )
 
+// errPaused ends an exchange during which a pause began.
+var errPaused = errors.New("paused")
+
 // Sync captures the folder, then exchanges history with every remote at once. What one brings, the others get.
 func (r *Remotes) Sync(ctx context.Context, progress brain.Progress) error {
 	if err := r.replica.Capture(progress); err != nil {
@@ -66,12 +69,15 @@ func (r *Remotes) Exchange(ctx context.Context, name string, intent Intent, prog
 		return r.noteExchange(name, false, err)
 	}
 	return link.inTurn(ctx, func() error {
-		if link.removed.Load() || intent == Send && link.succeeded && link.merged == r.replica.Head() {
+		if link.removed.Load() || r.replica.IsPaused() || intent == Send && link.succeeded && link.merged == r.replica.Head() {
 			return nil
 		}
 		before := link.merged
 		err := r.exchange(ctx, link, intent == Send && link.succeeded, progress)
 		link.succeeded = err == nil
+		if errors.Is(err, errPaused) {
+			return nil
+		}
 		if err != nil && (ctx.Err() != nil || errors.Is(err, brain.FolderAway)) {
 			return err
 		}
@@ -108,8 +114,17 @@ func (r *Remotes) pull(ctx context.Context, link *link, progress brain.Progress)
 	if err != nil {
 		return history.Advise(err)
 	}
+	paused := false
 	if tip != link.merged || r.replica.Head().IsZero() {
-		err = r.replica.GuardStep(func(w *replica.Writer) error { return w.Integrate(link.config.Name, tip, false, progress) })
+		err = r.replica.GuardStep(func(w *replica.Writer) error {
+			if paused = r.replica.IsPaused(); paused {
+				return nil
+			}
+			return w.Integrate(link.config.Name, tip, false, progress)
+		})
+	}
+	if paused {
+		return errPaused
 	}
 	if err == nil {
 		link.merged = tip
@@ -133,6 +148,9 @@ func (r *Remotes) push(ctx context.Context, link *link, progress brain.Progress)
 			return err
 		}
 		link.olderCommitsChecked = true
+	}
+	if r.replica.IsPaused() {
+		return errPaused
 	}
 	if err := link.remote.Push(ctx, head, progress); err != nil {
 		return history.Advise(err)

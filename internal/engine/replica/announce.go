@@ -27,7 +27,7 @@ func (a *announcer) rejections(rejections []history.Rejection) {
 	var run []event.Event
 	for _, rejection := range rejections {
 		if !rejection.Held {
-			run = append(run, event.New(event.Rejected, rejection.Headline()+" ["+rejection.ID+"]", rejection.Details()...))
+			run = append(run, event.New(event.Rejected, rejection.Headline()+" ["+rejection.ID+"]", append(rejection.Details(), rejection.OwnerAdvice()...)...))
 		}
 	}
 	a.events.SendAll(run)

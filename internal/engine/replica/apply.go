@@ -24,6 +24,7 @@ type applier struct {
 	*position.Keeper
 	intake   *intake.Intake
 	notebook *notebook.Notebook
+	paused   *versions
 	// failed has the changes that the folder could not take, until retryAt.
 	failed  map[string]brain.Change
 	retryAt time.Time
@@ -64,7 +65,7 @@ func (a *applier) apply(force map[string]bool, progress brain.Progress) (again [
 		a.retryNow()
 	}
 	request := folder.ApplyRequest{Force: force, Blobs: a.History, Progress: progress}
-	if !a.intake.IsWaiting() {
+	if !a.intake.IsWaiting() && !a.paused.isOn() {
 		request.Keep = profile.Folders(a.Rules())
 	}
 	done, changes, failed := brain.Edits{}, map[string]brain.Change{}, map[string]brain.Change{}
@@ -73,6 +74,7 @@ func (a *applier) apply(force map[string]bool, progress brain.Progress) (again [
 		case change.Path == brain.RulesPath:
 			done[change.Path] = change.New
 		case slices.ContainsFunc(exposing, func(problem brain.Problem) bool { return problem.Path == change.Path }):
+		case a.paused.changes[change.Path] != brain.Change{}:
 		case a.failed[change.Path] == change:
 			failed[change.Path] = change
 		case !a.intake.Unfinished(change.Path):

@@ -75,7 +75,10 @@ func (w *Writer) MarkIfLost() error {
 		return err
 	}
 	w.fullScanDue, w.notices = true, notices{}
-	return w.Folder.Mark()
+	if err := w.Folder.Mark(); err != nil || !w.paused.isOn() || w.paused.duty().Returning {
+		return err
+	}
+	return w.refillPaused()
 }
 
 // GuessFolder records what the folder's files were most likely made from, when the record of that is lost.

@@ -7,6 +7,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/intake"
 	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -42,12 +43,20 @@ func (r *Replica) Amend(amendment amend.Amendment, progress brain.Progress) erro
 
 // CommitAmendment commits the owner's change, and leaves the folder as it is.
 func (w *Writer) CommitAmendment(amendment amend.Amendment) error {
+	if w.paused.isOn() {
+		return w.amendPaused(amendment)
+	}
+	return w.commitAmendment(amendment, nil)
+}
+
+// commitAmendment also records, in the same step, what the folder was found to hold.
+func (w *Writer) commitAmendment(amendment amend.Amendment, found []brain.Change) error {
 	wanted, err := w.Wanted()
 	if err != nil {
 		return err
 	}
 	edits, err := amendment.Resolve(w.Rules(), w.History, wanted)
-	if err != nil || len(edits) == 0 {
+	if err != nil || len(edits)+len(found)+len(amendment.Accepts) == 0 {
 		return err
 	}
 	changes, err := brain.ChangesOf(wanted, edits)
@@ -56,7 +65,10 @@ func (w *Writer) CommitAmendment(amendment amend.Amendment) error {
 	}
 	w.notebook.Written(changes)
 	w.intake.Replaced(changes, func(string) bool { return true })
-	return w.commit(draft{edits: edits, subject: amendment.Subject, byOwner: true, forgot: amendment.Forgets})
+	return w.commit(draft{
+		edits: edits, found: found, rejections: history.Acceptance(amendment.Accepts),
+		subject: amendment.Subject, byOwner: true, forgot: amendment.Forgets,
+	})
 }
 
 // AllowSecrets lets the credentials with these fingerprints through, from now on.

@@ -70,7 +70,11 @@ func New(store state.Store, config state.Config, repo history.History, now func(
 		return nil, err
 	}
 	notes := notebook.Open(store, events)
-	return &Replica{Store: store, History: repo, Events: events, Notebook: notes, Now: now, writer: newWriter(keeper, settings, events, notes)}, nil
+	writer := newWriter(keeper, settings, events, notes)
+	if err := writer.paused.load(); err != nil {
+		return nil, errors.Join(err, keeper.Close())
+	}
+	return &Replica{Store: store, History: repo, Events: events, Notebook: notes, Now: now, writer: writer}, nil
 }
 
 // Config returns the settings in force. Like Head, Rules and Unwatched, it never waits for the writer.
@@ -141,6 +145,9 @@ func (r *Replica) load() error {
 	}
 	r.loaded = true
 	r.writer.reset()
+	if err := r.writer.paused.load(); err != nil {
+		return err
+	}
 	return r.writer.Load()
 }
 
@@ -157,6 +164,9 @@ func (r *Replica) GuardStep(work func(*Writer) error) error {
 			if err := w.heal(); err != nil {
 				return err
 			}
+		}
+		if err := w.followDuty(); err != nil {
+			return err
 		}
 		return work(w)
 	})
@@ -181,7 +191,7 @@ func (r *Replica) Capture(progress brain.Progress) error {
 func (r *Replica) NextDue() time.Time {
 	r.turn.Lock()
 	defer r.turn.Unlock()
-	times := slices.Concat(r.writer.intake.Due(), r.writer.applier.due(), r.writer.holds.announceAt)
+	times := slices.Concat(r.writer.intake.Due(), r.writer.applier.due(), r.writer.holds.announceAt, r.writer.paused.due())
 	if len(times) == 0 {
 		return time.Time{}
 	}

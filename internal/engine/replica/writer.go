@@ -23,6 +23,7 @@ type Writer struct {
 	intake   *intake.Intake
 	holds    holds
 	applier  applier
+	paused   *versions
 	notices  notices
 	tell     announcer
 	// fullScanDue is set until the whole folder has been compared after a start or a failure.
@@ -31,10 +32,11 @@ type Writer struct {
 
 func newWriter(keeper *position.Keeper, settings *state.Settings, events *event.Bus, notes *notebook.Notebook) *Writer {
 	in := intake.New(keeper.Reader, notes)
+	paused := &versions{Reader: keeper.Reader, settings: settings, notebook: notes, glimpses: in.Glimpses}
 	return &Writer{
-		Keeper: keeper, Settings: settings, notebook: notes, intake: in,
+		Keeper: keeper, Settings: settings, notebook: notes, intake: in, paused: paused,
 		holds:   holds{Keeper: keeper, settings: settings, judge: &in.Judge, events: events},
-		applier: applier{Keeper: keeper, intake: in, notebook: notes},
+		applier: applier{Keeper: keeper, intake: in, notebook: notes, paused: paused},
 		tell:    announcer{keeper.Reader, events, notes},
 	}
 }
@@ -80,6 +82,9 @@ func (w *Writer) takeLateWrites(pace intake.Pace) error {
 // capture commits the verdicts on the finished writes at these roots, and at the paths that were waiting.
 // What a busy writer adds beyond capturePasses waits for the next round.
 func (w *Writer) capture(roots []string, pace intake.Pace, progress brain.Progress) error {
+	if w.paused.isOn() {
+		return w.paused.keep(roots, progress)
+	}
 	for range capturePasses {
 		batch, err := w.intake.Take(roots, pace, progress)
 		if err != nil || batch.IsEmpty() {
@@ -129,11 +134,17 @@ func (w *Writer) updateFolder(pace intake.Pace, progress brain.Progress) error {
 			break
 		}
 		for _, path := range changed {
-			force[path] = true
+			force[path] = !w.paused.isOn()
 		}
 		if err := w.capture(changed, pace, nil); err != nil {
 			return err
 		}
 	}
-	return w.notices.write(w.Reader, w.holds.secrets)
+	if w.paused.isOn() {
+		// The branch may have moved under the pause.
+		if err := w.paused.store(nil); err != nil {
+			return err
+		}
+	}
+	return w.notices.write(w.Reader, w.holds.secrets, w.paused.duty().PausedUntil)
 }

@@ -26,6 +26,8 @@ const (
 	FolderAway ProblemKind = "folder away"
 	Damaged    ProblemKind = "damaged"
 	DiskFull   ProblemKind = "disk full"
+	// Left is a brain that the owner has left, until init takes it up again.
+	Left ProblemKind = "left"
 	// BadState is a state folder, config or key that cannot be used.
 	BadState ProblemKind = "bad state"
 	// ServiceFault is a service that cannot start, or cannot be worked with.

@@ -79,3 +79,14 @@ func First(names []string, limit int) string {
 
 // Some lists a few of the names.
 func Some(names []string) string { return First(names, 3) }
+
+// Quote makes a path one word of a suggested command.
+func Quote(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	if strings.ContainsAny(path, " \t\n'\"\\$`!*?[]{}()<>|&;#~") {
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	return path
+}

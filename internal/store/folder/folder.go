@@ -217,6 +217,16 @@ func (f *Folder) WriteNotices(text []byte) error {
 	return disk.WriteCache(dir, noticesPath, text, 0o600)
 }
 
+// RemoveNotices removes .relic-sync/NOTICES.md.
+func (f *Folder) RemoveNotices() error {
+	dir, err := f.openDir()
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return errors.Join(disk.IgnoreMissing(dir.Remove(noticesPath)), dir.Sync(brain.OwnDir))
+}
+
 // Sync makes the user's own writes durable, in one batch. A file that has gone or cannot be synced is no error.
 func (f *Folder) Sync(changes []brain.Change) error {
 	v, err := f.open()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/validate"
 )
@@ -47,6 +48,18 @@ type Rejection struct {
 	Held bool `json:"held,omitempty"`
 	// Unmerged marks a write that its writer may build on, though the file never stayed so.
 	Unmerged bool `json:"unmerged,omitempty"`
+	// Accepts has the ids of earlier rejections that the owner has overruled. Such a record has nothing else, and is Held,
+	// so that no release lists it. Accepted is set on those rejections as they are read.
+	Accepts  []string `json:"accepts,omitempty"`
+	Accepted bool     `json:"-"`
+}
+
+// Acceptance returns the record, if one is needed, which says that the rejections with these ids are overruled.
+func Acceptance(ids []string) []Rejection {
+	if len(ids) == 0 {
+		return nil
+	}
+	return []Rejection{{Held: true, Accepts: ids}}
 }
 
 // NewRejection records a verdict on the write that made refused out of before.
@@ -99,8 +112,13 @@ func (h History) PutRejections(previous brain.ID, rejections []Rejection) (brain
 
 // Rejections yields the log that ends at tip (Position.Rejections), newest first.
 func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
+	return h.RejectionsAfter(tip, time.Time{})
+}
+
+// RejectionsAfter is Rejections, as far back as a time.
+func (h History) RejectionsAfter(tip brain.ID, since time.Time) iter.Seq2[Rejection, error] {
 	return func(yield func(Rejection, error) bool) {
-		for rejection, err := range h.records(tip, time.Time{}) {
+		for rejection, err := range h.records(tip, since) {
 			if !rejection.Held && !yield(rejection, err) {
 				return
 			}
@@ -111,6 +129,7 @@ func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
 // records is Rejections after a time, with those that are not listed.
 func (h History) records(tip brain.ID, since time.Time) iter.Seq2[Rejection, error] {
 	return func(yield func(Rejection, error) bool) {
+		accepted := map[string]bool{}
 		for commit, err := range h.Commits(tip) {
 			var rejections []Rejection
 			if err == nil {
@@ -121,6 +140,10 @@ func (h History) records(tip brain.ID, since time.Time) iter.Seq2[Rejection, err
 				return
 			}
 			for _, rejection := range slices.Backward(rejections) {
+				for _, id := range rejection.Accepts {
+					accepted[id] = true
+				}
+				rejection.Accepted = accepted[rejection.ID]
 				if !since.IsZero() && !rejection.Time.After(since) || !yield(rejection, nil) {
 					return
 				}
@@ -129,14 +152,14 @@ func (h History) records(tip brain.ID, since time.Time) iter.Seq2[Rejection, err
 	}
 }
 
-// RecentRejections returns up to limit of the newest rejections made after since.
+// RecentRejections returns up to limit of the newest rejections made after since, less the accepted ones.
 func (h History) RecentRejections(tip brain.ID, since time.Time, limit int) ([]Rejection, error) {
 	var recent []Rejection
 	for rejection, err := range h.records(tip, since) {
 		if err != nil || len(recent) == limit {
 			return recent, err
 		}
-		if !rejection.Held {
+		if !rejection.Held && !rejection.Accepted {
 			recent = append(recent, rejection)
 		}
 	}
@@ -217,4 +240,12 @@ func (r Rejection) Details() []string {
 		lines = append(lines, "Instead: "+r.Advice)
 	}
 	return lines
+}
+
+// OwnerAdvice names the command that does what a refused deletion could not. It is never for an agent to read.
+func (r Rejection) OwnerAdvice() []string {
+	if r.Refused.Exists() || !r.Result.Exists() || r.Unusable || r.Accepted || r.Path == brain.RulesPath {
+		return nil
+	}
+	return []string{"If you meant to delete it: relic-sync rm " + plain.Quote(r.Path)}
 }

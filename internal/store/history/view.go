@@ -2,6 +2,7 @@ package history
 
 import (
 	"errors"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -18,6 +19,10 @@ type View struct {
 	Rules *profile.Rules
 	// Current is the tree that the folder should hold: the branch's, with the held changes.
 	Current brain.ID
+	// PausedUntil is set during a pause. Head and the trees are then those of its newest version, so that the owner
+	// reads and changes the brain as it is in the folder. Stands is always the replica's own position.
+	PausedUntil *time.Time
+	Stands      Position
 }
 
 // OpenView needs neither the lock nor the brain folder.
@@ -49,8 +54,11 @@ func (v *View) read() (err error) {
 	if v.Rules, err = v.Repo.Rules(v.Tree); err != nil {
 		return err
 	}
-	v.Current, err = v.Repo.Wanted(v.Position)
-	return err
+	if v.Current, err = v.Repo.Wanted(v.Position); err != nil {
+		return err
+	}
+	v.Stands = v.Position
+	return v.readPause()
 }
 
 // Files is the Current tree.

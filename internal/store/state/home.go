@@ -60,8 +60,14 @@ func userDataDir() (string, error) {
 	return filepath.Join(home, ".local", "share"), err
 }
 
-// Brains lists the brains set up here. One whose config cannot be read is returned in broken, and hides no other.
+// Brains lists the brains set up here and not left. One whose config cannot be read is returned in broken, and hides no other.
 func (h Home) Brains() (stores []Store, broken error) {
+	stores, broken = h.All()
+	return slices.DeleteFunc(stores, Store.IsLeft), broken
+}
+
+// All is Brains with those that were left.
+func (h Home) All() (stores []Store, broken error) {
 	dir, err := h.System.OpenDir(filepath.Join(h.Path, brainsDir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -108,8 +114,9 @@ func (h Home) store(id string) Store {
 }
 
 // Find returns the state of the brain at the absolute path, which may have moved there or be gone from there.
+// It may have been left.
 func (h Home) Find(path string) (Store, error) {
-	stores, broken := h.Brains()
+	stores, broken := h.All()
 	marker, _ := folder.MarkerID(h.System, path)
 	for _, store := range stores {
 		if store.ID != marker {
@@ -143,7 +150,7 @@ func (h Home) MovedFrom(path string) (store Store, found bool) {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return Store{}, false
 	}
-	stores, _ := h.Brains()
+	stores, _ := h.All()
 	for _, store := range stores {
 		if config, err := store.Config(); err == nil && config.MovedFrom == path {
 			return store, true
@@ -160,6 +167,9 @@ func (h Home) FindOrCreate(path string) (Store, error) {
 			return store, store.SaveConfig(Config{Brain: path, Machine: hostName(), Notifications: true, Adopted: true})
 		}
 		return h.create(path)
+	}
+	if err == nil && store.IsLeft() {
+		err = h.CheckPlace(path) // Another brain may have been set up around it since.
 	}
 	return store, err
 }
@@ -182,19 +192,21 @@ func NotSetUp(path string) error {
 	return brain.NewProblem(brain.NotSetUp, path, path+" is not set up on this machine", "run: relic-sync init "+path)
 }
 
-// Enclosing returns the state of the brain that holds the absolute path.
-func (h Home) Enclosing(path string) (store Store, found bool) {
+// Enclosing returns the state of the brain that holds the absolute path: one that was left only if no other does.
+func (h Home) Enclosing(path string) (left Store, found bool) {
 	for _, start := range []string{path, disk.Resolve(path)} {
 		for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if _, err := folder.MarkerID(h.System, dir); err != nil {
 				continue
 			}
-			if store, err := h.Find(dir); err == nil {
+			if store, err := h.Find(dir); err == nil && !store.IsLeft() {
 				return store, true
+			} else if err == nil && !found {
+				left, found = store, true
 			}
 		}
 	}
-	return Store{}, false
+	return left, found
 }
 
 func (h Home) create(path string) (Store, error) {
@@ -242,7 +254,7 @@ func (h Home) CheckPlace(path string) error {
 		return brain.Refuse(path, fmt.Sprintf("the history (%s) must be kept apart from the brain (%s)", h.Path, path),
 			"set RELIC_SYNC_HOME to another folder")
 	}
-	if outer, found := h.Enclosing(filepath.Dir(path)); found {
+	if outer, found := h.Enclosing(filepath.Dir(path)); found && !outer.IsLeft() {
 		return refuse("is inside the brain " + outer.Brain + ", which already guards it")
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {

@@ -107,7 +107,7 @@ func (b Brain) openSource(p *Plan, in string) (*bundle.Source, error) {
 }
 
 func leaveOutForgotten(p *Plan, incoming *bundle.Import) error {
-	all, err := p.view.Repo.Compare(p.view.Head, brain.ID{})
+	all, err := p.view.Repo.Compare(p.view.Stands.Head, brain.ID{})
 	if err != nil {
 		return err
 	}

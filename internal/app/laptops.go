@@ -33,13 +33,13 @@ type KnownLaptop struct {
 func (b Brain) Laptops() ([]KnownLaptop, error) { return answer(b, knownLaptops) }
 
 func knownLaptops(view *history.View) ([]KnownLaptop, error) {
-	all, err := view.Repo.Compare(view.Head, brain.ID{})
+	all, err := view.Repo.Compare(view.Stands.Head, brain.ID{})
 	if err != nil {
 		return nil, err
 	}
 	this := KnownLaptop{
 		Machine: view.Config.Machine, Replica: view.Store.ID, IsThis: true,
-		LastSeen: time.Now().Truncate(time.Second), Version: version.String(), Received: view.Head,
+		LastSeen: time.Now().Truncate(time.Second), Version: version.String(), Received: view.Stands.Head,
 	}
 	laptops, listed := []KnownLaptop{this}, map[string]bool{"": true, this.Replica: true}
 	// changes has the time of each commit that is no merge.
@@ -65,7 +65,7 @@ func knownLaptops(view *history.View) ([]KnownLaptop, error) {
 	}
 	for i := range laptops {
 		laptop := &laptops[i]
-		lacking, err := view.Repo.Compare(view.Head, laptop.Received)
+		lacking, err := view.Repo.Compare(view.Stands.Head, laptop.Received)
 		if err != nil {
 			return nil, err
 		}

@@ -46,6 +46,7 @@ With --memories there are only those, each whole. A memory that was archived, mo
 	command.Flags().BoolVar(&query.OnlyMemories, "memories", false, "only what was learned and dropped")
 	command.Flags().IntVarP(&query.Limit, "limit", "n", 0, "only the newest `N` changes")
 	command.Flags().BoolVar(&query.Paused, "paused", false, "list the versions that were kept on this laptop during pauses")
+	command.MarkFlagsMutuallyExclusive("memories", "paused")
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }

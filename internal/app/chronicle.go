@@ -92,6 +92,11 @@ func (c *Chronicle) Head() (brain.ID, error) {
 		return brain.ID{}, history.Advise(err)
 	}
 	defer repo.Close()
+	if c.brain.pausedUntil() != nil {
+		if last, err := repo.Ref(history.PauseRef); err != nil || !last.IsZero() {
+			return last, history.Advise(err)
+		}
+	}
 	head, err := repo.Ref(gitstore.Branch)
 	return head, history.Advise(err)
 }

@@ -69,17 +69,22 @@ func (x *Index) Follow(view *history.View) error {
 		*x = Index{}
 		return err
 	}
-	if x.head = view.Head; x.unsaved >= worthSaving {
+	// The branch will never have a pause's versions.
+	if x.head = view.Head; x.unsaved >= worthSaving && view.PausedUntil == nil {
 		x.save(view.Store)
 	}
 	return nil
 }
 
-// lacks lists the commits to add, parents first. It empties an index of another history, as before a repair.
+// lacks lists the commits to add, parents first. An index of another history, as during a pause or before a repair,
+// gives way to the stored one, or is emptied.
 func (x *Index) lacks(view *history.View) ([]brain.ID, error) {
 	divergence, err := view.Repo.Compare(view.Head, x.head)
 	if !x.head.IsZero() && (err != nil || len(divergence.Theirs) > 0) {
-		*x = Index{}
+		other := x.head
+		if *x = loadIndex(view.Store); x.head == other {
+			*x = Index{}
+		}
 		return x.lacks(view)
 	}
 	return divergence.Ours, err
@@ -181,7 +186,10 @@ func (x *Index) Detailed(revisions iter.Seq2[Revision, error], path string, only
 }
 
 func (x *Index) fill(revision *Revision, path string) {
-	r := &x.records[x.at[revision.Commit]]
+	r := &Record{} // A version from a past pause has none.
+	if at, found := x.at[revision.Commit]; found {
+		r = &x.records[at]
+	}
 	isThere := func(fact Fact) bool { return brain.Within(fact.Path, path) }
 	revision.Learned, revision.Dropped, revision.Notable = chosen(r.Learned, isThere), chosen(r.Dropped, isThere), r.Notable
 	revision.Details = Details(*revision)

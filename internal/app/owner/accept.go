@@ -92,7 +92,7 @@ func acceptFile(view *history.View, amendment *amend.Amendment, rejections []his
 }
 
 // sum makes one write of several to a file. The guard put the file back after each, so one may lack the earlier ones'
-// changes, or have them all if its editor stayed open. Where they differ about a line, the later one wins.
+// changes, or have them all if its editor stayed open. Of two tries at the same lines, the later one wins.
 func sum(view *history.View, amendment *amend.Amendment, writes []amend.Write) (amend.Write, error) {
 	last := writes[len(writes)-1]
 	if len(writes) == 1 || !last.Written.Exists() || !last.Seen.Exists() {

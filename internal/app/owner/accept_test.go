@@ -53,3 +53,32 @@ func TestAcceptRefuses(t *testing.T) {
 		assert.Equal(t, []string{"other"}, amendment.Accepts)
 	}
 }
+
+func TestAcceptSeveralOfOneFile(t *testing.T) {
+	const path, before = "MEMORY.md", "- Likes tea\n- Has a dog\n- Rows on Sundays\n"
+	for name, c := range map[string]struct {
+		refused   []string
+		now, want string
+	}{
+		"each from the file as it was put back": {[]string{"- Has a dog\n- Rows on Sundays\n", "- Likes tea\n- Rows on Sundays\n"}, before, "- Rows on Sundays\n"},
+		"from an editor that stayed open":       {[]string{"- Has a dog\n- Rows on Sundays\n", "- Rows on Sundays\n"}, before + "- Later\n", "- Rows on Sundays\n- Later\n"},
+		"two tries at one line": {
+			[]string{"- Likes tea\n- Has a cat\n- Rows on Sundays\n", "- Likes tea\n- Keeps bees\n- Rows on Sundays\n"}, before, "- Likes tea\n- Keeps bees\n- Rows on Sundays\n",
+		},
+		"edited, then deleted": {[]string{"- Has a dog\n", ""}, before, ""},
+		"deleted, then edited": {[]string{"", "- Has a dog\n"}, before, "- Has a dog\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := ht.New(t, profile.Relic, ht.Files{"before": before, "first": c.refused[0], "second": c.refused[1]})
+			b.Write(ht.Files{path: c.now})
+			var rejections []history.Rejection
+			for _, refused := range c.refused {
+				rejections = append(rejections, history.Rejection{ID: refused, Path: path, Before: b.File(before), Refused: b.File(refused), Result: b.File(before)})
+			}
+			amendment, refusals, err := Accept(b.View, rejections)
+			assert.Empty(t, refusals)
+			assert.Equal(t, c.refused, amendment.Accepts)
+			assert.Equal(t, ht.Files{path: c.want}, apply(t, b, amendment, err))
+		})
+	}
+}

@@ -96,11 +96,36 @@ func (v *versions) keep(roots []string, progress brain.Progress) error {
 		return err
 	}
 	v.notebook.SetScanned(roots, problems)
+	unread, err := v.lastKnown(problems)
+	if err != nil {
+		return err
+	}
+	before := v.changes
 	v.changes = make(map[string]brain.Change, len(changes))
-	for _, change := range changes {
+	for _, change := range slices.Concat(unread, changes) {
 		v.changes[change.Path] = change
 	}
+	// What a power cut did to a file would otherwise pass for the owner's work.
+	if err := v.Folder.Sync(slices.DeleteFunc(changes, func(change brain.Change) bool { return before[change.Path] == change })); err != nil {
+		return err
+	}
 	return v.store(glimpsed)
+}
+
+// lastKnown returns the last version's changes to files that cannot be read now, which would else seem to be undone.
+func (v *versions) lastKnown(problems []brain.Problem) ([]brain.Change, error) {
+	problems = slices.DeleteFunc(slices.Clone(problems), func(problem brain.Problem) bool { return problem.Kind != brain.Inaccessible })
+	if len(problems) == 0 {
+		return nil, nil
+	}
+	_, last, err := v.last()
+	if err != nil {
+		return nil, err
+	}
+	changes, err := v.History.Unjudged(v.At, last)
+	return slices.DeleteFunc(changes, func(change brain.Change) bool {
+		return !slices.ContainsFunc(problems, func(p brain.Problem) bool { return p.Path == "." || brain.Within(change.Path, p.Path) })
+	}), err
 }
 
 // store commits the glimpsed versions, and then the files as they are, unless those are the last version already.

@@ -89,16 +89,19 @@ func (v *View) readPause() error {
 }
 
 // PausedChanges lists what resume would commit: each file as it was before the pause, and as it was last kept.
-func (v *View) PausedChanges() ([]brain.Change, error) {
-	wanted, err := v.Repo.Wanted(v.Stands)
+func (v *View) PausedChanges() ([]brain.Change, error) { return v.Repo.Unjudged(v.Stands, v.Current) }
+
+// Unjudged lists the files in which a pause's version differs from what is wanted, as changes to what the folder held.
+func (h History) Unjudged(at Position, version brain.ID) ([]brain.Change, error) {
+	wanted, err := h.Wanted(at)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := v.Repo.Diff(wanted, v.Current)
+	changes, err := h.Diff(wanted, version)
 	if err != nil {
 		return nil, err
 	}
-	return brain.ChangesOf(v.Repo.Tree(v.Stands.Folder), brain.EditsOf(changes))
+	return brain.ChangesOf(h.Tree(at.Folder), brain.EditsOf(changes))
 }
 
 // PausedVersions returns the newest version of each pause, newest first.

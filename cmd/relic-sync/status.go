@@ -175,11 +175,12 @@ func remoteLines(remotes []app.RemoteStatus, isPaused bool, now time.Time) []sta
 			synced = "last synced " + ago(*remote.LastSync, now)
 		}
 		line := statusLine{green, "in sync"}
-		if remote.Ahead > 0 {
+		switch {
+		case remote.Ahead > 0:
 			line = statusLine{yellow, plain.Count(remote.Ahead, "commit", "commits") + " to push"}
-		} else if isPaused {
+		case isPaused:
 			line = statusLine{yellow, "paused"}
-		} else if remote.Error != "" {
+		case remote.Error != "":
 			line = statusLine{yellow, "nothing to push"}
 		}
 		line.text = fmt.Sprintf("%s (%s): %s, %s", remote.Name, where, line.text, synced)

@@ -47,9 +47,13 @@ func (p *Plan) noteUnsent(view *history.View) error {
 	if err := status.addAhead(view); err != nil {
 		return err
 	}
+	cure := "relic-sync sync"
+	if view.PausedUntil != nil {
+		cure = "relic-sync resume, and then sync"
+	}
 	for _, remote := range status.Remotes {
 		if remote.Ahead > 0 {
-			p.note(Warning, fmt.Sprintf("%s not yet pushed to %s; to do that first: relic-sync sync", plain.Count(remote.Ahead, "commit is", "commits are"), remote.Name))
+			p.note(Warning, fmt.Sprintf("%s not yet pushed to %s; to do that first: %s", plain.Count(remote.Ahead, "commit is", "commits are"), remote.Name, cure))
 		}
 	}
 	p.list("These are held back because of a credential, so no remote has them as they are here:", slices.Sorted(maps.Keys(view.Held)))

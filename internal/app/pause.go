@@ -17,6 +17,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
 const (
@@ -39,7 +40,7 @@ func (b Brain) PlanPause(ctx context.Context, length time.Duration) (Plan, error
 		return Plan{}, misuse("a pause lasts from a second to 31 days; to stop for longer: relic-sync leave")
 	}
 	return b.saveAndPlan(ctx, func(p *Plan) error {
-		until := time.Now().Add(length)
+		until := state.PauseEnd(time.Now(), length)
 		p.Subject, p.Question = "Pause the guard until "+when.Format(until), "Pause it?"
 		if now := p.view.PausedUntil; now != nil && !now.Before(until) {
 			return owner.Nothing("it is paused until " + when.Format(*now) + " already. To end that sooner: relic-sync resume")
@@ -143,16 +144,17 @@ func (p *Plan) warnOfRemovals() error {
 			emptied[dir]++
 		}
 	}
-	if emptied["."] > 0 {
+	switch {
+	case emptied["."] > 0:
 		p.note(Warning, fmt.Sprintf("The whole brain has been emptied: this removes all of it, %s, on every laptop. "+
 			"If that is a mistake, answer no and run: relic-sync restore --at %s", plain.Count(removed, "file", "files"), p.view.Stands.Head.Short()))
-	} else if len(emptied) > 0 {
+	case len(emptied) > 0:
 		note := Note{Level: Warning, Text: fmt.Sprintf("This removes %s on every laptop, and leaves nothing of these folders:", plain.Count(removed, "file", "files"))}
 		for _, dir := range slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(emptied))), func(a, b string) int { return emptied[b] - emptied[a] }) {
 			note.Items = append(note.Items, fmt.Sprintf("%s/ (%s)", dir, plain.Count(emptied[dir], "file", "files")))
 		}
 		p.Notes = append(p.Notes, note)
-	} else if removed > 1 {
+	case removed > 1:
 		p.note(Remark, fmt.Sprintf("This removes %d files on every laptop.", removed))
 	}
 	return nil

@@ -127,6 +127,20 @@ func TestAPauseKeepsAVersionThatWasOnlyGlimpsed(t *testing.T) {
 	assert.Equal(t, []string{"second\n", "first\n"}, a.pausedVersions(skill))
 }
 
+func TestDeletionsInARowAreOneVersionOfAPause(t *testing.T) {
+	a := newLab(t).alone()
+	a.pause()
+	for _, name := range []string{skill, archive} {
+		a.remove(name)
+		a.notice(name)
+	}
+	assert.Equal(t, []string{""}, a.pausedVersions(archive))
+	a.wait(time.Minute)
+	a.remove(session)
+	a.notice(session)
+	assert.Equal(t, []string{"", testBrain()[session]}, a.pausedVersions(session))
+}
+
 func TestAPauseRunsOutAcrossARestart(t *testing.T) {
 	a := newLab(t).alone()
 	require.NoError(t, a.Pause(time.Hour, nil))

@@ -30,7 +30,7 @@ func (r *Replica) Pause(length time.Duration, progress brain.Progress) error {
 		}
 		// The time goes by the wall clock, which runs on while the laptop sleeps.
 		duty, now := w.paused.duty(), w.Now().Round(0)
-		if until := now.Add(length + time.Second - 1).Truncate(time.Second); until.After(duty.PausedUntil) {
+		if until := state.PauseEnd(now, length); until.After(duty.PausedUntil) {
 			duty.PausedUntil = until
 		}
 		duty.PausedSince = cmp.Or(duty.PausedSince, now)

@@ -30,6 +30,17 @@ type versions struct {
 	changes map[string]brain.Change
 	// subject, if set, describes the next version.
 	subject string
+	// removal is set if the last version only deleted files.
+	removal *removal
+}
+
+// removalGap is how soon further deletions join that version, so that one restore takes back all of an rm -r.
+const removalGap = 2 * time.Second
+
+// removal is when a version deleted files, and the commit and tree that it came after.
+type removal struct {
+	time         time.Time
+	parent, tree brain.ID
 }
 
 func (v *versions) duty() state.Duty { return *v.stored.Load() }
@@ -41,7 +52,7 @@ func (v *versions) load() error {
 	if err == nil {
 		v.stored.Store(&duty)
 	}
-	v.changes, v.subject = nil, ""
+	v.changes, v.subject, v.removal = nil, "", nil
 	return err
 }
 
@@ -170,7 +181,7 @@ func (v *versions) between(tree, files brain.ID, glimpsed map[string][][]byte) (
 		if isTemp := !before.Exists() && !now.Exists(); isTemp || len(locals) > 0 {
 			continue
 		}
-		stages := append(glimpsed[path], access.Read(now.ID))
+		stages := slices.Concat(glimpsed[path], [][]byte{access.Read(now.ID)})
 		for i, data := range glimpsed[path] {
 			if bytes.HasPrefix(stages[i+1], data) {
 				continue
@@ -190,6 +201,20 @@ func (v *versions) putVersion(parent, before, tree brain.ID) (brain.ID, error) {
 	if err != nil {
 		return brain.ID{}, err
 	}
+	switch last := v.removal; {
+	case v.subject != "" || slices.ContainsFunc(changes, func(change brain.Change) bool { return change.New.Exists() }):
+		v.removal = nil
+	case last != nil && v.Now().Sub(last.time) < removalGap:
+		last.time, parent = v.Now(), last.parent
+		if changes, err = v.History.Diff(last.tree, tree); err != nil {
+			return brain.ID{}, err
+		}
+	default:
+		v.removal = &removal{time: v.Now(), parent: parent}
+		if v.removal.tree, err = v.History.TreeOf(parent); err != nil {
+			return brain.ID{}, err
+		}
+	}
 	message := history.Message{Subject: v.subject, Machine: v.settings.Get().Machine, Rules: profile.RulesVersion}
 	if message.Subject == "" {
 		if message.Subject, message.Details, err = summarize(v.Reader, changes, nil); err != nil {
@@ -202,7 +227,7 @@ func (v *versions) putVersion(parent, before, tree brain.ID) (brain.ID, error) {
 
 // end moves the versions to the log of past pauses.
 func (v *versions) end() error {
-	v.changes = nil
+	v.changes, v.removal = nil, nil
 	last, err := v.History.Ref(history.PauseRef)
 	if err != nil || last.IsZero() {
 		return err

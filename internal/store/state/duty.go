@@ -22,6 +22,11 @@ type Duty struct {
 	Returning bool `json:"returning,omitempty"`
 }
 
+// PauseEnd is when a pause of this length runs out: at a whole second, so that it can be printed and typed.
+func PauseEnd(start time.Time, length time.Duration) time.Time {
+	return start.Add(length + time.Second - 1).Truncate(time.Second)
+}
+
 // HasPause reports whether there is a pause that the writer has not ended.
 func (d Duty) HasPause() bool { return !d.PausedUntil.IsZero() }
 

@@ -59,7 +59,7 @@ func (j *judge) findSeen(w write, s sight, folder origin.Folder) []byte {
 		})
 	}
 	switch rule := w.row.Rule; {
-	case isOld:
+	case isOld, slices.ContainsFunc(folder.Replaced, func(r origin.Replacement) bool { return r.IsRevived }):
 	case rule == profile.Archive || rule == profile.Sealed || rule == profile.Free || rule == profile.Version:
 		return nil
 	case written.Illegal:

@@ -58,6 +58,16 @@ func TestConsolidate(t *testing.T) {
 	}
 }
 
+func TestEntriesOfHighImportanceStay(t *testing.T) {
+	const important = "- Peanuts [Wren] | Importance: high\n- 花生 [银手] ｜ 重要度：高\n- Wasps | **Importance:** HIGH\n" +
+		"- A long one about penicillin [Wren] |\n  Importance: high\n- Latex\n  - Importance: critical\n"
+	const others = "- High tide [Wren] | Importance: low\n- Sample [Wren] | Importance: high/medium/low\n- 高山 [银手] | 重要度：中\n"
+	latest := numbered("- Event %d [Wren] | Importance: low\n", 1, LatestKept)
+	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": "## Events\n\n" + important + others + latest})
+	amendment, err := Consolidate(b.View, "MEMORY.md", nil, ht.Start)
+	assert.Equal(t, "## Events\n\n"+important+latest, apply(t, b, amendment, err)["MEMORY.md"])
+}
+
 func TestTheLatestEntriesAreTheLastLearned(t *testing.T) {
 	old := numbered("- Old %d\n", 1, 20)
 	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": "# Memory\n" + old, firstArchive: "taken\n"})

@@ -50,7 +50,7 @@ func (j *Judge) revived(write brain.Change) (versions []origin.Replacement, err 
 	}
 	for _, version := range forgotten {
 		if slices.ContainsFunc(version.Keys, func(key brain.ID) bool { return added[key] }) {
-			versions = append(versions, origin.Replacement{ID: version.ID, Removes: true, ByOwner: true})
+			versions = append(versions, origin.Replacement{ID: version.ID, Removes: true, ByOwner: true, IsRevived: true})
 		}
 	}
 	return versions, nil

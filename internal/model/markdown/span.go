@@ -52,9 +52,11 @@ func (l Line) saysSomething() bool {
 func (d *Document) ownEnd(start int) int {
 	first, end := d.Lines[start], start+1
 	switch {
-	case first.InCode || first.Kind == FrontMatter || first.Kind == TableRow:
+	case first.InCode || first.Kind == FrontMatter || first.Kind == TableRow || first.Kind == Heading:
 		return end
-	case first.Kind == Heading || first.Kind == Comment:
+	case first.Kind == Paragraph && end < len(d.Lines) && underlineLevel(d.Lines[end].Key) == 1:
+		return end + 1
+	case first.Kind == Comment:
 		return d.BlockEnd(start)
 	case InProtocolForm(d.Lines[start:]):
 		return start + len(OwnLines(d.Lines[start:]))

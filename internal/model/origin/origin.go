@@ -67,6 +67,8 @@ type Replacement struct {
 	Removes bool `json:"removes,omitempty"`
 	Deletes bool `json:"deletes,omitempty"`
 	ByOwner bool `json:"by_owner,omitempty"`
+	// IsRevived is set if the write in hand has something of it that the owner had forgotten.
+	IsRevived bool `json:"-"`
 }
 
 // Write is a text that was written over Held.

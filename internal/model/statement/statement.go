@@ -3,6 +3,7 @@ package statement
 
 import (
 	"bytes"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -94,6 +95,11 @@ func Removed(row profile.Row, name string, old, next []byte) (keys []string) {
 
 // Added returns the keys of what the new lines of next say. It is quick on a long file, since it reads them out of context.
 func Added(row profile.Row, name string, old, next []byte) map[string]bool {
+	if brain.IsJSON(name) {
+		added, had := Read(row, name, next).Keys(), Read(row, name, old).Keys()
+		maps.DeleteFunc(added, func(key string, _ bool) bool { return had[key] })
+		return added
+	}
 	added := markdown.Document{Lines: markdown.Missing(markdown.LinesOf(old), markdown.LinesOf(next))}
 	return read(row, name, added.Bytes(), hermes.IsStore(row.Store, next)).Keys()
 }

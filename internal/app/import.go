@@ -42,10 +42,14 @@ type Import struct {
 // PlanImport unites another copy of a brain with this one.
 func (b Brain) PlanImport(ctx context.Context, request Import) (Plan, error) {
 	return b.saveAndPlan(ctx, func(p *Plan) error {
+		forgettings, err := p.view.Forgettings()
+		if err != nil {
+			return err
+		}
 		source, err := b.openSource(p, request.In)
 		var incoming *bundle.Import
 		if err == nil {
-			incoming, err = bundle.NewImport(source, p.view.Files(), p.view.Repo, p.view.Rules)
+			incoming, err = bundle.NewImport(source, p.view.Files(), p.view.Repo, p.view.Rules, forgettings...)
 		}
 		if err != nil {
 			return fmt.Errorf("nothing was imported from %s: %w", request.In, err)
@@ -57,9 +61,6 @@ func (b Brain) PlanImport(ctx context.Context, request Import) (Plan, error) {
 		if !earlier.IsZero() && !request.Again {
 			p.Tallies, err = incoming.Tallies(nil)
 			return cmp.Or[error](err, owner.Nothing("commit "+earlier.Short()+" imported this already. To unite it afresh, add --again."))
-		}
-		if err := leaveOutForgotten(p, incoming); err != nil {
-			return err
 		}
 		edits, err := unite(p, incoming, request.Soul)
 		if err != nil {
@@ -106,20 +107,6 @@ func (b Brain) openSource(p *Plan, in string) (*bundle.Source, error) {
 	}
 }
 
-func leaveOutForgotten(p *Plan, incoming *bundle.Import) error {
-	all, err := p.view.Repo.Compare(p.view.Stands.Head, brain.ID{})
-	if err != nil {
-		return err
-	}
-	forgettings, err := p.view.Repo.Forgettings(all.Ours)
-	if err != nil {
-		return err
-	}
-	paths, err := incoming.LeaveOut(forgettings)
-	p.list("What you had the brain forget is left out of:", paths)
-	return err
-}
-
 // unite returns the import's edits to the brain, and sums them up in the plan.
 func unite(p *Plan, incoming *bundle.Import, soul Side) (brain.Edits, error) {
 	differences, err := incoming.Differences()
@@ -136,6 +123,7 @@ func unite(p *Plan, incoming *bundle.Import, soul Side) (brain.Edits, error) {
 	changed, copies := incoming.Notable(edits)
 	p.list("Files of yours that change:", changed)
 	p.list("Versions kept as copies:", copies)
+	p.list("What you had the brain forget is left out of:", incoming.Forgotten)
 	if incoming.Converted {
 		p.note(Remark, "Converted from soul/1; the originals go to ARCHIVE/raw/.")
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/require"
@@ -329,8 +330,19 @@ func (s *simulation) overrule(p *laptop) {
 		delete(s.owed, mark)
 		s.removed[mark] = name
 		s.story[len(s.story)-1] += " removing " + mark
+		if forgetting := p.planForget(mark, name); i%2 == 0 && takesOut(forgetting, slices.Delete(slices.Clone(lines), i, i+1)) {
+			s.story[len(s.story)-1] += ", for good"
+			require.NoError(s.t, p.Amend(forgetting, nil))
+			return
+		}
 		require.NoError(s.t, p.ownerWrites(name, strings.Join(slices.Delete(lines, i, i+1), "")))
 	}
+}
+
+// takesOut reports whether the forgetting leaves the marks of these lines, and no other.
+func takesOut(forgetting amend.Amendment, left []string) bool {
+	return len(forgetting.Contents) == 1 &&
+		slices.Equal(markPattern.FindAllString(string(forgetting.Contents[0]), -1), markPattern.FindAllString(strings.Join(left, ""), -1))
 }
 
 func (s *simulation) commitByHand(*laptop) {

@@ -101,15 +101,15 @@ func textOf(value *jsondoc.Value) string {
 }
 
 // toRelic converts the bundle for the brain local. Every original is archived, so nothing hangs on the conversion.
-func (b *soulBundle) toRelic(source *Source, local brain.Tree, work *Workspace) (brain.MapTree, error) {
+func (b *soulBundle) toRelic(source brain.MapTree, digest string, local brain.Tree, work *Workspace) (brain.MapTree, error) {
 	files := brain.MapTree{soulFile: work.put([]byte(b.soulText()))}
-	originals := path.Join(brain.ArchiveDir, "raw", "soul-"+source.Digest()[:7])
-	for name, file := range source.Files {
+	originals := path.Join(brain.ArchiveDir, "raw", "soul-"+digest[:7])
+	for name, file := range source {
 		files[path.Join(originals, name)] = file
 	}
-	for _, name := range sortedPaths(source.Files) {
+	for _, name := range sortedPaths(source) {
 		if target := b.relicPath(name); target != "" && !files[target].Exists() {
-			files[target] = source.Files[name]
+			files[target] = source[name]
 		}
 	}
 	memory, err := b.memoryText(local, work)

@@ -17,6 +17,8 @@ import (
 type Import struct {
 	// Converted is set if a soul/1 bundle became Relic files.
 	Converted bool
+	// Forgotten names the source's files from which something was left out, since the owner has had it forgotten.
+	Forgotten []string
 
 	rules           *profile.Rules
 	blobs           *Workspace
@@ -25,8 +27,8 @@ type Import struct {
 	facts int
 }
 
-// NewImport checks and, if need be, converts source for the brain in tree.
-func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profile.Rules) (*Import, error) {
+// NewImport checks and, if need be, converts source for the brain in tree, whose history has the forgettings.
+func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profile.Rules, forgettings ...statement.Forgetting) (*Import, error) {
 	local, err := Select(tree, rules, Full)
 	if err != nil {
 		return nil, err
@@ -35,10 +37,13 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 	if err := im.judgeIncoming(); err != nil {
 		return nil, err
 	}
+	if err := im.leaveOut(forgettings); err != nil {
+		return nil, err
+	}
 	if !isSoul(source.Files) {
 		return im, nil
 	}
-	soul, err := readSoul(source.Files, im.blobs)
+	soul, err := readSoul(im.incoming, im.blobs)
 	switch {
 	case err != nil:
 		return nil, err
@@ -49,22 +54,8 @@ func NewImport(source *Source, tree brain.Tree, blobs brain.Blobs, rules *profil
 			"to sync the bundle on its own, run `relic-sync init` in its folder")
 	}
 	im.Converted, im.facts = true, len(soul.facts)
-	im.incoming, err = soul.toRelic(source, local, im.blobs)
+	im.incoming, err = soul.toRelic(im.incoming, source.Digest(), local, im.blobs)
 	return im, err
-}
-
-// LeaveOut takes what the owner has had the brain forget out of the import, and returns the files that had some.
-func (im *Import) LeaveOut(forgettings []statement.Forgetting) (paths []string, err error) {
-	access := brain.Access{Blobs: im.blobs}
-	forgotten := statement.NewForgotten(&access, im.rules, im.local, forgettings)
-	for _, name := range sortedPaths(im.incoming) {
-		if cleared := forgotten.Clear(name, im.incoming[name]); cleared != im.incoming[name] {
-			if im.incoming[name], paths = cleared, append(paths, name); !cleared.Exists() {
-				delete(im.incoming, name)
-			}
-		}
-	}
-	return paths, access.Err
 }
 
 // Differences lists the core fields that the brain (ours) and the import (theirs) fill differently.

@@ -27,3 +27,12 @@ func (h History) Forgettings(commits []brain.ID) (forgettings []statement.Forget
 	}
 	return forgettings, nil
 }
+
+// Forgettings returns all that the branch has.
+func (v *View) Forgettings() ([]statement.Forgetting, error) {
+	all, err := v.Repo.Compare(v.Stands.Head, brain.ID{})
+	if err != nil {
+		return nil, err
+	}
+	return v.Repo.Forgettings(all.Ours)
+}

@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
@@ -51,8 +50,8 @@ func (c *Chronicle) page(query diary.Query, before string) (revisions []diary.Re
 	if err := query.Before.UnmarshalText([]byte(before)); err != nil {
 		return nil, false, misuse("%q is not the whole id of a change", before)
 	}
-	err = c.read(func(view *history.View) (err error) {
-		revisions, more, err = c.index.Timeline(view, query)
+	err = c.read(func(view *history.View, index *diary.Index) (err error) {
+		revisions, more, err = index.Timeline(view, query)
 		return err
 	})
 	return revisions, more, err
@@ -60,8 +59,8 @@ func (c *Chronicle) page(query diary.Query, before string) (revisions []diary.Re
 
 // Sources lists, sorted, the hosts and the laptops by which the timeline can be filtered.
 func (c *Chronicle) Sources() (hosts, machines []string, err error) {
-	err = c.read(func(*history.View) error {
-		hosts, machines = c.index.Sources()
+	err = c.read(func(_ *history.View, index *diary.Index) error {
+		hosts, machines = index.Sources()
 		return nil
 	})
 	return hosts, machines, err
@@ -69,8 +68,8 @@ func (c *Chronicle) Sources() (hosts, machines []string, err error) {
 
 // Activity returns the last days, today included, oldest first.
 func (c *Chronicle) Activity(days int) (activity []Day, err error) {
-	err = c.read(func(*history.View) error {
-		activity = c.index.Activity(days, time.Now())
+	err = c.read(func(_ *history.View, index *diary.Index) error {
+		activity = index.Activity(days, time.Now())
 		return nil
 	})
 	return activity, err
@@ -78,27 +77,16 @@ func (c *Chronicle) Activity(days int) (activity []Day, err error) {
 
 // Deleted lists the files that were deleted, and not moved or brought back, newest first.
 func (c *Chronicle) Deleted() (files []DeletedFile, err error) {
-	err = c.read(func(view *history.View) (err error) {
-		files, err = c.index.Deleted(view)
+	err = c.read(func(view *history.View, index *diary.Index) (err error) {
+		files, err = index.Deleted(view)
 		return err
 	})
 	return files, err
 }
 
-// Head returns the newest commit. It reads no history, and waits for no other question.
+// Head returns the newest commit, or during a pause its newest version. It waits for no other question.
 func (c *Chronicle) Head() (brain.ID, error) {
-	repo, err := history.Open(c.brain.store)
-	if err != nil {
-		return brain.ID{}, history.Advise(err)
-	}
-	defer repo.Close()
-	if c.brain.pausedUntil() != nil {
-		if last, err := repo.Ref(history.PauseRef); err != nil || !last.IsZero() {
-			return last, history.Advise(err)
-		}
-	}
-	head, err := repo.Ref(gitstore.Branch)
-	return head, history.Advise(err)
+	return answer(c.brain, func(view *history.View) (brain.ID, error) { return view.Head, nil })
 }
 
 // Close frees what the chronicle holds in memory.
@@ -109,13 +97,14 @@ func (c *Chronicle) Close() {
 }
 
 // read opens the history under the lock, so that the index never meets a head older than its own.
-func (c *Chronicle) read(use func(*history.View) error) error {
+func (c *Chronicle) read(use func(*history.View, *diary.Index) error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.brain.read(func(view *history.View) error {
-		if err := c.index.Follow(view); err != nil {
+		index, err := c.index.Follow(view)
+		if err != nil {
 			return err
 		}
-		return use(view)
+		return use(view, index)
 	})
 }

@@ -35,8 +35,8 @@ func (b Brain) Log(query LogQuery, each func(diary.Revision) error) error {
 			revisions = diary.PausedLog(view, filter)
 		}
 		if query.WithDetails || query.OnlyMemories {
-			var index diary.Index
-			if err := index.Follow(view); err != nil {
+			index, err := new(diary.Index).Follow(view)
+			if err != nil {
 				return err
 			}
 			revisions = index.Detailed(revisions, filter.Path, query.OnlyMemories)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
@@ -33,7 +34,7 @@ type KnownLaptop struct {
 func (b Brain) Laptops() ([]KnownLaptop, error) { return answer(b, knownLaptops) }
 
 func knownLaptops(view *history.View) ([]KnownLaptop, error) {
-	all, err := view.Repo.Compare(view.Stands.Head, brain.ID{})
+	outline, err := diary.ReadOutline(view, view.Stands.Head)
 	if err != nil {
 		return nil, err
 	}
@@ -41,42 +42,31 @@ func knownLaptops(view *history.View) ([]KnownLaptop, error) {
 		Machine: view.Config.Machine, Replica: view.Store.ID, IsThis: true,
 		LastSeen: time.Now().Truncate(time.Second), Version: version.String(), Received: view.Stands.Head,
 	}
+	newest := slices.MaxFunc(outline, func(a, b diary.Link) int { return cmp.Compare(a.Seconds, b.Seconds) }).Time()
+	this.ReceivedUpTo = newest
 	laptops, listed := []KnownLaptop{this}, map[string]bool{"": true, this.Replica: true}
-	// changes has the time of each commit that is no merge.
-	changes := map[brain.ID]time.Time{}
-	var newest time.Time
-	for _, id := range slices.Backward(all.Ours) {
-		commit, err := view.Repo.ReadCommit(id)
+	for at, last := range slices.Backward(outline) {
+		if listed[last.Replica] {
+			continue
+		}
+		listed[last.Replica] = true
+		commit, err := view.Repo.ReadCommit(last.Commit)
 		if err != nil {
 			return nil, err
 		}
-		if len(commit.Parents) < 2 {
-			changes[id] = commit.Time
+		m := history.ParseMessage(commit.Message)
+		laptop := KnownLaptop{
+			Machine: plain.Line(m.Machine), Replica: plain.Line(m.Replica), LastSeen: commit.Time, Version: plain.Line(m.Version),
+			Received: commit.ID, ReceivedUpTo: newest,
 		}
-		if commit.Time.After(newest) {
-			newest = commit.Time
-		}
-		if m := history.ParseMessage(commit.Message); !listed[m.Replica] {
-			listed[m.Replica] = true
-			laptops = append(laptops, KnownLaptop{
-				Machine: plain.Line(m.Machine), Replica: plain.Line(m.Replica), LastSeen: commit.Time, Version: plain.Line(m.Version), Received: id,
-			})
-		}
-	}
-	for i := range laptops {
-		laptop := &laptops[i]
-		lacking, err := view.Repo.Compare(view.Stands.Head, laptop.Received)
-		if err != nil {
-			return nil, err
-		}
-		laptop.ReceivedUpTo = newest
-		for _, id := range lacking.Ours {
-			if made, isChange := changes[id]; isChange {
-				if laptop.Behind++; made.Before(laptop.ReceivedUpTo) {
-					laptop.ReceivedUpTo = made
+		for i, received := range outline.Reached(at) {
+			if isChange := len(outline[i].Parents) < 2; isChange && !received {
+				if laptop.Behind++; outline[i].Time().Before(laptop.ReceivedUpTo) {
+					laptop.ReceivedUpTo = outline[i].Time()
 				}
 			}
 		}
+		laptops = append(laptops, laptop)
 	}
 	slices.SortStableFunc(laptops[1:], func(a, b KnownLaptop) int {
 		return cmp.Or(b.LastSeen.Compare(a.LastSeen), cmp.Compare(a.Machine, b.Machine))

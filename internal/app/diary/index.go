@@ -3,21 +3,22 @@ package diary
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"runtime"
 	"slices"
-	"time"
 
+	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
+	"golang.org/x/sync/errgroup"
 )
 
-// Record is what the Index keeps of a commit.
-type Record struct {
-	Commit  brain.ID
-	Parents []brain.ID
-	Seconds int64
-	// Machine, Summary and ByOwner are as in a Revision, and Replica is the laptop's state id.
-	Machine, Replica, Summary string
-	ByOwner, Notable          bool
+// record is what the Index keeps of a commit. The fields that start with a capital are stored.
+type record struct {
+	link Link
+	// Machine, Summary, ByOwner and Notable are as in a Revision.
+	Machine, Summary string
+	ByOwner, Notable bool
 	// Paths has the rules too. Deleted are those that were neither moved nor scratch.
 	Paths, Deleted   []string
 	Learned, Dropped []Fact
@@ -25,25 +26,24 @@ type Record struct {
 	Rank int64
 }
 
-// Time is the commit's.
-func (r *Record) Time() time.Time { return time.Unix(r.Seconds, 0).UTC() }
-
-func (r *Record) changes(path string) bool {
+func (r *record) changes(path string) bool {
 	return slices.ContainsFunc(r.Paths, func(changed string) bool { return brain.Within(changed, path) })
 }
 
 // Index knows what each commit of a history changed, learned and dropped. Whether a memory is new depends on all that
 // came before, so a long history's index is kept in the state folder. The zero Index is empty. It is for one goroutine.
 type Index struct {
-	head brain.ID
-	// records has parents before their children.
-	records []Record
+	outline Outline
+	// records runs parallel to the outline.
+	records []record
 	known   knowledge
 	// at finds a commit in records, and order lists them newest first.
 	at    map[brain.ID]int
-	order []*Record
+	order []*record
 	// unsaved estimates the work that the stored index lacks, in bytes of text.
 	unsaved int
+	// paused is a copy that has the versions of a pause too. They never join the branch, so it is never stored.
+	paused *Index
 }
 
 const (
@@ -53,101 +53,131 @@ const (
 	worthSaving = 100 * commitWork
 )
 
-// Follow brings the index to the view's head.
-func (x *Index) Follow(view *history.View) error {
-	if x.head == view.Head {
-		return nil
-	}
-	if x.head.IsZero() {
-		*x = loadIndex(view.Store)
-	}
-	ids, err := x.lacks(view)
-	if err == nil {
-		err = x.add(view, ids)
+// Follow brings the index up to the branch, and returns the index of the view's head: itself, except during a pause.
+func (x *Index) Follow(view *history.View) (*Index, error) {
+	current, err := x, x.followBranch(view)
+	if err == nil && view.Head != view.Stands.Head {
+		err = x.followPause(view)
+		current = x.paused
 	}
 	if err != nil {
 		*x = Index{}
-		return err
 	}
-	// The branch will never have a pause's versions.
-	if x.head = view.Head; x.unsaved >= worthSaving && view.PausedUntil == nil {
-		x.save(view.Store)
-	}
-	return nil
+	return current, err
 }
 
-// lacks lists the commits to add, parents first. An index of another history, as during a pause or before a repair,
-// gives way to the stored one, or is emptied.
-func (x *Index) lacks(view *history.View) ([]brain.ID, error) {
-	divergence, err := view.Repo.Compare(view.Head, x.head)
-	if !x.head.IsZero() && (err != nil || len(divergence.Theirs) > 0) {
-		other := x.head
-		if *x = loadIndex(view.Store); x.head == other {
-			*x = Index{}
-		}
-		return x.lacks(view)
+func (x *Index) followBranch(view *history.View) error {
+	if x.outline.head() == view.Stands.Head {
+		return nil
 	}
-	return divergence.Ours, err
+	if x.paused = nil; len(x.outline) == 0 {
+		*x = loadIndex(view.Store)
+	}
+	ids, err := x.outline.lacks(view.Repo, view.Stands.Head)
+	if len(x.outline) == 0 {
+		*x = Index{at: map[brain.ID]int{}}
+	}
+	if err == nil {
+		err = x.add(view, ids)
+	}
+	if err == nil && x.unsaved >= worthSaving {
+		x.save(view.Store)
+	}
+	return err
+}
+
+func (x *Index) followPause(view *history.View) error {
+	if x.paused != nil {
+		if divergence, err := view.Repo.Compare(view.Head, x.paused.outline.head()); err == nil && len(divergence.Theirs) == 0 {
+			return x.paused.add(view, divergence.Ours)
+		}
+	}
+	divergence, err := view.Repo.Compare(view.Head, x.outline.head())
+	if err != nil {
+		return err
+	}
+	x.paused = &Index{outline: slices.Clone(x.outline), records: slices.Clone(x.records), known: x.known.clone(), at: maps.Clone(x.at)}
+	for i, r := range x.records {
+		x.paused.records[i].Dropped = slices.Clone(r.Dropped) // They are marked when they come back.
+	}
+	return x.paused.add(view, divergence.Ours)
+}
+
+// pending is a commit that has been read, and is not yet in the index.
+type pending struct {
+	commit gitstore.Commit
+	record record
+	shift  *shift
+}
+
+// readPending reads the commits on all cores, each of which takes one stretch of them.
+func readPending(view *history.View, ids []brain.ID) ([]pending, error) {
+	const shortestStretch = 64
+	all, stretch := make([]pending, len(ids)), max(shortestStretch, 1+len(ids)/runtime.GOMAXPROCS(0))
+	var group errgroup.Group
+	for start := 0; start < len(ids); start += stretch {
+		group.Go(func() (err error) {
+			versions := newVersions(view.Repo)
+			// Old versions are stored as changes to newer ones, so they are quickest to read newest first.
+			for i := min(start+stretch, len(ids)) - 1; i >= start && err == nil; i-- {
+				all[i], err = readOne(view, ids[i], versions)
+			}
+			return err
+		})
+	}
+	return all, group.Wait()
+}
+
+func readOne(view *history.View, id brain.ID, versions *versions) (p pending, err error) {
+	if p.commit, err = view.Repo.ReadCommit(id); err != nil {
+		return p, err
+	}
+	revision, err := Describe(view, p.commit, "")
+	if err != nil {
+		return p, err
+	}
+	if p.shift, err = versions.shiftOf(revision, p.commit.Tree); err == nil {
+		p.record = recordOf(revision, p.shift)
+	}
+	return p, err
 }
 
 func (x *Index) add(view *history.View, ids []brain.ID) error {
-	type pending struct {
-		Record
-		*shift
-	}
-	all, versions := make([]pending, len(ids)), newVersions(view.Repo)
-	// Old versions are stored as changes to newer ones, so they are quickest to read newest first.
-	for i, id := range slices.Backward(ids) {
-		commit, err := view.Repo.ReadCommit(id)
-		if err != nil {
-			return err
-		}
-		revision, err := Describe(view, commit, "")
-		if err != nil {
-			return err
-		}
-		if all[i].shift, err = versions.shiftOf(revision, commit.Tree); err != nil {
-			return err
-		}
-		all[i].Record = recordOf(revision, all[i].shift)
-	}
-	if x.at == nil {
-		x.at = make(map[brain.ID]int, len(x.records)+len(ids))
-		for i := range x.records {
-			x.at[x.records[i].Commit] = i
-		}
+	all, err := readPending(view, ids)
+	if err != nil {
+		return err
 	}
 	ranks := make(map[brain.ID]int64, len(ids))
-	for i := range all {
-		r := &all[i].Record
-		for _, parent := range r.Parents {
+	for i, p := range all {
+		r := &all[i].record
+		for _, parent := range p.commit.Parents {
 			if at, found := x.at[parent]; found {
 				ranks[parent] = x.records[at].Rank
 			}
 			r.Rank = max(r.Rank, ranks[parent])
 		}
-		ranks[r.Commit] = r.Rank
+		ranks[p.commit.ID] = r.Rank
 	}
-	slices.SortStableFunc(all, func(a, b pending) int { return cmp.Compare(a.Rank, b.Rank) })
+	slices.SortStableFunc(all, func(a, b pending) int { return cmp.Compare(a.record.Rank, b.record.Rank) })
+	x.order = nil
+	versions := newVersions(view.Repo)
 	for _, p := range all {
-		x.at[p.Commit] = len(x.records)
-		if err := x.learn(p.Record, p.shift, versions); err != nil {
+		x.outline.add(p.commit, x.at)
+		p.record.link = x.outline[len(x.outline)-1]
+		if err := x.learn(p.record, p.shift, versions); err != nil {
 			return err
 		}
+		x.unsaved += commitWork + p.shift.parsed
 	}
-	x.order, x.unsaved = nil, x.unsaved+versions.parsed+len(ids)*commitWork
 	return nil
 }
 
-func recordOf(revision Revision, s *shift) Record {
-	r := Record{
-		Commit: revision.Commit, Parents: revision.Parents, Seconds: revision.Time.Unix(), Rank: revision.Time.Unix(),
-		Machine: revision.Machine, Replica: revision.Message.Replica, Summary: revision.Summary, ByOwner: revision.ByOwner,
-	}
+func recordOf(revision Revision, s *shift) record {
+	r := record{Machine: revision.Machine, Summary: revision.Summary, ByOwner: revision.ByOwner, Rank: revision.Time.Unix()}
 	arrived, scratch := map[brain.ID]bool{}, history.Set(revision.Message.Scratch)
 	for _, change := range revision.Changes {
 		r.Paths = append(r.Paths, change.Path)
-		r.Notable = r.Notable || len(r.Parents) > 0 && isNotable(s.rules, change.Path)
+		r.Notable = r.Notable || len(revision.Parents) > 0 && isNotable(s.rules, change.Path)
 		if !change.Old.Exists() {
 			arrived[change.New.ID] = true
 		}
@@ -161,14 +191,14 @@ func recordOf(revision Revision, s *shift) Record {
 }
 
 // newestFirst leaves out the merges that only unite two laptops' changes.
-func (x *Index) newestFirst() []*Record {
+func (x *Index) newestFirst() []*record {
 	if x.order == nil {
 		for i := len(x.records) - 1; i >= 0; i-- {
 			if len(x.records[i].Paths) > 0 {
 				x.order = append(x.order, &x.records[i])
 			}
 		}
-		slices.SortStableFunc(x.order, func(a, b *Record) int { return cmp.Compare(b.Rank, a.Rank) })
+		slices.SortStableFunc(x.order, func(a, b *record) int { return cmp.Compare(b.Rank, a.Rank) })
 	}
 	return x.order
 }
@@ -186,9 +216,9 @@ func (x *Index) Detailed(revisions iter.Seq2[Revision, error], path string, only
 }
 
 func (x *Index) fill(revision *Revision, path string) {
-	r := &Record{} // A version from a past pause has none.
+	var r record // The versions of a pause that has ended have none: its net change is on the branch.
 	if at, found := x.at[revision.Commit]; found {
-		r = &x.records[at]
+		r = x.records[at]
 	}
 	isThere := func(fact Fact) bool { return brain.Within(fact.Path, path) }
 	revision.Learned, revision.Dropped, revision.Notable = chosen(r.Learned, isThere), chosen(r.Dropped, isThere), r.Notable

@@ -6,7 +6,6 @@ import (
 	"encoding/gob"
 	"hash/crc32"
 
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -14,36 +13,49 @@ import (
 const indexName = "diary.cache"
 
 // indexHeader ties the file to the program that wrote it, since another may read memories or mask credentials otherwise.
-func indexHeader() []byte { return []byte("diary 1 " + version.String() + "\n") }
+func indexHeader() []byte { return []byte("diary 2 " + version.String() + "\n") }
 
-// storedIndex follows the header, and a checksum follows it.
+// storedIndex is the second of two values, so that the first, the Outline, can be decoded alone. A checksum ends the file.
 type storedIndex struct {
-	Head    brain.ID
-	Records []Record
+	Records []record
 	Known   knowledge
 }
 
-// loadIndex returns an empty index if there is none that is whole.
-func loadIndex(store state.Store) Index {
+// loadOutline returns nothing if there is no stored index that is whole.
+func loadOutline(store state.Store) (outline Outline, rest *gob.Decoder) {
 	if store.Path == "" {
-		return Index{}
+		return nil, nil
 	}
 	data, _ := store.Read(indexName) // It can be rebuilt.
 	data, isOurs := bytes.CutPrefix(data, indexHeader())
 	end := len(data) - crc32.Size
+	if !isOurs || end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		return nil, nil
+	}
+	if rest = gob.NewDecoder(bytes.NewReader(data[:end])); rest.Decode(&outline) != nil {
+		return nil, nil
+	}
+	return outline, rest
+}
+
+func loadIndex(store state.Store) Index {
+	outline, rest := loadOutline(store)
 	var stored storedIndex
-	if !isOurs || end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) ||
-		gob.NewDecoder(bytes.NewReader(data[:end])).Decode(&stored) != nil {
+	if rest == nil || rest.Decode(&stored) != nil || len(stored.Records) != len(outline) {
 		return Index{}
 	}
-	return Index{head: stored.Head, records: stored.Records, known: stored.Known}
+	for i, link := range outline {
+		stored.Records[i].link = link
+	}
+	return Index{outline: outline, records: stored.Records, known: stored.Known, at: outline.places()}
 }
 
 // save replaces the file at once, so that of two processes one wins whole. If it fails, the next reader is only slower.
 func (x *Index) save(store state.Store) {
 	x.known.sort()
 	var data bytes.Buffer
-	if x.unsaved = 0; store.Path != "" && gob.NewEncoder(&data).Encode(storedIndex{x.head, x.records, x.known}) == nil {
+	encoder := gob.NewEncoder(&data)
+	if x.unsaved = 0; store.Path != "" && encoder.Encode(x.outline) == nil && encoder.Encode(storedIndex{x.records, x.known}) == nil {
 		_ = store.Write(indexName, binary.BigEndian.AppendUint32(append(indexHeader(), data.Bytes()...), crc32.ChecksumIEEE(data.Bytes())))
 	}
 }

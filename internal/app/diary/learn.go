@@ -2,6 +2,7 @@ package diary
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -60,6 +61,10 @@ func (k *knowledge) add(a arrival) {
 
 // sort moves what is recent into Places.
 func (k *knowledge) sort() {
+	if len(k.recent) == 0 {
+		return
+	}
+	k.Places = slices.Clip(k.Places) // A clone may share them.
 	for d, paths := range k.recent {
 		for _, path := range paths {
 			k.Places = append(k.Places, place{d, path})
@@ -69,13 +74,18 @@ func (k *knowledge) sort() {
 	slices.SortFunc(k.Places, func(a, b place) int { return cmp.Compare(a.Digest, b.Digest) })
 }
 
+func (k *knowledge) clone() knowledge {
+	k.sort()
+	return knowledge{Places: k.Places, Paths: slices.Clip(k.Paths), Gone: maps.Clone(k.Gone)}
+}
+
 // isNew reports whether the brain never had the memory, whole or in parts.
 func (k *knowledge) isNew(m memory) bool {
 	return len(k.placesOf(m.digest())) == 0 && slices.ContainsFunc(m.parts, func(p part) bool { return len(k.placesOf(digestOf(p))) == 0 })
 }
 
 // learn appends a record, with what its shift learned and dropped.
-func (x *Index) learn(r Record, s *shift, v *versions) error {
+func (x *Index) learn(r record, s *shift, v *versions) error {
 	k := &x.known
 	if k.Gone == nil {
 		k.Gone = map[digest]drop{}
@@ -161,7 +171,7 @@ func (x *Index) unlearn(fragment Fact) {
 	const searched = 1000
 	for i := len(x.records) - 1; i >= max(0, len(x.records)-searched); i-- {
 		if at := slices.Index(x.records[i].Learned, fragment); at >= 0 {
-			x.records[i].Learned = slices.Delete(x.records[i].Learned, at, at+1)
+			x.records[i].Learned = slices.Delete(slices.Clone(x.records[i].Learned), at, at+1)
 			return
 		}
 	}

@@ -19,7 +19,8 @@ import (
 
 // told lists, oldest first, all that a history learned and dropped.
 func told(t *testing.T, b *ht.Builder, index *Index) (lines []string) {
-	require.NoError(t, index.Follow(b.View))
+	index, err := index.Follow(b.View)
+	require.NoError(t, err)
 	revisions, _, err := index.Timeline(b.View, Query{OnlyMemories: true})
 	require.NoError(t, err)
 	for _, revision := range slices.Backward(revisions) {
@@ -112,7 +113,7 @@ func TestLearnedAndDropped(t *testing.T) {
 			b := ht.New(t, c.profile, c.steps[0].Files)
 			var following Index
 			for _, step := range c.steps[1:] {
-				require.NoError(t, following.Follow(b.View))
+				told(t, b, &following)
 				b.Add(step)
 			}
 			assert.Equal(t, c.want, told(t, b, &Index{}))
@@ -147,7 +148,7 @@ func TestExcerptsGainWhatTheWholeGains(t *testing.T) {
 		}
 		return fmt.Sprintf(shapes[random.IntN(len(shapes))], count)
 	}
-	v, file, shortened := &versions{}, memoryFile{path: "MEMORY.md", row: profile.Row{Rule: profile.Ledger}}, 0
+	s, file, shortened := &shift{}, memoryFile{path: "MEMORY.md", row: profile.Row{Rule: profile.Ledger}}, 0
 	for range 300 {
 		blocks := make([]string, 150)
 		for i := range blocks {
@@ -160,8 +161,8 @@ func TestExcerptsGainWhatTheWholeGains(t *testing.T) {
 		}
 		next := []byte("*Entries: 2*\n\n" + strings.Join(blocks, ""))
 		pair := excerpts(old, next)
-		want, _ := v.differences(file, [2][]byte{old, next})
-		got, removed := v.differences(file, pair)
+		want, _ := s.differences(file, [2][]byte{old, next})
+		got, removed := s.differences(file, pair)
 		require.Empty(t, removed)
 		require.Equal(t, want, got, "%s", next)
 		shortened += len(next) - len(pair[1])

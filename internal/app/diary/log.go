@@ -125,11 +125,35 @@ func machine(commit gitstore.Commit, message history.Message) string {
 }
 
 // LastChange returns the newest revision that changed something at or below path.
-func LastChange(view *history.View, path string) (revision Revision, found bool, err error) {
-	for revision, err := range Log(view, Filter{Path: path}) {
-		return revision, err == nil, err
+func LastChange(view *history.View, path string) (Revision, bool, error) {
+	read := 0
+	for commit, err := range view.Repo.Commits(view.Head) {
+		var revision Revision
+		if err == nil {
+			revision, err = Describe(view, commit, path)
+		}
+		if err != nil || len(revision.Changes) > 0 {
+			return revision, err == nil, err
+		}
+		if read++; read == RecentCommits {
+			if stored := loadIndex(view.Store); len(stored.outline) > 0 {
+				return stored.lastChange(view, path)
+			}
+		}
 	}
 	return Revision{}, false, nil
+}
+
+func (x *Index) lastChange(view *history.View, path string) (Revision, bool, error) {
+	current, err := x.Follow(view)
+	if err != nil {
+		return Revision{}, false, err
+	}
+	revisions, _, err := current.Timeline(view, Query{Path: path, Limit: 1})
+	if len(revisions) == 0 {
+		return Revision{}, false, err
+	}
+	return revisions[0], true, nil
 }
 
 // Name is what a reader is shown for a path of a commit.

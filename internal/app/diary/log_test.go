@@ -33,8 +33,8 @@ func TestLog(t *testing.T) {
 	assert.Equal(t, []brain.ID{backdated, theirs, ours, first}, list(Filter{}))
 	assert.Equal(t, []string{"MEMORY.md", "a/b.md"}, revisions[first].Paths)
 
-	var index Index
-	require.NoError(t, index.Follow(b.View))
+	index, err := new(Index).Follow(b.View)
+	require.NoError(t, err)
 	revision := revisions[ours]
 	index.fill(&revision, "")
 	assert.Equal(t, []string{"+ Likes tea [Wren]", "  a/b.md: edited"}, Details(revision))

@@ -22,6 +22,8 @@ type shift struct {
 	finished []string
 	// byAgent is set for a write that the guard accepted as it was.
 	byAgent bool
+	// parsed counts the bytes that it took to work all this out.
+	parsed int
 }
 
 type arrival struct {
@@ -37,8 +39,6 @@ type versions struct {
 	lastID   brain.ID
 	rules    map[brain.ID]*profile.Rules
 	contents map[brain.ID]map[digest]bool
-	// parsed counts bytes.
-	parsed int
 }
 
 func newVersions(repo history.History) *versions {
@@ -99,16 +99,16 @@ func (v *versions) compare(s *shift, change brain.Change) (added, removed []memo
 	}
 	if !file.isStore && brain.IsMarkdown(file.path) && len(old) < len(next) {
 		// Whether something is gone, only all of the file can tell.
-		if added, removed = v.differences(file, excerpts(old, next)); len(removed) == 0 {
+		if added, removed = s.differences(file, excerpts(old, next)); len(removed) == 0 {
 			return added, nil, nil
 		}
 	}
-	added, removed = v.differences(file, [2][]byte{old, next})
+	added, removed = s.differences(file, [2][]byte{old, next})
 	return added, removed, nil
 }
 
-func (v *versions) differences(file memoryFile, pair [2][]byte) (added, removed []memory) {
-	v.parsed += len(pair[0]) + len(pair[1])
+func (s *shift) differences(file memoryFile, pair [2][]byte) (added, removed []memory) {
+	s.parsed += len(pair[0]) + len(pair[1])
 	before, after := file.memories(pair[0]), file.memories(pair[1])
 	return lacking(before, after), lacking(after, before)
 }
@@ -168,7 +168,7 @@ func (v *versions) has(s *shift, path string, d digest) (bool, error) {
 		if err = cmp.Or(readErr, err); err != nil {
 			return false, err
 		}
-		if v.parsed += len(data); len(v.contents) == keptVersions {
+		if s.parsed += len(data); len(v.contents) == keptVersions {
 			clear(v.contents)
 		}
 		contents := map[digest]bool{}

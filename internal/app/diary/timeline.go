@@ -27,7 +27,7 @@ type Query struct {
 func (x *Index) Timeline(view *history.View, q Query) (revisions []Revision, more bool, err error) {
 	records, words := x.newestFirst(), strings.Fields(fold(q.Words))
 	if !q.Before.IsZero() {
-		at := slices.IndexFunc(records, func(r *Record) bool { return r.Commit == q.Before })
+		at := slices.IndexFunc(records, func(r *record) bool { return r.link.Commit == q.Before })
 		if at < 0 {
 			return nil, false, brain.Refuse("", "this brain has no change "+q.Before.Short(), "start again from the newest")
 		}
@@ -60,9 +60,9 @@ func (x *Index) Timeline(view *history.View, q Query) (revisions []Revision, mor
 }
 
 // mentions passes over the paths of a first commit, which has them all.
-func (r *Record) mentions(words []string) bool {
+func (r *record) mentions(words []string) bool {
 	return hasAll(words, r.Summary, "") ||
-		len(r.Parents) > 0 && slices.ContainsFunc(r.Paths, func(path string) bool { return hasAll(words, r.Summary, path) })
+		len(r.link.Parents) > 0 && slices.ContainsFunc(r.Paths, func(path string) bool { return hasAll(words, r.Summary, path) })
 }
 
 // hasAll reports whether each of the folded words is in one of two texts.
@@ -74,8 +74,8 @@ func hasAll(words []string, first, second string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(first, word) && !strings.Contains(second, word) })
 }
 
-func (x *Index) revision(view *history.View, r *Record, path string) (Revision, error) {
-	commit, err := view.Repo.ReadCommit(r.Commit)
+func (x *Index) revision(view *history.View, r *record, path string) (Revision, error) {
+	commit, err := view.Repo.ReadCommit(r.link.Commit)
 	if err != nil {
 		return Revision{}, err
 	}
@@ -114,7 +114,7 @@ func (x *Index) Activity(count int, now time.Time) []Day {
 		days[i].Date = time.Date(year, month, today-count+1+i, 0, 0, 0, 0, now.Location())
 	}
 	for _, r := range x.newestFirst() {
-		after, _ := slices.BinarySearchFunc(days, r.Time().Add(time.Nanosecond), func(d Day, t time.Time) int { return d.Date.Compare(t) })
+		after, _ := slices.BinarySearchFunc(days, r.link.Time().Add(time.Nanosecond), func(d Day, t time.Time) int { return d.Date.Compare(t) })
 		if after > 0 {
 			days[after-1].Learned += len(r.Learned)
 			days[after-1].Dropped += len(r.Dropped)
@@ -132,7 +132,7 @@ type DeletedFile struct {
 // Deleted lists the deleted files, newest first. Files that were moved, and scratch files, are not among them.
 func (x *Index) Deleted(view *history.View) (files []DeletedFile, err error) {
 	// last has the newest record that changed each path that was ever deleted.
-	last := map[string]*Record{}
+	last := map[string]*record{}
 	for _, r := range slices.Backward(x.newestFirst()) {
 		for _, path := range r.Paths {
 			delete(last, path)

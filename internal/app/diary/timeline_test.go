@@ -25,8 +25,8 @@ func TestTimeline(t *testing.T) {
 	skill := b.Add(ht.Commit{Files: ht.Files{"SKILLS/row.md": "Pull.\n"}, Machine: "there"})
 	removal := b.Write(ht.Files{"PROJECTS/a.md": "", "PROJECTS/b.md": "", "PROJECTS/moved.md": "b\n", "PROJECTS/c.md": ""})
 	later := b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": "# M\n" + signed("Café in der Straße"), "PROJECTS/c.md": "c\n"}, Time: ht.Start.AddDate(0, 0, 2)})
-	var index Index
-	require.NoError(t, index.Follow(b.View))
+	index, err := new(Index).Follow(b.View)
+	require.NoError(t, err)
 	list := func(q Query, wantMore bool, want ...brain.ID) []Revision {
 		revisions, more, err := index.Timeline(b.View, q)
 		require.NoError(t, err)
@@ -50,7 +50,7 @@ func TestTimeline(t *testing.T) {
 	heron := []Fact{{Path: "MEMORY.md", Text: "住在上海 ＡＢＣ", Host: "Heron", Importance: "high"}}
 	assert.Equal(t, heron, list(Query{Words: "上海 abc"}, false, later, both)[1].Learned)
 	assert.Equal(t, heron, list(Query{Host: "Heron"}, false, later, both)[0].Dropped)
-	_, _, err := index.Timeline(b.View, Query{Before: brain.BlobID(nil)})
+	_, _, err = index.Timeline(b.View, Query{Before: brain.BlobID(nil)})
 	assert.ErrorContains(t, err, "has no change")
 
 	hosts, machines := index.Sources()
@@ -85,7 +85,7 @@ func TestStoredIndex(t *testing.T) {
 	stored, err := os.ReadFile(file)
 	require.NoError(t, err)
 	assert.NotContains(t, strings.ToLower(string(stored)), "ab3x9qz7k")
-	assert.Equal(t, b.Head, loadIndex(b.Store).head)
+	assert.Equal(t, b.Head, loadIndex(b.Store).outline.head())
 
 	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": ledger + signed("New")}, ByOwner: true})
 	want := told(t, b, &Index{})
@@ -100,4 +100,44 @@ func TestStoredIndex(t *testing.T) {
 	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": ledger + signed("Other")}, Parents: []brain.ID{earlier}})
 	other := told(t, b, &Index{})
 	assert.Equal(t, []string{"+ Other [Wren]"}, other[worthSaving/commitWork:], "the index of another history is not used")
+}
+
+func TestReadersAgreeWithAndWithoutTheStoredIndex(t *testing.T) {
+	b, ledger := longHistory(t)
+	read := func() (Outline, brain.ID) {
+		outline, err := ReadOutline(b.View, b.Head)
+		require.NoError(t, err)
+		last, found, err := LastChange(b.View, "PROJECTS/gone.md")
+		require.NoError(t, err)
+		require.True(t, found)
+		_, found, err = LastChange(b.View, "never.md")
+		require.NoError(t, err)
+		require.False(t, found)
+		return outline, last.Commit
+	}
+	for n := range RecentCommits {
+		b.Write(ht.Files{"SESSIONS/a.md": fmt.Sprintln(n)})
+	}
+	told(t, b, &Index{})
+	b.Write(ht.Files{"MEMORY.md": ledger + signed("Later")})
+	outline, last := read()
+	require.NoError(t, os.Remove(filepath.Join(b.Store.Path, indexName)))
+	wantOutline, wantLast := read()
+	assert.Equal(t, wantOutline, outline)
+	assert.Equal(t, wantLast, last)
+}
+
+func TestAPauseStaysOutOfTheBranchsIndex(t *testing.T) {
+	tea, rye := signed("Tea"), signed("Rye")
+	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": "# M\n" + tea})
+	branch := b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": "# M\n"}, ByOwner: true})
+	var index Index
+	for _, version := range []string{tea, tea + rye} {
+		b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": "# M\n" + version}, ByOwner: true})
+		b.Stands.Head = branch
+		told(t, b, &index)
+	}
+	assert.Equal(t, []string{"- Tea [Wren] (brought back later)", "+ Rye [Wren]"}, told(t, b, &index))
+	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": "# M\n" + rye}, Parents: []brain.ID{branch}, ByOwner: true})
+	assert.Equal(t, []string{"- Tea [Wren]", "+ Rye [Wren]"}, told(t, b, &index))
 }

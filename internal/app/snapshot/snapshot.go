@@ -2,6 +2,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/engine/reconcile"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -70,15 +72,6 @@ func At(view *history.View, then, now time.Time) (Snapshot, error) {
 	return Snapshot{Commit: united, Tree: commit.Tree, Time: commit.Time, Stored: tips[0].Tree, Label: label}, err
 }
 
-// dated is a commit, with what is known of its date.
-type dated struct {
-	gitstore.Commit
-	// own is set if this laptop made it.
-	own bool
-	// afterOwn is set if this laptop made it or an ancestor after the time asked for, afterAny if any laptop did.
-	afterOwn, afterAny bool
-}
-
 // tipsAt returns the newest commits that existed by then, this laptop's first, and the time of the first commit.
 // Clocks can be wrong: a commit dated 9:00 whose parent is dated 11:00 did not exist at 10:00. There are two exceptions.
 // This laptop's own commit is not overruled by another laptop's date, and no commit by a date that is still to come.
@@ -87,52 +80,51 @@ func tipsAt(view *history.View, then, now time.Time) (tips []gitstore.Commit, be
 		head, err := view.Repo.ReadCommit(view.Head)
 		return []gitstore.Commit{head}, began, err
 	}
-	commits, err := dateAll(view, then, now)
+	outline, err := diary.ReadOutline(view, view.Head)
 	if err != nil {
 		return nil, began, err
 	}
-	covered := map[brain.ID]bool{}
-	for _, c := range slices.Backward(commits) {
-		if len(c.Parents) == 0 && (began.IsZero() || c.Time.Before(began)) {
-			began = c.Time
+	existed, covered := existedAt(outline, view.Store.ID, then, now), make([]bool, len(outline))
+	var own, others []gitstore.Commit
+	for i, link := range slices.Backward(outline) {
+		if len(link.Parents) == 0 && (began.IsZero() || link.Time().Before(began)) {
+			began = link.Time()
 		}
-		existed := !c.Time.After(then) && !c.afterOwn && (c.own || !c.afterAny)
-		if existed && !covered[c.ID] && c.own {
-			tips = slices.Insert(tips, 0, c.Commit)
-		} else if existed && !covered[c.ID] {
-			tips = append(tips, c.Commit)
+		for _, parent := range link.Parents {
+			covered[parent] = covered[parent] || covered[i] || existed[i]
 		}
-		if existed || covered[c.ID] {
-			for _, parent := range c.Parents {
-				covered[parent] = true
-			}
+		if !existed[i] || covered[i] {
+			continue
+		}
+		tip, err := view.Repo.ReadCommit(link.Commit)
+		if err != nil {
+			return nil, began, err
+		}
+		if link.Replica == view.Store.ID {
+			own = append(own, tip)
+		} else {
+			others = append(others, tip)
 		}
 	}
-	return tips, began, nil
+	// The outline's order depends on when this laptop received each commit.
+	slices.SortFunc(others, func(a, b gitstore.Commit) int { return cmp.Or(b.Time.Compare(a.Time), a.ID.Compare(b.ID)) })
+	return append(own, others...), began, nil
 }
 
-// dateAll lists every commit, parents first.
-func dateAll(view *history.View, then, now time.Time) ([]dated, error) {
-	all, err := view.Repo.Compare(view.Head, brain.ID{})
-	if err != nil {
-		return nil, err
-	}
-	commits, index := make([]dated, len(all.Ours)), make(map[brain.ID]int, len(all.Ours))
-	for i, id := range all.Ours {
-		c := &commits[i]
-		if c.Commit, err = view.Repo.ReadCommit(id); err != nil {
-			return nil, err
+// existedAt says of each commit whether the laptop with this state id is to believe that it had been made by then.
+func existedAt(outline diary.Outline, replica string, then, now time.Time) []bool {
+	// afterOwn is set if this laptop made the commit or an ancestor after that time, afterAny if any laptop did.
+	existed, afterOwn, afterAny := make([]bool, len(outline)), make([]bool, len(outline)), make([]bool, len(outline))
+	for i, link := range outline {
+		made, isOwn := link.Time(), link.Replica == replica
+		afterAny[i] = made.After(then) && !made.After(now)
+		afterOwn[i] = afterAny[i] && isOwn
+		for _, parent := range link.Parents {
+			afterOwn[i], afterAny[i] = afterOwn[i] || afterOwn[parent], afterAny[i] || afterAny[parent]
 		}
-		c.own, c.Message = history.ParseMessage(c.Message).Replica == view.Store.ID, ""
-		c.afterAny = c.Time.After(then) && !c.Time.After(now)
-		c.afterOwn = c.afterAny && c.own
-		for _, parent := range c.Parents {
-			c.afterOwn = c.afterOwn || commits[index[parent]].afterOwn
-			c.afterAny = c.afterAny || commits[index[parent]].afterAny
-		}
-		index[id] = i
+		existed[i] = !made.After(then) && !afterOwn[i] && (isOwn || !afterAny[i])
 	}
-	return commits, nil
+	return existed
 }
 
 // choicesListed is how many commits are offered for an ambiguous id.
@@ -192,22 +184,43 @@ func byPrefix(view *history.View, prefix string) (gitstore.Commit, error) {
 
 // onBranch leaves out the repository's other commits, such as those that keep refused writes. It takes a pause's versions.
 func onBranch(view *history.View, ids []brain.ID) ([]gitstore.Commit, error) {
-	wanted := map[brain.ID]bool{}
-	for _, id := range ids {
-		wanted[id] = true
+	found, err := ofBranch(view, ids)
+	if err != nil || len(found) == len(ids) {
+		return found, err
 	}
-	paused, err := view.PausedVersions()
-	if err != nil {
-		return nil, err
-	}
-	var found []gitstore.Commit
-	for commit, err := range view.Repo.Commits(append(paused, view.Head, view.Stands.Head)...) {
-		if err != nil || len(found) == len(wanted) {
-			return found, err
+	for commit, err := range view.PausedCommits() {
+		if err != nil {
+			return nil, err
 		}
-		if wanted[commit.ID] {
+		if slices.Contains(ids, commit.ID) {
 			found = append(found, commit)
 		}
 	}
 	return found, nil
+}
+
+// ofBranch returns those of the commits that the branch has.
+func ofBranch(view *history.View, ids []brain.ID) (found []gitstore.Commit, err error) {
+	read := 0
+	for commit, err := range view.Repo.Commits(view.Stands.Head) {
+		if err != nil || len(found) == len(ids) {
+			return found, err
+		}
+		if slices.Contains(ids, commit.ID) {
+			found = append(found, commit)
+		}
+		if read++; read == diary.RecentCommits {
+			break
+		}
+	}
+	outline, err := diary.ReadOutline(view, view.Stands.Head)
+	found = nil
+	for i := len(outline) - 1; i >= 0 && err == nil; i-- {
+		if slices.Contains(ids, outline[i].Commit) {
+			var commit gitstore.Commit
+			commit, err = view.Repo.ReadCommit(outline[i].Commit)
+			found = append(found, commit)
+		}
+	}
+	return found, err
 }

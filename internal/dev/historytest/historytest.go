@@ -91,6 +91,7 @@ func (b *Builder) Add(c Commit) brain.ID {
 	require.NoError(b.t, err)
 	require.NoError(b.t, b.Repo.Flush(b.Head))
 	b.Current, b.Folder, b.last = b.Tree, b.Tree, c.Time
+	b.Stands = b.Position
 	return b.Head
 }
 

@@ -5,6 +5,8 @@ package main
 import (
 	"io"
 	"os/exec"
+	"os/signal"
+	"syscall"
 )
 
 // defaultEditor prefers nano, which says on the screen how to leave it.
@@ -23,3 +25,6 @@ func shellCommand(line, path string) *exec.Cmd {
 }
 
 func understandsColour(io.Writer) bool { return true }
+
+// stayRunningInBackground makes a read of the terminal by a job started with & fail, rather than stop the job.
+func stayRunningInBackground() { signal.Ignore(syscall.SIGTTIN) }

@@ -30,3 +30,5 @@ func understandsColour(terminal io.Writer) bool {
 	return windows.GetConsoleMode(handle, &mode) == nil &&
 		windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }
+
+func stayRunningInBackground() {}

@@ -15,7 +15,7 @@ var groups = []struct {
 	heading  string
 	commands []builder
 }{
-	{"Every day:", []builder{newRunCommand, newSyncCommand, newStatusCommand, newLaptopsCommand, newCheckCommand}},
+	{"Every day:", []builder{newRunCommand, newSyncCommand, newStatusCommand, newUICommand, newLaptopsCommand, newCheckCommand}},
 	{"Looking back:", []builder{newLogCommand, newShowCommand, newDiffCommand, newWhyCommand, newRejectedCommand, newExportCommand}},
 	{"Changing the brain as its owner:", []builder{
 		newForgetCommand, newRestoreCommand, newUndoCommand, newAcceptCommand, newRmCommand, newEditCommand, newConsolidateCommand,

@@ -62,13 +62,21 @@ func aroundChange(old, next []byte) (before, after []byte) {
 }
 
 // Redact replaces each credential for which pick returns true by a pointer, keeping the encoding, and JSON valid.
-func Redact(data []byte, pick func(Finding) bool) []byte {
+func Redact(data []byte, pick func(Finding) bool) []byte { return replace(data, pick, pointer) }
+
+// Hide is Redact of all for a reader, who can tell its mark from the pointer that a redacted file really has.
+func Hide(data []byte) []byte { return replace(data, func(Finding) bool { return true }, HiddenMark) }
+
+// HiddenMark stands for a credential that is there, but is not shown.
+func HiddenMark(kind string) string { return "[" + kind + " hidden]" }
+
+func replace(data []byte, pick func(Finding) bool, standIn func(kind string) string) []byte {
 	var out []byte
 	done := 0
 	for _, m := range locate(data) {
 		if pick(m.Finding) {
 			out = append(out, data[done:m.start]...)
-			out = append(out, m.encoding.EncodePart(pointer(m.Kind))...)
+			out = append(out, m.encoding.EncodePart(standIn(m.Kind))...)
 			done = m.end
 		}
 	}

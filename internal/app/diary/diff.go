@@ -20,10 +20,13 @@ type page struct {
 	lines []string
 	// hidden has the credential on each line that has one.
 	hidden map[int]secrets.Finding
+	isGBK  bool
 }
 
 func newPage(data []byte) page {
-	p := page{lines: text.SplitAtLF(text.Of(data)), hidden: map[int]secrets.Finding{}}
+	content := text.Of(data)
+	p := page{lines: text.SplitAtLF(content), hidden: map[int]secrets.Finding{}}
+	_, p.isGBK = text.ToUTF8(content)
 	for _, finding := range secrets.Find(data) {
 		for line := finding.Line; line <= finding.LastLine; line++ {
 			if other := p.hidden[line-1]; other.LastLine == other.Line {
@@ -41,12 +44,17 @@ func (p page) shown(i int) string {
 		// Seen alone, a line of a private key or the start of a credential cannot be told from other text.
 		return mark
 	}
-	text := plain.Text(strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r"))
+	line := strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r")
+	if text.IsLegacy(line) {
+		// Masked first, as decoding may take the first letter of a credential for half of a character.
+		line = legibleLine(secrets.Mask(line), p.isGBK)
+	}
+	line = plain.Text(line)
 	if found {
 		// A masked credential looks just like a redacted one.
-		text += "  " + mark
+		line += "  " + mark
 	}
-	return text
+	return line
 }
 
 // Diff yields the lines of a unified diff, without the two that name the files. Each starts with @, +, -, \ or a space.

@@ -54,17 +54,20 @@ func legible(data []byte) []byte {
 	if !text.IsLegacy(content) {
 		return []byte(content)
 	}
-	// A shell appends in its own encoding, whatever the file has, so each line may have another.
 	_, isGBK := text.ToUTF8(content)
 	var lines []byte
 	for line := range text.Lines(content) {
-		if _, isClear := text.ToUTF8(line); isClear || isGBK {
-			lines = append(lines, text.Legible(line)...)
-		} else {
-			lines = append(lines, text.BytesAsRunes(line)...)
-		}
+		lines = append(lines, legibleLine(line, isGBK)...)
 	}
 	return lines
+}
+
+// legibleLine reads each line by itself, as a shell appends in its own encoding, whatever the file has.
+func legibleLine(line string, inGBKFile bool) string {
+	if _, isClear := text.ToUTF8(line); isClear || inGBKFile {
+		return text.Legible(line)
+	}
+	return text.BytesAsRunes(line)
 }
 
 func (f memoryFile) inMarkdown(data []byte) (memories []memory) {

@@ -64,3 +64,14 @@ func TestWhyReadsFewVersionsOfAGrowingLedger(t *testing.T) {
 	assert.Len(t, s.memories, 1)
 	assert.LessOrEqual(t, len(s.matches), 12)
 }
+
+func TestWhyShowsLegacyTextLegibly(t *testing.T) {
+	token := "ghp_" + strings.Repeat("aB3dE6gH9", 4)
+	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": "- tea \xc2\xcc\xb2\xe8\n- tea \xc2\xcc\xb2\xe8 " + token + "\n", "a.md": "- tea caf\xe9\n"})
+	memories, err := Why(b.View, "tea")
+	require.NoError(t, err)
+	require.Len(t, memories, 3)
+	assert.Equal(t, "- tea 绿茶", memories[0].Text)
+	assert.NotContains(t, memories[1].Text, token[4:])
+	assert.Equal(t, "- tea café", memories[2].Text)
+}

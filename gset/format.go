@@ -31,6 +31,21 @@ func mergeFormats(base, a, b format) format {
 	}
 }
 
+// inPlainerEncoding respells the merge of two files with no common version. Neither side has converted anything then, so
+// it takes the encoding in which most programs can go on appending: UTF-8 before UTF-16, and no BOM before one.
+func (v versions) inPlainerEncoding(merged []byte) []byte {
+	if v.base != nil || v.isBinary() {
+		return merged
+	}
+	_, a := text.Decode(v.sides[first])
+	_, b := text.Decode(v.sides[second])
+	if a == b {
+		return merged
+	}
+	respelled := min(a, b).Encode(text.Of(merged))
+	return choose(len(respelled) <= sizeLimit, respelled, merged)
+}
+
 // writer joins lines from several files into one, never gluing two together.
 type writer struct {
 	format

@@ -59,6 +59,21 @@ func TestWhichSpellingStays(t *testing.T) {
 	})
 }
 
+func TestAJoinerConvertsNothingToUTF16(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.SampledFrom([]string{sails, sails + rope, rope, crlf(sails), rope + sails})
+		sides := rapid.Permutation([]string{texts.Draw(t, "group"), utf16(texts.Draw(t, "joiner"))}).Draw(t, "sides")
+		for _, file := range textFiles {
+			if brain.IsMarkdown(file[1]) {
+				require.False(t, text.IsUTF16([]byte(mergeStrings(t, file[0], file[1], missing, sides[0], sides[1])[file[1]])), file)
+			}
+		}
+	})
+	runMerges(t, "relic", "MEMORY.md", nil, []mergeCase{
+		{name: "both are UTF-16", base: missing, earlier: utf16(sails), later: utf16(sails + rope), want: utf16(sails + rope)},
+	})
+}
+
 func TestRespellingIsNoEdit(t *testing.T) {
 	runMerges(t, "relic", "ARCHIVE/a.md", brain.KeptCopy, []mergeCase{
 		{name: "a repair meets a converted append", base: "x\ny\n", earlier: "a\n", later: crlf("x\ny\nb\n"), want: "a\nb\r\n"},

@@ -86,6 +86,9 @@ func (m *treeMerge) mergePath(name string, base, a, b brain.File) brain.File {
 	if result.clash {
 		result = m.withoutFalseClash(row, name, v, result)
 	}
+	if !result.clash || brain.IsMarkdown(name) {
+		result.data = v.inPlainerEncoding(result.data)
+	}
 	files := [2]brain.File{a, b}
 	if result.clash {
 		m.copies = append(m.copies, keptVersion{name, files[result.loser], profile.CopyNamer(row.Rule)})

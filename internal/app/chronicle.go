@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -82,11 +81,6 @@ func (c *Chronicle) Deleted() (files []DeletedFile, err error) {
 		return err
 	})
 	return files, err
-}
-
-// Head returns the newest commit, or during a pause its newest version. It waits for no other question.
-func (c *Chronicle) Head() (brain.ID, error) {
-	return answer(c.brain, func(view *history.View) (brain.ID, error) { return view.Head, nil })
 }
 
 // Close frees what the chronicle holds in memory.

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -50,19 +49,4 @@ func (b Brain) Pulse() string {
 	})
 	fmt.Fprintln(sum, err)
 	return hex.EncodeToString(sum.Sum(nil)[:8])
-}
-
-// Limits are the sizes past which the ledger is Due.
-func (Ledger) Limits() (lines, tokens int) { return dueLines, dueTokens }
-
-// MeasureNotes measures the MEMORY.md of a host that curates as if it were a ledger. There may be none.
-func (b Brain) MeasureNotes() ([]Ledger, error) {
-	const path = "MEMORY.md"
-	return answer(b, func(view *history.View) ([]Ledger, error) {
-		data, err := view.Repo.Read(view.Current, path)
-		if data == nil {
-			return nil, err
-		}
-		return []Ledger{measure(path, markdown.Parse(data))}, err
-	})
 }

@@ -21,6 +21,8 @@ type Fact struct {
 	// Again is set on a learned one that the owner had removed, and Back on a dropped one that the brain has had since.
 	Again bool `json:"again,omitempty"`
 	Back  bool `json:"back,omitempty"`
+	// Gone is set, in a Timeline, on a learned one that has been dropped since.
+	Gone bool `json:"-"`
 }
 
 // String is the fact as a log shows it.

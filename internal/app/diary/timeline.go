@@ -36,6 +36,10 @@ func (x *Index) Timeline(view *history.View, q Query) (revisions []Revision, mor
 	isWanted := func(fact Fact) bool {
 		return (q.Host == "" || fact.Host == q.Host) && brain.Within(fact.Path, q.Path) && hasAll(words, fact.Text, fact.Host)
 	}
+	gone := make(map[string]bool, len(x.known.Gone))
+	for _, dropped := range x.known.Gone {
+		gone[x.records[dropped.Record].Dropped[dropped.Fact].Text] = true
+	}
 	for _, r := range records {
 		if q.Machine != "" && r.Machine != q.Machine || !r.changes(q.Path) {
 			continue
@@ -53,6 +57,9 @@ func (x *Index) Timeline(view *history.View, q Query) (revisions []Revision, mor
 		}
 		if byMemory {
 			revision.Learned, revision.Dropped = chosen(r.Learned, isWanted), chosen(r.Dropped, isWanted)
+		}
+		for i, fact := range revision.Learned {
+			revision.Learned[i].Gone = gone[fact.Text]
 		}
 		revisions = append(revisions, revision)
 	}

@@ -49,15 +49,19 @@ func (p laptop) do(args ...string) (c cost) {
 	return c
 }
 
-// saveToCommit is the median time from an append to the moment that the branch moves, which follows the fsyncs.
-func (p laptop) saveToCommit() float64 {
+// commit appends an entry, and returns the time until the service moves the branch, which follows the fsyncs.
+func (p laptop) commit(text string) float64 {
 	branch := filepath.Join(p.Store().Repository(), gitstore.Branch)
+	before, start := rig.Must(os.ReadFile(branch)), time.Now()
+	rig.Append(filepath.Join(p.Brain, memory), entry(text))
+	rig.Await("a commit", func() bool { return !bytes.Equal(before, rig.Must(os.ReadFile(branch))) })
+	return since(start)
+}
+
+func (p laptop) saveToCommit() float64 {
 	return median(func(n int) float64 {
 		time.Sleep(300 * time.Millisecond)
-		before, start := rig.Must(os.ReadFile(branch)), time.Now()
-		rig.Append(filepath.Join(p.Brain, memory), entry(fmt.Sprint("commit ", n)))
-		rig.Await("a commit", func() bool { return !bytes.Equal(before, rig.Must(os.ReadFile(branch))) })
-		return since(start)
+		return p.commit(fmt.Sprint("commit ", n))
 	})
 }
 
@@ -70,7 +74,7 @@ func (p laptop) saveTo(other laptop) float64 {
 func (p laptop) age(appends, packEvery int) {
 	r := rig.Must(engine.Open(p.Store(), time.Now))
 	defer r.Close()
-	talk := rig.NewTalker(1, 1)
+	talk := rig.NewTalker(1, uint64(rig.Must(os.Stat(filepath.Join(p.Brain, session))).Size())) // So that a second call says other things.
 	for n := 1; n <= appends; n++ {
 		name := []string{memory, session}[n%2]
 		rig.Append(filepath.Join(p.Brain, name), entry(fmt.Sprint(n, " ", talk.Words(8))))

@@ -19,7 +19,7 @@ var (
 	commitCount = flag.Int("commits", 20_000, "appends that make the long history")
 )
 
-var parts = map[string]func(*lab){"git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "syncthing": besideSyncthing}
+var parts = map[string]func(*lab){"git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "page": pageScreens, "syncthing": besideSyncthing}
 
 func main() {
 	names := slices.Sorted(maps.Keys(parts))

@@ -48,7 +48,7 @@ func actionOf(v *visit) (action, error) {
 			return action{}, brain.Refuse("", "no place was ticked, so there is nothing to forget", "")
 		}
 		return action{question: "Forget this?", button: "Forget it", done: "It is forgotten.",
-			lead: "It is removed on every laptop, and you can undo that. The history still has the text, here and on your remotes, and your agent may learn it anew.",
+			lead: "An old copy will not bring it back, though your agent may learn it anew. " + everywhere,
 			plan: func(ctx context.Context) (app.Plan, error) { return b.PlanForget(ctx, v.get("words"), v.query["id"]) }}, nil
 	case "restore":
 		return restoreAction(v, paths), nil
@@ -119,8 +119,7 @@ func pauseAction(v *visit) action {
 		return link("", v.with("minutes", strconv.Itoa(n)), text, current(n == minutes))
 	}
 	return action{question: "Pause the guard?", button: "Pause", done: "The guard is paused.",
-		lead: "Tidy the folder as you like. Every version is still kept on this laptop, but nothing is put back or sent. " +
-			"Resume when you are done, and your changes stand. If the time runs out first, the guard judges them as usual.",
+		lead:    "Tidy the folder as you like. Resume when you are done, and your changes stand. If the time runs out first, the guard judges them as usual.",
 		options: h.Nav(h.Class("switch"), label("For how long"), length(15, "15 minutes"), length(60, "1 hour"), length(240, "4 hours")),
 		plan: func(ctx context.Context) (app.Plan, error) {
 			return v.brain.PlanPause(ctx, time.Duration(minutes)*time.Minute)

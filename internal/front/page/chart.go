@@ -24,14 +24,17 @@ func activityCard(v *visit) (g.Node, error) {
 		return nil, err
 	}
 	var bars []app.Day
+	longest := 0
 	for run := range slices.Chunk(days, chosen.perBar) {
-		bars = append(bars, sum(run))
+		bar := sum(run)
+		bars, longest = append(bars, bar), max(longest, bar.Learned, bar.Dropped)
 	}
 	total := sum(days)
 	content := para("muted blank", fmt.Sprintf("Nothing was learned or dropped in the last %d days.", chosen.days))
 	if total.Learned+total.Dropped > 0 {
 		content = g.Group{
-			h.P(h.Class("legend"), span("learned", grouped(total.Learned)+" learned"), span("dropped", grouped(total.Dropped)+" dropped")),
+			h.P(h.Class("legend"), span("learned", grouped(total.Learned)+" learned"), span("dropped", grouped(total.Dropped)+" dropped"),
+				span("scale", "The longest bar is "+grouped(longest))),
 			chart(bars, chosen, total),
 			div("axis", span("", bars[0].Date.Format("2 Jan")), span("", bars[len(bars)/2].Date.Format("2 Jan")), span("", "Today")),
 		}

@@ -26,11 +26,14 @@ type comparison struct {
 	app.Sides
 	// left and right, if set, are the headings of two columns. Otherwise the old lines stand above the new.
 	left, right g.Node
+	// bare leaves out the unchanged lines.
+	bare bool
 }
 
 // pages cuts the rows into runs of about size bytes.
 func (c comparison) pages(size int) (pages [][]compare.Row) {
 	rows, start, filled := compare.Rows(c.Before, c.After), 0, 0
+	rows = slices.DeleteFunc(rows, func(row compare.Row) bool { return c.bare && !row.Changed() })
 	for i, row := range rows {
 		if filled += max(len(row.Before), len(row.After), leastRowBytes); filled >= size || i == len(rows)-1 {
 			pages, start, filled = append(pages, rows[start:i+1]), i+1, 0
@@ -50,6 +53,22 @@ func (c comparison) excerpt(v *visit, rest string) g.Node {
 	v.spent += c.Before.Size + c.After.Size
 	pages := c.pages(excerptBytes)
 	return g.Group{c.table(slices.Concat(pages[:min(len(pages), 1)]...)), g.If(len(pages) > 1, link("more", rest, "There is more. Show all of it"))}
+}
+
+func (c comparison) shown(v *visit, whole bool, rest string) g.Node {
+	if whole {
+		return c.whole(v)
+	}
+	return c.excerpt(v, rest)
+}
+
+// changedLines is a short excerpt, with nothing of what stayed the same.
+func changedLines(v *visit, change brain.Change, rest string) (g.Node, error) {
+	if !v.canRead() {
+		return nil, nil
+	}
+	sides, err := v.brain.Sides(change)
+	return comparison{Sides: sides, bare: true}.excerpt(v, rest), err
 }
 
 func (v *visit) canRead() bool { return v.spent < readingBudget }
@@ -117,11 +136,7 @@ func changedFiles(v *visit, changes []brain.Change, read func(brain.Change) (app
 			if err != nil {
 				return nil, err
 			}
-			if c := (comparison{Sides: sides}); only >= 0 {
-				content = c.whole(v)
-			} else {
-				content = c.excerpt(v, v.with("only", change.Path))
-			}
+			content = comparison{Sides: sides}.shown(v, only >= 0, v.with("only", change.Path))
 		}
 		name := span("", diary.Name(change.Path))
 		if address != nil && change.Path != brain.RulesPath {

@@ -52,9 +52,12 @@ func crumbs(v *visit, name string) g.Node {
 }
 
 func momentForm(v *visit) g.Node {
-	_, isTime := v.moment()
+	then, isTime := v.moment()
+	if !isTime {
+		then = v.now // So that only a part of it need be typed.
+	}
 	return h.Form(h.Class("moment"), h.Action(v.to("files")), hidden("path", v.get("path")), h.Label(h.For("moment"), g.Text("As it was on")),
-		h.Input(h.Type("datetime-local"), h.ID("moment"), h.Name("at"), h.Required(), g.If(isTime, h.Value(v.get("at")))),
+		h.Input(h.Type("datetime-local"), h.ID("moment"), h.Name("at"), h.Required(), h.Value(then.Format(momentLayout))),
 		h.Button(h.Class("button"), g.Text("Show")))
 }
 

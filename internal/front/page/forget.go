@@ -21,7 +21,7 @@ func forgetLink(v *visit, fact diary.Fact) g.Node {
 	// What was masked or escaped is not in the file as it is shown.
 	words := slices.DeleteFunc(strings.Fields(fact.Text), func(word string) bool { return strings.ContainsAny(word, `\[]{}`) })
 	search := strings.TrimSuffix(plain.Cut(strings.Join(words, " "), longestSearch), "…")
-	return link("quiet", v.to("forget", "words", search, "one", "yes", "back", v.here()), "Forget…", label("Forget "+fact.Text))
+	return link("quiet", v.to("forget", "words", search, "in", fact.Path, "back", v.here()), "Forget…", label("Forget "+fact.Text))
 }
 
 // forgetScreen lets the owner choose among the places that have some words.
@@ -34,7 +34,8 @@ func forgetScreen(v *visit) (s screen, err error) {
 			return s, err
 		}
 	}
-	if len(matches) == 1 && !matches[0].IsRecord && v.get("one") != "" {
+	ticked := meant(matches, v.get("in"))
+	if len(matches) == 1 && len(ticked) == 1 && v.get("in") != "" {
 		return screen{redirect: v.ask("forget", "words", words, "id", matches[0].ID)}, nil
 	}
 	cancel := link("button", v.back(), "Cancel", h.Data("escape", ""))
@@ -43,8 +44,8 @@ func forgetScreen(v *visit) (s screen, err error) {
 		result = empty("search", "What should be forgotten?", "Type a few words of it, to see every place that has them all.", cancel)
 	} else if len(matches) > 0 {
 		result = h.Form(h.Action(v.to("ask")), hidden("do", "forget"), hidden("words", words), hidden("back", v.get("back")),
-			matchList(matches, false, words, "Memories and notes", ""),
-			matchList(matches, true, words, "Conversations and archives", "These are a record of what was said, and stay unless you tick them."),
+			matchList(matches, ticked, false, words, "Memories and notes", ""),
+			matchList(matches, ticked, true, words, "Conversations and archives", "These are a record of what was said, and stay unless you tick them."),
 			div("decide", h.Button(h.Class("button primary"), g.Text("See what will change")), cancel))
 	}
 	s.body = g.Group{
@@ -56,7 +57,16 @@ func forgetScreen(v *visit) (s screen, err error) {
 	return s, nil
 }
 
-func matchList(all []app.Match, records bool, words, title, lead string) g.Node {
+// meant returns the matches to tick at first. If the words are one memory of a file, that is the match with the fewest others.
+func meant(matches []app.Match, path string) []app.Match {
+	matches = slices.DeleteFunc(slices.Clone(matches), func(match app.Match) bool { return match.IsRecord || path != "" && match.Path != path })
+	if path == "" || len(matches) == 0 {
+		return matches
+	}
+	return []app.Match{slices.MinFunc(matches, func(a, b app.Match) int { return len(a.Text) - len(b.Text) })}
+}
+
+func matchList(all, ticked []app.Match, records bool, words, title, lead string) g.Node {
 	matches := slices.DeleteFunc(slices.Clone(all), func(match app.Match) bool { return match.IsRecord != records })
 	if len(matches) == 0 {
 		return nil
@@ -64,7 +74,7 @@ func matchList(all []app.Match, records bool, words, title, lead string) g.Node 
 	rest := len(matches) - matchesShown
 	return h.FieldSet(h.Class("card"), h.Legend(say(title)), g.If(lead != "", para("muted", lead)),
 		g.Map(matches[:min(len(matches), matchesShown)], func(match app.Match) g.Node {
-			return h.Label(h.Class("match"), h.Input(h.Type("checkbox"), h.Name("id"), h.Value(match.ID), g.If(!records, h.Checked())),
+			return h.Label(h.Class("match"), h.Input(h.Type("checkbox"), h.Name("id"), h.Value(match.ID), g.If(slices.Contains(ticked, match), h.Checked())),
 				h.Span(h.Class("words"), h.Span(h.Class("fact"), h.Dir("auto"), marked(plain.Cut(match.Text, longestFact), strings.Fields(strings.ToLower(words)))),
 					span("source", match.Path+", line "+grouped(match.Line))))
 		}),

@@ -100,13 +100,14 @@ func pauseButton(v *visit, state *standing) g.Node {
 func failureScreen(v *visit, failed screen, err error) screen {
 	problem := brain.ProblemOf(err)
 	s := screen{title: "Something went wrong", tab: failed.tab, still: failed.still, status: http.StatusInternalServerError}
+	explanation := h.P(advice(sentence(problem.Message)))
 	switch {
 	case errors.Is(err, app.UnknownPath):
 		s.title, s.status = "Not found", http.StatusNotFound
 	case errors.Is(err, brain.BadRequest), errors.Is(err, app.Misuse):
 		s.title, s.status = "That cannot be done", http.StatusBadRequest
 	case errors.Is(err, brain.Damaged):
-		s.title = "The history cannot be read"
+		s.title, explanation = "The history cannot be read", g.Group{h.P(advice(sentence(problem.Cure))), causeOf(problem)}
 	case errors.Is(err, brain.FolderAway):
 		s.title, s.status = "The folder is missing", http.StatusConflict
 	}
@@ -114,7 +115,12 @@ func failureScreen(v *visit, failed screen, err error) screen {
 	if v.brain != nil {
 		back = v.back()
 	}
-	s.body = h.Div(live("failure"), div("empty", icon("alert"), h.H1(say(s.title)), h.P(advice(sentence(problem.Message))),
+	s.body = h.Div(live("failure"), div("empty", icon("alert"), h.H1(say(s.title)), explanation,
 		link("button", back, "Go back", h.Data("escape", ""))))
 	return s
+}
+
+// causeOf folds away a cause that only an expert can use.
+func causeOf(problem brain.Problem) g.Node {
+	return h.Details(h.ID("cause"), h.Class("tips"), h.Summary(g.Text("What exactly is wrong")), para("", sentence(problem.Cause)))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -18,7 +19,9 @@ const (
 	// A change shows factsShown memories of each sort, each cut to longestFact characters. Its own screen has the rest.
 	factsShown, longestFact = 8, 600
 	// The overview has latestShown memories.
-	latestShown, longestLatest = 4, 140
+	latestShown, longestLatest = 5, 140
+	// A change that stands out shows what became of up to notableShown files.
+	notableShown = 2
 )
 
 func learnedScreen(v *visit) (screen, error) {
@@ -94,15 +97,20 @@ func dayList(v *visit, day []diary.Revision, unfolded bool) g.Node {
 
 func changeCard(v *visit, r diary.Revision) g.Node {
 	details := v.to("change", "id", r.Commit.String())
-	isFirst := len(r.Parents) == 0
 	names := "card change"
-	if r.Notable && !isFirst {
+	if r.Notable {
 		names += " notable"
 	}
+	var lines g.Group
+	if r.Notable && !hasFacts(r) && len(r.Changes) <= notableShown {
+		lines = g.Map(r.Changes, func(change brain.Change) g.Node { return part(changedLines(v, change, details)) })
+	}
 	return h.Article(h.Class(names),
-		h.Header(h.Time(say(clock(r.Time))), span("muted", who(r)), g.If(r.Notable && !isFirst, span("tag notable", "Identity, instructions or skills")),
+		h.Header(h.Time(say(clock(r.Time))), span("muted", who(r)),
 			div("actions", link("quiet", details, "Details", label("Details of "+summary(r))), undoLink(v, "quiet", r))),
-		g.If(!hasFacts(r) || r.ByOwner || r.Notable || isFirst, para("summary", summary(r))),
+		g.If(!hasFacts(r) || r.ByOwner || r.Notable,
+			h.P(h.Class("summary"), span("", summary(r)), g.If(r.Notable, span("tag notable", "Identity, instructions or skills")))),
+		lines,
 		factList(v, r, "learned", r.Learned), factList(v, r, "dropped", r.Dropped))
 }
 
@@ -123,10 +131,11 @@ func factList(v *visit, r diary.Revision, sort string, facts []diary.Fact) g.Nod
 	rest := len(facts) - factsShown
 	return h.Ul(h.Class("facts "+sort), label(sentence(sort)), g.Map(facts[:min(len(facts), factsShown)], func(fact diary.Fact) g.Node {
 		return h.Li(div("words", h.P(h.Class("fact"), h.Dir("auto"), marked(plain.Cut(fact.Text, longestFact), words)),
-			h.P(h.Class("source"), g.If(sort == "dropped", span("", "Dropped")), g.If(fact.Host != "", span("host", fact.Host)),
+			h.P(h.Class("source"), g.If(sort == "dropped", span("", "Dropped")), g.If(fact.Gone, span("tag", "Dropped since")),
+				g.If(fact.Host != "", span("host", fact.Host)),
 				link("", v.to("files", "path", fact.Path, "at", r.Commit.String(), "view", "changes"), fact.Path),
 				g.If(strings.EqualFold(fact.Importance, "high") || fact.Importance == "高", span("tag", "Important")))),
-			g.If(sort == "learned", forgetLink(v, fact)))
+			g.If(sort == "learned" && !fact.Gone, forgetLink(v, fact)))
 	}), g.If(rest > 0, h.Li(h.Class("rest"), link("", v.to("change", "id", r.Commit.String()), "and "+grouped(rest)+" more"))))
 }
 
@@ -151,16 +160,17 @@ func marked(text string, words []string) (parts g.Group) {
 }
 
 func latestCard(v *visit) (g.Node, error) {
-	revisions, _, err := v.brain.chronicle.Timeline(app.TimelineQuery{Limit: changesPerPage})
+	revisions, _, err := v.brain.chronicle.Timeline(app.TimelineQuery{Limit: changesPerPage, OnlyMemories: true})
 	var items g.Group
 	for _, r := range revisions {
-		for _, fact := range r.Learned[:min(len(r.Learned), latestShown-len(items))] {
+		kept := slices.DeleteFunc(r.Learned, func(fact diary.Fact) bool { return fact.Gone })
+		for _, fact := range kept[:min(len(kept), latestShown-len(items))] {
 			items = append(items, h.Li(div("words", h.P(h.Dir("auto"), say(plain.Cut(fact.Text, longestLatest))),
 				para("muted", cmp.Or(fact.Host, fact.Path)+", "+ago(r.Time, v.now)))))
 		}
 	}
 	return h.Section(h.Class("card"), div("row", h.H2(g.Text("Learned lately")), link("", v.to("learned"), "See all")),
-		h.Ul(h.Class("list"), items), g.If(len(items) == 0, para("muted", "No new memory among the latest changes."))), err
+		h.Ul(h.Class("list"), items), g.If(len(items) == 0, para("muted", "Nothing lately. What your agent learns shows here by itself."))), err
 }
 
 func changeScreen(v *visit) (screen, error) {

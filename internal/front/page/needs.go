@@ -99,12 +99,8 @@ func conflictCard(v *visit, conflict app.Conflict, whole bool) (g.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := comparison{sides, h.Strong(g.Text("The version in use")), h.Strong(link("", v.to("files", "path", conflict.Copy), "The other version"))}
-		if whole {
-			content = c.whole(v)
-		} else {
-			content = c.excerpt(v, own)
-		}
+		c := comparison{Sides: sides, left: h.Strong(g.Text("The version in use")), right: h.Strong(link("", v.to("files", "path", conflict.Copy), "The other version"))}
+		content = c.shown(v, whole, own)
 	}
 	return h.Article(h.Class("card sheet"), fileHeader(v, conflict.Path), content, h.Footer(h.Class("halves"),
 		link("button", v.ask("keep", "copy", conflict.Copy), "Keep the one in use…"), link("button", v.ask("take", "copy", conflict.Copy), "Take the other…"))), nil
@@ -136,19 +132,16 @@ func lossNotice(v *visit, losses []app.Loss) g.Node {
 func refusedCard(v *visit, r app.Rejection, whole bool) (g.Node, error) {
 	own := v.to("refused", "id", r.ID, "back", "./needs")
 	content := link("more", own, "See what was written")
-	if r.Unusable {
+	switch {
+	case r.Unusable:
 		content = nil
-	} else if v.canRead() && (whole || r.Refused.Exists()) {
+	case v.canRead() && (whole || r.Refused.Exists()):
 		sides, err := v.brain.Sides(brain.Change{Old: r.Before, New: r.Refused})
 		if err != nil {
 			return nil, err
 		}
-		if c := (comparison{Sides: sides}); whole {
-			content = c.whole(v)
-		} else {
-			content = c.excerpt(v, own)
-		}
-	} else if !r.Refused.Exists() {
+		content = comparison{Sides: sides}.shown(v, whole, own)
+	case !r.Refused.Exists():
 		content = link("more", own, "See what would have been deleted")
 	}
 	when := ago(r.Time, v.now)

@@ -67,7 +67,7 @@ func overviewScreen(v *visit) (screen, error) {
 		div("notices", concerns(v, state)),
 	}
 	if !state.Head.IsZero() {
-		body = append(body, part(activityCard(v)), div("columns", part(latestCard(v)), part(sizeCard(v, state)), part(laptopsCard(v)), remotesCard(v, state)))
+		body = append(body, part(activityCard(v)), div("columns", part(latestCard(v)), div("", part(sizeCard(v, state)), part(laptopsCard(v)), remotesCard(v, state))))
 	}
 	body = append(body, para("footnote", "This brain is the folder "+state.Brain))
 	return screen{title: "Overview", tab: overviewTab, body: h.Div(live("overview"), body)}, nil
@@ -138,7 +138,7 @@ func problemNotice(v *visit, state *standing, problem brain.Problem) g.Node {
 			"If "+state.Brain+" is on a disk that is unplugged, plug that in. If you moved it, run relic-sync sync there. If it is lost, rebuild it.",
 			link("button", v.ask("rebuild"), "Rebuild it…"))
 	case problem.Kind == brain.Damaged:
-		return notice(bad, "The history is damaged", sentence(problem.Message))
+		return g.Group{notice(bad, "The history is damaged", cure), causeOf(problem)}
 	case problem.Path != state.Brain:
 		title = problem.Path + ": " + problem.Cause
 		if problem.Cause == "" {
@@ -150,57 +150,43 @@ func problemNotice(v *visit, state *standing, problem brain.Problem) g.Node {
 
 func sizeCard(v *visit, state *standing) (g.Node, error) {
 	var gauges g.Group
-	ledgers, err := state.Ledgers, error(nil)
-	if len(ledgers)+len(state.Stores) == 0 {
-		ledgers, err = v.brain.MeasureNotes()
-	}
-	for _, ledger := range ledgers {
-		lines, tokens := ledger.Limits()
-		used, limit, unit := ledger.Lines, lines, "lines"
-		if ledger.Tokens*lines > ledger.Lines*tokens {
-			used, limit, unit = ledger.Tokens, tokens, "tokens"
-		}
-		gauges = append(gauges, gauge(v, ledger.Path, used, limit, unit))
-		switch {
-		case ledger.Consolidation == app.NotDue:
-			gauges = append(gauges, para("muted", "It holds "+count(ledger.Entries, "memory", "memories")+", and has room for more."))
-		case len(state.Ledgers) == 0:
-			gauges = append(gauges, para("muted", "An agent may read only the start of a file this long. Ask yours to tidy it."))
-		default:
-			gauges = append(gauges, para("muted", "It has grown long for an agent to read. Shortening it moves the older memories to the archive."),
-				link("button", v.ask("consolidate", "path", ledger.Path), "Shorten it…"))
-		}
+	for _, ledger := range state.Ledgers {
+		gauges = append(gauges, gauge(v, ledger.Fill(), "It has grown long for an agent to read. Shortening it moves the older memories to the archive."),
+			g.If(ledger.Fill().IsOver(), link("button", v.ask("consolidate", "path", ledger.Path), "Shorten it…")))
 	}
 	for _, store := range state.Stores {
-		gauges = append(gauges, gauge(v, store.Path, store.Characters, store.Limit, "characters"),
-			g.If(store.Characters > store.Limit, para("muted", "Hermes can add nothing to it. Ask Hermes to shorten it, or forget some of it here.")))
+		gauges = append(gauges, gauge(v, store.Fill(), "Hermes can add nothing to it. Ask Hermes to shorten it, or forget some of it here."))
 	}
-	if len(gauges) == 0 {
-		gauges = append(gauges, para("muted", "This brain has no MEMORY.md, so it has no limit to keep to."))
+	fill, err := v.brain.HostFill()
+	if len(gauges) == 0 && fill.Limit > 0 {
+		gauges = append(gauges, gauge(v, fill, "Your agent may be given only a part of it. Ask it to tidy the file."))
 	}
-	return card("Size of the memory", gauges), err
+	return g.If(len(gauges) > 0, card("Size of the memory", gauges)), err
 }
 
-func gauge(v *visit, path string, used, limit int, unit string) g.Node {
-	amount := fmt.Sprintf("%s of %s %s", grouped(used), grouped(limit), unit)
-	return div("gauge", div("row", link("", v.to("files", "path", path), path), span("muted", amount)),
-		h.Progress(g.If(used > limit, h.Class("over")), h.Max(strconv.Itoa(limit)), h.Value(strconv.Itoa(min(used, limit))), label(path+": "+amount)))
+// gauge gives the cure only if the file is over its limit.
+func gauge(v *visit, fill app.Fill, cure string) g.Node {
+	amount := fmt.Sprintf("%s of %s %s", grouped(fill.Used), grouped(fill.Limit), fill.Unit)
+	name := span("", fill.Path)
+	if fill.Used > 0 {
+		name = link("", v.to("files", "path", fill.Path), fill.Path)
+	}
+	return g.Group{div("gauge", div("row", name, span("muted", amount)),
+		h.Progress(g.If(fill.IsOver(), h.Class("over")), h.Max(strconv.Itoa(fill.Limit)), h.Value(strconv.Itoa(min(fill.Used, fill.Limit))), label(fill.Path+": "+amount))),
+		g.If(fill.IsOver(), para("muted", cure))}
 }
 
 func laptopsCard(v *visit) (g.Node, error) {
 	laptops, err := v.brain.Laptops()
 	return card("Laptops", h.Ul(h.Class("list"), g.Map(laptops, func(laptop app.KnownLaptop) g.Node {
-		detail, state := "Last saved something "+ago(laptop.LastSeen, v.now), span("state good", "Up to date")
-		if laptop.LastSeen.IsZero() {
-			detail = "Has saved nothing yet"
-		}
+		detail, state := para("muted", "Last saved "+ago(laptop.LastSeen, v.now)), span("state good", "Up to date")
 		if laptop.IsThis {
-			state = span("tag", "This laptop")
+			detail, state = nil, span("tag", "This laptop")
 		} else if laptop.Behind > 0 {
 			state = h.Span(h.Class("state neutral"), h.Title("A laptop tells how far it has received only when it saves something."),
 				say("Up to "+count(laptop.Behind, "change", "changes")+" behind"))
 		}
-		return h.Li(icon("laptop"), div("words", h.Strong(say(laptop.Machine)), para("muted", detail)), state)
+		return h.Li(icon("laptop"), div("words", h.Strong(say(laptop.Machine)), detail), state)
 	}))), err
 }
 

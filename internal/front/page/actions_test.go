@@ -1,0 +1,152 @@
+package page_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func (l laptop) files() files {
+	all := files{}
+	require.NoError(l.t, fs.WalkDir(os.DirFS(l.folder), ".", func(path string, file fs.DirEntry, err error) error {
+		if err == nil && !file.IsDir() && !strings.HasPrefix(path, ".relic-sync/") {
+			all[path] = l.read(path)
+		}
+		return err
+	}))
+	return all
+}
+
+func TestEachActionIsShownFirstAndCanBeUndone(t *testing.T) {
+	here, _ := filled(t, english)
+	first, before := enter(here), here.files()
+	then := "files?at=" + time.Now().Add(-3*day).Format("2006-01-02T15:04")
+	for _, c := range []struct {
+		from   string
+		clicks []string
+		// The file then has gains and lacks loses. The preview shows both.
+		file, gains, loses string
+	}{
+		{"learned", []string{"Forget Allergic"}, "MEMORY.md", "", "peanuts"},
+		{"learned", []string{"Undo SOUL.md"}, "SOUL.md", "", "Asks before"},
+		{then + "&path=MEMORY.md", []string{"Restore this version"}, "MEMORY.md", "", "window seat"},
+		{then + "&path=PROJECTS", []string{"Restore this folder"}, "PROJECTS/garden.md", "Beans", ""},
+		{then, []string{"Restore the whole brain"}, english.project, "**two**", "**three**"},
+		{then, []string{"Restore the whole brain", "Remove them too"}, "SESSIONS/today.md", "", "Is vegan"},
+		{"deleted", []string{"Bring back"}, "PROJECTS/garden.md", "Beans", ""},
+		{"needs", []string{"Take the other"}, english.project, "**five**", "**three**"},
+		{"needs", []string{"Keep the one in use"}, english.project, "Sand the hull", ""},
+		{"needs", []string{"Take it out"}, "PROJECTS/deploy.md", "until June", ""},
+		{"needs", []string{"Accept it after all"}, "MEMORY.md", "", "rye bread"},
+	} {
+		preview := first.visit(c.from).click(c.clicks...)
+		require.Equal(t, before, here.files(), "%s: a preview changes nothing", c.clicks)
+		assert.Contains(t, preview.text(), c.gains, c.clicks)
+		assert.Contains(t, preview.text(), c.loses, c.clicks)
+
+		done := preview.submit()
+		require.NotEqual(t, before, here.files(), "%s: %s", c.clicks, done.text())
+		assert.Contains(t, here.read(c.file), c.gains, c.clicks)
+		assert.False(t, c.loses != "" && strings.Contains(here.read(c.file), c.loses), c.clicks)
+
+		undone := done.click("Undo…").submit()
+		require.Equal(t, before, here.files(), "%s: %s", c.clicks, undone.text())
+	}
+}
+
+func TestAnActionDoesOnlyWhatWasShownAndOnlyOnce(t *testing.T) {
+	l := small(t, "Is vegan", "Likes rye bread")
+	restore := enter(l).visit("files?path=MEMORY.md&at=" + time.Now().Add(-time.Hour).Format("2006-01-02T15:04")).click("Restore this version")
+	forget := restore.click("Learned", "Forget Is vegan")
+	l.add("MEMORY.md", entry("Walks at dusk", "Claude"))
+
+	again := restore.submit()
+	assert.Contains(t, again.text(), "Nothing was done")
+	assert.Contains(t, again.text(), "Walks at dusk")
+	assert.Contains(t, l.read("MEMORY.md"), "Walks at dusk")
+
+	done := forget.submit()
+	assert.Equal(t, english.memory+entry("Likes rye bread", "Claude")+entry("Walks at dusk", "Claude"), l.read("MEMORY.md"))
+	assert.Contains(t, done.text(), "Dropped since")
+	assert.NotContains(t, done.click("Overview").text(), "Is vegan")
+	done.click("Undo…").submit()
+	forget.submit()
+	assert.Contains(t, l.read("MEMORY.md"), "Is vegan", "a form that is sent again does nothing")
+}
+
+func TestForgettingOneMemoryTicksOnlyThatOne(t *testing.T) {
+	l := small(t, "Her sister is vegan", "Is vegan")
+	l.add("SESSIONS/today.md", "Is vegan\n")
+	l.sync()
+	first := enter(l)
+	first.click("Learned", "Forget Is vegan").submit().submit()
+	assert.Equal(t, english.memory+entry("Her sister is vegan", "Claude"), l.read("MEMORY.md"))
+
+	first.visit("learned?words=VEGAN").click("Forget this everywhere").submit().submit()
+	assert.NotContains(t, l.read("MEMORY.md"), "vegan")
+	assert.Equal(t, "Is vegan\n", l.read("SESSIONS/today.md"))
+}
+
+func TestPauseAndResume(t *testing.T) {
+	l := small(t, "Is vegan")
+	paused := enter(l).click("Pause…", "15 minutes").submit()
+	status, err := l.brain().Status()
+	require.NoError(t, err)
+	require.NotNil(t, status.PausedUntil)
+	assert.Contains(t, paused.text(), "Paused until")
+
+	l.write("MEMORY.md", english.memory+entry("Eats fish", "Claude"))
+	preview := paused.click("Resume…")
+	assert.Contains(t, preview.text(), "Eats fish")
+	resumed := preview.submit()
+	assert.NotContains(t, resumed.text(), "Paused until")
+	l.sync()
+	assert.NotContains(t, l.read("MEMORY.md"), "Is vegan")
+	resumed.click("Undo…").submit()
+	assert.Equal(t, english.memory+entry("Is vegan", "Claude"), l.read("MEMORY.md"))
+}
+
+func TestACredentialThatIsLetThroughSyncs(t *testing.T) {
+	here, there := filled(t, english)
+	done := enter(here).click("Needs you", "Let it through").submit()
+	assert.NotContains(t, done.text(), "Credentials held back")
+	here.sync()
+	there.sync()
+	assert.Contains(t, there.read("PROJECTS/deploy.md"), token)
+	assert.NotContains(t, done.visit("files?path=PROJECTS/deploy.md").source, token)
+}
+
+func TestALossIsBroughtBackAndALostFolderRebuilt(t *testing.T) {
+	l := curated(t)
+	first := enter(l)
+	assert.Contains(t, first.text(), "of 20,000 characters")
+	assert.Contains(t, first.click("Needs you", "Bring it back").submit().text(), "Nothing needs you")
+	require.NoError(t, os.RemoveAll(l.folder))
+	first.click("Overview", "Rebuild it").submit()
+	assert.Contains(t, l.read("MEMORY.md"), english.memories[0])
+}
+
+func TestALongMemoryIsShortenedAndManyRefusalsAccepted(t *testing.T) {
+	l := small(t)
+	for n := range 200 {
+		l.add("MEMORY.md", entry(fmt.Sprint("Small thing ", n), "Claude"))
+	}
+	l.write("SESSIONS/a.md", "One.\n")
+	l.write("SESSIONS/b.md", "Two.\n")
+	l.sync()
+	first := enter(l)
+	assert.Contains(t, first.text(), "204 of 200 lines")
+	assert.NotContains(t, first.click("Shorten it").submit().text(), "Shorten it")
+
+	l.write("SESSIONS/a.md", "Three.\n")
+	l.write("SESSIONS/b.md", "Four.\n")
+	l.sync()
+	assert.Contains(t, first.click("Needs you", "Accept all 2").submit().text(), "Nothing needs you")
+	assert.Equal(t, "Three.\nFour.\n", l.read("SESSIONS/a.md")+l.read("SESSIONS/b.md"))
+}

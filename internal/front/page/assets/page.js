@@ -56,7 +56,10 @@ async function refresh(address) {
   body.dataset.pulse = next.body.dataset.pulse;
 }
 
-/** Asks whether the brain has changed, while the tab can be seen. @param {string} address */
+/**
+ * Asks whether the brain has changed, while the tab can be seen.
+ * @param {string} address
+ */
 async function watch(address) {
   try {
     if (!document.hidden) {

@@ -185,13 +185,18 @@ func (c *cli) printMemory(memory diary.Memory) {
 	if memory.Host != "" {
 		host = " by " + memory.Host
 	}
+	again := ""
+	if memory.Earlier != nil {
+		again = " again"
+		fmt.Fprintf(c.out, "  first in %s %s, and removed later\n", diary.Name(memory.Earlier.Path), c.step(memory.Earlier))
+	}
 	switch {
 	case added == nil:
 		fmt.Fprintf(c.out, "  written%s, but in no commit yet; see: relic-sync secrets list\n", host)
 	case added.First:
 		fmt.Fprintf(c.out, "  written%s before the history began, %s\n", host, c.step(added))
 	default:
-		fmt.Fprintf(c.out, "  added%s to %s %s\n", host, diary.Name(added.Path), c.step(added))
+		fmt.Fprintf(c.out, "  added%s%s to %s %s\n", again, host, diary.Name(added.Path), c.step(added))
 	}
 	if removed := memory.Removed; removed != nil {
 		fmt.Fprintf(c.out, "  removed from %s %s\n", diary.Name(removed.Path), c.step(removed))

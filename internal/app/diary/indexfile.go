@@ -13,7 +13,7 @@ import (
 const indexName = "diary.cache"
 
 // indexHeader ties the file to the program that wrote it, since another may read memories or mask credentials otherwise.
-func indexHeader() []byte { return []byte("diary 2 " + version.String() + "\n") }
+func indexHeader() []byte { return []byte("diary 3 " + version.String() + "\n") }
 
 // storedIndex is the second of two values, so that the first, the Outline, can be decoded alone. A checksum ends the file.
 type storedIndex struct {

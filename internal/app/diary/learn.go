@@ -20,6 +20,10 @@ type knowledge struct {
 	pathAt map[string]int
 	// Gone has the memories that were dropped and have not come back.
 	Gone map[digest]drop
+	// Returned has those that came back, until a merge shows whether they stay.
+	Returned map[digest]comeback
+	// Summaries are what consolidations wrote, which was not learned.
+	Summaries map[digest]bool
 }
 
 type place struct {
@@ -31,6 +35,12 @@ type place struct {
 type drop struct {
 	Record, Fact int
 	ByOwner      bool
+}
+
+// comeback is a drop, and the record that had its memory again.
+type comeback struct {
+	Drop   drop
+	Record int
 }
 
 // placesOf returns the indexes in Paths of the files that ever had a memory.
@@ -76,7 +86,10 @@ func (k *knowledge) sort() {
 
 func (k *knowledge) clone() knowledge {
 	k.sort()
-	return knowledge{Places: k.Places, Paths: slices.Clip(k.Paths), Gone: maps.Clone(k.Gone)}
+	return knowledge{
+		Places: k.Places, Paths: slices.Clip(k.Paths),
+		Gone: maps.Clone(k.Gone), Returned: maps.Clone(k.Returned), Summaries: maps.Clone(k.Summaries),
+	}
 }
 
 // isNew reports whether the brain never had the memory, whole or in parts.
@@ -87,19 +100,21 @@ func (k *knowledge) isNew(m memory) bool {
 // learn appends a record, with what its shift learned and dropped.
 func (x *Index) learn(r record, s *shift, v *versions) error {
 	k := &x.known
-	if k.Gone == nil {
-		k.Gone = map[digest]drop{}
-	}
+	k.Gone, k.Returned, k.Summaries = made(k.Gone), made(k.Returned), made(k.Summaries)
 	// What is new is settled before the shift's own arrivals are known, and what is gone after.
 	added := slices.DeleteFunc(lacking(nil, s.added), func(m memory) bool { return !k.isNew(m) && (!s.byAgent || !k.Gone[m.digest()].ByOwner) })
 	unseen := slices.DeleteFunc(lacking(s.added, s.archived), func(m memory) bool { return !m.isEntry || !k.isNew(m) })
-	again := map[digest]bool{}
+	restores, again := len(added) < len(lacking(nil, s.added)), map[digest]bool{}
 	for _, a := range s.arrived {
 		k.add(a)
 		if gone, found := k.Gone[a.digest]; found && roleOf(s.rules, a.path) == liveMemory {
 			x.records[gone.Record].Dropped[gone.Fact].Back, again[a.digest] = true, true
+			k.Returned[a.digest] = comeback{gone, len(x.records)}
 			delete(k.Gone, a.digest)
 		}
+	}
+	if err := x.settleReturns(r.link, s, v); err != nil {
+		return err
 	}
 	var consolidated []memory
 	for i, m := range slices.Concat(s.removed, s.unarchived) {
@@ -117,14 +132,20 @@ func (x *Index) learn(r record, s *shift, v *versions) error {
 			consolidated = append(consolidated, m)
 		case slices.Contains(s.finished, m.path):
 			x.unlearn(m.fact())
+		case restores && k.Summaries[m.digest()]: // A consolidation is being undone.
 		default:
+			delete(k.Returned, m.digest())
 			k.Gone[m.digest()] = drop{len(x.records), len(r.Dropped), r.ByOwner}
 			r.Dropped = append(r.Dropped, m.fact())
 		}
 	}
 	if len(consolidated) > 0 {
+		news := withoutSummaries(slices.Clone(added), consolidated)
+		for _, summary := range lacking(news, added) {
+			k.Summaries[summary.digest()] = true
+		}
 		// An entry may be written and archived between two commits.
-		added = append(withoutSummaries(added, consolidated), unseen...)
+		added = slices.Concat(news, unseen)
 	}
 	for _, m := range added {
 		fact := m.fact()
@@ -132,6 +153,36 @@ func (x *Index) learn(r record, s *shift, v *versions) error {
 		r.Learned = append(r.Learned, fact)
 	}
 	x.records = append(x.records, r)
+	return nil
+}
+
+// made returns a map that can be written to. A stored one that was empty is read as nil.
+func made[V any](m map[digest]V) map[digest]V {
+	if m == nil {
+		return map[digest]V{}
+	}
+	return m
+}
+
+// settleReturns takes back the return of what a merge keeps out, as it does a forgotten memory in an old copy.
+func (x *Index) settleReturns(link Link, s *shift, v *versions) error {
+	k := &x.known
+	if len(link.Parents) < 2 || len(k.Returned) == 0 {
+		return nil
+	}
+	merged := x.outline.Reached(len(x.records))
+	for d, back := range k.Returned {
+		if !merged[back.Record] || !merged[back.Drop.Record] {
+			continue
+		}
+		role, err := k.roleWith(d, s, v)
+		if err != nil {
+			return err
+		}
+		if delete(k.Returned, d); role == noMemory {
+			k.Gone[d], x.records[back.Drop.Record].Dropped[back.Drop.Fact].Back = back.Drop, false
+		}
+	}
 	return nil
 }
 

@@ -80,6 +80,13 @@ func TestLearnedAndDropped(t *testing.T) {
 			{Files: ht.Files{ledger: head + signed("Likes rye bread and green tea") + cat, "ARCHIVE/a.md": head + tea + rye + signed("Rows"), "ARCHIVE/index.md": "- a\n"}},
 			{Files: ht.Files{ledger: head + tea + rye + cat + signed("Rows") + signed("Likes rye bread and green tea"), "ARCHIVE/a.md": ""}, ByOwner: true},
 		}, []string{"+ 喜欢猫和狗 [Wren]", "+ Rows [Wren]"}},
+		"a summary that goes with the undoing": {profile.Relic, []step{write(ledger, head+tea+rye),
+			{Files: ht.Files{ledger: head + signed("Likes rye bread and green tea"), "ARCHIVE/a.md": head + tea + rye}},
+			{Files: ht.Files{ledger: head + tea + rye, "ARCHIVE/a.md": ""}, ByOwner: true},
+		}, nil},
+		"a summary that the owner drops": {profile.Relic, []step{write(ledger, head+tea+rye),
+			{Files: ht.Files{ledger: head + signed("Likes rye bread and green tea"), "ARCHIVE/a.md": head + tea + rye}}, byOwner(ledger, head),
+		}, []string{"- Likes rye bread and green tea [Wren]"}},
 		"an archive that was written first": {profile.Relic, []step{write(ledger, head+tea+rye), write("ARCHIVE/a.md", head+tea+rye), write(ledger, head+rye)}, nil},
 		"the owner drops what an archive has": {profile.Relic, []step{{Files: ht.Files{ledger: head + tea + rye, "ARCHIVE/a.md": tea}}, byOwner(ledger, head+rye)},
 			[]string{"- Likes green tea [Wren]"}},
@@ -168,4 +175,22 @@ func TestExcerptsGainWhatTheWholeGains(t *testing.T) {
 		shortened += len(next) - len(pair[1])
 	}
 	assert.Positive(t, shortened)
+}
+
+// join merges in a laptop that has only this ledger, and leaves the brain with merged.
+func join(b *ht.Builder, at time.Time, ledger, merged string) {
+	head := b.Head
+	root := b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": ledger}, Parents: []brain.ID{}, Machine: "joiner", Time: at})
+	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": merged}, Parents: []brain.ID{head, root}})
+}
+
+func TestAnOldCopyBringsBackOnlyWhatTheMergeKeeps(t *testing.T) {
+	tea, rye, cat := signed("Likes green tea"), signed("Bakes rye bread"), signed("Has a cat")
+	b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": tea + rye + cat})
+	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": cat}, ByOwner: true})
+	join(b, ht.Start.Add(time.Hour), tea+rye+cat, rye+cat)
+	var index Index
+	assert.Equal(t, []string{"- Likes green tea [Wren]", "- Bakes rye bread [Wren] (brought back later)"}, told(t, b, &index))
+	b.Write(ht.Files{"MEMORY.md": rye + cat + tea})
+	assert.Contains(t, told(t, b, &index), "+ Likes green tea [Wren] (again, after you removed it)")
 }

@@ -2,7 +2,6 @@ package diary
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -26,6 +25,8 @@ type Memory struct {
 	// Added is nil for a line of a file that is held back. Removed is set if it has left the file that it was added to.
 	Added   *Step `json:"added"`
 	Removed *Step `json:"removed,omitempty"`
+	// Earlier is its first writing, if it was removed after that and Added wrote it again.
+	Earlier *Step `json:"earlier,omitempty"`
 }
 
 // Step is a commit's change to one file.
@@ -36,9 +37,17 @@ type Step struct {
 	Path    string    `json:"path"`
 	// First is set for a first commit, which took the brain as it was.
 	First bool `json:"first,omitempty"`
-	// order counts from the oldest.
-	order int
+	// rank is as in a record, and place is the commit's in the search's outline.
+	rank  int64
+	place int
 }
+
+// compare puts the older step first.
+func (s *Step) compare(other *Step) int {
+	return cmp.Or(cmp.Compare(s.rank, other.rank), cmp.Compare(s.place, other.place))
+}
+
+func (s *Step) isInArchive() bool { return brain.Within(s.Path, brain.ArchiveDir) }
 
 // Why finds the lines of any text file that have all the words, in any case, oldest first.
 func Why(view *history.View, words string) ([]Memory, error) {
@@ -65,6 +74,7 @@ type search struct {
 	// matches has the keys of the matching lines of each version that was read, sorted.
 	matches  map[brain.ID][]string
 	memories map[string]*trace
+	outline  Outline
 }
 
 func newSearch(view *history.View, words string) *search {
@@ -77,13 +87,6 @@ func (s *search) readHistory() error {
 		err = s.bisect(runs[i])
 	}
 	return err
-}
-
-type trace struct {
-	Memory
-	// found counts the memories in the order they were first read.
-	found    int
-	removals []*Step
 }
 
 // edit is a step with the versions before and after it.
@@ -104,8 +107,8 @@ func (s *search) runs() ([][]edit, error) {
 		id   brain.ID
 	}
 	var runs [][]edit
-	open := map[version]int{}
-	for order, id := range all.Ours {
+	open, places, ranks := map[version]int{}, map[brain.ID]int{}, make([]int64, len(all.Ours))
+	for place, id := range all.Ours {
 		commit, err := s.view.Repo.ReadCommit(id)
 		if err != nil {
 			return nil, err
@@ -114,11 +117,16 @@ func (s *search) runs() ([][]edit, error) {
 		if err != nil {
 			return nil, err
 		}
+		s.outline.add(commit, places)
+		ranks[place] = commit.Time.Unix()
+		for _, parent := range s.outline[place].Parents {
+			ranks[place] = max(ranks[place], ranks[parent])
+		}
 		for _, change := range revision.Changes {
 			if change.Path == brain.RulesPath {
 				continue
 			}
-			next := edit{&Step{id, revision.Time, revision.Machine, change.Path, len(revision.Parents) == 0, order}, change.Old, change.New}
+			next := edit{&Step{id, revision.Time, revision.Machine, change.Path, len(revision.Parents) == 0, ranks[place], place}, change.Old, change.New}
 			adds, err := s.onlyAdds(revision, next)
 			if err != nil {
 				return nil, err
@@ -169,19 +177,12 @@ func (s *search) bisect(run []edit) error {
 	}
 	step := run[0].Step
 	for _, key := range without(after, before) {
-		if memory := s.memories[key]; memory.Added == nil || isOrigin(step, memory.Added) {
-			memory.Added = step
-		}
+		s.memories[key].additions = append(s.memories[key].additions, step)
 	}
 	for _, key := range without(before, after) {
 		s.memories[key].removals = append(s.memories[key].removals, step)
 	}
 	return nil
-}
-
-// isOrigin prefers the earlier step, and within one commit the file that is no archive.
-func isOrigin(step, other *Step) bool {
-	return step.order < other.order || step.order == other.order && brain.Within(other.Path, brain.ArchiveDir)
 }
 
 func without(keys, sorted []string) []string {
@@ -235,28 +236,19 @@ func (s *search) hasWords(folded string) bool {
 }
 
 func (s *search) results() []Memory {
-	traces := slices.SortedFunc(maps.Values(s.memories), func(a, b *trace) int {
-		return cmp.Or(cmp.Compare(a.order(), b.order()), cmp.Compare(a.found, b.found))
+	var traces []*trace
+	for _, t := range s.memories {
+		if t.explain(s.outline); t.Added != nil || len(t.Paths) > 0 {
+			traces = append(traces, t)
+		}
+	}
+	last := &Step{rank: math.MaxInt64}
+	slices.SortFunc(traces, func(a, b *trace) int {
+		return cmp.Or(cmp.Or(a.Added, last).compare(cmp.Or(b.Added, last)), cmp.Compare(a.found, b.found))
 	})
-	memories := make([]Memory, 0, len(traces))
-	for _, t := range traces {
-		if t.Added == nil && len(t.Paths) == 0 {
-			continue
-		}
-		for _, step := range t.removals {
-			counts := len(t.Paths) == 0 || t.Added != nil && step.Path == t.Added.Path && !slices.Contains(t.Paths, step.Path)
-			if counts && (t.Removed == nil || step.order > t.Removed.order) {
-				t.Removed = step
-			}
-		}
-		memories = append(memories, t.Memory)
+	memories := make([]Memory, len(traces))
+	for i, t := range traces {
+		memories[i] = t.Memory
 	}
 	return memories
-}
-
-func (t *trace) order() int {
-	if t.Added == nil {
-		return math.MaxInt
-	}
-	return t.Added.order
 }

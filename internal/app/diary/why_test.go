@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	ht "github.com/relic-sync/relic-sync/internal/dev/historytest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -74,4 +75,40 @@ func TestWhyShowsLegacyTextLegibly(t *testing.T) {
 	assert.Equal(t, "- tea 绿茶", memories[0].Text)
 	assert.NotContains(t, memories[1].Text, token[4:])
 	assert.Equal(t, "- tea café", memories[2].Text)
+}
+
+func TestAJoiningCopyIsNoOrigin(t *testing.T) {
+	for n := range 8 { // Ids decide in which order the two histories are read.
+		b := ht.New(t, profile.Relic, ht.Files{"MEMORY.md": entry(n)})
+		ledger := entry(n) + entry(100)
+		added := b.Write(ht.Files{"MEMORY.md": ledger})
+		join(b, ht.Start.Add(time.Duration(1+n%2)*time.Minute), ledger, ledger)
+		memories, err := Why(b.View, "fact")
+		require.NoError(t, err)
+		require.Len(t, memories, 2)
+		assert.Equal(t, ht.Here, memories[0].Added.Machine)
+		assert.Equal(t, added, memories[1].Added.Commit)
+	}
+}
+
+func TestWhyNamesTheCommitThatLearnedAMemoryAgain(t *testing.T) {
+	with, without := ht.Files{"MEMORY.md": entry(0) + entry(1)}, ht.Files{"MEMORY.md": entry(0)}
+	b := ht.New(t, profile.Relic, without)
+	why := func() Memory {
+		memories, err := Why(b.View, "n1x")
+		require.NoError(t, err)
+		require.Len(t, memories, 1)
+		return memories[0]
+	}
+	first := b.Write(with)
+	b.Write(ht.Files{"MEMORY.md": entry(0), "ARCHIVE/a.md": entry(1)})
+	b.Add(ht.Commit{Files: ht.Files{"MEMORY.md": with["MEMORY.md"], "ARCHIVE/a.md": ""}, ByOwner: true})
+	removed := b.Add(ht.Commit{Files: without, ByOwner: true})
+	join(b, ht.Start.Add(time.Hour), with["MEMORY.md"], without["MEMORY.md"])
+	assert.Equal(t, []brain.ID{first, removed}, []brain.ID{why().Added.Commit, why().Removed.Commit})
+	assert.Nil(t, why().Earlier)
+
+	again := b.Write(with)
+	assert.Equal(t, []brain.ID{first, again}, []brain.ID{why().Earlier.Commit, why().Added.Commit})
+	assert.Nil(t, why().Removed)
 }

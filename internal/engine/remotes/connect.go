@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -185,6 +186,9 @@ func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connect
 			return tip, err
 		}
 	}
+	if connection.Moved && link.remote.WatchDir() != "" && errors.Is(r.openFolder(link.config.URL), fs.ErrNotExist) {
+		return tip, brain.Refuse(connection.URL, "the folder "+connection.URL+" is not there, so nothing was changed", "check the address, or connect its disk")
+	}
 	if link.remote.IsPublic(ctx) {
 		const cause = "anyone can read this remote without credentials"
 		const cure = "A brain does not belong in a public repository: make it private, or use --encrypt"
@@ -199,16 +203,22 @@ func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connect
 
 // createRemote makes a path remote that is not there yet, and says so, since a mistyped path also makes one.
 func (r *Remotes) createRemote(link *link) error {
-	exists := func() bool {
-		dir, err := r.replica.Store.System.OpenDir(link.remote.WatchDir())
-		return err == nil && dir.Close() == nil
-	}
+	exists := func() bool { return r.openFolder(link.remote.WatchDir()) == nil }
 	isNew := link.remote.WatchDir() != "" && !exists()
 	err := link.remote.Create()
 	if err == nil && isNew && exists() {
 		r.replica.Events.Send(event.Note, "made a new, empty remote at "+link.config.URL)
 	}
 	return err
+}
+
+// openFolder only says whether that can be done.
+func (r *Remotes) openFolder(path string) error {
+	dir, err := r.replica.Store.System.OpenDir(path)
+	if err != nil {
+		return err
+	}
+	return dir.Close()
 }
 
 // configure stores the link's settings, with the credentials that the owner lets through, and makes it the one in use.

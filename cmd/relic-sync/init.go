@@ -17,7 +17,7 @@ import (
 func newInitCommand(c *cli) *cobra.Command {
 	var setup app.Setup
 	var url string
-	var dryRun bool
+	var dryRun, judge bool
 	var flags connectionFlags
 	profiles := strings.Join(profile.Names(), ", ")
 	command := &cobra.Command{
@@ -51,6 +51,11 @@ Credential files, databases and a host's own state stay on this laptop; --dry-ru
 			if setup.Folder = folder; err != nil {
 				return err
 			}
+			if !judge {
+				if err := c.takeUp(command.Context(), laptop, &setup, dryRun); err != nil {
+					return err
+				}
+			}
 			if dryRun {
 				return c.foresee(laptop, setup)
 			}
@@ -62,10 +67,28 @@ Credential files, databases and a host's own state stay on this laptop; --dry-ru
 	command.Flags().StringVar(&setup.Profile, "profile", "", "the `kind` of brain: "+profiles+" (default: detected)")
 	offer(command, "profile", profile.Names()...)
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show the profile, what would sync and what would not, and change nothing")
+	command.Flags().BoolVar(&judge, "judge", false, "after leave, have the guard put back what was removed or rewritten meanwhile, rather than ask")
 	command.Flags().StringArrayVar(&setup.Ignore, "ignore", nil, "keep what this `pattern` matches on each laptop (may be repeated)")
 	command.Flags().StringArrayVar(&setup.Include, "include", nil, "sync the local files that this `pattern` matches (may be repeated)")
 	flags.addTo(command)
 	return command
+}
+
+// takeUp asks, if need be, about what was changed while the brain was left. A dry run only shows it.
+func (c *cli) takeUp(ctx context.Context, laptop app.Laptop, setup *app.Setup, dryRun bool) error {
+	plan, err := laptop.PlanTakeUp(setup)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	switch {
+	case dryRun:
+		c.printNotes(plan.Notes)
+		return c.preview(&plan)
+	case plan.Question != "":
+		return c.carryOut(ctx, plan, nil)
+	}
+	return nil
 }
 
 func (c *cli) foresee(laptop app.Laptop, setup app.Setup) error {

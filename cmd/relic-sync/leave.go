@@ -8,8 +8,8 @@ func newLeaveCommand(c *cli) *cobra.Command {
 		Short: "Stop guarding and syncing a brain; its files and history stay",
 		Long: `End the guard, the hooks' answers and the service for a brain on this laptop. Other laptops go on as before.
 
-The files and the history stay. relic-sync init takes them up again, with the remotes and keys, and commits what was changed
-meanwhile as yours.`,
+The files and the history stay. relic-sync init takes them up again, with the remotes and keys. It asks first if the folder
+has meanwhile lost what the guard protects.`,
 		Example: "  relic-sync leave\n  relic-sync --brain ~/work/brain leave",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -18,11 +19,13 @@ type Setup struct {
 	Folder, Machine, Profile string
 	Patterns
 	Remote *Connection
+	// agreed is set by the plan of PlanTakeUp.
+	agreed brain.Edits
 }
 
 func (s Setup) forWriter() (engine.Setup, error) {
 	lines, err := s.lines(s.Folder)
-	return engine.Setup{Machine: s.Machine, Profile: s.Profile, Remote: s.Remote, Patterns: lines}, err
+	return engine.Setup{Machine: s.Machine, Profile: s.Profile, Remote: s.Remote, Patterns: lines, Agreed: s.agreed}, err
 }
 
 // Outlook is a folder's profile, and which of its files sync and which do not.

@@ -38,6 +38,8 @@ type Setup struct {
 	Remote  *remotes.Connection `json:"remote,omitempty"`
 	// Patterns go to the end of the rules' ignore list.
 	Patterns []string `json:"patterns,omitempty"`
+	// Agreed are the changes, made while the brain was left, that the owner keeps whatever the guard would say.
+	Agreed brain.Edits `json:"agreed,omitempty"`
 }
 
 // Init adopts the folder, or rebuilds it if it is lost, joins the remote, and syncs. It is safe to repeat.
@@ -57,7 +59,7 @@ func (e *Engine) Init(ctx context.Context, setup Setup, progress brain.Progress)
 		if err := e.Step(j.adoptAgain); err != nil {
 			return err
 		}
-		if err := e.Capture(progress); err != nil {
+		if err := e.TakeUp(setup.Agreed, progress); err != nil {
 			return err
 		}
 	} else if setup.Remote == nil && len(config.Remotes) > 0 {

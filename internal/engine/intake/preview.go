@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"errors"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/position"
@@ -31,8 +32,36 @@ func OpenPreview(store state.Store) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
+	return NewPreview(view)
+}
+
+// NewPreview takes over the view's repository.
+func NewPreview(view *history.View) (*Preview, error) {
 	reader, err := position.NewReader(view, time.Now)
-	return &Preview{Judge{Reader: reader, notes: store.Notes()}, view.Config}, err
+	return &Preview{Judge{Reader: reader, notes: view.Store.Notes()}, view.Config}, err
+}
+
+// TakeUp lists what was changed in a folder that was left, and the paths of those changes that the guard would not let stand.
+func (p *Preview) TakeUp() (changes []brain.Change, disputed []string, err error) {
+	if errors.Is(p.Folder.Check(), brain.FolderAway) {
+		p.Folder, p.At.Folder = p.Folder.Unmarked(), brain.ID{}
+	}
+	if p.At.Folder, err = p.RecognizeFolder(); err != nil {
+		return nil, nil, err
+	}
+	if changes, err = p.ChangedWhileLeft(); err != nil {
+		return nil, nil, err
+	}
+	cases, err := p.judge(p.writesIn(changes))
+	written := brain.EditsOf(changes)
+	for _, c := range cases {
+		// A stale write is not rejected, but what it lacks is put in again.
+		isStale := c.Seen != c.Current && c.Verdict.Result != c.Written
+		if _, isChanged := written[c.Path]; isChanged && c.Written != c.Current && (c.Verdict.Rejected || isStale) {
+			disputed = append(disputed, c.Path)
+		}
+	}
+	return changes, disputed, err
 }
 
 // Forecasts judges the folder as it is.

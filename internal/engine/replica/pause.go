@@ -77,10 +77,10 @@ func (r *Replica) EndPause(shown amend.Amendment, progress brain.Progress) error
 }
 
 // followDuty ends a pause whose time has run out, or takes up a brain that was left.
-func (w *Writer) followDuty() error {
+func (w *Writer) followDuty(agreed brain.Edits) error {
 	switch duty := w.paused.duty(); {
 	case duty.Returning:
-		return w.takeUp()
+		return w.takeUp(agreed)
 	case !duty.HasPause() || duty.IsPaused(w.Now()):
 		return nil
 	default:

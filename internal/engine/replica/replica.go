@@ -152,7 +152,10 @@ func (r *Replica) load() error {
 }
 
 // GuardStep is a Step that needs the brain set up and its folder in place. Its failure is shown by status.
-func (r *Replica) GuardStep(work func(*Writer) error) error {
+func (r *Replica) GuardStep(work func(*Writer) error) error { return r.guardStep(nil, work) }
+
+// guardStep takes what the owner has agreed to, in case the brain is being taken up.
+func (r *Replica) guardStep(agreed brain.Edits, work func(*Writer) error) error {
 	err := r.Step(func(w *Writer) error {
 		if w.At.Head.IsZero() {
 			return state.NotSetUp(r.Store.Brain)
@@ -165,7 +168,7 @@ func (r *Replica) GuardStep(work func(*Writer) error) error {
 				return err
 			}
 		}
-		if err := w.followDuty(); err != nil {
+		if err := w.followDuty(agreed); err != nil {
 			return err
 		}
 		return work(w)

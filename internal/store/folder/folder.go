@@ -51,7 +51,8 @@ type Folder struct {
 	staging *staging
 	found   map[string]Found
 	// databases has the versions in history that turned out to be databases.
-	databases map[brain.ID]bool
+	databases  map[brain.ID]bool
+	isUnmarked bool
 }
 
 // New does not touch the folder, and writes nothing. Nor does Scan, so readers may use both without the lock.
@@ -60,6 +61,13 @@ func New(options Options) *Folder {
 		options.Now = time.Now
 	}
 	return &Folder{options: options, maxFiles: brain.MaxFiles, databases: map[brain.ID]bool{}}
+}
+
+// Unmarked reads whatever folder is at f's place, marker or not. It is only for previews: nothing may be written through it.
+func (f *Folder) Unmarked() *Folder {
+	unmarked := New(f.options)
+	unmarked.isUnmarked = true
+	return unmarked
 }
 
 // MarkerID returns the id in the marker of the folder at path, or brain.FolderAway.
@@ -97,6 +105,13 @@ func awayIfMissing(path string, err error) error {
 }
 
 func (f *Folder) openDir() (disk.Dir, error) {
+	if f.isUnmarked {
+		dir, err := f.options.System.OpenDir(f.options.Path)
+		if err != nil {
+			return nil, awayIfMissing(f.options.Path, err)
+		}
+		return dir, nil
+	}
 	dir, id, err := openMarked(f.options.System, f.options.Path)
 	if err == nil && id != f.options.ID {
 		dir.Close()
@@ -131,6 +146,12 @@ func (f *Folder) open() (volume, error) {
 	if err != nil {
 		return volume{}, err
 	}
+	if f.cache == nil {
+		f.cache = loadCache(f.options.State)
+	}
+	if f.isUnmarked {
+		return volume{Dir: dir}, nil
+	}
 	marker, markerErr := dir.Lstat(markerPath)
 	gitignore, gitignoreErr := dir.Lstat(gitignorePath)
 	_, upperErr := dir.Lstat(brain.OwnDir + strings.ToUpper(markerPath[len(brain.OwnDir):]))
@@ -139,9 +160,6 @@ func (f *Folder) open() (volume, error) {
 			dir.Close()
 			return volume{}, awayIfMissing(f.options.Path, err)
 		}
-	}
-	if f.cache == nil {
-		f.cache = loadCache(f.options.State)
 	}
 	return volume{
 		Dir:             dir,

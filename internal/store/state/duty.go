@@ -17,7 +17,7 @@ type Duty struct {
 	// PausedSince and PausedUntil are set from the start of a pause until the writer ends it, which may be after its time.
 	PausedSince time.Time `json:"paused_since,omitzero"`
 	PausedUntil time.Time `json:"paused_until,omitzero"`
-	// Left is set from leave until init, and Returning from then until the folder's changes are committed.
+	// Left is set from leave until init, and Returning from then until the writer has taken the folder up.
 	Left      bool `json:"left,omitempty"`
 	Returning bool `json:"returning,omitempty"`
 }

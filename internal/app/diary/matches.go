@@ -18,7 +18,7 @@ type Match struct {
 	ID, Path string
 	// Line counts from 1; it is 0 in a JSON document.
 	Line int
-	// Text has all the lines that would go with it.
+	// Text is all that would go with it.
 	Text string
 	// IsRecord is set in a conversation or an archive.
 	IsRecord bool
@@ -47,7 +47,7 @@ func (s *search) matchesIn(path string, data []byte) (matches []Match) {
 	file := statement.Read(row, path, data)
 	var shown page
 	listed := map[string]bool{}
-	for _, i := range file.Outermost(func(found statement.Statement) bool { return s.hasWords(fold(found.Text)) }) {
+	for _, i := range file.Find(func(text string) bool { return s.hasWords(fold(text)) }) {
 		found := file.Statements[i]
 		if listed[found.Key] {
 			continue
@@ -70,11 +70,14 @@ func (s *search) matchesIn(path string, data []byte) (matches []Match) {
 // statement shows the first of parts, and with it the others, which are part of it.
 func (p page) statement(parts []statement.Statement) string {
 	var lines []string
+	hides := false
 	for i := parts[0].Start; i < min(parts[0].End, len(p.lines)); i++ {
-		lines = append(lines, p.shown(i))
+		_, isHidden := p.hidden[i]
+		lines, hides = append(lines, p.shown(i)), hides || isHidden
 	}
-	// The lines of JSON are not its statements, and have escapes.
-	if len(lines) == 0 || slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "{") }) && len(p.hidden) == 0 {
+	// A sentence is only part of its lines. Those of JSON are not its statements, and have escapes.
+	isJSON := slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "{") })
+	if len(lines) == 0 || (isJSON || parts[0].IsSentence) && !hides {
 		lines = nil
 		for _, part := range parts {
 			lines = append(lines, plain.Line(part.Text))

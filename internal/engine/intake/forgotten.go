@@ -23,7 +23,7 @@ func (in *Intake) Forgot(commits []brain.ID) error {
 			for _, change := range forgetting.Changes {
 				version := state.ForgottenVersion{ID: change.Old.ID}
 				for _, key := range statement.Removed(in.Rules().Row(change.Path), change.Path, access.Read(change.Old.ID), access.Read(change.New.ID)) {
-					version.Keys = append(version.Keys, brain.BlobID([]byte(key)))
+					version.Keys = append(version.Keys, statement.ID(key))
 				}
 				notes.Forgotten[change.Path] = slices.Insert(slices.Clone(notes.Forgotten[change.Path]), 0, version)
 			}
@@ -45,8 +45,8 @@ func (j *Judge) revived(write brain.Change) (versions []origin.Replacement, err 
 		return nil, err
 	}
 	added := map[brain.ID]bool{}
-	for key := range statement.Added(j.Rules().Row(write.Path), write.Path, data[0], data[1]) {
-		added[brain.BlobID([]byte(key))] = true
+	for _, s := range statement.Added(j.Rules().Row(write.Path), write.Path, data[0], data[1]) {
+		added[statement.ID(s.Key)] = true
 	}
 	for _, version := range forgotten {
 		if slices.ContainsFunc(version.Keys, func(key brain.ID) bool { return added[key] }) {

@@ -1,17 +1,15 @@
 package markdown
 
-import (
-	"strings"
-	"unicode/utf8"
-
-	"github.com/rivo/uniseg"
-)
+import "unicode"
 
 // Span is Lines[Start:End]: a line, the lines that it is wrapped onto, and those that are indented below it.
 type Span struct {
 	Start, End int
 	// Own is its text on one line, without what is below it.
 	Own string
+	// Passage is, for a sentence, the first line of the prose that it is cut from, and stretches are its parts of its lines.
+	Passage   int
+	stretches []stretch
 }
 
 // Spans lists, in order, the parts that can be taken out without breaking what is left. One may lie inside another.
@@ -33,7 +31,7 @@ func (d *Document) Spans() (spans []Span) {
 			if !line.InCode && (line.Kind == Item || line.Kind == FrontMatter) {
 				open = append(open, len(spans))
 			}
-			spans = append(spans, Span{i, end, passage{lines: d.Lines[i:end]}.unwrapped()})
+			spans = append(spans, Span{Start: i, End: end, Own: passage{lines: d.Lines[i:end]}.unwrapped()})
 		}
 		for _, outer := range open {
 			spans[outer].End = end
@@ -61,30 +59,20 @@ func (d *Document) ownEnd(start int) int {
 	case InProtocolForm(d.Lines[start:]):
 		return start + len(OwnLines(d.Lines[start:]))
 	}
-	for ; end < len(d.Lines) && end-start < mostWrappedLines; end++ {
+	for ; end < len(d.Lines); end++ {
 		next := d.Lines[end]
-		isHanging := IsItem(unindent(first.Key)) && columnOf(next.Key) > columnOf(first.Key)
-		if !next.Continues || !wrapsOnto(first, next) || FieldName(d.Lines[end:end+1]) != "" || !isHanging && !endsInMidSentence(d.Lines[end-1].Key) {
+		isHanging := IsItem(unindent(first.Key)) && columnOf(next.Key) > columnOf(first.Key) && FieldName(d.Lines[end:end+1]) == ""
+		mayGoOn := next.Continues || first.Kind == Item && next.Kind == Paragraph && next.Bookkeeping == None && unicode.IsLower(firstLetter(next.Key))
+		if !mayGoOn || !wrapsOnto(first, next) || !isHanging && !d.sentenceGoesOn(start, end) {
 			break
 		}
 	}
 	return end
 }
 
-// Editors and formatters wrap between these columns.
-const narrowestWrap, widestWrap = 60, 130
-
-func endsInMidSentence(key string) bool {
-	if len(key) > utf8.UTFMax*widestWrap {
-		return false
-	}
-	width := uniseg.StringWidth(key)
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(key, emphasis+`)"'”’）」`))
-	return narrowestWrap <= width && width <= widestWrap && !strings.ContainsRune(".!?:。！？：", last)
-}
-
 // WithoutSpans leaves no more blank lines where a span was than were on one side of it. The spans are sorted by Start.
 func WithoutSpans(lines []Line, dropped []Span) (kept []Line) {
+	lines, dropped = cutSentences(lines, dropped)
 	from := 0
 	for _, span := range dropped {
 		kept, from = append(kept, lines[from:max(from, span.Start)]...), max(from, span.End)

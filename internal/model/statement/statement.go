@@ -3,9 +3,9 @@ package statement
 
 import (
 	"bytes"
-	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -16,7 +16,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// Statement is an entry with its sub-lines, a wrapped sentence, a JSON record or field, or else a line.
+// Statement is an entry with its sub-lines, a sentence, a JSON record or field, or else a line.
 type Statement struct {
 	// Start and End count lines from 0. They are both 0 in a JSON document.
 	Start, End int
@@ -24,6 +24,8 @@ type Statement struct {
 	Text, Key string
 	// Inner counts the statements after it that are part of it.
 	Inner int
+	// IsSentence is set if it may share its lines with others, and follows if the one before it is of the same prose.
+	IsSentence, follows bool
 }
 
 // File is one version of a file.
@@ -44,7 +46,7 @@ func read(row profile.Row, name string, data []byte, isStore bool) (file File) {
 	case len(data) == 0 || text.IsBinary(data):
 	case isStore:
 		file = readStore(data)
-	case brain.IsMarkdown(name):
+	case brain.IsMarkdown(name) || strings.EqualFold(path.Ext(name), ".txt"):
 		file = readMarkdown(row, data)
 	case brain.IsJSON(name):
 		file = readJSON(data)
@@ -64,6 +66,33 @@ func (f File) Outermost(chosen func(Statement) bool) (indexes []int) {
 		}
 	}
 	return indexes
+}
+
+// Find returns the indexes of the outermost statements whose text matches. Where only several sentences together do, it has the fewest that do.
+func (f File) Find(matches func(text string) bool) []int {
+	found := f.Outermost(func(s Statement) bool { return matches(s.Text) })
+	together := func(from, to int) bool {
+		var texts []string
+		for _, s := range f.Statements[from:to] {
+			texts = append(texts, s.Text)
+		}
+		return matches(strings.Join(texts, " "))
+	}
+	for from, to := 0, 0; from < len(f.Statements); from = to {
+		for to = from + 1; to < len(f.Statements) && f.Statements[to].follows; {
+			to++
+		}
+		isFound := func(i int) bool { return i < to && from <= i+f.Statements[i].Inner }
+		if to == from+1 || !together(from, to) || slices.ContainsFunc(found, isFound) {
+			continue
+		}
+		end := from + sort.Search(to-from, func(n int) bool { return together(from, from+n) })
+		for i := end - sort.Search(end-from, func(n int) bool { return together(end-n, end) }); i < end; i++ {
+			found = append(found, i)
+		}
+	}
+	slices.Sort(found)
+	return found
 }
 
 // Without returns the file less the chosen statements. The rest stays as it is, but for the layout of JSON.
@@ -86,23 +115,34 @@ func (f File) Keys() map[string]bool {
 // Removed returns the keys of the statements that old has and next lacks, but not those of their parts.
 func Removed(row profile.Row, name string, old, next []byte) (keys []string) {
 	isStore := hermes.IsStore(row.Store, old, next)
-	before, left := read(row, name, old, isStore), read(row, name, next, isStore).Keys()
-	for _, i := range before.Outermost(func(s Statement) bool { return !left[s.Key] }) {
+	before, after := read(row, name, old, isStore), read(row, name, next, isStore)
+	had, left := before.Keys(), after.Keys()
+	// Lines may join or part once a neighbour is gone. They are still there, under other keys.
+	var regrouped strings.Builder
+	for _, s := range after.Statements {
+		if !had[s.Key] {
+			regrouped.WriteString(unspaced.Replace(s.Key))
+		}
+	}
+	for _, i := range before.Outermost(func(s Statement) bool {
+		return !left[s.Key] && !strings.Contains(regrouped.String(), unspaced.Replace(s.Key))
+	}) {
 		keys = append(keys, before.Statements[i].Key)
 	}
 	return keys
 }
 
-// Added returns the keys of what the new lines of next say. It is quick on a long file, since it reads them out of context.
-func Added(row profile.Row, name string, old, next []byte) map[string]bool {
-	if brain.IsJSON(name) {
-		added, had := Read(row, name, next).Keys(), Read(row, name, old).Keys()
-		maps.DeleteFunc(added, func(key string, _ bool) bool { return had[key] })
-		return added
-	}
-	added := markdown.Document{Lines: markdown.Missing(markdown.LinesOf(old), markdown.LinesOf(next))}
-	return read(row, name, added.Bytes(), hermes.IsStore(row.Store, next)).Keys()
+var unspaced = strings.NewReplacer("> ", "", " ", "")
+
+// Added returns the statements that next has and old lacks.
+func Added(row profile.Row, name string, old, next []byte) []Statement {
+	isStore := hermes.IsStore(row.Store, old, next)
+	had := read(row, name, old, isStore).Keys()
+	return slices.DeleteFunc(read(row, name, next, isStore).Statements, func(s Statement) bool { return had[s.Key] })
 }
+
+// ID stands for a key where its text is not to be stored.
+func ID(key string) brain.ID { return brain.BlobID([]byte(key)) }
 
 func statementOf(start, end int, own string) Statement {
 	own = text.Legible(own)
@@ -114,7 +154,9 @@ func ofSpans(lines []markdown.Line, spans []markdown.Span, spell func([]markdown
 	file := File{Statements: make([]Statement, len(spans))}
 	for i, span := range spans {
 		s := statementOf(span.Start, span.End, span.Own)
-		for i+s.Inner+1 < len(spans) && spans[i+s.Inner+1].Start < span.End {
+		s.IsSentence = span.IsSentence()
+		s.follows = s.IsSentence && i > 0 && spans[i-1].IsSentence() && spans[i-1].Passage == span.Passage
+		for !s.IsSentence && i+s.Inner+1 < len(spans) && spans[i+s.Inner+1].Start < span.End {
 			s.Inner++
 		}
 		file.Statements[i] = s
@@ -131,7 +173,7 @@ func ofSpans(lines []markdown.Line, spans []markdown.Span, spell func([]markdown
 
 func readMarkdown(row profile.Row, data []byte) File {
 	document := markdown.Parse(data)
-	return ofSpans(document.Lines, document.Spans(), func(left []markdown.Line) []byte {
+	return ofSpans(document.Lines, document.LeastSpans(), func(left []markdown.Line) []byte {
 		shorter := (&markdown.Document{Encoding: document.Encoding, Lines: left}).Bytes()
 		if row.Rule == profile.Ledger && bytes.Equal(data, markdown.Recount(data)) {
 			return markdown.Recount(shorter)

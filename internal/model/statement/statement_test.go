@@ -56,6 +56,72 @@ func TestWithout(t *testing.T) {
 	}
 }
 
+func TestProseGoesBySentence(t *testing.T) {
+	const fact = "Has said on several evenings, and to more than one person, that he rows"
+	for from, want := range map[string]string{
+		"Sam lives in Leeds. He is\nvegan since March. His peanut allergy is\nsevere. Call Dr Wu first.\n": "Sam lives in Leeds.\nHis peanut allergy is\nsevere. Call Dr Wu first.\n",
+		"Sam has a cat called Tom. He is vegan. He rows.\r\n":                                              "Sam has a cat called Tom. He rows.\r\n",
+		"He is vegan. He rows. A vegan cook helps. So does a vegan friend.":                                "He rows.",
+		"> He rows. He is\n> vegan. He sings.\n":                                                           "> He rows.\n> He sings.\n",
+		"- Sam\n\n  He rows. He is\n  vegan. He sings.\n":                                                  "- Sam\n\n  He rows.\n  He sings.\n",
+		"One.\n\nHe is vegan. So vegan!\n\nTwo.\n":                                                         "One.\n\nTwo.\n",
+		"山姆住在利兹。他从三月起\n是vegan。他对花生\n过敏。\n":                                                                 "山姆住在利兹。\n他对花生\n过敏。\n",
+		// One sentence, or parts that cannot stand alone.
+		"Sam has been a strict\nvegan since March.\n":   "",
+		"Sam has been a strict\nvegan since March\n":    "",
+		"Sam once met\nAnn, who is vegan.\n":            "",
+		"- Sam is not\nvegan any more.\n":               "",
+		"Sam is\nvegan: no eggs.\n":                     "",
+		"He has one rule:\nstay vegan.\n":               "",
+		"Ask Dr.\nWu, or J. Li, e.g. About vegan food.": "",
+		"**He is vegan. He rows.**\n":                   "",
+		"He said \"Be vegan. Row.\" and left.\n":        "",
+		"**Sam**: I am vegan. What now?\n":              "",
+		"- Is vegan. Rows.\n":                           "",
+		// Lines that stand alone.
+		"Likes tea\nIs vegan\nRows\n":                    "Likes tea\nRows\n",
+		"likes green tea\nis vegan\nrows\n":              "likes green tea\nrows\n",
+		"喜欢绿茶\n是vegan\n划船\n":                             "喜欢绿茶\n划船\n",
+		"Likes tea\nIs vegan\nThis was appended.\n":      "Likes tea\nThis was appended.\n",
+		fact + "\nIs vegan\n":                            fact + "\n",
+		"**Diet**\nHe is vegan.\n":                       "**Diet**\n",
+		"| vegan | n |\n|---|---|\n| vegan | 1 |\n|a|b|": "| vegan | n |\n|---|---|\n|a|b|",
+	} {
+		for _, name := range []string{"a.md", "a.txt"} {
+			left := Read(profile.Row{}, name, []byte(from)).Without(saying("vegan"))
+			assert.Equal(t, want, string(left), from)
+			for _, key := range Removed(profile.Row{}, name, []byte(from), left) {
+				assert.Contains(t, key, "vegan", "a neighbour would stay out too")
+			}
+		}
+	}
+}
+
+func TestASentenceHasOneKeyHoweverItIsWrapped(t *testing.T) {
+	keys := func(prose string) map[string]bool { return Read(profile.Row{}, "a.md", []byte(prose)).Keys() }
+	assert.Equal(t, keys("He rows.\n\nHe is vegan.\n"), keys("He\nrows. He is\nvegan.\n"))
+}
+
+func TestFindTakesTheFewestSentences(t *testing.T) {
+	file := Read(profile.Row{}, "a.md", []byte("He sings. He rows. He is vegan. He bakes.\n"))
+	assert.Equal(t, []int{2}, file.Find(func(text string) bool { return strings.Contains(text, "vegan") }))
+	assert.Equal(t, []int{1, 2}, file.Find(func(text string) bool { return strings.Contains(text, "rows") && strings.Contains(text, "vegan") }))
+}
+
+func TestCuttingProseLosesNoOtherWord(t *testing.T) {
+	pieces := []string{"He rows", "vegan", "is", "Dr", ".", ". ", "。", "山", " ", "\n", "\n", "\r\n", "\n> ", "\n  ", "\u00a0", "\u3000", "\t", "**", "\xc9\xbd", "\xa1\xa3"}
+	rapid.Check(t, func(t *rapid.T) {
+		data := []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 10, 40).Draw(t, "pieces"), ""))
+		file, kept := Read(profile.Row{}, "a.md", data), 0
+		for _, s := range file.Statements {
+			if !saying("vegan")(s) {
+				kept += strings.Count(s.Text, " rows")
+			}
+		}
+		require.Equal(t, kept, strings.Count(string(file.Without(saying("vegan"))), " rows"))
+	})
+}
+
 func TestAFileKeepsItsSpellingAndHasTheSameKeys(t *testing.T) {
 	const kept, gone = "- 喜欢划船和唱歌\n", "- 山姆只吃素食\n"
 	for name, spell := range map[string]func(string) []byte{
@@ -70,6 +136,7 @@ func TestAFileKeepsItsSpellingAndHasTheSameKeys(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			file := Read(profile.Row{}, "a.md", spell(gone+kept))
 			assert.Equal(t, spell(kept), file.Without(saying("素食")))
+			assert.Equal(t, spell("喜欢茶。\n划船。\n"), Read(profile.Row{}, "a.md", spell("喜欢茶。只吃\n素食。划船。\n")).Without(saying("素食")))
 			assert.Equal(t, Read(profile.Row{}, "a.md", []byte(gone+kept)).Keys(), file.Keys())
 		})
 	}

@@ -21,8 +21,8 @@ var (
 	lastingHeading = regexp.MustCompile(`(?i)` + lastingWords)
 	// lastingLabel matches "- Correction: …", "- **[决策]** …" and the like, also after a date.
 	lastingLabel = regexp.MustCompile(`(?i)^\PL*(?:` + lastingWords + `)[*_ ]*[:：\]】(（]`)
-	// highImportance matches "Importance: high" and "重要度：高", but not the template's "high/medium/low".
-	highImportance = regexp.MustCompile(`(?i)(?:importance|重要(?:度|性|程度))[*_ ]*[:：][*_ ]*(?:(?:very )?high(?:est)?\b|critical\b|[最极極]?高)(?:$|[^/])`)
+	// highImportance matches "Importance: high" and "重要度：🔴 高", but not the template's "high/medium/low".
+	highImportance = regexp.MustCompile(`(?i)(?:importance|重要(?:度|性|程度))[*_ ]*[:：][^\pL\pN|｜]*(?:(?:very )?high(?:est)?\b|critical\b|[最极極]?高)(?:$|[^/])`)
 )
 
 // memory is a part of a ledger: an entry, or a dated heading with its paragraphs.

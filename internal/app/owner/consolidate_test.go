@@ -59,7 +59,7 @@ func TestConsolidate(t *testing.T) {
 }
 
 func TestEntriesOfHighImportanceStay(t *testing.T) {
-	const important = "- Peanuts [Wren] | Importance: high\n- 花生 [银手] ｜ 重要度：高\n- Wasps | **Importance:** HIGH\n" +
+	const important = "- Peanuts [Wren] | Importance: high\n- 花生 [银手] ｜ 重要度：高\n- 青霉素 | 重要度: 🔴 高\n- Bees | Importance: [high]\n- Wasps | **Importance:** HIGH\n" +
 		"- A long one about penicillin [Wren] |\n  Importance: high\n- Latex\n  - Importance: critical\n"
 	const others = "- High tide [Wren] | Importance: low\n- Sample [Wren] | Importance: high/medium/low\n- 高山 [银手] | 重要度：中\n"
 	latest := numbered("- Event %d [Wren] | Importance: low\n", 1, LatestKept)

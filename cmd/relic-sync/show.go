@@ -17,7 +17,7 @@ func newShowCommand(c *cli) *cobra.Command {
 		Short: "Print a file as it is or was, or list a folder",
 		Long: `Print a file from the history, or list the files of a folder.
 
-Into a pipe or a file go the exact bytes, unless the file is held back for a credential.
+Into a pipe or a file go the exact bytes, unless the file is held back for a credential, or the version is a pause's.
 Then, and on a terminal, credentials are masked. On a terminal, control characters are escaped too.`,
 		Example:           "  relic-sync show MEMORY.md --at yesterday\n  relic-sync show SOUL.md --at 1a2b3c4 > old-soul.md",
 		Args:              cobra.ExactArgs(1),

@@ -75,7 +75,7 @@ type Contents struct {
 	Path  string
 	Data  []byte
 	Files []string
-	// Masked is set for a file that is held back. Its credentials are masked for every reader, who may be an agent.
+	// Masked is set for a file that is held back, or would be after its pause. Its credentials are masked for every reader, who may be an agent.
 	Masked bool
 }
 
@@ -107,10 +107,16 @@ func (b Brain) show(view *history.View, typed, at string) (c Contents, err error
 	} else if err == nil {
 		c.Data, err = view.Repo.ReadBlob(file.ID)
 	}
+	_, isHeld := view.Held[c.Path]
 	// A credential that was written during a pause is not held yet.
-	if _, held := view.Held[c.Path]; at == "" && (held || view.PausedUntil != nil && view.Config.HasPlainRemote()) {
+	isPaused := view.PausedUntil != nil
+	if at != "" && err == nil {
+		isHeld = false
+		isPaused, err = view.IsPausedVersion(then.Commit)
+	}
+	if isHeld || isPaused && view.Config.HasPlainRemote() {
 		masked := secrets.Redact(c.Data, func(secrets.Finding) bool { return true })
-		c.Data, c.Masked = masked, held || !bytes.Equal(masked, c.Data)
+		c.Data, c.Masked = masked, isHeld || !bytes.Equal(masked, c.Data)
 	}
 	return c, err
 }

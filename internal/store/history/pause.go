@@ -141,6 +141,16 @@ func (v *View) PausedCommits() iter.Seq2[gitstore.Commit, error] {
 	}
 }
 
+// IsPausedVersion reports whether the commit is one of PausedCommits.
+func (v *View) IsPausedVersion(id brain.ID) (bool, error) {
+	for commit, err := range v.PausedCommits() {
+		if err != nil || commit.ID == id {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
 // During returns the view to look back from for a moment: that of a pause's last version, if it fell in one.
 // Only v is to be closed.
 func (v *View) During(moment time.Time) (*View, error) {

@@ -45,6 +45,9 @@ func (s *search) mayComeFrom(version Version, earlier string, d difference) bool
 	}
 	alike, reworded := s.rewordings(version, keys, saw)
 	switch {
+	// What a forgotten sentence left of its lines is like the lines that it was cut from.
+	case version.IsRevived && copied == 0:
+		return true
 	case !s.Illegal:
 		return copied == 0 && reworded == 0 && !s.respells(saw) && !s.takesBack(version, earlier)
 	// Where the rule forbids it to drop a line, a slow writer is the likelier, and taking it for one loses nothing.

@@ -35,6 +35,8 @@ type Version struct {
 	Refused bool
 	// BySync is set if another laptop's change replaced it here, within Reach, and ByOwner if the owner's did.
 	BySync, ByOwner bool
+	// IsRevived is as for a Replacement.
+	IsRevived bool
 }
 
 // Folder is what a laptop knows about a write to its own folder.

@@ -101,7 +101,7 @@ func (p Past) Earlier(path string, expired bool) (versions []origin.Version, err
 		}
 	}
 	for _, replaced := range folder.Replaced {
-		committed = append(committed, origin.Version{ID: replaced.ID, BySync: !replaced.ByOwner, ByOwner: replaced.ByOwner})
+		committed = append(committed, origin.Version{ID: replaced.ID, BySync: !replaced.ByOwner, ByOwner: replaced.ByOwner, IsRevived: replaced.IsRevived})
 	}
 	if expired {
 		for id, err := range p.Versions(path) {
@@ -122,6 +122,7 @@ func (r *Recent) distinct(mentions []origin.Version) (versions []origin.Version)
 			first := &versions[at]
 			first.Before, first.BySync, first.ByOwner = cmp.Or(first.Before, v.Before), first.BySync || v.BySync, first.ByOwner || v.ByOwner
 			first.Unmerged, first.Refused = first.Unmerged && (v.Unmerged || v.Refused), first.Refused && v.Refused
+			first.IsRevived = first.IsRevived || v.IsRevived
 		} else if size, err := r.size(v.ID); err == nil && !v.ID.IsZero() && size <= brain.MaxFileSize {
 			v.Size, places[v.ID] = size, len(versions)
 			versions = append(versions, v)

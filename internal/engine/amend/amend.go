@@ -59,7 +59,7 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 	for _, write := range a.Writes {
 		current := access.File(tree, write.Path)
 		if a.Forgets != "" && current != write.Seen && current.Exists() {
-			write = forgetAgain(&access, rules.Row(write.Path), write, current)
+			write = Write{write.Path, current, ForgetIn(&access, rules.Row(write.Path), write, current)}
 		}
 		result, copies, err := Rebase(rules, blobs, tree, write)
 		if err = cmp.Or(access.Err, err); err != nil {
@@ -73,11 +73,14 @@ func (a *Amendment) Resolve(rules *profile.Rules, blobs brain.Blobs, tree brain.
 	return edits, access.Err
 }
 
-// forgetAgain takes the same statements out of the current version. A merge could clash, and keep them in a copy.
-func forgetAgain(access *brain.Access, row profile.Row, write Write, current brain.File) Write {
+// ForgetIn takes the same statements as the write out of another version. A merge could clash, and keep them in a copy.
+func ForgetIn(access *brain.Access, row profile.Row, write Write, other brain.File) brain.File {
+	if !other.Exists() {
+		return other
+	}
 	keys := statement.Removed(row, write.Path, access.Read(write.Seen.ID), access.Read(write.Written.ID))
-	left := statement.Read(row, write.Path, access.Read(current.ID)).Without(func(s statement.Statement) bool { return slices.Contains(keys, s.Key) })
-	return Write{write.Path, current, brain.File{ID: access.Put(left), Executable: current.Executable}}
+	left := statement.Read(row, write.Path, access.Read(other.ID)).Without(func(s statement.Statement) bool { return slices.Contains(keys, s.Key) })
+	return brain.File{ID: access.Put(left), Executable: other.Executable}
 }
 
 // Rebase returns what the write makes of tree's version. Where they clash the write wins, and copies keeps that

@@ -10,27 +10,32 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
-// Forgot notes the versions from which these commits, oldest first, had something forgotten. Unlike others that were
-// replaced, they stay within a writer's reach for good.
+// Forgot notes the versions from which these commits, oldest first, had something forgotten.
 func (in *Intake) Forgot(commits []brain.ID) error {
 	forgettings, err := in.History.Forgettings(commits)
-	if err != nil || len(forgettings) == 0 {
-		return err
+	for _, forgetting := range forgettings {
+		in.ForgotIn(forgetting.Changes)
 	}
-	access := brain.Access{Blobs: in.History}
+	return err
+}
+
+// ForgotIn notes the versions from which these changes take statements out for good, whether or not the branch had them.
+// Unlike others that were replaced, they stay within a writer's reach for good.
+func (in *Intake) ForgotIn(changes []brain.Change) {
+	access := brain.Access{Blobs: in.History} // A version that cannot be read is none that a writer has read.
 	in.notebook.Change(func(notes *state.Notes) bool {
-		for _, forgetting := range forgettings {
-			for _, change := range forgetting.Changes {
-				version := state.ForgottenVersion{ID: change.Old.ID}
-				for _, key := range statement.Removed(in.Rules().Row(change.Path), change.Path, access.Read(change.Old.ID), access.Read(change.New.ID)) {
-					version.Keys = append(version.Keys, statement.ID(key))
-				}
-				notes.Forgotten[change.Path] = slices.Insert(slices.Clone(notes.Forgotten[change.Path]), 0, version)
+		for _, change := range changes {
+			version := state.ForgottenVersion{ID: change.Old.ID}
+			for _, key := range statement.Removed(in.Rules().Row(change.Path), change.Path, access.Read(change.Old.ID), access.Read(change.New.ID)) {
+				version.Keys = append(version.Keys, statement.ID(key))
 			}
+			isNoted := func(other state.ForgottenVersion) bool {
+				return other.ID == version.ID && slices.Equal(other.Keys, version.Keys)
+			}
+			notes.Forgotten[change.Path] = slices.Insert(slices.DeleteFunc(slices.Clone(notes.Forgotten[change.Path]), isNoted), 0, version)
 		}
 		return true
 	})
-	return nil // A version that cannot be read is none that a writer has read.
 }
 
 // revived returns the versions that had forgotten statements which the write has too, as ones that its writer may have read.

@@ -65,7 +65,11 @@ func (h *holds) setApart(d *draft, next *history.Position) error {
 			}
 			held = len(found) > 0
 		}
-		if held {
+		if _, wasHeld := h.At.Held[change.Path]; wasHeld && d.forgot != "" {
+			if err := h.forget(d, next, change); err != nil {
+				return err
+			}
+		} else if held {
 			h.hold(d, next, change)
 		}
 	}
@@ -95,6 +99,19 @@ func (h *holds) hold(d *draft, next *history.Position, change brain.Change) {
 	delete(d.edits, change.Path)
 	d.rejections = append(d.rejections, history.Rejection{Path: change.Path, Before: hold.Base, Refused: hold.Version, Held: true})
 	h.reviewSoon()
+}
+
+// forget takes the statements out of the branch's version too. That adds no credential, so it need not wait for the release.
+func (h *holds) forget(d *draft, next *history.Position, change brain.Change) error {
+	access, row, hold := brain.Access{Blobs: h.History}, h.Rules().Row(change.Path), next.Held[change.Path]
+	write := amend.Write{Path: change.Path, Seen: hold.Version, Written: change.New}
+	hold.Base = amend.ForgetIn(&access, row, write, hold.Base)
+	next.Held[change.Path] = hold
+	h.hold(d, next, change)
+	if shared := amend.ForgetIn(&access, row, write, change.Old); shared != change.Old {
+		d.edits[change.Path] = shared
+	}
+	return access.Err
 }
 
 // release commits the held changes that no longer have a reason to wait, merged with what arrived meanwhile.

@@ -64,11 +64,19 @@ func (w *Writer) commitAmendment(amendment amend.Amendment, found []brain.Change
 		return err
 	}
 	w.notebook.Written(changes)
-	w.intake.Replaced(changes, func(string) bool { return true })
+	w.noteReplaced(amendment, changes)
 	return w.commit(draft{
 		edits: edits, found: found, rejections: history.Acceptance(amendment.Accepts),
 		subject: amendment.Subject, byOwner: true, forgot: amendment.Forgets,
 	})
+}
+
+// noteReplaced tells the intake which versions the amendment takes from under the agents.
+func (w *Writer) noteReplaced(amendment amend.Amendment, changes []brain.Change) {
+	w.intake.Replaced(changes, func(string) bool { return true })
+	if amendment.Forgets != "" {
+		w.intake.ForgotIn(changes)
+	}
 }
 
 // AllowSecrets lets the credentials with these fingerprints through, from now on.

@@ -121,6 +121,11 @@ func (w *Writer) amendPaused(amendment amend.Amendment) error {
 	if err != nil {
 		return err
 	}
+	// An agent may have read a version that the branch never has.
+	w.noteReplaced(amendment, slices.DeleteFunc(slices.Clone(changes), func(change brain.Change) bool {
+		_, isChanged := w.paused.changes[change.Path]
+		return !isChanged
+	}))
 	var found []brain.Change
 	for i, change := range changes {
 		if paused, isChanged := w.paused.changes[change.Path]; isChanged {

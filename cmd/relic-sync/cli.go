@@ -20,7 +20,7 @@ type cli struct {
 	yes         bool
 	in          *os.File
 	out, errOut io.Writer
-	// warned holds the warnings and problems printed so far, since each request of one command finds them again.
+	// warned holds the warnings, problems and holds printed so far, since each request of one command finds them again.
 	warned sync.Map
 }
 

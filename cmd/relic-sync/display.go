@@ -45,7 +45,11 @@ func (d *display) event(event app.Event) {
 		if _, again := d.cli.warned.LoadOrStore(event.String(), true); !again {
 			fmt.Fprintln(d.cli.errOut, event)
 		}
-	case app.RejectedEvent, app.HeldEvent, app.ConflictEvent:
+	case app.HeldEvent:
+		if _, again := d.cli.warned.LoadOrStore(event.String(), true); !again {
+			fmt.Fprintln(d.cli.out, d.cli.paint(yellow, event.String()))
+		}
+	case app.RejectedEvent, app.ConflictEvent:
 		fmt.Fprintln(d.cli.out, d.cli.paint(yellow, event.String()))
 	default:
 		fmt.Fprintln(d.cli.out, event)

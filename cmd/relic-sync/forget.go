@@ -38,12 +38,15 @@ The history still has the text, and relic-sync undo brings it back.`,
 			}
 			matches := slices.DeleteFunc(slices.Clone(found), func(match app.Match) bool { return match.IsRecord && !withRecords })
 			c.printMatches(matches)
-			if left := len(found) - len(matches); left > 0 {
-				fmt.Fprintf(c.out, "Conversations and archives have %s too; add --sessions to include them.\n", plain.Count(left, "match", "matches"))
-			}
-			if len(matches) == 0 {
+			switch left := plain.Count(len(found)-len(matches), "match", "matches"); {
+			case len(found) == 0:
 				fmt.Fprintf(c.out, "Nothing to do: no entry or line has \"%s\". To search the history too: relic-sync why TEXT\n", plain.Line(words))
 				return nil
+			case len(matches) == 0:
+				fmt.Fprintf(c.out, "Nothing to do: only conversations and archives have it, with %s; add --sessions to include them.\n", left)
+				return nil
+			case len(matches) < len(found):
+				fmt.Fprintf(c.out, "Conversations and archives have %s too; add --sessions to include them.\n", left)
 			}
 			ids, err := c.choose(ctx, matches, only)
 			if err != nil {

@@ -43,6 +43,7 @@ func (b Brain) PlanUndo(ctx context.Context, id string) (Plan, error) {
 		if err != nil {
 			return amend.Amendment{}, err
 		}
+		p.unforgets = history.ParseMessage(commit.Message).Forgot != ""
 		amendment, skipped, err := owner.Undo(p.view, commit)
 		p.note(Skipped, skipped...)
 		return amendment, err

@@ -1,13 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/app/owner"
-	"github.com/relic-sync/relic-sync/internal/engine/amend"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -32,10 +32,10 @@ func (b Brain) SaveAndMatch(ctx context.Context, words string) ([]Match, error) 
 
 // PlanForget removes those Matches of the words that have these ids, so that no old copy brings them back.
 func (b Brain) PlanForget(ctx context.Context, words string, ids []string) (Plan, error) {
-	return b.planAmendment(ctx, "Forget this, on every laptop?", func(p *Plan) (amend.Amendment, error) {
+	return b.saveAndPlan(ctx, func(p *Plan) error {
 		matches, err := diary.Matches(p.view, words)
 		if err != nil {
-			return amend.Amendment{}, err
+			return err
 		}
 		var chosen, spared []Match
 		isChosen := history.Set(ids)
@@ -47,18 +47,65 @@ func (b Brain) PlanForget(ctx context.Context, words string, ids []string) (Plan
 			}
 		}
 		if len(chosen) == 0 {
-			return amend.Amendment{}, owner.Nothing("the brain no longer has that.")
+			return owner.Nothing("the brain no longer has that.")
 		}
-		p.note(Remark, "The history still has this text, here and on the remotes: forgetting keeps it from your agents' files, and erases nothing.")
-		warnOfPins(p, chosen)
-		return owner.Forget(p.view, chosen, spared)
+		p.note(Remark, "The history still has this text, here and on any remote that it has reached: forgetting keeps it from your agents' files, and erases nothing.")
+		amendment, err := owner.Forget(p.view, chosen, spared)
+		if err != nil {
+			return err
+		}
+		if err := b.propose(p, "Forget this, on every laptop?", amendment); err != nil {
+			return err
+		}
+		return cmp.Or(p.warnOfGuarded(), p.warnOfFirstRelease())
 	})
 }
 
-func warnOfPins(p *Plan, chosen []Match) {
-	for _, pin := range profile.Pins(p.view.Rules) {
-		if slices.ContainsFunc(chosen, func(m Match) bool { return m.Path == pin.Path && markdown.WordingOf([]byte(m.Text)).Has(pin.Text) }) {
-			p.note(Warning, fmt.Sprintf(`This takes out words that you pinned in %s: "%s"`, pin.Path, plain.Excerpt(pin.Text)))
+// warnOfGuarded names the pinned words and the core fields that the Effects take out.
+func (p *Plan) warnOfGuarded() error {
+	access := brain.Access{Blobs: p.view.Repo}
+	for _, effect := range p.Effects {
+		old, next := access.Read(effect.Old.ID), access.Read(effect.New.ID)
+		for _, pin := range profile.Pins(p.view.Rules) {
+			if pin.Path == effect.Path && markdown.WordingOf(old).Has(pin.Text) && !markdown.WordingOf(next).Has(pin.Text) {
+				p.note(Warning, fmt.Sprintf(`This takes out words that you pinned in %s: "%s"`, pin.Path, plain.Excerpt(pin.Text)))
+			}
+		}
+		if fields := p.view.Rules.Row(effect.Path).Core; len(fields) > 0 {
+			template := markdown.ParseTemplate(access.Read(access.File(p.view.Files(), markdown.TemplatePath(effect.Path)).ID), old)
+			for _, core := range markdown.Parse(old).CoreFields(fields, template) {
+				if len(markdown.Parse(next).Missing(core, template)) > 0 {
+					p.note(Warning, fmt.Sprintf(`This changes who your agent is: it takes out the %s in %s, or part of it: "%s"`,
+						core.Field, effect.Path, plain.Excerpt(core.Text())))
+				}
+			}
 		}
 	}
+	return access.Err
+}
+
+func (p *Plan) warnOfFirstRelease() error {
+	laptops, err := knownLaptops(p.view)
+	var names []string
+	for _, laptop := range laptops {
+		if laptop.Version == "" {
+			names = append(names, laptop.Machine)
+		}
+	}
+	if len(names) > 0 {
+		p.note(Warning, "The first release of relic-sync lets forgotten text back in from an old copy. Upgrade it on: "+plain.Some(names))
+	}
+	return err
+}
+
+// warnOfForgotten names the forgotten text that the Effects bring back.
+func (p *Plan) warnOfForgotten() error {
+	if p.unforgets {
+		return nil
+	}
+	revived, err := owner.Revived(p.view, p.Effects)
+	if len(revived) > 0 {
+		p.Notes = append(p.Notes, Note{Warning, "This brings back what you had the brain forget; relic-sync forget takes it out again:", revived})
+	}
+	return err
 }

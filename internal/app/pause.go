@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -79,10 +80,7 @@ func (b Brain) PlanResume(ctx context.Context) (Plan, error) {
 		}
 		p.Subject, p.Effects, p.Question = amendment.Subject, changes, "Keep this as yours, on every laptop?"
 		p.apply = func(ctx context.Context) (string, error) { return b.change(ctx, p.view, request) }
-		if err := p.warnOfRemovals(); err != nil {
-			return err
-		}
-		return p.noteSecrets()
+		return cmp.Or(p.warnOfRemovals(), p.warnOfForgotten(), p.noteSecrets())
 	})
 }
 

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,9 @@ type Plan struct {
 	Settings iter.Seq[string]
 	// Question is "" if there is no need to ask.
 	Question string
+
+	// unforgets is set if the owner has asked for just that: to bring back what was forgotten.
+	unforgets bool
 
 	view  *history.View
 	open  []io.Closer
@@ -134,7 +138,7 @@ func (b Brain) propose(p *Plan, question string, amendment amend.Amendment) (err
 		return owner.Nothing("the brain is already that way.")
 	}
 	if err == nil {
-		err = p.notePause()
+		err = cmp.Or(p.notePause(), p.warnOfForgotten())
 	}
 	p.Subject, p.Question = amendment.Subject, question
 	p.apply = func(ctx context.Context) (string, error) {

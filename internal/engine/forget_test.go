@@ -33,8 +33,8 @@ func (p *laptop) planForget(words string, paths ...string) (amendment amend.Amen
 	return amendment
 }
 
-func (p *laptop) forget(words string, paths ...string) {
-	require.NoError(p.t, p.Amend(p.planForget(words, paths...), nil))
+func (p *laptop) forgetVegan(paths ...string) {
+	require.NoError(p.t, p.Amend(p.planForget("vegan", paths...), nil))
 }
 
 func (p *laptop) filesWith(words string) []string {
@@ -66,7 +66,7 @@ func TestForgottenStaysOutOfAStaleWriteOfAnyAge(t *testing.T) {
 				t.Run(age.String()+" "+name+" "+how, func(t *testing.T) {
 					a, b := believers(t)
 					written := edit(b.read(name))
-					a.forget("vegan")
+					a.forgetVegan()
 					converge(a, b)
 					a.wait(age)
 					b.start().write(name, written)
@@ -92,7 +92,7 @@ func TestForgottenStaysOutOfAStaleStoreOrRecords(t *testing.T) {
 		for _, age := range []time.Duration{time.Minute, 90 * 24 * time.Hour} {
 			a := newLab(t).laptop("a", disktest.Linux, map[string]string{name: c.spell("Wakes at four", "Ida is vegan", "Bakes rye")})
 			require.NoError(t, a.Init(t.Context(), engine.Setup{Profile: c.profile}, nil))
-			a.forget("vegan")
+			a.forgetVegan()
 			a.wait(age)
 			a.write(name, c.spell("Wakes at four", "Ida is vegan", "Bakes rye", "Plays the oboe"))
 			a.sync()
@@ -109,7 +109,7 @@ func TestForgottenMayBeLearnedAnew(t *testing.T) {
 	for _, age := range []time.Duration{time.Minute, 90 * 24 * time.Hour} {
 		a, b := believers(t)
 		oldCopy := b.files()
-		a.forget("vegan")
+		a.forgetVegan()
 		converge(a, b)
 		a.wait(age)
 		for _, name := range filesThatAgentsThinkAbout {
@@ -127,7 +127,7 @@ func TestForgottenStaysOutOfAnOldCopyThatJoins(t *testing.T) {
 	oldCopy := b.files()
 	oldCopy[memory] = strings.ReplaceAll(oldCopy[memory]+oboe, "\n", "\r\n")
 	oldCopy["PROJECTS/menu.md"], oldCopy["PROJECTS/diet.md"] = "* Ida has become **vegan**\n"+bike, vegan
-	a.forget("vegan")
+	a.forgetVegan()
 	a.sync()
 	converge(a.laptop("c", disktest.Linux, oldCopy).join(hub), a, b)
 	assert.Empty(t, b.filesWith("vegan"))
@@ -138,7 +138,7 @@ func TestForgottenStaysOutOfAnOldCopyThatJoins(t *testing.T) {
 
 func TestForgottenStaysOutOfWhatALaptopDidOffline(t *testing.T) {
 	a, b := believers(t)
-	a.forget("vegan")
+	a.forgetVegan()
 	b.replace(user, nuts, "- Allergic to pecans\n")
 	b.write("SKILLS/moved.md", b.read(skill))
 	b.remove(skill)
@@ -154,7 +154,7 @@ func TestForgottenStaysOutOfWhatALaptopDidOffline(t *testing.T) {
 func TestWhatTheOwnerSparedStaysWhereverItMoves(t *testing.T) {
 	for _, chosen := range [][]string{{memory}, {memory, user, skill}} {
 		a, b := believers(t)
-		a.forget("vegan", chosen...)
+		a.forgetVegan(chosen...)
 		b.write("SKILLS/moved.md", b.read(skill))
 		b.remove(skill)
 		b.write("SESSIONS/new.md", vegan)
@@ -170,7 +170,7 @@ func TestWhatTheOwnerSparedStaysWhereverItMoves(t *testing.T) {
 func TestAnUndoneForgettingTakesNothingOut(t *testing.T) {
 	a, b := believers(t)
 	before := a.files()
-	a.forget("vegan")
+	a.forgetVegan()
 	a.view(func(view *history.View) {
 		commit, err := view.Repo.ReadCommit(view.Head)
 		require.NoError(t, err)
@@ -192,4 +192,82 @@ func TestForgettingKeepsWhatCameAfterItWasPlanned(t *testing.T) {
 	assert.Empty(t, a.filesWith("vegan"))
 	assert.Contains(t, a.read(skill), oboe+"- Allergic to pecans\n")
 	assert.Len(t, a.files(), len(testBrain()))
+}
+
+func TestAForgottenSentenceStaysOutOfAStaleWriteAndAnOldCopy(t *testing.T) {
+	a, b := newLab(t).pair()
+	a.append(skill, "\nIda lives in Leeds. She is\nvegan since March. Her allergy is\nsevere.\n\n"+nuts)
+	converge(a, b)
+	oldCopy := b.files()
+	a.forgetVegan()
+	converge(a, b)
+	want := a.read(skill) + oboe
+	a.wait(90 * 24 * time.Hour)
+	b.start().write(skill, oldCopy[skill]+oboe)
+	converge(b, a)
+	assert.Equal(t, want, a.read(skill))
+	converge(a.laptop("c", disktest.Linux, oldCopy).join(hub), a)
+	assert.Empty(t, a.filesWith("vegan"))
+	assert.Contains(t, a.read(skill), "Ida lives in Leeds.\nHer allergy is\nsevere.\n")
+}
+
+func TestAForgettingDoesNotWaitForAHold(t *testing.T) {
+	a, b := believers(t)
+	oldCopy, secret := b.files(), "- The token is "+token+"\n"
+	a.append(memory, secret+oboe)
+	a.sync()
+	a.forgetVegan()
+	a.sync()
+	b.sync()
+	assert.Empty(t, b.filesWith("vegan"))
+	assert.Empty(t, b.filesWith(token))
+	assert.Contains(t, a.read(memory), secret)
+	require.NoError(t, a.start().ownerWrites(memory, strings.Replace(a.read(memory), secret, "", 1)))
+	converge(a, b, a.laptop("c", disktest.Linux, oldCopy).join(hub))
+	assert.Empty(t, b.filesWith("vegan"))
+	requireOnce(t, b, memory, oboe)
+	assert.Len(t, b.files(), len(testBrain()))
+}
+
+func TestWhatTheBranchNeverHadStaysForgotten(t *testing.T) {
+	for _, age := range []time.Duration{time.Minute, 90 * 24 * time.Hour} {
+		for _, isPaused := range []bool{true, false} {
+			a, _ := newLab(t).pair()
+			if isPaused {
+				a.pause()
+			} else {
+				a.append(memory, "- The token is "+token+"\n")
+			}
+			a.append(memory, vegan+nuts)
+			a.notice(memory)
+			a.sync()
+			stale := a.read(memory)
+			if a.forgetVegan(); isPaused {
+				a.resume()
+			}
+			a.wait(age)
+			a.write(memory, stale+oboe)
+			a.sync()
+			assert.Empty(t, a.filesWith("vegan"))
+			assert.Contains(t, a.read(memory), nuts+oboe)
+		}
+	}
+}
+
+func TestUndoKeepsALaterForgetting(t *testing.T) {
+	a, b := believers(t)
+	require.NoError(t, a.ownerWrites(memory, strings.Replace(a.read(memory), vegan+nuts, "", 1)))
+	removal := a.head()
+	a.forgetVegan()
+	var amendment amend.Amendment
+	a.view(func(view *history.View) {
+		commit, err := view.Repo.ReadCommit(removal)
+		require.NoError(t, err)
+		amendment, _, err = owner.Undo(view, commit)
+		require.NoError(t, err)
+	})
+	require.NoError(t, a.Amend(amendment, nil))
+	converge(a, b)
+	assert.Empty(t, b.filesWith("vegan"))
+	requireOnce(t, b, memory, nuts)
 }

@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/origin"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/statement"
@@ -59,4 +61,81 @@ func reachOf(chosen, spared []diary.Match) statement.Reach {
 func isSpent(row profile.Row, path string, left []byte) bool {
 	return row.Removable && !row.Pinned && brain.IsMarkdown(path) &&
 		!slices.ContainsFunc(markdown.Parse(left).Lines, func(line markdown.Line) bool { return !line.IsBlank() && line.Kind != markdown.FrontMatter })
+}
+
+// Revived lists the forgotten statements that the changes bring back, each after its file. One that they only move is not.
+func Revived(view *history.View, changes []brain.Change) (revived []string, err error) {
+	from := map[brain.ID][]string{}
+	for path, versions := range view.Store.Notes().Forgotten {
+		for _, version := range versions {
+			for _, id := range version.Keys {
+				from[id] = append(from[id], path)
+			}
+		}
+	}
+	if len(from) == 0 {
+		return nil, nil
+	}
+	type place struct {
+		path string
+		statement.Statement
+	}
+	var added []place
+	leaves := map[string]bool{}
+	for _, change := range changes {
+		old, oldErr := view.Repo.ReadText(change.Old)
+		next, err := view.Repo.ReadText(change.New)
+		if err = cmp.Or(oldErr, err); err != nil {
+			return nil, err
+		}
+		row := view.Rules.Row(change.Path)
+		for _, s := range statement.Added(row, change.Path, next, old) {
+			leaves[s.Key] = true
+		}
+		for _, s := range statement.Added(row, change.Path, old, next) {
+			if paths := from[statement.ID(s.Key)]; slices.Contains(paths, change.Path) || len(paths) > 0 && origin.IsTelling(s.Key) {
+				added = append(added, place{change.Path, s})
+			}
+		}
+	}
+	for _, s := range added {
+		if !leaves[s.Key] {
+			revived = append(revived, s.path+": "+plain.Excerpt(s.Text))
+		}
+	}
+	return revived, nil
+}
+
+// keepForgotten takes what was forgotten after the commit out of the files as the reversal would leave them.
+func (r *reversal) keepForgotten(commit brain.ID) error {
+	later, err := r.view.Repo.Compare(r.view.Stands.Head, commit)
+	if err != nil {
+		return err
+	}
+	forgettings, err := r.view.Repo.Forgettings(later.Ours)
+	if err != nil || len(forgettings) == 0 {
+		return err
+	}
+	effects, err := Effects(r.view, r.Amendment)
+	if err != nil {
+		return err
+	}
+	access := brain.Access{Blobs: r.view.Repo}
+	forgotten := statement.NewForgotten(&access, r.view.Rules, r.view.Files(), forgettings)
+	named := map[brain.File]bool{{}: true}
+	for _, write := range r.Writes {
+		named[write.Written] = true
+	}
+	r.Writes = nil
+	for _, effect := range effects {
+		written := forgotten.Clear(effect.Path, effect.New)
+		if written != effect.New {
+			r.notes = append(r.notes, "What you had the brain forget since is left out of "+effect.Path+".")
+		}
+		if !named[written] {
+			written = r.Content(access.Read(written.ID), written.Executable)
+		}
+		r.write(effect.Path, effect.Old, written)
+	}
+	return access.Err
 }

@@ -31,6 +31,9 @@ func Undo(view *history.View, commit gitstore.Commit) (amendment amend.Amendment
 	r := reversal{view: view}
 	r.Subject = "Undo " + id + ": " + message.Subject
 	err = r.takeBackAll(changes, message.Moved)
+	if err == nil {
+		err = r.keepForgotten(commit.ID)
+	}
 	if err == nil && len(r.Writes) == 0 {
 		err = Nothing("what " + id + " did is gone already, or was changed since.")
 	}

@@ -32,7 +32,7 @@ The history still has the text, and relic-sync undo brings it back.`,
 			return err
 		},
 		RunE: c.onBrain(func(ctx context.Context, b app.Brain, _ []string) error {
-			found, err := b.SaveAndMatch(ctx, words)
+			found, err := b.SaveAndMatch(ctx, app.Search{Words: words})
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ The history still has the text, and relic-sync undo brings it back.`,
 			if err != nil {
 				return err
 			}
-			plan, err := b.PlanForget(ctx, words, ids)
+			plan, err := b.PlanForget(ctx, app.Search{Words: words}, ids)
 			return c.carryOut(ctx, plan, err)
 		}),
 	}

@@ -31,7 +31,10 @@ func (b Brain) PlanRestore(ctx context.Context, typed []string, at string, exact
 			return amend.Amendment{}, err
 		}
 		amendment, staying, err := owner.Restore(p.view, paths, then, exact)
-		p.list("These were made later, and stay; --exact would remove them:", staying)
+		p.list("These were made later, and stay:", staying)
+		if len(staying) > 0 {
+			p.note(Flag, "--exact would remove them.")
+		}
 		return amendment, err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -81,6 +82,16 @@ func (c *Chronicle) Deleted() (files []DeletedFile, err error) {
 		return err
 	})
 	return files, err
+}
+
+// Learned finds a memory by its ID, and the whole id of the change that learned it. It is zero if there is none.
+func (c *Chronicle) Learned(change, id string) (fact diary.Fact, err error) {
+	commit, _ := brain.ParseID(change)
+	err = c.read(func(_ *history.View, index *diary.Index) error {
+		fact = index.Learned(commit, id)
+		return nil
+	})
+	return fact, err
 }
 
 // Close frees what the chronicle holds in memory.

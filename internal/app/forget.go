@@ -14,26 +14,30 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-// Match is an entry or a line that a file has now. Its Text is safe to print.
-type Match = diary.Match
+type (
+	// Match is an entry or a line that a file has now. Its Text is safe to print.
+	Match = diary.Match
+	// Search says what to find.
+	Search = diary.Search
+)
 
-// Matches finds the entries and lines that have all the words, in every saved text file.
-func (b Brain) Matches(words string) ([]Match, error) {
-	return answer(b, func(view *history.View) ([]Match, error) { return diary.Matches(view, words) })
+// Matches searches every saved text file.
+func (b Brain) Matches(search Search) ([]Match, error) {
+	return answer(b, func(view *history.View) ([]Match, error) { return diary.Matches(view, search) })
 }
 
 // SaveAndMatch is Matches after the guard has taken in the folder.
-func (b Brain) SaveAndMatch(ctx context.Context, words string) ([]Match, error) {
+func (b Brain) SaveAndMatch(ctx context.Context, search Search) ([]Match, error) {
 	if err := b.capture(ctx); err != nil {
 		return nil, err
 	}
-	return b.Matches(words)
+	return b.Matches(search)
 }
 
-// PlanForget removes those Matches of the words that have these ids, so that no old copy brings them back.
-func (b Brain) PlanForget(ctx context.Context, words string, ids []string) (Plan, error) {
+// PlanForget removes those Matches of the search that have these ids, so that no old copy brings them back.
+func (b Brain) PlanForget(ctx context.Context, search Search, ids []string) (Plan, error) {
 	return b.saveAndPlan(ctx, func(p *Plan) error {
-		matches, err := diary.Matches(p.view, words)
+		matches, err := diary.Matches(p.view, search)
 		if err != nil {
 			return err
 		}

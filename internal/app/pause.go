@@ -75,7 +75,7 @@ func (b Brain) PlanResume(ctx context.Context) (Plan, error) {
 		request := control.Request{Op: control.EndPause, Amendment: amendment}
 		p.apply = func(ctx context.Context) (string, error) { return "", b.do(ctx, request) }
 		if len(changes) == 0 {
-			p.note(Remark, "The pause leaves no change to commit.")
+			p.note(Remark, "The pause leaves no change to keep.")
 			return nil
 		}
 		p.Subject, p.Effects, p.Question = amendment.Subject, changes, "Keep this as yours, on every laptop?"
@@ -182,7 +182,7 @@ func (p *Plan) notePause() error {
 	}
 	changes, err := p.view.PausedChanges()
 	paused := history.Set(pathsOf(changes))
-	p.list("These were changed during the pause, and are committed as they will then be, without waiting for its end:",
+	p.list("These were changed during the pause, and count as yours from now on, even if its time runs out:",
 		slices.DeleteFunc(pathsOf(p.Effects), func(path string) bool { return !paused[path] }))
 	return err
 }

@@ -61,6 +61,8 @@ const (
 	Skipped
 	// Warning is a reason to answer no.
 	Warning
+	// Flag is a Remark that is of use only on the command line.
+	Flag
 )
 
 // Diff shows one of the Effects line by line.

@@ -63,7 +63,7 @@ func (p *Plan) describe(out io.Writer, effect brain.Change) error {
 // Receipt is what an applied plan did, so that it can be taken back.
 type Receipt struct {
 	commit brain.ID
-	// Where a file was or is held back, no commit has the whole change, and the effects stand in for one.
+	// During a pause, and where a file was or is held back, no commit has the whole change, and the effects stand in for one.
 	effects []brain.Change
 	subject string
 }
@@ -77,7 +77,7 @@ func (b Brain) Receipt(applied *Plan) (Receipt, error) {
 		return Receipt{}, nil
 	}
 	return answer(b, func(view *history.View) (Receipt, error) {
-		if slices.ContainsFunc(applied.Effects, func(effect brain.Change) bool {
+		if view.PausedUntil != nil || slices.ContainsFunc(applied.Effects, func(effect brain.Change) bool {
 			_, was := applied.view.Held[effect.Path]
 			_, is := view.Held[effect.Path]
 			return was || is
@@ -103,7 +103,8 @@ func (b Brain) PlanTakeBack(ctx context.Context, receipt Receipt) (Plan, error) 
 	if !receipt.commit.IsZero() {
 		return b.PlanUndo(ctx, receipt.commit.String())
 	}
-	return b.planAmendment(ctx, "Take it back, on every laptop?", func(*Plan) (amend.Amendment, error) {
+	return b.planAmendment(ctx, "Take it back, on every laptop?", func(p *Plan) (amend.Amendment, error) {
+		p.unforgets = true
 		amendment := amend.Amendment{Subject: "Undo: " + receipt.subject}
 		for _, effect := range receipt.effects {
 			amendment.Writes = append(amendment.Writes, amend.Write{Path: effect.Path, Seen: effect.New, Written: effect.Old})

@@ -23,7 +23,7 @@ const vegan = "- Ida has become vegan\n"
 // planForget chooses the matches in these files, or in all.
 func (p *laptop) planForget(words string, paths ...string) (amendment amend.Amendment) {
 	p.view(func(view *history.View) {
-		matches, err := diary.Matches(view, words)
+		matches, err := diary.Matches(view, diary.Search{Words: words})
 		require.NoError(p.t, err)
 		isSpared := func(match diary.Match) bool { return len(paths) > 0 && !slices.Contains(paths, match.Path) }
 		spared := slices.DeleteFunc(slices.Clone(matches), func(match diary.Match) bool { return !isSpared(match) })

@@ -1,14 +1,14 @@
 package diary
 
 import (
-	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/statement"
-	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -22,32 +22,51 @@ type Match struct {
 	Text string
 	// IsRecord is set in a conversation or an archive.
 	IsRecord bool
+	// IsMemory is set if it is the Search's Memory, or a part of it.
+	IsMemory bool
 	Key      string
 }
 
-// Matches finds what has all the words, as Why does, in the current files.
-func Matches(view *history.View, words string) (matches []Match, err error) {
-	s := newSearch(view, words)
-	if len(s.words) == 0 {
-		return nil, nil
-	}
-	err = view.Files().Walk("", func(path string, file brain.File) error {
-		data, err := view.Repo.ReadText(file)
+// Search says what to find in the current files.
+type Search struct {
+	// Words must all be there, as for Why.
+	Words string
+	// Memory, if it is set, is found too, in its own file.
+	Memory Fact
+	// Enough, if it is set, ends the search among records, or among other files, once that many matches are in them.
+	Enough int
+	// Texts, if it is set, saves reading the files again.
+	Texts *Texts
+}
+
+// Matches lists them by file.
+func Matches(view *history.View, q Search) (matches []Match, err error) {
+	s, counts := newSearch(view, q.Words), map[bool]int{}
+	err = q.Texts.each(view, func(path string, file brain.File, folded string) error {
+		isRecord := statement.IsRecord(view.Rules.Row(path))
 		// JSON may spell any letter as a number.
-		if path != brain.RulesPath && (s.hasWords(fold(text.Legible(text.Of(data)))) || bytes.Contains(data, []byte(`\u`))) {
-			matches = append(matches, s.matchesIn(path, data)...)
+		mayMatch := len(s.words) > 0 && (q.Enough == 0 || counts[isRecord] < q.Enough) && (s.hasWords(folded) || strings.Contains(folded, `\u`))
+		if !mayMatch && path != q.Memory.Path {
+			return nil
 		}
+		data, err := view.Repo.ReadText(file)
+		found := s.matchesIn(path, data, q.Memory)
+		matches, counts[isRecord] = append(matches, found...), counts[isRecord]+len(found)
 		return err
 	})
 	return matches, err
 }
 
-func (s *search) matchesIn(path string, data []byte) (matches []Match) {
+func (s *search) matchesIn(path string, data []byte, memory Fact) (matches []Match) {
 	row := s.view.Rules.Row(path)
 	file := statement.Read(row, path, data)
+	var own []int
+	if path == memory.Path {
+		own = saying(file.Statements, memory)
+	}
 	var shown page
 	listed := map[string]bool{}
-	for _, i := range file.Find(func(text string) bool { return s.hasWords(fold(text)) }) {
+	for n, i := range slices.Concat(own, file.Find(func(text string) bool { return len(s.words) > 0 && s.hasWords(fold(text)) })) {
 		found := file.Statements[i]
 		if listed[found.Key] {
 			continue
@@ -56,8 +75,8 @@ func (s *search) matchesIn(path string, data []byte) (matches []Match) {
 			shown = newPage(data)
 		}
 		match := Match{
-			ID: brain.BlobID([]byte(path + "\x00" + found.Key)).String(), Path: path,
-			Text: shown.statement(file.Statements[i : i+1+found.Inner]), IsRecord: statement.IsRecord(row), Key: found.Key,
+			ID: brain.BlobID([]byte(path + "\x00" + found.Key)).String(), Path: path, Text: shown.statement(file.Statements[i : i+1+found.Inner]),
+			IsRecord: statement.IsRecord(row), IsMemory: n < len(own), Key: found.Key,
 		}
 		if found.End > 0 {
 			match.Line = found.Start + 1
@@ -65,6 +84,40 @@ func (s *search) matchesIn(path string, data []byte) (matches []Match) {
 		matches = append(matches, match)
 	}
 	return matches
+}
+
+// saying returns the indexes of the statements that together say the memory, and that lie closest together.
+func saying(statements []statement.Statement, memory Fact) (best []int) {
+	letters := func(said string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsSpace(r) || unicode.IsPunct(r) || strings.ContainsRune("`|>+", r) {
+				return -1
+			}
+			return r
+		}, essenceOf(strings.TrimPrefix(said, "fact: ")))
+	}
+	said := make([]string, len(statements))
+	for i, s := range statements {
+		entry, _ := markdown.ParseEntry(strings.TrimSpace(s.Text))
+		if entry.Host == "" || entry.Host == memory.Host {
+			said[i] = letters(plain.Line(entry.Text))
+		}
+	}
+	whole := letters(memory.Text)
+	for first := range said {
+		var run []int
+		rest := whole
+		// What lies between its parts, such as a heading, is no part of a memory.
+		for i := first; i < len(said) && rest != "" && (i == first || len(run) > 0); i++ {
+			if after, found := strings.CutPrefix(rest, said[i]); found && said[i] != "" {
+				run, rest = append(run, i), after
+			}
+		}
+		if len(run) > 0 && rest == "" && (best == nil || run[len(run)-1]-first < best[len(best)-1]-best[0]) {
+			best = run
+		}
+	}
+	return best
 }
 
 // statement shows the first of parts, and with it the others, which are part of it.
@@ -83,5 +136,5 @@ func (p page) statement(parts []statement.Statement) string {
 			lines = append(lines, plain.Line(part.Text))
 		}
 	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return strings.TrimSpace(strings.Join(slices.Compact(lines), "\n"))
 }

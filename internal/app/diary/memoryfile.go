@@ -23,12 +23,8 @@ type memoryFile struct {
 	template markdown.Template
 }
 
-var (
-	// pointer is a line of an index, which only says where a memory is.
-	pointer = regexp.MustCompile(`^[-*+] +\[[^\]]*\]\([^:)]+\.md\)`)
-	// transcript is the title under which OpenClaw saves a conversation among its notes.
-	transcript = regexp.MustCompile(`^# Session: \d{4}-`)
-)
+// transcript is the title under which OpenClaw saves a conversation among its notes.
+var transcript = regexp.MustCompile(`^# Session: \d{4}-`)
 
 func (f memoryFile) memories(data []byte) (memories []memory) {
 	data = legible(data)
@@ -76,7 +72,7 @@ func (f memoryFile) inMarkdown(data []byte) (memories []memory) {
 	for _, span := range document.Spans() {
 		entry, _ := markdown.ParseEntry(strings.TrimSpace(span.Own))
 		m := memory{path: f.path, host: entry.Host, importance: entry.Importance, isEntry: document.Lines[span.Start].Kind == markdown.Item}
-		m.isAside = document.IsAside(span, f.template, f.row.Rule) || isIndex && pointer.MatchString(span.Own)
+		m.isAside = document.IsAside(span, f.template, f.row.Rule) || isIndex && markdown.PointsTo(span.Own) != ""
 		if m.isEntry || m.isAside {
 			m.parts = partsOf(entry.Text)
 		} else {

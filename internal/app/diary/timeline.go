@@ -166,3 +166,18 @@ func (x *Index) Deleted(view *history.View) (files []DeletedFile, err error) {
 	}
 	return files, nil
 }
+
+// ID tells a fact from the others of its change.
+func (f Fact) ID() string { return brain.BlobID([]byte(f.Path + "\x00" + f.Text)).Short() }
+
+// Learned finds one of a commit's facts by its ID. It is zero if there is none.
+func (x *Index) Learned(commit brain.ID, id string) Fact {
+	if at, found := x.at[commit]; found {
+		for _, fact := range x.records[at].Learned {
+			if fact.ID() == id {
+				return fact
+			}
+		}
+	}
+	return Fact{}
+}

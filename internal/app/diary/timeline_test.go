@@ -48,8 +48,9 @@ func TestTimeline(t *testing.T) {
 	list(Query{Words: "row.md"}, false, skill)
 	list(Query{Words: "café 上海"}, false)
 	heron := []Fact{{Path: "MEMORY.md", Text: "住在上海 ＡＢＣ", Host: "Heron", Importance: "high"}}
-	assert.Equal(t, heron, list(Query{Words: "上海 abc"}, false, later, both)[1].Learned)
 	assert.Equal(t, heron, list(Query{Host: "Heron"}, false, later, both)[0].Dropped)
+	heron[0].Gone = true
+	assert.Equal(t, heron, list(Query{Words: "上海 abc"}, false, later, both)[1].Learned)
 	_, _, err = index.Timeline(b.View, Query{Before: brain.BlobID(nil)})
 	assert.ErrorContains(t, err, "has no change")
 

@@ -138,12 +138,15 @@ func (n *Notebook) Shared() state.Notes {
 	return n.notes
 }
 
-// Written ends the clashes at paths that were written here.
+// Written ends the clashes at paths that were written here. One whose other version comes or goes too follows that version.
 func (n *Notebook) Written(changes []brain.Change) {
 	n.Change(func(notes *state.Notes) bool {
 		before := len(notes.Clashes)
 		for _, change := range changes {
-			delete(notes.Clashes, change.Path)
+			other, isOpen := notes.Clashes[change.Path]
+			if isOpen && !slices.ContainsFunc(changes, func(c brain.Change) bool { return c.Path == other }) {
+				delete(notes.Clashes, change.Path)
+			}
 		}
 		return len(notes.Clashes) < before
 	})

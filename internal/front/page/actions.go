@@ -47,9 +47,10 @@ func actionOf(v *visit) (action, error) {
 		if id == "" {
 			return action{}, brain.Refuse("", "no place was ticked, so there is nothing to forget", "")
 		}
+		search, err := v.search(0)
 		return action{question: "Forget this?", button: "Forget it", done: "It is forgotten.",
 			lead: "An old copy will not bring it back, though your agent may learn it anew. " + everywhere,
-			plan: func(ctx context.Context) (app.Plan, error) { return b.PlanForget(ctx, v.get("words"), v.query["id"]) }}, nil
+			plan: func(ctx context.Context) (app.Plan, error) { return b.PlanForget(ctx, search, v.query["id"]) }}, err
 	case "restore":
 		return restoreAction(v, paths), nil
 	case "accept":
@@ -92,7 +93,7 @@ func undoAction(plan func(context.Context) (app.Plan, error)) action {
 
 func restoreAction(v *visit, paths []string) action {
 	name, exact := cmp.Or(v.get("path"), "the whole brain"), v.get("exact") != ""
-	a := action{question: "Restore " + name + "?", button: "Restore", done: "Restored " + name + ".", lead: "What was written since then is taken out. " + everywhere,
+	a := action{question: "Restore " + name + "?", button: "Restore", done: "Restored " + name + ".", lead: "It becomes as it was then. " + everywhere,
 		plan: func(ctx context.Context) (app.Plan, error) { return v.brain.PlanRestore(ctx, paths, v.at(), exact) }}
 	if len(paths) == 0 {
 		a.options = h.Nav(h.Class("switch"), label("Files made since"), link("", v.with("exact", ""), "Keep files made since", current(!exact)),
@@ -107,7 +108,17 @@ func chooseAction(v *visit) (action, error) {
 	a := action{question: "Keep the version in use?", button: "Keep it", done: conflict.Path + " has one version again.",
 		lead: conflict.Path + " stays as it is, and the other version is removed. " + everywhere,
 		plan: func(ctx context.Context) (app.Plan, error) { return v.brain.PlanChoose(ctx, conflict, takeCopy) }}
-	if takeCopy {
+	var inUse app.Place
+	if err == nil {
+		inUse, err = v.brain.Browse(conflict.Path, "")
+	}
+	switch isDeleted := !inUse.Text.Exists; {
+	case isDeleted && takeCopy:
+		a.question, a.button, a.lead = "Bring this version back?", "Bring it back", "It becomes "+conflict.Path+" again. "+everywhere
+	case isDeleted:
+		a.question, a.button, a.done = "Leave it deleted?", "Remove it", conflict.Path+" stays deleted."
+		a.lead = "Its other version is removed too, so that none is left in the folder. " + everywhere
+	case takeCopy:
 		a.question, a.button, a.lead = "Take the other version?", "Take it", "It replaces "+conflict.Path+", and its copy is removed. "+everywhere
 	}
 	return a, err

@@ -80,17 +80,79 @@ func TestAnActionDoesOnlyWhatWasShownAndOnlyOnce(t *testing.T) {
 	assert.Contains(t, l.read("MEMORY.md"), "Is vegan", "a form that is sent again does nothing")
 }
 
-func TestForgettingOneMemoryTicksOnlyThatOne(t *testing.T) {
-	l := small(t, "Her sister is vegan", "Is vegan")
-	l.add("SESSIONS/today.md", "Is vegan\n")
-	l.sync()
-	first := enter(l)
-	first.click("Learned", "Forget Is vegan").submit().submit()
-	assert.Equal(t, english.memory+entry("Her sister is vegan", "Claude"), l.read("MEMORY.md"))
+// forget confirms what the page proposes for the memory.
+func (s shown) forget(memory string) shown {
+	if s = s.click("Learned", "Forget "+memory); !strings.HasSuffix(s.Request.URL.Path, "/ask") {
+		s = s.submit()
+	}
+	return s.submit()
+}
 
+func TestForgettingOneMemoryTakesOnlyThatOne(t *testing.T) {
+	kept := []string{"Her sister is vegan", "Deploy to [staging]", "Bob owes Alice", "用户喜欢咖啡"}
+	gone := []string{"Is vegan", "Deploy to [production]", "Alice owes Bob", "用户喜欢[绿茶]和咖啡", "[[Wiki]]", strings.Repeat("Very **long** indeed. ", 40) + "End"}
+	l := small(t, kept...)
+	before, first := l.read("MEMORY.md"), enter(l)
+	for _, memory := range gone {
+		l.add("MEMORY.md", entry(memory, "Claude"))
+		l.add("SESSIONS/today.md", memory+"\n")
+		l.sync()
+		first.forget(memory[:min(len(memory), 9)])
+		require.Equal(t, before, l.read("MEMORY.md"), memory)
+	}
 	first.visit("learned?words=VEGAN").click("Forget this everywhere").submit().submit()
 	assert.NotContains(t, l.read("MEMORY.md"), "vegan")
-	assert.Equal(t, "Is vegan\n", l.read("SESSIONS/today.md"))
+	assert.Equal(t, strings.Join(gone, "\n")+"\n", l.read("SESSIONS/today.md"))
+}
+
+func TestAMemoryThatIsAFileGoesWithItsLineInTheIndex(t *testing.T) {
+	const index = "# Memory\n- [cat](cat.md) — the cat\n"
+	l := newLaptop(t, "studio", "claude-code", "", day, files{"MEMORY.md": index, "cat.md": "The cat is Tom.\n"})
+	l.add("MEMORY.md", "- [dog](dog.md) — the dog\n")
+	l.write("dog.md", "---\nname: dog\ndescription: The dog\n---\nThe dog is Rex. He is old.\n\n**Why:** said so\n**How to apply:** ask\n")
+	l.sync()
+	enter(l).forget("The dog is Rex")
+	assert.Equal(t, files{"MEMORY.md": index, "cat.md": "The cat is Tom.\n"}, l.files())
+}
+
+func TestAPrivateKeyIsForgottenWholeOrNotAtAll(t *testing.T) {
+	body := strings.Repeat("MIIEowIBAAKCAQEA7bq98s1kZx0Yv3LpTn5Uc2Wd4Rf6Gh8Jk0Lm2Nb4Vc6Xz8Qw\n", 4)
+	key := "-----BEGIN RSA " + "PRIVATE KEY-----\n" + body + "-----END RSA PRIVATE KEY-----\n"
+	l := small(t)
+	for _, name := range []string{"key.md", "key.cfg"} {
+		l.write("PROJECTS/"+name, "# Key\n"+key+"# Kept\n")
+	}
+	preview := enter(l).visit("forget?words=BEGIN+RSA").submit()
+	assert.NotContains(t, preview.source, body[:20])
+	preview.submit()
+	assert.Equal(t, strings.Repeat("# Key\n# Kept\n", 2), l.read("PROJECTS/key.md")+l.read("PROJECTS/key.cfg"))
+}
+
+func TestAnActionDuringAPauseIsUndoneWithThePausesChanges(t *testing.T) {
+	l := small(t, "Is vegan")
+	paused := enter(l).click("Pause…").submit()
+	l.add("MEMORY.md", entry("Eats fish", "Claude"))
+	before := l.files()
+	done := paused.visit("files?path=MEMORY.md&at=" + time.Now().Add(-time.Hour).Format("2006-01-02T15:04")).click("Restore this version").submit()
+	require.Equal(t, english.memory, l.read("MEMORY.md"))
+	done.click("Undo…").submit()
+	assert.Equal(t, before, l.files())
+}
+
+func TestAChoiceCanBeMadeAgainAfterItsUndo(t *testing.T) {
+	here, there := filled(t, english)
+	there.sync()
+	for style, l := range map[string]laptop{"Terse.": here, "Chatty.": there} {
+		l.replace("SOUL.md", "Brief and warm.", style)
+	}
+	there.sync()
+	here.sync()
+	here.own(here.brain().PlanRemove(t.Context(), []string{english.project}))
+	needs := enter(here).click("Needs you")
+	assert.Contains(t, needs.click("Leave it deleted").text(), "none is left in the folder")
+	done := needs.click("Take the other").submit()
+	assert.NotContains(t, done.text(), "Take the other")
+	assert.Contains(t, done.click("Undo…").submit().text(), "Take the other")
 }
 
 func TestPauseAndResume(t *testing.T) {

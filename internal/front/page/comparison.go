@@ -80,7 +80,7 @@ func (c comparison) table(rows []compare.Row) g.Node {
 	}
 	switch {
 	case c.Before.Binary || c.After.Binary:
-		return div(names, head, para("skipped", "This is not text, so it cannot be compared: "+sizeOf(c.Before)+" before, "+sizeOf(c.After)+" after."))
+		return div(names, head, para("skipped", "This is not text, so only its size can be compared: "+sizeOf(c.Before)+", and "+sizeOf(c.After)+"."))
 	case len(rows) == 0 && c.Before.Exists != c.After.Exists:
 		return div(names, head, para("skipped", "The file is empty."))
 	case len(rows) == 0:

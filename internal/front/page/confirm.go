@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/app"
 	g "maragu.dev/gomponents"
@@ -74,6 +76,7 @@ func askScreen(v *visit) (screen, error) {
 }
 
 func notes(all []app.Note) g.Node {
+	all = slices.DeleteFunc(slices.Clone(all), func(note app.Note) bool { return note.Level == app.Flag })
 	return g.Group{g.Map(all[:min(len(all), itemsShown)], func(note app.Note) g.Node {
 		t := map[app.NoteLevel]tone{app.Remark: neutral, app.Skipped: caution, app.Warning: bad}[note.Level]
 		text := note.Text
@@ -123,16 +126,16 @@ func confirm(v *visit) (screen, error) {
 }
 
 // outcomeBanner heads the screen that the owner comes back to after an action.
-func outcomeBanner(v *visit) g.Node {
+func outcomeBanner(v *visit, state *standing) g.Node {
 	done, found := v.brain.outcome(v.get("done"))
-	if !found {
+	if !found || done.wasPause && state.PausedUntil == nil {
 		return nil
 	}
 	var undo g.Node
 	if done.receipt.CanTakeBack() {
 		undo = link("button", v.ask("take-back", "id", v.get("done")), "Undo…")
 	} else if done.wasPause {
-		undo = link("button", v.ask("resume"), "Undo…")
+		undo, done.remark = link("button", v.ask("resume"), "Undo…"), ""
 	}
-	return h.Div(h.ID("outcome"), h.Role("status"), h.TabIndex("-1"), notice(good, done.done, done.remark, undo, link("quiet", v.with(), "Dismiss")))
+	return h.Div(h.ID("outcome"), h.Role("status"), h.TabIndex("-1"), notice(good, done.done, strings.ReplaceAll(done.remark, "`", ""), undo, link("quiet", v.with(), "Dismiss")))
 }

@@ -92,7 +92,7 @@ func emptyTour(t *testing.T, b browser) {
 	require.NoError(t, err)
 	run(b, chromedp.WaitVisible(chromedp.CSS("#overview")))
 	b.step("Overview", "overview", "The service is not running")
-	b.step("Learned", "learned", "Nothing learned yet")
+	b.step("Learned", "learned", "Nothing new has been learned yet")
 	b.step("Files", "files", "MEMORY.md")
 	b.step("MEMORY.md", "file", "Versions")
 	b.click("Files")

@@ -17,33 +17,48 @@ const (
 	matchesShown  = 200
 )
 
-func forgetLink(v *visit, fact diary.Fact) g.Node {
-	// What was masked or escaped is not in the file as it is shown.
-	words := slices.DeleteFunc(strings.Fields(fact.Text), func(word string) bool { return strings.ContainsAny(word, `\[]{}`) })
-	search := strings.TrimSuffix(plain.Cut(strings.Join(words, " "), longestSearch), "…")
-	return link("quiet", v.to("forget", "words", search, "in", fact.Path, "back", v.here()), "Forget…", label("Forget "+fact.Text))
+func forgetLink(v *visit, r diary.Revision, fact diary.Fact) g.Node {
+	words := strings.TrimSuffix(plain.Cut(fact.Text, longestSearch), "…")
+	return link("quiet", v.to("forget", "words", words, "change", r.Commit.String(), "memory", fact.ID(), "back", v.here()), "Forget…", label("Forget "+fact.Text))
+}
+
+// search is for the visit's words, and for its memory if it names one.
+func (v *visit) search(enough int) (search app.Search, err error) {
+	search = app.Search{Words: strings.TrimSpace(v.get("words")), Enough: enough, Texts: &v.brain.texts}
+	if v.get("memory") != "" {
+		search.Memory, err = v.brain.chronicle.Learned(v.get("change"), v.get("memory"))
+	}
+	return search, err
 }
 
 // forgetScreen lets the owner choose among the places that have some words.
 func forgetScreen(v *visit) (s screen, err error) {
 	s = screen{title: "Forget something", tab: learnedTab, still: true}
-	words := strings.TrimSpace(v.get("words"))
-	var matches []app.Match
-	if words != "" {
-		if matches, err = v.brain.Matches(words); err != nil {
-			return s, err
+	search, err := v.search(matchesShown + 1)
+	if err != nil {
+		return s, err
+	}
+	words, isOneMemory := search.Words, v.get("memory") != ""
+	matches, err := v.brain.SaveAndMatch(v.request.Context(), search)
+	if err != nil {
+		return s, err
+	}
+	if isOneMemory && len(matches) > 0 && !slices.ContainsFunc(matches, func(match app.Match) bool { return !match.IsMemory }) {
+		// With no other place to choose, the preview is next.
+		v.query.Set("do", "forget")
+		for _, match := range matches {
+			v.query.Add("id", match.ID)
 		}
+		return screen{redirect: address(v.to("ask"), v.query, nil)}, nil
 	}
-	ticked := meant(matches, v.get("in"))
-	if len(matches) == 1 && len(ticked) == 1 && v.get("in") != "" {
-		return screen{redirect: v.ask("forget", "words", words, "id", matches[0].ID)}, nil
-	}
+	ticked := func(match app.Match) bool { return match.IsMemory || !isOneMemory && !match.IsRecord }
 	cancel := link("button", v.back(), "Cancel", h.Data("escape", ""))
 	result := empty("search", "No file has that now", "It may have been forgotten or reworded already. Try fewer words.", cancel)
 	if words == "" {
 		result = empty("search", "What should be forgotten?", "Type a few words of it, to see every place that has them all.", cancel)
 	} else if len(matches) > 0 {
 		result = h.Form(h.Action(v.to("ask")), hidden("do", "forget"), hidden("words", words), hidden("back", v.get("back")),
+			hidden("change", v.get("change")), hidden("memory", v.get("memory")),
 			matchList(matches, ticked, false, words, "Memories and notes", ""),
 			matchList(matches, ticked, true, words, "Conversations and archives", "These are a record of what was said, and stay unless you tick them."),
 			div("decide", h.Button(h.Class("button primary"), g.Text("See what will change")), cancel))
@@ -57,26 +72,44 @@ func forgetScreen(v *visit) (s screen, err error) {
 	return s, nil
 }
 
-// meant returns the matches to tick at first. If the words are one memory of a file, that is the match with the fewest others.
-func meant(matches []app.Match, path string) []app.Match {
-	matches = slices.DeleteFunc(slices.Clone(matches), func(match app.Match) bool { return match.IsRecord || path != "" && match.Path != path })
-	if path == "" || len(matches) == 0 {
-		return matches
-	}
-	return []app.Match{slices.MinFunc(matches, func(a, b app.Match) int { return len(a.Text) - len(b.Text) })}
-}
-
-func matchList(all, ticked []app.Match, records bool, words, title, lead string) g.Node {
+func matchList(all []app.Match, ticked func(app.Match) bool, records bool, words, title, lead string) g.Node {
 	matches := slices.DeleteFunc(slices.Clone(all), func(match app.Match) bool { return match.IsRecord != records })
 	if len(matches) == 0 {
 		return nil
 	}
-	rest := len(matches) - matchesShown
+	// The memory itself comes first, or it could be among those that are not shown.
+	rank := map[bool]int{false: 1}
+	slices.SortStableFunc(matches, func(a, b app.Match) int { return rank[a.IsMemory] - rank[b.IsMemory] })
 	return h.FieldSet(h.Class("card"), h.Legend(say(title)), g.If(lead != "", para("muted", lead)),
 		g.Map(matches[:min(len(matches), matchesShown)], func(match app.Match) g.Node {
-			return h.Label(h.Class("match"), h.Input(h.Type("checkbox"), h.Name("id"), h.Value(match.ID), g.If(slices.Contains(ticked, match), h.Checked())),
-				h.Span(h.Class("words"), h.Span(h.Class("fact"), h.Dir("auto"), marked(plain.Cut(match.Text, longestFact), strings.Fields(strings.ToLower(words)))),
-					span("source", match.Path+", line "+grouped(match.Line))))
+			return h.Label(h.Class("match"), h.Input(h.Type("checkbox"), h.Name("id"), h.Value(match.ID), g.If(ticked(match), h.Checked())),
+				matchText(match, words, span("source", placeOf(match))))
 		}),
-		g.If(rest > 0, para("muted", count(rest, "more place has", "more places have")+" these words, and stay. Add a word to narrow it down.")))
+		g.If(len(matches) > matchesShown, para("muted", "More places have these words, and stay. Add a word to narrow it down.")))
+}
+
+func matchText(match app.Match, words string, source g.Node) g.Node {
+	return h.Span(h.Class("words"), h.Span(h.Class("fact"), h.Dir("auto"), marked(plain.Cut(match.Text, longestFact), strings.Fields(strings.ToLower(words)))), source)
+}
+
+func placeOf(match app.Match) string {
+	if match.Line == 0 {
+		return match.Path
+	}
+	return match.Path + ", line " + grouped(match.Line)
+}
+
+// inFilesNow is for a search that the timeline cannot answer, as for what the brain knew when its history began.
+func inFilesNow(v *visit) (g.Node, error) {
+	search, err := v.search(factsShown)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := v.brain.Matches(search)
+	if len(matches) == 0 {
+		return nil, err
+	}
+	return card("In the files now", h.Ul(h.Class("list"), g.Map(matches[:min(len(matches), factsShown)], func(match app.Match) g.Node {
+		return h.Li(matchText(match, search.Words, h.Span(h.Class("source"), link("", v.to("files", "path", match.Path), placeOf(match)))))
+	}))), err
 }

@@ -61,7 +61,9 @@ func layout(v *visit, s screen) g.Node {
 		div("frame", menu(v, s.tab, state), h.Main(h.ID("main"), h.TabIndex("-1"),
 			h.Div(h.ID("gone"), h.Role("alert"), h.Hidden(""), notice(bad, "This page is no longer connected",
 				"What you see may be out of date. Your brain is not affected. To open the page again, run: relic-sync ui")),
-			g.Iff(state != nil, func() g.Node { return g.Group{outcomeBanner(v), h.Div(live("paused"), pausedBanner(v, s, state))} }),
+			g.Iff(state != nil, func() g.Node {
+				return g.Group{outcomeBanner(v, state), h.Div(live("paused"), pausedBanner(v, s, state))}
+			}),
 			s.body)))
 }
 

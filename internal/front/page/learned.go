@@ -37,20 +37,24 @@ func learnedScreen(v *visit) (screen, error) {
 	}
 	isSearch := strings.TrimSpace(query.Words) != ""
 	var list g.Group
-	if isSearch && len(revisions) > 0 {
-		list = append(list, h.P(h.Class("row muted"), span("", "Changes with “"+plain.Excerpt(query.Words)+"”"),
-			link("button small", v.to("forget", "words", query.Words, "back", v.here()), "Forget this everywhere…")))
-	}
 	for _, day := range runsOf(revisions, func(a, b diary.Revision) bool { return sameDay(a.Time, b.Time) }) {
 		list = append(list, h.Section(h.Class("day"), h.H2(say(dayName(day[0].Time, v.now))), dayList(v, day, isSearch)))
 	}
+	if len(list) == 0 && isSearch && query.Host+query.Machine == "" {
+		if found := part(inFilesNow(v)); found != nil {
+			list = g.Group{found}
+		}
+	}
 	switch {
-	case len(revisions) == 0 && (isSearch || query.Host+query.Machine != ""):
-		list = append(list, empty("search", "Nothing matches", "Try fewer words, or another agent or laptop.", div("actions",
-			link("button", v.to("learned"), "Show everything"),
-			g.If(isSearch, link("button", v.to("forget", "words", query.Words, "back", v.here()), "Look in every file")))))
-	case !more && query.Before == "" && len(revisions) <= 1 && !slices.ContainsFunc(revisions, hasFacts) && !isSearch:
-		list = g.Group{empty("spark", "Nothing learned yet", "When your agent writes something down, it shows here by itself.")}
+	case len(list) > 0 && isSearch:
+		list = slices.Insert(list, 0, h.P(h.Class("row muted found"), span("", "With “"+plain.Excerpt(query.Words)+"”"),
+			link("button small", v.to("forget", "words", query.Words, "back", v.here()), "Forget this everywhere…")))
+	case len(list) == 0 && (isSearch || query.Host+query.Machine != ""):
+		list = g.Group{empty("search", "Nothing matches", "Try fewer words, or another agent or laptop.", link("button", v.to("learned"), "Show everything"))}
+	case !more && query.Before == "" && len(revisions) <= 1 && !slices.ContainsFunc(revisions, hasFacts):
+		list = g.Group{empty("spark", "Nothing new has been learned yet",
+			"When your agent writes something down, it shows here by itself. What it knew before is in its files, and a search finds that too.",
+			link("button", v.to("files"), "See its files"))}
 	}
 	pager := h.Nav(h.Class("pager"), label("Pages"), g.If(query.Before != "", link("button", v.with("before", ""), "Back to the newest")),
 		g.Iff(more, func() g.Node {
@@ -132,10 +136,11 @@ func factList(v *visit, r diary.Revision, sort string, facts []diary.Fact) g.Nod
 	return h.Ul(h.Class("facts "+sort), label(sentence(sort)), g.Map(facts[:min(len(facts), factsShown)], func(fact diary.Fact) g.Node {
 		return h.Li(div("words", h.P(h.Class("fact"), h.Dir("auto"), marked(plain.Cut(fact.Text, longestFact), words)),
 			h.P(h.Class("source"), g.If(sort == "dropped", span("", "Dropped")), g.If(fact.Gone, span("tag", "Dropped since")),
+				g.If(fact.Back, span("tag", "Brought back since")),
 				g.If(fact.Host != "", span("host", fact.Host)),
 				link("", v.to("files", "path", fact.Path, "at", r.Commit.String(), "view", "changes"), fact.Path),
 				g.If(strings.EqualFold(fact.Importance, "high") || fact.Importance == "高", span("tag", "Important")))),
-			g.If(sort == "learned" && !fact.Gone, forgetLink(v, fact)))
+			g.If(sort == "learned" && !fact.Gone, forgetLink(v, r, fact)))
 	}), g.If(rest > 0, h.Li(h.Class("rest"), link("", v.to("change", "id", r.Commit.String()), "and "+grouped(rest)+" more"))))
 }
 

@@ -27,9 +27,12 @@ type markdownView struct {
 }
 
 func (m markdownView) render(content string) g.Node {
+	extensions := []parser.Extension{extension.NewStrikethroughParser(), extension.NewTaskListItemParser()}
+	if hasRegularTables(content) {
+		extensions = append(extensions, extension.NewTableParser())
+	}
 	// The simple rule for emphasis is the one that works between Chinese characters.
-	read := parser.New(parser.WithParseDelimiterFunc(parser.ParseDelimiterSimple),
-		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))
+	read := parser.New(parser.WithParseDelimiterFunc(parser.ParseDelimiterSimple), parser.WithExtensions(extensions...))
 	write := html.New(html.WithExtensions(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
 		extension.NewStrikethroughHTMLRenderer(), extension.NewTaskListItemHTMLRenderer(), m))
 	source := []byte(plain.Text(content))
@@ -40,6 +43,27 @@ func (m markdownView) render(content string) g.Node {
 	return g.Raw(out.String())
 }
 
+// hasRegularTables is false if a table would lose the cells that its header lacks, or be padded with very many.
+func hasRegularTables(content string) bool {
+	const mostPadding = 10_000
+	columns, padding := 0, 0
+	for line := range strings.Lines(content) {
+		line = strings.Trim(line, " \t\n>")
+		inner := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(line, `\|`, ""), "|"), "|")
+		switch cells := strings.Count(inner, "|") + 1; {
+		case line == "":
+			columns = 0
+		case columns == 0 && strings.Contains(line, "|") && strings.Trim(line, "|:- \t") == "":
+			columns = cells
+		case columns > 0:
+			if padding += columns - cells; cells > columns || padding > mostPadding {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // RendererOptions makes the view an extension of goldmark, which overrides its own way with these nodes.
 func (m markdownView) RendererOptions(*html.Config) []html.Option {
 	return []html.Option{html.WithNodeRenderers(map[ast.NodeKind]html.NodeRenderer{
@@ -48,7 +72,11 @@ func (m markdownView) RendererOptions(*html.Config) []html.Option {
 			return g.Group{say(n.Value.Value(source)), g.If(n.HardLineBreak() || n.SoftLineBreak(), h.Br())}
 		}),
 		ast.KindHTMLBlock: leaf(func(n *ast.HTMLBlock, source []byte) g.Node { return h.Pre(say(n.Value.Str(source))) }),
-		ast.KindRawHTML:   leaf(func(n *ast.RawHTML, source []byte) g.Node { return say(n.Value.Value(source)) }),
+		ast.KindCodeBlock: leaf(func(n *ast.CodeBlock, source []byte) g.Node {
+			info := n.Info.Value(source)
+			return h.Pre(g.If(info != "", span("muted", info+"\n")), code(n.Value.Str(source)))
+		}),
+		ast.KindRawHTML: leaf(func(n *ast.RawHTML, source []byte) g.Node { return say(n.Value.Value(source)) }),
 		ast.KindLinkReferenceDefinition: leaf(func(n *ast.LinkReferenceDefinition, source []byte) g.Node {
 			return para("muted", fmt.Sprintf("[%s]: %s %s", n.Label.Value(source), n.Destination.Value(source), n.Title.Value(source)))
 		}),
@@ -60,7 +88,9 @@ func (m markdownView) RendererOptions(*html.Config) []html.Option {
 		}),
 		ast.KindLink: around(func(n *ast.Link, source []byte) (before, after g.Node) {
 			to, title := n.Destination.Value(source), n.Title.Value(source)
-			if href, ok := m.target(to); ok {
+			first, isText := n.FirstChild().(*ast.Text)
+			isBlank := !n.HasChildren() || isText && n.ChildCount() == 1 && strings.TrimSpace(first.Value.Value(source)) == ""
+			if href, ok := m.target(to); ok && !isBlank {
 				return g.Raw(`<a rel="noreferrer" href="` + escaped(href) + `">`), g.Group{g.Raw("</a>"), g.If(title != "", span("muted", " ("+title+")"))}
 			}
 			return say("["), say("](" + strings.TrimSpace(to+" "+title) + ")")

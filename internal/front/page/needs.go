@@ -94,16 +94,20 @@ func heldCard(v *visit, held []app.Secret) (g.Node, error) {
 func conflictCard(v *visit, conflict app.Conflict, whole bool) (g.Node, error) {
 	own := v.to("conflict", "copy", conflict.Copy, "back", "./needs")
 	content := link("more", own, "Compare the two versions")
+	left, keep, take := "The version in use", "Keep the one in use…", "Take the other…"
 	if v.canRead() {
 		sides, err := v.brain.ConflictSides(conflict)
 		if err != nil {
 			return nil, err
 		}
-		c := comparison{Sides: sides, left: h.Strong(g.Text("The version in use")), right: h.Strong(link("", v.to("files", "path", conflict.Copy), "The other version"))}
+		if !sides.Before.Exists {
+			left, keep, take = "The file has been deleted", "Leave it deleted…", "Bring this version back…"
+		}
+		c := comparison{Sides: sides, left: h.Strong(g.Text(left)), right: h.Strong(link("", v.to("files", "path", conflict.Copy), "The other version"))}
 		content = c.shown(v, whole, own)
 	}
 	return h.Article(h.Class("card sheet"), fileHeader(v, conflict.Path), content, h.Footer(h.Class("halves"),
-		link("button", v.ask("keep", "copy", conflict.Copy), "Keep the one in use…"), link("button", v.ask("take", "copy", conflict.Copy), "Take the other…"))), nil
+		link("button", v.ask("keep", "copy", conflict.Copy), keep), link("button", v.ask("take", "copy", conflict.Copy), take))), nil
 }
 
 func conflictScreen(v *visit) (screen, error) {

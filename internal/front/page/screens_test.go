@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -109,4 +110,32 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		assert.Contains(t, file.source, "<h1>小船</h1>\n<p>再刷<strong>三</strong>遍清漆。</p>", name)
 		assert.Equal(t, []string{"两", "三"}, file.click("What changed").texts("mark"), name)
 	}
+}
+
+func TestReadingHidesNoWords(t *testing.T) {
+	l := small(t)
+	wide := strings.Repeat("|a", 1000) + "|\n" + strings.Repeat("|-", 1000) + "|\n" + strings.Repeat("|padded\n", 1000)
+	first := enter(l)
+	for words, text := range map[string]string{
+		"overflow": "| a | b |\n|---|---|\n| 1 | 2 | overflow |\n", "aside": "```sh aside\nls\n```\n", "bare.md": "[](bare.md)\n",
+		"comment": "<!-- comment -->\n", "unused": "[unused]: x.md\n", "padded": wide,
+	} {
+		l.write("PROJECTS/notes.md", text)
+		l.sync()
+		file := first.visit("files?path=PROJECTS/notes.md")
+		assert.Contains(t, file.text(), words)
+		assert.Less(t, len(file.source), 100_000, words)
+	}
+}
+
+func TestATimeHasAllOfItsMinute(t *testing.T) {
+	l := small(t)
+	then := time.Now().Add(-time.Hour).Truncate(time.Minute).Add(30 * time.Second)
+	l.add("MEMORY.md", entry("Is vegan", "Claude"))
+	l.syncAt(time.Since(then))
+	assert.Contains(t, enter(l).visit("files?path=MEMORY.md&at="+then.Format("2006-01-02T15:04")).text(), "Is vegan")
+}
+
+func TestASearchFindsWhatWasKnownFromTheStart(t *testing.T) {
+	assert.Contains(t, enter(small(t)).visit("learned?words=WARM").text(), "Brief and warm.SOUL.md, line 9")
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app"
+	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -24,6 +25,7 @@ const (
 type shownBrain struct {
 	app.Brain
 	chronicle *app.Chronicle
+	texts     diary.Texts
 
 	// acting is held while a change is made. outcomes has those that were, by the preview that they were confirmed on.
 	acting sync.Mutex

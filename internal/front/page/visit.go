@@ -59,7 +59,11 @@ func (v *visit) number(name string) int {
 // at is the moment that the screen is about, as the commands take it.
 func (v *visit) at() string {
 	if then, isTime := v.moment(); isTime {
-		return then.Format("2006-01-02 15:04")
+		// A version that is listed at this minute is part of it.
+		if then = then.Add(time.Minute - time.Second); then.After(v.now) {
+			return "HEAD"
+		}
+		return then.Format(time.DateTime)
 	}
 	return v.get("at")
 }

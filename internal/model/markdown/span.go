@@ -1,6 +1,10 @@
 package markdown
 
-import "unicode"
+import (
+	"regexp"
+	"sync"
+	"unicode"
+)
 
 // Span is Lines[Start:End]: a line, the lines that it is wrapped onto, and those that are indented below it.
 type Span struct {
@@ -81,4 +85,14 @@ func WithoutSpans(lines []Line, dropped []Span) (kept []Line) {
 		}
 	}
 	return append(kept, lines[from:]...)
+}
+
+var pointer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-*+] +\[[^\]]*\]\((?:\./)?([^:)]+\.md)\)`) })
+
+// PointsTo returns the file that a line of an index leads to, or "".
+func PointsTo(line string) string {
+	if found := pointer().FindStringSubmatch(line); found != nil {
+		return found[1]
+	}
+	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/secrets"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
@@ -150,7 +151,12 @@ func statementOf(start, end int, own string) Statement {
 }
 
 // ofSpans makes a File of the spans of lines. spell turns the lines that are left into bytes.
-func ofSpans(lines []markdown.Line, spans []markdown.Span, spell func([]markdown.Line) []byte) File {
+func ofSpans(data []byte, lines []markdown.Line, spans []markdown.Span, spell func([]markdown.Line) []byte) File {
+	for _, found := range secrets.Find(data) {
+		if found.LastLine > found.Line {
+			spans = keepTogether(spans, found.Line-1, found.LastLine)
+		}
+	}
 	file := File{Statements: make([]Statement, len(spans))}
 	for i, span := range spans {
 		s := statementOf(span.Start, span.End, span.Own)
@@ -171,9 +177,27 @@ func ofSpans(lines []markdown.Line, spans []markdown.Span, spell func([]markdown
 	return file
 }
 
+// keepTogether makes one span of those that have a part of some lines. What is left of a private key is no longer known for one.
+func keepTogether(spans []markdown.Span, start, end int) (kept []markdown.Span) {
+	united := -1
+	for _, span := range spans {
+		hasAll := !span.IsSentence() && span.Start <= start && end <= span.End
+		switch {
+		case span.End <= start || span.Start >= end || hasAll:
+			kept = append(kept, span)
+		case united < 0:
+			united, kept = len(kept), append(kept, markdown.Span{Start: span.Start, End: span.End, Own: span.Own})
+		default:
+			kept[united].End, kept[united].Own = max(kept[united].End, span.End), kept[united].Own+"\n"+span.Own
+			end = max(end, span.End)
+		}
+	}
+	return kept
+}
+
 func readMarkdown(row profile.Row, data []byte) File {
 	document := markdown.Parse(data)
-	return ofSpans(document.Lines, document.LeastSpans(), func(left []markdown.Line) []byte {
+	return ofSpans(data, document.Lines, document.LeastSpans(), func(left []markdown.Line) []byte {
 		shorter := (&markdown.Document{Encoding: document.Encoding, Lines: left}).Bytes()
 		if row.Rule == profile.Ledger && bytes.Equal(data, markdown.Recount(data)) {
 			return markdown.Recount(shorter)
@@ -197,7 +221,7 @@ func readLines(name string, data []byte) File {
 			spans = append(spans, span)
 		}
 	}
-	return ofSpans(lines, spans, func(left []markdown.Line) []byte {
+	return ofSpans(data, lines, spans, func(left []markdown.Line) []byte {
 		return (&markdown.Document{Encoding: encoding, Lines: left}).Bytes()
 	})
 }
@@ -219,7 +243,7 @@ func readStore(data []byte) File {
 			spans, isOpen = append(spans, markdown.Span{Start: i, End: i + 1, Own: own}), true
 		}
 	}
-	return ofSpans(lines, spans, func(left []markdown.Line) []byte {
+	return ofSpans(data, lines, spans, func(left []markdown.Line) []byte {
 		return encoding.Encode(hermes.Join(hermes.Entries((&markdown.Document{Lines: left}).Bytes())))
 	})
 }

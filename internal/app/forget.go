@@ -34,7 +34,7 @@ func (b Brain) SaveAndMatch(ctx context.Context, search Search) ([]Match, error)
 	return b.Matches(search)
 }
 
-// PlanForget removes those Matches of the search that have these ids, so that no old copy brings them back.
+// PlanForget removes those Matches of the search that have these ids, or with none its Memory, so that no old copy brings them back.
 func (b Brain) PlanForget(ctx context.Context, search Search, ids []string) (Plan, error) {
 	return b.saveAndPlan(ctx, func(p *Plan) error {
 		matches, err := diary.Matches(p.view, search)
@@ -44,11 +44,14 @@ func (b Brain) PlanForget(ctx context.Context, search Search, ids []string) (Pla
 		var chosen, spared []Match
 		isChosen := history.Set(ids)
 		for _, match := range matches {
-			if isChosen[match.ID] {
+			if isChosen[match.ID] || len(ids) == 0 && match.IsMemory {
 				chosen = append(chosen, match)
 			} else {
 				spared = append(spared, match)
 			}
+		}
+		if len(ids) == 0 {
+			p.list("These have the same words, and stay:", quoted(spared))
 		}
 		if len(chosen) == 0 {
 			return owner.Nothing("the brain no longer has that.")
@@ -63,6 +66,13 @@ func (b Brain) PlanForget(ctx context.Context, search Search, ids []string) (Pla
 		}
 		return cmp.Or(p.warnOfGuarded(), p.warnOfFirstRelease())
 	})
+}
+
+func quoted(matches []Match) (lines []string) {
+	for _, match := range matches {
+		lines = append(lines, match.Path+": "+plain.Excerpt(match.Text))
+	}
+	return lines
 }
 
 // warnOfGuarded names the pinned words and the core fields that the Effects take out.

@@ -22,24 +22,9 @@ type Text struct {
 func Read(data []byte) Text {
 	read := Text{Size: len(data), Exists: data != nil, Binary: text.IsBinary(data)}
 	if !read.Binary {
-		read.Content = strings.ReplaceAll(legible(text.Of(secrets.Hide(data))), "\r\n", "\n")
+		read.Content = strings.ReplaceAll(text.Readable(text.Of(secrets.Hide(data))), "\r\n", "\n")
 	}
 	return read
-}
-
-// legible converts GBK, also where a shell has appended lines of it to UTF-8.
-func legible(content string) string {
-	if converted, ok := text.ToUTF8(content); ok {
-		return converted
-	}
-	var out strings.Builder
-	for line := range strings.Lines(content) {
-		if converted, ok := text.ToUTF8(line); ok {
-			line = converted
-		}
-		out.WriteString(line)
-	}
-	return out.String()
 }
 
 // Pieces cuts content into pieces of at most size bytes: after a line if it can, else between two characters.

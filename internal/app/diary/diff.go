@@ -39,7 +39,7 @@ func newPage(data []byte) page {
 
 func (p page) shown(i int) string {
 	finding, found := p.hidden[i]
-	mark := "[" + finding.Kind + " hidden]"
+	mark := secrets.HiddenMark(finding.Kind)
 	if finding.LastLine > finding.Line || finding.Unfinished {
 		// Seen alone, a line of a private key or the start of a credential cannot be told from other text.
 		return mark
@@ -47,7 +47,7 @@ func (p page) shown(i int) string {
 	line := strings.TrimSuffix(strings.TrimSuffix(p.lines[i], "\n"), "\r")
 	if text.IsLegacy(line) {
 		// Masked first, as decoding may take the first letter of a credential for half of a character.
-		line = legibleLine(secrets.Mask(line), p.isGBK)
+		line = text.ReadableLine(secrets.Mask(line), p.isGBK)
 	}
 	line = plain.Text(line)
 	if found {

@@ -43,10 +43,10 @@ type Search struct {
 func Matches(view *history.View, q Search) (matches []Match, err error) {
 	s, counts := newSearch(view, q.Words), map[bool]int{}
 	err = q.Texts.each(view, func(path string, file brain.File, folded string) error {
-		isRecord := statement.IsRecord(view.Rules.Row(path))
 		// JSON may spell any letter as a number.
-		mayMatch := len(s.words) > 0 && (q.Enough == 0 || counts[isRecord] < q.Enough) && (s.hasWords(folded) || strings.Contains(folded, `\u`))
-		if !mayMatch && path != q.Memory.Path {
+		mayMatch := len(s.words) > 0 && (s.hasWords(folded) || strings.Contains(strings.ToLower(path), "json") && strings.Contains(folded, `\u`))
+		isRecord := mayMatch && statement.IsRecord(view.Rules.Row(path))
+		if path != q.Memory.Path && (!mayMatch || q.Enough > 0 && counts[isRecord] >= q.Enough) {
 			return nil
 		}
 		data, err := view.Repo.ReadText(file)
@@ -90,17 +90,20 @@ func (s *search) matchesIn(path string, data []byte, memory Fact) (matches []Mat
 func saying(statements []statement.Statement, memory Fact) (best []int) {
 	letters := func(said string) string {
 		return strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || unicode.IsPunct(r) || strings.ContainsRune("`|>+", r) {
+			if !unicode.IsLetter(r) && (unicode.IsSpace(r) || unicode.IsPunct(r) || strings.ContainsRune("`|>+", r)) {
 				return -1
 			}
 			return r
-		}, essenceOf(strings.TrimPrefix(said, "fact: ")))
+		}, fold(strings.TrimPrefix(said, "fact: ")))
 	}
-	said := make([]string, len(statements))
+	said, isMasked := make([]string, len(statements)), strings.ContainsAny(memory.Text, `$\`)
 	for i, s := range statements {
 		entry, _ := markdown.ParseEntry(strings.TrimSpace(s.Text))
+		if isMasked {
+			entry.Text = plain.Line(entry.Text)
+		}
 		if entry.Host == "" || entry.Host == memory.Host {
-			said[i] = letters(plain.Line(entry.Text))
+			said[i] = letters(entry.Text)
 		}
 	}
 	whole := letters(memory.Text)

@@ -46,24 +46,7 @@ func (f memoryFile) memories(data []byte) (memories []memory) {
 
 // legible returns a file in UTF-8, with its credentials masked.
 func legible(data []byte) []byte {
-	content := text.Of(secrets.Redact(data, func(secrets.Finding) bool { return true }))
-	if !text.IsLegacy(content) {
-		return []byte(content)
-	}
-	_, isGBK := text.ToUTF8(content)
-	var lines []byte
-	for line := range text.Lines(content) {
-		lines = append(lines, legibleLine(line, isGBK)...)
-	}
-	return lines
-}
-
-// legibleLine reads each line by itself, as a shell appends in its own encoding, whatever the file has.
-func legibleLine(line string, inGBKFile bool) string {
-	if _, isClear := text.ToUTF8(line); isClear || inGBKFile {
-		return text.Legible(line)
-	}
-	return text.BytesAsRunes(line)
+	return []byte(text.Readable(text.Of(secrets.Redact(data, func(secrets.Finding) bool { return true }))))
 }
 
 func (f memoryFile) inMarkdown(data []byte) (memories []memory) {

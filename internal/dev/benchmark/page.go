@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -38,27 +39,29 @@ func (p laptop) openPage() *visitor {
 func (v *visitor) get(address string) (body string, final *url.URL) {
 	response := rig.Must(v.Get(rig.Must(v.first.Parse(address)).String()))
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusAccepted {
+		return v.get(response.Request.URL.String()) // The history is still being read.
+	}
 	if body = string(rig.Must(io.ReadAll(response.Body))); response.StatusCode != http.StatusOK {
 		rig.Check(fmt.Errorf("%s: %s\n%s", address, response.Status, body))
 	}
 	return body, response.Request.URL
 }
 
-// find returns the first id in a screen that follows some text.
-func (v *visitor) find(address, before string) string {
+// find returns what the pattern's group first matches in a screen.
+func (v *visitor) find(address, pattern string) string {
 	body, _ := v.get(address)
-	return regexp.MustCompile(regexp.QuoteMeta(before) + `(\w+)`).FindStringSubmatch(body)[1]
+	return html.UnescapeString(regexp.MustCompile(pattern).FindStringSubmatch(body)[1])
 }
 
 func pageScreens(l *lab) {
 	a := l.laptop("a").filled(*fileCount)
-	a.do("init")
+	a.do("init", "--remote", l.hub("a.git"))
 	a.age(*commitCount/2, 100)
 	// The page takes a time to the minute.
 	halfway := time.Now().Truncate(time.Minute).Add(time.Minute)
 	time.Sleep(time.Until(halfway.Add(time.Minute)))
 	a.age(*commitCount/2, 100)
-	a.do("remote", "add", "origin", l.hub("a.git"))
 	a.do("rm", "SESSIONS/2000-01", "--yes")
 	rig.Check(os.Remove(filepath.Join(a.Brain, "SOUL.md")))
 	a.do("sync")
@@ -70,7 +73,7 @@ func pageScreens(l *lab) {
 		fmt.Printf("| From `ui` to the overview, %s | %s ms | | | |\n", when, round(timed(func() { v = a.openPage() })))
 	}
 	then, oldFile := halfway.Format("2006-01-02T15:04"), "SESSIONS/2000-02/400.md"
-	change := v.find("learned?words=Bench", `change?id=`)
+	change := v.find("learned?words=Bench", `change\?id=(\w+)`)
 	for _, screen := range [][2]string{
 		{"Overview", "./"}, {"Overview, a year", "./?days=364"}, {"Needs you", "needs"},
 		{"Learned", "learned"}, {"Learned, a search with no match", "learned?words=nowhere"}, {"One change", "change?id=" + change},
@@ -78,7 +81,8 @@ func pageScreens(l *lab) {
 		{"`MEMORY.md`", "files?path=" + memory}, {"`MEMORY.md`, what changed", "files?view=changes&path=" + memory},
 		{"`MEMORY.md`, halfway back", "files?path=" + memory + "&at=" + then}, {"A file that never changed", "files?path=" + oldFile},
 		{"Forget: the places", "forget?words=The+first+Bench"},
-		{"Forget: the preview", "ask?do=forget&words=The+first+Bench&id=" + v.find("forget?words=The+first+Bench", `name="id" value="`)},
+		{"Forget: the preview", "ask?do=forget&words=The+first+Bench&id=" + v.find("forget?words=The+first+Bench", `name="id" value="(\w+)"`)},
+		{"Forget: one memory", v.find("learned?words=Bench", `"([^"]*do=forget[^"]*)"`)},
 		{"Undo: the preview", "ask?do=undo&id=" + change}, {"Restore the brain: the preview", "ask?do=restore&at=" + then},
 	} {
 		bound(screen[0], "ms", median(func(n int) float64 {

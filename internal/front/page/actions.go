@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app"
-	"github.com/relic-sync/relic-sync/internal/model/brain"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 )
@@ -44,13 +43,7 @@ func actionOf(v *visit) (action, error) {
 		}
 		return undoAction(func(ctx context.Context) (app.Plan, error) { return b.PlanTakeBack(ctx, done.receipt) }), nil
 	case "forget":
-		if id == "" {
-			return action{}, brain.Refuse("", "no place was ticked, so there is nothing to forget", "")
-		}
-		search, err := v.search(0)
-		return action{question: "Forget this?", button: "Forget it", done: "It is forgotten.",
-			lead: "An old copy will not bring it back, though your agent may learn it anew. " + everywhere,
-			plan: func(ctx context.Context) (app.Plan, error) { return b.PlanForget(ctx, search, v.query["id"]) }}, err
+		return forgetAction(v)
 	case "restore":
 		return restoreAction(v, paths), nil
 	case "accept":

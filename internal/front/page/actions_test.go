@@ -80,24 +80,20 @@ func TestAnActionDoesOnlyWhatWasShownAndOnlyOnce(t *testing.T) {
 	assert.Contains(t, l.read("MEMORY.md"), "Is vegan", "a form that is sent again does nothing")
 }
 
-// forget confirms what the page proposes for the memory.
-func (s shown) forget(memory string) shown {
-	if s = s.click("Learned", "Forget "+memory); !strings.HasSuffix(s.Request.URL.Path, "/ask") {
-		s = s.submit()
-	}
-	return s.submit()
-}
-
 func TestForgettingOneMemoryTakesOnlyThatOne(t *testing.T) {
 	kept := []string{"Her sister is vegan", "Deploy to [staging]", "Bob owes Alice", "用户喜欢咖啡"}
-	gone := []string{"Is vegan", "Deploy to [production]", "Alice owes Bob", "用户喜欢[绿茶]和咖啡", "[[Wiki]]", strings.Repeat("Very **long** indeed. ", 40) + "End"}
+	gone := []string{"Is vegan", "Deploy to [production]", "Alice owes Bob", "用户喜欢[绿茶]和咖啡", "[[Wiki]]", "Rings \a twice", "Its key is " + token, strings.Repeat("Very **long** indeed. ", 40) + "End"}
 	l := small(t, kept...)
 	before, first := l.read("MEMORY.md"), enter(l)
 	for _, memory := range gone {
 		l.add("MEMORY.md", entry(memory, "Claude"))
 		l.add("SESSIONS/today.md", memory+"\n")
 		l.sync()
-		first.forget(memory[:min(len(memory), 9)])
+		preview := first.click("Learned", "Forget "+memory[:min(len(memory), 6)])
+		assert.Equal(t, !strings.Contains(memory, "\a") && !strings.Contains(memory, token), strings.Contains(preview.text(), "SESSIONS/today.md: "), "another place is named")
+		chosen := preview.click("Choose other places").submit()
+		assert.Equal(t, preview.texts("del"), chosen.texts("del"), "only the memory is ticked")
+		preview.submit()
 		require.Equal(t, before, l.read("MEMORY.md"), memory)
 	}
 	first.visit("learned?words=VEGAN").click("Forget this everywhere").submit().submit()
@@ -111,7 +107,7 @@ func TestAMemoryThatIsAFileGoesWithItsLineInTheIndex(t *testing.T) {
 	l.add("MEMORY.md", "- [dog](dog.md) — the dog\n")
 	l.write("dog.md", "---\nname: dog\ndescription: The dog\n---\nThe dog is Rex. He is old.\n\n**Why:** said so\n**How to apply:** ask\n")
 	l.sync()
-	enter(l).forget("The dog is Rex")
+	enter(l).click("Learned", "Forget The dog is Rex").submit()
 	assert.Equal(t, files{"MEMORY.md": index, "cat.md": "The cat is Tom.\n"}, l.files())
 }
 

@@ -100,8 +100,6 @@ func (l laptop) replace(name, old, next string) {
 	l.write(name, strings.Replace(l.read(name), old, next, 1))
 }
 
-func (l laptop) remove(name string) { require.NoError(l.t, os.Remove(l.path(name))) }
-
 // own applies a change by the owner.
 func (l laptop) own(plan app.Plan, err error) {
 	require.NoError(l.t, err)

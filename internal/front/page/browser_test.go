@@ -71,7 +71,10 @@ func run[T any](b browser, action chromedp.Action[T]) T {
 	return result
 }
 
-func (b browser) open(address string) { run(b, chromedp.Navigate(address)) }
+func (b browser) open(address string) {
+	run(b, chromedp.Navigate(address))
+	run(b, chromedp.WaitReady(chromedp.CSS("main:not(:has(.waiting))")))
+}
 
 // follow does something that leads to another screen, and waits for that.
 func (b browser) follow(action chromedp.Action[chromedp.Void]) {

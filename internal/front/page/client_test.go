@@ -82,7 +82,13 @@ func (c client) request(method, address string, form url.Values) *http.Request {
 	return request
 }
 
-func (c client) get(address string) shown { return c.send(c.request(http.MethodGet, address, nil)) }
+func (c client) get(address string) shown {
+	s := c.send(c.request(http.MethodGet, address, nil))
+	if s.StatusCode == http.StatusAccepted {
+		return s.visit("")
+	}
+	return s
+}
 
 func (s shown) resolve(address string) string {
 	whole, err := s.Request.URL.Parse(address)

@@ -1,11 +1,14 @@
 package page
 
 import (
+	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -19,22 +22,38 @@ const (
 
 func forgetLink(v *visit, r diary.Revision, fact diary.Fact) g.Node {
 	words := strings.TrimSuffix(plain.Cut(fact.Text, longestSearch), "…")
-	return link("quiet", v.to("forget", "words", words, "change", r.Commit.String(), "memory", fact.ID(), "back", v.here()), "Forget…", label("Forget "+fact.Text))
+	return link("quiet", v.ask("forget", "words", words, "change", r.Commit.String(), "memory", fact.ID()), "Forget…", label("Forget "+fact.Text))
 }
 
 // search is for the visit's words, and for its memory if it names one.
-func (v *visit) search(enough int) (search app.Search, err error) {
-	search = app.Search{Words: strings.TrimSpace(v.get("words")), Enough: enough, Texts: &v.brain.texts}
+func (v *visit) search() (search app.Search, err error) {
+	search = app.Search{Words: strings.TrimSpace(v.get("words")), Enough: matchesShown + 1, Texts: &v.brain.ahead.texts}
 	if v.get("memory") != "" {
 		search.Memory, err = v.brain.chronicle.Learned(v.get("change"), v.get("memory"))
 	}
 	return search, err
 }
 
+// forgetAction takes the ticked places or, if none was offered, the visit's memory.
+func forgetAction(v *visit) (action, error) {
+	search, err := v.search()
+	a := action{question: "Forget this?", button: "Forget it", done: "It is forgotten.",
+		lead: "An old copy will not bring it back, though your agent may learn it anew. " + everywhere,
+		plan: func(ctx context.Context) (app.Plan, error) { return v.brain.PlanForget(ctx, search, v.query["id"]) }}
+	switch {
+	case v.get("id") != "":
+	case v.get("memory") == "" || v.get("chosen") != "":
+		return a, brain.Refuse("", "no place was ticked, so there is nothing to forget", "")
+	default:
+		a.options = h.P(h.Class("found"), link("button small", address(v.to("forget"), maps.Clone(v.query), []string{"do", ""}), "Choose other places too…"))
+	}
+	return a, err
+}
+
 // forgetScreen lets the owner choose among the places that have some words.
 func forgetScreen(v *visit) (s screen, err error) {
 	s = screen{title: "Forget something", tab: learnedTab, still: true}
-	search, err := v.search(matchesShown + 1)
+	search, err := v.search()
 	if err != nil {
 		return s, err
 	}
@@ -43,14 +62,6 @@ func forgetScreen(v *visit) (s screen, err error) {
 	if err != nil {
 		return s, err
 	}
-	if isOneMemory && len(matches) > 0 && !slices.ContainsFunc(matches, func(match app.Match) bool { return !match.IsMemory }) {
-		// With no other place to choose, the preview is next.
-		v.query.Set("do", "forget")
-		for _, match := range matches {
-			v.query.Add("id", match.ID)
-		}
-		return screen{redirect: address(v.to("ask"), v.query, nil)}, nil
-	}
 	ticked := func(match app.Match) bool { return match.IsMemory || !isOneMemory && !match.IsRecord }
 	cancel := link("button", v.back(), "Cancel", h.Data("escape", ""))
 	result := empty("search", "No file has that now", "It may have been forgotten or reworded already. Try fewer words.", cancel)
@@ -58,7 +69,7 @@ func forgetScreen(v *visit) (s screen, err error) {
 		result = empty("search", "What should be forgotten?", "Type a few words of it, to see every place that has them all.", cancel)
 	} else if len(matches) > 0 {
 		result = h.Form(h.Action(v.to("ask")), hidden("do", "forget"), hidden("words", words), hidden("back", v.get("back")),
-			hidden("change", v.get("change")), hidden("memory", v.get("memory")),
+			hidden("chosen", "yes"), hidden("change", v.get("change")), hidden("memory", v.get("memory")),
 			matchList(matches, ticked, false, words, "Memories and notes", ""),
 			matchList(matches, ticked, true, words, "Conversations and archives", "These are a record of what was said, and stay unless you tick them."),
 			div("decide", h.Button(h.Class("button primary"), g.Text("See what will change")), cancel))
@@ -101,10 +112,7 @@ func placeOf(match app.Match) string {
 
 // inFilesNow is for a search that the timeline cannot answer, as for what the brain knew when its history began.
 func inFilesNow(v *visit) (g.Node, error) {
-	search, err := v.search(factsShown)
-	if err != nil {
-		return nil, err
-	}
+	search := app.Search{Words: v.get("words"), Enough: factsShown, Texts: &v.brain.ahead.texts}
 	matches, err := v.brain.Matches(search)
 	if len(matches) == 0 {
 		return nil, err

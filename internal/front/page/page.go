@@ -100,6 +100,10 @@ func (p *Page) show(build builder) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var s screen
 		v, err := p.begin(r)
+		if v.brain != nil && r.Method == http.MethodGet && !v.brain.isIndexed() {
+			sendWaiting(w)
+			return
+		}
 		if err == nil {
 			s, err = build(v)
 		}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app"
-	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
@@ -25,7 +24,7 @@ const (
 type shownBrain struct {
 	app.Brain
 	chronicle *app.Chronicle
-	texts     diary.Texts
+	ahead     readAhead
 
 	// acting is held while a change is made. outcomes has those that were, by the preview that they were confirmed on.
 	acting sync.Mutex
@@ -55,6 +54,7 @@ func (p *Page) listBrains() ([]*shownBrain, error) {
 func (b *shownBrain) close() {
 	b.acting.Lock()
 	defer b.acting.Unlock()
+	b.ahead.running.Wait()
 	b.chronicle.Close()
 }
 

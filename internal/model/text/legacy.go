@@ -42,6 +42,27 @@ func ToUTF8(text string) (converted string, ok bool) {
 	return converted, common > 0 && common >= rare && !strings.ContainsRune(converted, utf8.RuneError)
 }
 
+// Readable returns text in UTF-8, for a reader.
+func Readable(text string) string {
+	if !IsLegacy(text) {
+		return text
+	}
+	_, isGBK := ToUTF8(text)
+	var lines strings.Builder
+	for line := range Lines(text) {
+		lines.WriteString(ReadableLine(line, isGBK))
+	}
+	return lines.String()
+}
+
+// ReadableLine reads a line by itself, as a shell appends in its own encoding, whatever the file has.
+func ReadableLine(line string, inGBKFile bool) string {
+	if _, isClear := ToUTF8(line); isClear || inGBKFile {
+		return Legible(line)
+	}
+	return BytesAsRunes(line)
+}
+
 // CutAtColon cuts a line around the first ":" or full-width "：" within limit bytes. Both parts keep their bytes.
 func CutAtColon(line string, limit int) (before, after string, found bool) {
 	const gbkColon = "\xa3\xba"

@@ -3,6 +3,7 @@
 package diary
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"strings"
@@ -24,10 +25,10 @@ type page struct {
 }
 
 func newPage(data []byte) page {
-	content := text.Of(data)
+	content := text.WithoutLoneCR(text.Of(data))
 	p := page{lines: text.SplitAtLF(content), hidden: map[int]secrets.Finding{}}
 	_, p.isGBK = text.ToUTF8(content)
-	for _, finding := range secrets.Find(data) {
+	for _, finding := range secrets.Find([]byte(content)) {
 		for line := finding.Line; line <= finding.LastLine; line++ {
 			if other := p.hidden[line-1]; other.LastLine == other.Line {
 				p.hidden[line-1] = finding
@@ -66,7 +67,7 @@ func Diff(old, next []byte) iter.Seq[string] {
 		}
 		before, after := newPage(old), newPage(next)
 		hunks := text.Diff(before.lines, after.lines)
-		if len(hunks) == 0 && len(old) != len(next) {
+		if len(hunks) == 0 && !bytes.Equal(old, next) {
 			yield(`\ Only the encoding differs`)
 		}
 		for len(hunks) > 0 {

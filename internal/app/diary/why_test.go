@@ -112,3 +112,20 @@ func TestWhyNamesTheCommitThatLearnedAMemoryAgain(t *testing.T) {
 	assert.Equal(t, []brain.ID{first, again}, []brain.ID{why().Earlier.Commit, why().Added.Commit})
 	assert.Nil(t, why().Removed)
 }
+
+func TestSearchesCountLinesAlikeWhateverEndsThem(t *testing.T) {
+	key := "-----BEGIN " + "PRIVATE KEY-----\n" + strings.Repeat("MIIEowIBAAKCAQEA7bq98s1kZx0Yv3LpTn5Uc2Wd4Rf6Gh8Jk0Lm2Nb4Vc6Xz8Qw\n", 3) + "-----END PRIVATE KEY-----\n"
+	for _, ending := range []string{"\n", "\r\n", "\r"} {
+		b := ht.New(t, profile.Relic, ht.Files{"PROJECTS/a.md": strings.ReplaceAll("# Notes\n\n"+key+"\n- Walks at dusk\n", "\n", ending)})
+		for words, want := range map[string]Match{"dusk": {Line: 9, Text: "- Walks at dusk"}, "MIIE": {Line: 3, Text: "[private key hidden]"}} {
+			memories, err := Why(b.View, words)
+			require.NoError(t, err)
+			require.Len(t, memories, 1)
+			assert.Equal(t, want.Text, memories[0].Text, "%q", ending)
+			matches, err := Matches(b.View, Search{Words: words})
+			require.NoError(t, err)
+			require.Len(t, matches, 1)
+			assert.Equal(t, want, Match{Line: matches[0].Line, Text: matches[0].Text}, "%q", ending)
+		}
+	}
+}

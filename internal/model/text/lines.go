@@ -27,6 +27,14 @@ func Lines(text string) iter.Seq[string] {
 	}
 }
 
+// WithoutLoneCR gives LF endings to a text whose Lines end in CR, for code that counts lines by LF. Any other stays as it is.
+func WithoutLoneCR(text string) string {
+	if !endsLinesWithCR(text) {
+		return text
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+}
+
 func endsLinesWithCR(text string) bool {
 	end := strings.IndexAny(text, "\r\n")
 	return end >= 0 && !strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -67,11 +68,12 @@ func (c *Config) Allow(fingerprints []string) {
 	c.AllowedSecrets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.AllowedSecrets, fingerprints))))
 }
 
-var remoteName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]{0,39}$`)
+// remoteName leaves the length to its caller: with a count, the pattern alone takes 1.5 MB.
+var remoteName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
 
 // CheckRemoteName refuses a name that could not be part of a file name or a ref.
 func CheckRemoteName(name string) error {
-	if !remoteName.MatchString(name) {
+	if !remoteName.MatchString(name) || utf8.RuneCountInString(name) > 40 {
 		return brain.Refuse("", fmt.Sprintf("%q cannot name a remote", name),
 			"use up to 40 letters, digits, - and _, such as origin or usb")
 	}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
@@ -48,4 +49,9 @@ func TestBadConfigSaysWhere(t *testing.T) {
 		_, err := readConfig(t, text)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestARemotesNameHasUpToFortyLetters(t *testing.T) {
+	assert.NoError(t, CheckRemoteName(strings.Repeat("盘", 40)))
+	assert.Error(t, CheckRemoteName(strings.Repeat("a", 41)))
 }

@@ -108,13 +108,13 @@ func (b Brain) show(view *history.View, typed, at string) (c Contents, err error
 		c.Data, err = view.Repo.ReadBlob(file.ID)
 	}
 	_, isHeld := view.Held[c.Path]
+	isHeld = isHeld && at == ""
 	// A credential that was written during a pause is not held yet.
-	isPaused := view.PausedUntil != nil
-	if at != "" && err == nil {
-		isHeld = false
-		isPaused, err = view.IsPausedVersion(then.Commit)
+	wouldBeHeld := view.Config.HasPlainRemote() && view.PausedUntil != nil
+	if at != "" && err == nil && view.Config.HasPlainRemote() {
+		wouldBeHeld, err = view.IsPausedVersion(then.Commit)
 	}
-	if isHeld || isPaused && view.Config.HasPlainRemote() {
+	if isHeld || wouldBeHeld {
 		masked := secrets.Redact(c.Data, func(secrets.Finding) bool { return true })
 		c.Data, c.Masked = masked, isHeld || !bytes.Equal(masked, c.Data)
 	}

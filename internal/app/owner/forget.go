@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
@@ -30,29 +29,36 @@ func Forget(view *history.View, chosen, spared []diary.Match) (amend.Amendment, 
 		Subject: "Forget " + plain.Count(len(chosen), "thing", "things") + " in " + plain.Some(paths), Forgets: reachOf(chosen, spared),
 	}
 	access := brain.Access{Blobs: view.Repo}
-	// An index comes last, since it also loses its pointers to the files that go.
-	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(rankOfIndex(a), rankOfIndex(b)) })
+	// pointers has, by index, the files that go, and so must leave it too.
 	pointers := map[string][]string{}
-	for i := 0; i < len(paths); i++ {
-		name := paths[i]
+	cut := func(name string) {
 		write, row, isChosen := amend.Write{Path: name, Seen: access.File(view.Files(), name)}, view.Rules.Row(name), history.Set(keys[name])
 		left := statement.Read(row, name, access.Read(write.Seen.ID)).Without(func(s statement.Statement) bool {
 			return isChosen[s.Key] || slices.Contains(pointers[name], markdown.PointsTo(s.Text))
 		})
-		if index := path.Join(path.Dir(name), indexName); !isSpent(row, name, left) {
+		if !isSpent(row, name, left) {
 			write.Written = amendment.Content(left, write.Seen.Executable)
-		} else if pointers[index] = append(pointers[index], path.Base(name)); !slices.Contains(paths, index) && access.File(view.Files(), index).Exists() {
-			paths = append(paths, index)
+		} else if index := path.Join(path.Dir(name), indexName); access.File(view.Files(), index).Exists() {
+			pointers[index] = append(pointers[index], path.Base(name))
 		}
 		amendment.Writes = append(amendment.Writes, write)
+	}
+	var indexes []string
+	for _, name := range paths {
+		if path.Base(name) == indexName {
+			indexes = append(indexes, name)
+		} else {
+			cut(name)
+		}
+	}
+	for _, index := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(indexes, maps.Keys(pointers))))) {
+		cut(index)
 	}
 	return amendment, access.Err
 }
 
 // indexName is the file in which Claude Code lists its memories.
 const indexName = "MEMORY.md"
-
-func rankOfIndex(name string) int { return strings.Count("/"+name+"/", "/"+indexName+"/") }
 
 // reachOf is as wide as can be without taking in a statement that the owner spared.
 func reachOf(chosen, spared []diary.Match) statement.Reach {

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -14,11 +13,11 @@ import (
 const openers, closers = `*_"'“‘(（「『[`, `*_"'”’)）」』`
 
 var (
-	stop = regexp.MustCompile(`[.!?]+[` + closers + `]*(?:\s+|$)|[。！？]+[` + closers + `]*\s*`)
+	stop = lazyPattern(`[.!?]+[` + closers + `]*(?:\s+|$)|[。！？]+[` + closers + `]*\s*`)
 	// abbreviation matches those that seldom end a sentence, and initial those that may.
-	abbreviation = regexp.MustCompile(`(?:^|[\s(])(?:Dr|Mr|Mrs|Ms|Mx|Prof|Rev|Fr|Capt|Sgt|Lt|Col|Gen|Mt|St|approx|cf|esp|excl|incl|vs|e\.g|i\.e)\.$`)
-	initial      = regexp.MustCompile(`(?:^|[\s.])\pL\.$`)
-	pairedMark   = regexp.MustCompile("\"|`+|\\*+|~~|\\b_+|_+\\b")
+	abbreviation = lazyPattern(`(?:^|[\s(])(?:Dr|Mr|Mrs|Ms|Mx|Prof|Rev|Fr|Capt|Sgt|Lt|Col|Gen|Mt|St|approx|cf|esp|excl|incl|vs|e\.g|i\.e)\.$`)
+	initial      = lazyPattern(`(?:^|[\s.])\pL\.$`)
+	pairedMark   = lazyPattern("\"|`+|\\*+|~~|\\b_+|_+\\b")
 )
 
 // sentenceStarts returns where each sentence of prose but the first begins. In doubt two are one.
@@ -27,12 +26,12 @@ func sentenceStarts(prose string) (starts []int) {
 		return nil
 	}
 	from, depth, marks, isLowerCase := 0, 0, 0, unicode.IsLower(firstLetter(prose))
-	for _, at := range stop.FindAllStringIndex(prose, -1) {
+	for _, at := range stop().FindAllStringIndex(prose, -1) {
 		piece := prose[from:at[1]]
-		from, depth, marks = at[1], depth+countOf(piece, "([“（「『")-countOf(piece, ")]”）」』"), marks+len(pairedMark.FindAllString(piece, -1))
+		from, depth, marks = at[1], depth+countOf(piece, "([“（「『")-countOf(piece, ")]”）」』"), marks+len(pairedMark().FindAllString(piece, -1))
 		piece, next := strings.TrimSpace(piece), firstLetter(prose[from:])
 		mayStart := unicode.IsLetter(next) && (isLowerCase || !unicode.IsLower(next)) || unicode.IsDigit(next) && prose[at[0]] >= utf8.RuneSelf
-		if mayStart && depth <= 0 && marks%2 == 0 && !abbreviation.MatchString(piece) && !initial.MatchString(piece) {
+		if mayStart && depth <= 0 && marks%2 == 0 && !abbreviation().MatchString(piece) && !initial().MatchString(piece) {
 			starts = append(starts, from)
 		}
 	}

@@ -87,7 +87,7 @@ func WithoutSpans(lines []Line, dropped []Span) (kept []Line) {
 	return append(kept, lines[from:]...)
 }
 
-var pointer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-*+] +\[[^\]]*\]\((?:\./)?([^:)]+\.md)\)`) })
+var pointer = lazyPattern(`^[-*+] +\[[^\]]*\]\((?:\./)?([^:)]+\.md)\)`)
 
 // PointsTo returns the file that a line of an index leads to, or "".
 func PointsTo(line string) string {
@@ -95,4 +95,9 @@ func PointsTo(line string) string {
 		return found[1]
 	}
 	return ""
+}
+
+// lazyPattern is for one that most commands never need, and so should not compile as they start.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

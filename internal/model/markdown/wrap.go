@@ -28,7 +28,7 @@ var leadingWords = strings.Fields("a an the and or but nor not never of to in on
 func (d *Document) sentenceGoesOn(start, end int) bool {
 	last, next := d.proseAt(end-1), d.proseAt(end)
 	if endsInStop(last) {
-		return abbreviation.MatchString(last) && FieldName(d.Lines[end:end+1]) == ""
+		return abbreviation().MatchString(last) && FieldName(d.Lines[end:end+1]) == ""
 	}
 	markers, _ := cutMarkers(d.Lines[start].Key)
 	isPlain := !strings.Contains(markers, "-") && FieldName(d.Lines[start:start+1]) == ""

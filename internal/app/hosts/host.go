@@ -47,6 +47,10 @@ var All = []Host{
 		WriteEvent: "BeforeTool", WriteTools: []string{"write_file", "replace"},
 		folder: ".gemini", variable: "GEMINI_CLI_HOME", belowVariable: ".gemini", timeoutUnit: time.Millisecond, powerShell: true,
 	},
+	{Name: "codex", Title: "Codex", Instructions: "AGENTS.md", folder: ".codex", variable: "CODEX_HOME"},
+	{Name: "opencode", Title: "OpenCode", Instructions: "AGENTS.md", folder: ".config/opencode", variable: "XDG_CONFIG_HOME", belowVariable: "opencode"},
+	{Name: "openclaw", Title: "OpenClaw", folder: ".openclaw", variable: "OPENCLAW_STATE_DIR"},
+	{Name: "hermes", Title: "Hermes", folder: ".hermes", variable: "HERMES_HOME"},
 }
 
 // Names lists the hosts as the user types them.
@@ -66,17 +70,32 @@ func Named(name string) (Host, error) {
 		}
 	}
 	return Host{}, brain.Refuse("", fmt.Sprintf("there is no hook for %q", name),
-		"the hosts are "+strings.Join(Names(), " and ")+", and any other can read .relic-sync/NOTICES.md in the brain")
+		"the hosts are "+strings.Join(Names(), ", ")+", and any other can read .relic-sync/NOTICES.md in the brain")
+}
+
+// Folder is where the host keeps this user's settings and memory. It need not exist.
+func (h Host) Folder() (string, error) {
+	if dir := os.Getenv(h.variable); dir != "" {
+		return filepath.Abs(filepath.Join(Locate("", dir), h.belowVariable))
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, h.folder), err
+}
+
+// IsPresent reports whether this user has run the host, which makes its Folder.
+func (h Host) IsPresent() bool {
+	folder, err := h.Folder()
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(folder)
+	return err == nil && info.IsDir()
 }
 
 // SettingsPath is where the host keeps this user's settings.
 func (h Host) SettingsPath() (string, error) {
-	const name = "settings.json"
-	if dir := os.Getenv(h.variable); dir != "" {
-		return filepath.Abs(filepath.Join(Locate("", dir), h.belowVariable, name))
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, h.folder, name), err
+	folder, err := h.Folder()
+	return filepath.Join(folder, "settings.json"), err
 }
 
 // Locate reads a path as the hosts do: ~ is the user's home, and a relative one starts at dir.

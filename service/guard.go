@@ -13,6 +13,7 @@ const (
 	failureRetry = 5 * time.Second
 	// eventMaxWait leaves the replica time to let an edit settle and still commit it within 2 s.
 	eventMaxWait = 500 * time.Millisecond
+	stuckAfter   = 2 * time.Minute
 )
 
 // guard deals with what happens in the folder. It never talks to a remote.
@@ -21,13 +22,38 @@ func (s *session) guard(ctx context.Context) {
 	failure.note(s.engine.Load())
 	for ctx.Err() == nil {
 		watching, stop := context.WithCancel(ctx)
-		w := watcher.Watch(watching, s.store.Brain, watcher.Options{Ignored: s.engine.Unwatched, Settled: s.engine.Glimpse, MaxWait: eventMaxWait})
+		w := s.watch(watching)
 		if s.watcher.Swap(w) == nil {
 			s.engine.Events.Send(event.Note, "watching "+s.store.Brain)
 		}
 		s.follow(ctx, w, &failure)
 		stop()
 	}
+}
+
+// watch contains what the watcher's goroutine calls.
+func (s *session) watch(ctx context.Context) *watcher.Watcher {
+	defer s.warnIfStuck()()
+	return watcher.Watch(ctx, s.store.Brain, watcher.Options{
+		Ignored: func(path string) (ignored bool) {
+			s.contain(func() { ignored = s.engine.Unwatched(path) })
+			return ignored
+		},
+		Settled: func(paths []string) { s.contain(func() { s.engine.Glimpse(paths) }) },
+		MaxWait: eventMaxWait,
+	})
+}
+
+func (s *session) notice(paths []string) error {
+	defer s.warnIfStuck()()
+	return s.engine.Notice(paths)
+}
+
+// warnIfStuck tells of work that is not done in time, which nothing can interrupt.
+func (s *session) warnIfStuck() (done func() bool) {
+	return time.AfterFunc(stuckAfter, func() {
+		s.engine.Events.Send(event.Warning, "the guard has waited two minutes for the disk of "+s.store.Brain+", and goes on when that answers")
+	}).Stop
 }
 
 // follow returns when the watches must be made anew: for other ignore patterns, or for a folder that is back.
@@ -37,7 +63,7 @@ func (s *session) follow(ctx context.Context, w *watcher.Watcher, failure *repea
 		if batch.Rescan {
 			batch.Paths = []string{""}
 		}
-		err := s.engine.Notice(batch.Paths)
+		err := s.notice(batch.Paths)
 		recovered := failure.note(err)
 		if recovered || batch.Woke {
 			s.loops.each(func(remote *remoteLoop) { remote.poll.raise() })

@@ -19,7 +19,7 @@ func newPrinter(output io.Writer) *printer {
 	if output == nil {
 		output = io.Discard
 	}
-	p := &printer{lines: make(chan string, 256), stop: make(chan struct{}), done: make(chan struct{})}
+	p := &printer{lines: make(chan string, 1024), stop: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		for {

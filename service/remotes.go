@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
-	"github.com/relic-sync/relic-sync/watcher"
 )
 
 const (
@@ -54,14 +52,12 @@ type remoteLoop struct {
 	alarmed        bool
 	// watched is where a path remote's branch is, and events what happens there.
 	watched   string
-	events    <-chan watcher.Batch
+	events    signal
 	stopWatch context.CancelFunc
 }
 
 // syncRemotes keeps one loop running for each configured remote.
 func (s *session) syncRemotes(ctx context.Context) {
-	var running sync.WaitGroup
-	defer running.Wait()
 	for {
 		configured := s.engine.Config().Remotes
 		s.loops.mu.Lock()
@@ -72,7 +68,7 @@ func (s *session) syncRemotes(ctx context.Context) {
 			if loop == nil {
 				loopCtx, stop := context.WithCancel(ctx)
 				loop = &remoteLoop{session: s, name: remote.Name, stop: stop, advanced: newSignal(), poll: newSignal()}
-				running.Go(func() { loop.run(loopCtx) })
+				s.spawn(func() { loop.run(loopCtx) })
 			} else {
 				loop.poll.raise() // It may have new credentials.
 			}
@@ -121,7 +117,7 @@ func (l *remoteLoop) run(ctx context.Context) {
 		}
 		l.worked.raise()
 		if errors.Is(err, brain.FolderAway) {
-			timer.Reset(jitter(pollInterval)) // The guard tells of it.
+			timer.Reset(l.beat.next(pollInterval)) // The guard tells of it.
 			continue
 		}
 		if failure.note(err) {
@@ -130,10 +126,10 @@ func (l *remoteLoop) run(ctx context.Context) {
 		l.alarm(err)
 		switch {
 		case err != nil:
-			timer.Reset(backoff(failures))
+			timer.Reset(l.beat.backoff(failures))
 			failures++
 		case intent == remotes.Poll || failures > 0:
-			timer.Reset(jitter(pollInterval))
+			timer.Reset(l.beat.next(pollInterval))
 			failures = 0
 		case events == nil:
 			_ = pause.For(ctx, burstGap)
@@ -142,15 +138,14 @@ func (l *remoteLoop) run(ctx context.Context) {
 }
 
 // watch returns a path remote's events, or nil. Where its branch is may be known only once the disk is plugged in.
-func (l *remoteLoop) watch(ctx context.Context) <-chan watcher.Batch {
+func (l *remoteLoop) watch(ctx context.Context) signal {
 	if dir := l.engine.WatchDir(l.name); dir != l.watched && dir != "" {
 		if l.stopWatch != nil {
 			l.stopWatch()
 			l.poll.raise()
 		}
 		ctx, l.stopWatch = context.WithCancel(ctx)
-		isLock := func(path string) bool { return strings.HasSuffix(path, ".lock") }
-		l.watched, l.events = dir, watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Millisecond, Ignored: isLock}).Batches()
+		l.watched, l.events = dir, l.folders.watch(ctx, dir)
 	}
 	return l.events
 }
@@ -163,11 +158,3 @@ func (l *remoteLoop) alarm(err error) {
 	}
 	l.alarmed = overdue
 }
-
-// backoff is the wait after this many earlier failures in a row.
-func backoff(failures int) time.Duration {
-	return jitter(min(firstBackoff<<min(failures, 16), maxBackoff))
-}
-
-// jitter takes up to a fifth off.
-func jitter(wait time.Duration) time.Duration { return wait - rand.N(wait/5) }

@@ -13,9 +13,9 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
-// Options configure Run.
+// Options configure Run and RunAll.
 type Options struct {
-	// Brain is the brain folder. One that is not set up is adopted, and an empty or missing one gets a starter brain.
+	// Brain is the brain folder, for Run. One that is not set up is adopted, and an empty or missing one gets a starter brain.
 	Brain string
 	// Output gets a line, for people to read, for each commit, rejection and problem. It may be nil.
 	Output io.Writer
@@ -34,39 +34,41 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	printer := newPrinter(options.Output)
-	defer printer.close()
+	p := newProcess(options.Output, false)
+	defer p.close()
 	for ctx.Err() == nil {
-		// It waits for a command to finish, but not for another service.
-		unlock, err := control.AwaitLock(ctx, store, func() (bool, error) {
-			_, running := control.Ask(store)
-			return running, brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+store.Brain, "see: relic-sync status")
-		})
-		if unlock == nil && ctx.Err() != nil {
-			return nil
-		} else if err != nil {
+		unlock, err := lockAsService(ctx, store, store.Brain)
+		if unlock == nil {
 			return err
 		}
 		if left := store.RefuseLeft(); left != nil {
 			unlock()
-			printer.print(event.New(event.Note, left.Error()))
+			p.print(store, event.New(event.Note, left.Error()))
 			return nil
 		}
-		next, err := runSession(ctx, store, printer)
-		if err != nil {
-			control.Log(store, event.New(event.Problem, err.Error())) // Some service managers throw standard error away.
+		end := p.runSession(ctx, store)
+		if end.err != nil {
+			control.Log(store, event.New(event.Problem, end.err.Error())) // Some service managers throw standard error away.
 		}
-		unlock()
-		if err != nil || ctx.Err() != nil {
-			return err
+		end.release(unlock)
+		if end.err != nil {
+			return end.err
 		}
-		store.Brain = next.brain
-		select {
-		case <-next.resume:
-		case <-ctx.Done():
-		}
+		store.Brain = end.await(ctx)
 	}
 	return nil
+}
+
+// lockAsService waits for a command to finish, but not for another service. If ctx ends first, it returns nothing.
+func lockAsService(ctx context.Context, store state.Store, what string) (unlock func(), err error) {
+	unlock, err = control.AwaitLock(ctx, store, func() (bool, error) {
+		_, running := control.Ask(store)
+		return running, brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+what, "see: relic-sync status")
+	})
+	if ctx.Err() != nil {
+		err = nil
+	}
+	return unlock, err
 }
 
 func findBrain(options Options) (state.Store, error) {

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -13,7 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
-	"github.com/relic-sync/relic-sync/internal/platform/notify"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -27,85 +26,134 @@ const (
 	packDelay = 2 * time.Second
 )
 
-// signal wakes a goroutine. Several raised while it is busy count as one.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // restart is a command's request that the service give up the lock until resume is closed.
 type restart struct {
 	brain  string
 	resume <-chan struct{}
 }
 
-// session is the service for as long as it holds the lock.
-type session struct {
-	store    state.Store
-	engine   *engine.Engine
-	notifier *notify.Notifier
-	watcher  atomic.Pointer[watcher.Watcher]
-	loops    remoteLoops
-	// worked tells the guard that another goroutine may have left it something to do.
-	worked, rulesChanged, packDue signal
+// ending is how a session ended: with a failure, for a restart, or else because its context did.
+type ending struct {
+	err error
+	restart
+	// stuck is set if some of its work has not stopped, and is closed when that has.
+	stuck <-chan struct{}
 }
 
-func runSession(ctx context.Context, store state.Store, printer *printer) (restart, error) {
-	opened, err := control.OpenEngine(store)
-	if err != nil {
-		return restart{}, err
+// release gives up the lock once nothing is left that could write.
+func (e ending) release(unlock func()) {
+	if e.stuck == nil {
+		unlock()
+		return
 	}
-	s := &session{store: store, engine: opened, notifier: notify.New(), worked: newSignal(), rulesChanged: newSignal(), packDue: newSignal()}
-	defer s.notifier.Close()
-	s.loops.changed = newSignal()
-	opened.Events.Subscribe(printer.print)
-	opened.Events.Subscribe(s.react)
-	if !opened.Config().Adopted {
-		if err := opened.Init(ctx, engine.Setup{}, nil); err != nil {
-			return restart{}, errors.Join(err, opened.Close(), store.RemoveIfUnused())
+	go func() {
+		<-e.stuck
+		unlock()
+	}()
+}
+
+// await waits for the command that asked for a restart, if one did, and returns where it found the brain.
+func (e ending) await(ctx context.Context) (brain string) {
+	if e.resume != nil {
+		select {
+		case <-e.resume:
+		case <-ctx.Done():
 		}
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var next atomic.Pointer[restart]
-	serve, err := control.Server{Store: store, Engine: opened, Report: s.report, Served: s.worked.raise,
-		Restart: func(brain string, resume <-chan struct{}) {
-			next.CompareAndSwap(nil, &restart{brain, resume})
-			stop()
-		},
-	}.Listen()
-	if err != nil {
-		return restart{}, errors.Join(err, opened.Close())
-	}
-	if runAll(ctx, serve, s.guard, s.syncRemotes, s.pack) {
-		err = opened.Close()
-	} else if next.Load() != nil {
-		err = brain.NewProblem(brain.ServiceFault, store.Brain, "stopped, because a disk does not answer", "start relic-sync again")
-	}
-	next.CompareAndSwap(nil, &restart{})
-	return *next.Load(), err
+	return e.brain
 }
 
-// runAll runs the loops until ctx ends, and reports whether they all stopped in time.
-func runAll(ctx context.Context, loops ...func(context.Context)) bool {
-	var running sync.WaitGroup
-	for _, loop := range loops {
-		running.Go(func() { loop(ctx) })
+// session is one brain's service for as long as it holds the lock.
+type session struct {
+	*process
+	store   state.Store
+	engine  *engine.Engine
+	watcher atomic.Pointer[watcher.Watcher]
+	loops   remoteLoops
+	// worked tells the guard that another goroutine may have left it something to do.
+	worked, rulesChanged, packDue signal
+
+	running sync.WaitGroup
+	// end ends the session, for the first reason that it is given.
+	end func(ending)
+}
+
+func (p *process) runSession(ctx context.Context, store state.Store) ending {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var reason atomic.Pointer[ending]
+	s := &session{process: p, store: store, worked: newSignal(), rulesChanged: newSignal(), packDue: newSignal()}
+	s.loops.changed = newSignal()
+	s.end = func(why ending) {
+		reason.CompareAndSwap(nil, &why)
+		stop()
+	}
+	if err := fault.Catch(func() error { return s.start(ctx) }); err != nil {
+		if s.engine != nil {
+			err = errors.Join(err, fault.Catch(s.engine.Close), store.RemoveIfUnused())
+		}
+		return ending{err: err}
 	}
 	<-ctx.Done()
-	stopped := make(chan struct{})
+	stopped := ended(&s.running)
+	inTime := endsInTime(stopped)
+	s.end(ending{})
+	end := *reason.Load()
+	if inTime {
+		end.err = errors.Join(end.err, fault.Catch(s.engine.Close))
+		return end
+	}
+	if end.stuck = stopped; end.resume != nil {
+		end.err = brain.NewProblem(brain.ServiceFault, store.Brain, "stopped, because a disk does not answer", "start relic-sync again")
+	}
+	return end
+}
+
+func (s *session) start(ctx context.Context) (err error) {
+	if s.engine, err = control.OpenEngine(s.store); err != nil {
+		return err
+	}
+	s.engine.Events.Subscribe(func(e event.Event) { s.print(s.store, e) })
+	s.engine.Events.Subscribe(s.react)
+	if !s.engine.Config().Adopted {
+		if err := s.engine.Init(ctx, engine.Setup{}, nil); err != nil {
+			return err
+		}
+	}
+	answer, err := control.Server{Store: s.store, Engine: s.engine, Report: s.report, Served: s.worked.raise,
+		Restart: func(brain string, resume <-chan struct{}) { s.end(ending{restart: restart{brain, resume}}) },
+	}.Listen()
+	if err != nil {
+		return err
+	}
+	for _, loop := range []func(context.Context){answer, s.guard, s.syncRemotes, s.pack} {
+		s.spawn(func() { loop(ctx) })
+	}
+	return nil
+}
+
+func (s *session) spawn(work func()) { s.running.Go(func() { s.contain(work) }) }
+
+// contain has a panic end this session only.
+func (s *session) contain(work func()) {
+	if bug := fault.Catch(func() error { work(); return nil }); bug != nil {
+		s.end(ending{err: bug})
+	}
+}
+
+// ended is closed when all of the group have.
+func ended(group *sync.WaitGroup) <-chan struct{} {
+	done := make(chan struct{})
 	go func() {
-		running.Wait()
-		close(stopped)
+		group.Wait()
+		close(done)
 	}()
+	return done
+}
+
+func endsInTime(done <-chan struct{}) bool {
 	select {
-	case <-stopped:
+	case <-done:
 		return true
 	case <-time.After(stopTimeout):
 		return false
@@ -132,7 +180,7 @@ func (s *session) react(e event.Event) {
 
 func (s *session) notify(title, body string) {
 	if s.engine.Config().Notifications {
-		s.notifier.Notify(title, body)
+		s.notifier.Notify(title, s.about(s.store, event.Event{Text: body}).Text)
 	}
 }
 
@@ -151,22 +199,14 @@ func pollingNotice(w *watcher.Watcher) string {
 	return ""
 }
 
-// pack runs after work, and hands the memory that the work took back to the system.
+// pack runs after work.
 func (s *session) pack(ctx context.Context) {
 	failure := repeatedFailure{events: s.engine.Events, prefix: "the history could not be packed: "}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.packDue:
-		}
-		if pause.For(ctx, packDelay) != nil {
-			return
-		}
+	for s.packDue.await(ctx) && pause.For(ctx, packDelay) == nil {
 		if err := s.engine.Pack(ctx); ctx.Err() == nil {
 			failure.note(err)
 		}
-		debug.FreeOSMemory()
+		s.tidyDue.raise()
 	}
 }
 

@@ -60,6 +60,29 @@ func (c *cli) onBrain(run func(ctx context.Context, b app.Brain, args []string) 
 	}
 }
 
+// allFlag adds --all, and returns whether it was given. It outweighs RELIC_SYNC_BRAIN, but not a brain that is typed.
+func (c *cli) allFlag(command *cobra.Command, usage string) *bool {
+	all := command.Flags().Bool("all", false, usage)
+	command.PreRunE = func(_ *cobra.Command, args []string) error {
+		if *all && (c.brainFlag != "" || len(args) > 0) {
+			return usagef("--all is for every brain, so name none")
+		}
+		return nil
+	}
+	return all
+}
+
+// onLaptop runs a command that may be about more than one brain.
+func (c *cli) onLaptop(run func(ctx context.Context, laptop app.Laptop, args []string) error) runE {
+	return func(command *cobra.Command, args []string) error {
+		laptop, err := c.laptop()
+		if err != nil {
+			return err
+		}
+		return run(command.Context(), laptop, args)
+	}
+}
+
 // read runs a command that only prints what is in the history. It needs neither the folder nor the writer,
 // and stops at once when interrupted.
 func (c *cli) read(report func(b app.Brain, args []string) error) runE {

@@ -10,58 +10,99 @@ import (
 	"github.com/spf13/cobra"
 )
 
+const noBrains = "No brain is set up on this machine; start with: relic-sync init FOLDER"
+
 func newRunCommand(c *cli) *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "run [FOLDER]",
 		Short: "Guard, commit and sync the brain until stopped",
 		Long: `Guard, commit and sync the brain until stopped with Ctrl-C, printing a line for each commit and rejection.
 
 A folder that is not set up is adopted first; an empty or missing one gets a starter brain.
-"relic-sync service install" runs this in the background at every login.`,
-		Example: "  relic-sync run ./brain",
+With several brains and none chosen, it runs them all. "relic-sync service install" does that in the background at every login.`,
+		Example: "  relic-sync run ./brain\n  relic-sync run --all",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			_, folder, err := c.brainFolder(args)
-			if err != nil {
-				return err
-			}
-			return app.Serve(command.Context(), folder, c.out)
-		},
 	}
+	all := c.allFlag(command, "run every brain of this laptop, also those that are set up later")
+	command.RunE = c.onLaptop(func(ctx context.Context, laptop app.Laptop, args []string) error {
+		if *all || len(args) == 0 && laptop.Several() {
+			return laptop.ServeAll(ctx, c.out)
+		}
+		folder, err := laptop.Folder(optional(args, 0))
+		if err != nil {
+			return err
+		}
+		return app.Serve(ctx, folder, c.out)
+	})
+	return command
 }
 
 func newSyncCommand(c *cli) *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "sync",
 		Short: "Commit what is in the folder now, and sync with every remote",
 		Long: `Judge and commit what is in the folder now, then fetch, merge and push every remote.
 
 It exits 1 if a remote failed; what was committed stays, and is pushed next time.`,
-		Example: "  relic-sync sync",
+		Example: "  relic-sync sync\n  relic-sync sync --all",
 		Args:    cobra.NoArgs,
-		RunE: c.onBrain(func(ctx context.Context, b app.Brain, _ []string) error {
-			synced, err := b.Sync(ctx)
-			if err != nil {
-				return err
-			}
-			if until := synced.PausedUntil; until != nil {
-				fmt.Fprintf(c.out, "Paused until %s: the folder's versions are kept on this laptop, and nothing was judged or synced.\n", when.Format(*until))
-				return nil
-			}
-			summary := "In sync with " + plain.Count(synced.Remotes, "remote", "remotes")
-			if synced.Remotes == 0 {
-				summary = "Saved in the history; there is no remote to sync with"
-			}
-			if synced.Held > 0 {
-				summary += ", but " + plain.Count(synced.Held, "file is", "files are") + " held back; see: relic-sync secrets list"
-			}
-			if synced.Unwritten {
-				summary += "; not every file could be written here, see: relic-sync status"
-			}
-			fmt.Fprintln(c.out, summary+".")
-			return nil
-		}),
 	}
+	all := c.allFlag(command, "sync every brain of this laptop; one that fails stops no other")
+	command.RunE = c.onLaptop(func(ctx context.Context, laptop app.Laptop, _ []string) error {
+		if *all {
+			return c.syncAll(ctx, laptop)
+		}
+		b, err := laptop.Brain()
+		if err != nil {
+			return err
+		}
+		synced, err := b.Sync(ctx)
+		if err == nil {
+			fmt.Fprintln(c.out, describeSync(synced))
+		}
+		return err
+	})
+	return command
+}
+
+func (c *cli) syncAll(ctx context.Context, laptop app.Laptop) error {
+	outcomes, err := laptop.SyncAll(ctx)
+	if err != nil {
+		return err
+	}
+	if len(outcomes) == 0 {
+		fmt.Fprintln(c.out, noBrains)
+	}
+	failed := 0
+	for _, outcome := range outcomes {
+		out, text := c.out, describeSync(outcome.Synced)
+		if outcome.Err != nil {
+			out, text = c.errOut, outcome.Err.Error()
+			failed++
+		}
+		fmt.Fprintf(out, "[%s] %s\n", plain.Line(outcome.Brain), plain.Text(app.NameBrain(text, outcome.Brain)))
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %s could not be synced", failed, plain.Count(len(outcomes), "brain", "brains"))
+	}
+	return nil
+}
+
+func describeSync(synced app.Synced) string {
+	if until := synced.PausedUntil; until != nil {
+		return "Paused until " + when.Format(*until) + ": the folder's versions are kept on this laptop, and nothing was judged or synced."
+	}
+	summary := "In sync with " + plain.Count(synced.Remotes, "remote", "remotes")
+	if synced.Remotes == 0 {
+		summary = "Saved in the history; there is no remote to sync with"
+	}
+	if synced.Held > 0 {
+		summary += ", but " + plain.Count(synced.Held, "file is", "files are") + " held back; see: relic-sync secrets list"
+	}
+	if synced.Unwritten {
+		summary += "; not every file could be written here, see: relic-sync status"
+	}
+	return summary + "."
 }
 
 func newCheckCommand(c *cli) *cobra.Command {

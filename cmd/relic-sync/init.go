@@ -123,7 +123,7 @@ func (c *cli) initBrain(ctx context.Context, laptop app.Laptop, setup app.Setup)
 	}
 	c.printOutlook(outlook, outlook.Profile)
 	fmt.Fprintln(c.out, plain.Line(b.Folder()), "is set up.")
-	if !b.Served() {
+	if !b.Served() && !laptop.Served() {
 		fmt.Fprintln(c.out, "To guard it from now on, and at every login: relic-sync service install")
 	}
 	return nil

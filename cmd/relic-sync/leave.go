@@ -6,7 +6,7 @@ func newLeaveCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:   "leave",
 		Short: "Stop guarding and syncing a brain; its files and history stay",
-		Long: `End the guard, the hooks' answers and the service for a brain on this laptop. Other laptops go on as before.
+		Long: `End the guard, the hooks' answers and the syncing for a brain on this laptop. Other brains and laptops go on as before.
 
 The files and the history stay. relic-sync init takes them up again, with the remotes and keys. It asks first if the folder
 has meanwhile lost what the guard protects.`,

@@ -18,20 +18,28 @@ func newStatusCommand(c *cli) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "status",
 		Short:   "Show whether the brain is guarded and in sync, and what needs attention",
-		Example: "  relic-sync status\n  relic-sync status --json",
+		Example: "  relic-sync status\n  relic-sync status --json\n  relic-sync status --all",
 		Args:    cobra.NoArgs,
-		RunE: c.onBrain(func(_ context.Context, b app.Brain, _ []string) error {
-			report, err := b.Status()
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				return printJSON(c.out, report)
-			}
-			c.printStatus(report, time.Now())
-			return nil
-		}),
 	}
+	all := c.allFlag(command, "show every brain in short, as is done if there are several and none is chosen; with --json, a list")
+	command.RunE = c.onLaptop(func(ctx context.Context, laptop app.Laptop, _ []string) error {
+		if *all || laptop.Several() {
+			return c.statusAll(ctx, laptop, asJSON)
+		}
+		b, err := laptop.Brain()
+		if err != nil {
+			return err
+		}
+		report, err := b.Status()
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			return printJSON(c.out, report)
+		}
+		c.printStatus(report, time.Now())
+		return nil
+	})
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, for programs")
 	return command
 }
@@ -62,15 +70,20 @@ func (c *cli) printStatus(report app.Status, now time.Time) {
 	} else {
 		c.printHistoryStatus(report, now)
 	}
-	var problems []statusLine
+	c.printSection("Problems", problemLines(report))
+	c.printSection("Advice", lines(report.Advice, adviceLine))
+}
+
+func adviceLine(advice string) statusLine { return statusLine{yellow, advice} }
+
+func problemLines(report app.Status) (problems []statusLine) {
 	for _, problem := range report.Problems {
 		if problem.Path != report.Brain {
 			problem.Message = problem.Path + ": " + problem.Message
 		}
 		problems = append(problems, statusLine{red, problem.Message})
 	}
-	c.printSection("Problems", problems)
-	c.printSection("Advice", lines(report.Advice, func(advice string) statusLine { return statusLine{yellow, advice} }))
+	return problems
 }
 
 // printHistoryStatus prints the sections that are known only from the history.
@@ -86,10 +99,12 @@ func (c *cli) printHistoryStatus(report app.Status, now time.Time) {
 	c.printSection("Rejected", rejectionLines(report.Rejected, now))
 	c.printSection("Losses", lossLines(report.Losses, now))
 	c.printSection("Local", localLines(report.Local, localsNamed))
-	c.printSection("Conflicts", lines(report.Conflicts, func(conflict app.Conflict) statusLine {
-		return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
-			conflict.Path, conflict.Copy, conflict.Copy)}
-	}))
+	c.printSection("Conflicts", lines(report.Conflicts, conflictLine))
+}
+
+func conflictLine(conflict app.Conflict) statusLine {
+	return statusLine{yellow, fmt.Sprintf("%s has another version in %s; take what you want from it, then: relic-sync rm %s",
+		conflict.Path, conflict.Copy, conflict.Copy)}
 }
 
 func lines[T any](items []T, line func(T) statusLine) []statusLine {
@@ -149,16 +164,34 @@ func serviceLines(report app.Status) []statusLine {
 	if report.Running {
 		return []statusLine{{green, "running"}}
 	}
-	cure := "relic-sync service install"
-	if report.Installed {
-		cure = "relic-sync service start"
+	section := []statusLine{{yellow, "not running, so nothing guards the brain right now; start it with: " + startCure(report)}}
+	if report.PassedOver {
+		section[0].text = "the service runs, but does not guard this brain right now; to see why: relic-sync service logs"
 	}
-	section := []statusLine{{yellow, "not running, so nothing guards the brain right now; start it with: " + cure}}
 	if report.Unsaved > 0 {
 		section = append(section, statusLine{yellow, plain.Count(report.Unsaved, "changed file is", "changed files are") +
 			" not in the history yet; run: relic-sync sync"})
 	}
 	return section
+}
+
+func startCure(report app.Status) string {
+	if report.Installed {
+		return "relic-sync service start"
+	}
+	return "relic-sync service install"
+}
+
+func remoteState(remote app.RemoteStatus, isPaused bool) statusLine {
+	switch {
+	case remote.Ahead > 0:
+		return statusLine{yellow, plain.Count(remote.Ahead, "commit", "commits") + " to push"}
+	case isPaused:
+		return statusLine{yellow, "paused"}
+	case remote.Error != "":
+		return statusLine{yellow, "nothing to push"}
+	}
+	return statusLine{green, "in sync"}
 }
 
 func remoteLines(remotes []app.RemoteStatus, isPaused bool, now time.Time) []statusLine {
@@ -174,15 +207,7 @@ func remoteLines(remotes []app.RemoteStatus, isPaused bool, now time.Time) []sta
 		if remote.LastSync != nil {
 			synced = "last synced " + ago(*remote.LastSync, now)
 		}
-		line := statusLine{green, "in sync"}
-		switch {
-		case remote.Ahead > 0:
-			line = statusLine{yellow, plain.Count(remote.Ahead, "commit", "commits") + " to push"}
-		case isPaused:
-			line = statusLine{yellow, "paused"}
-		case remote.Error != "":
-			line = statusLine{yellow, "nothing to push"}
-		}
+		line := remoteState(remote, isPaused)
 		line.text = fmt.Sprintf("%s (%s): %s, %s", remote.Name, where, line.text, synced)
 		if section = append(section, line); remote.Error != "" {
 			section = append(section, statusLine{red, "  " + remote.Error})

@@ -13,7 +13,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
-// PlanLeave ends the guard, the hooks' answers and the service, and keeps the files and the history for Init to take up.
+// PlanLeave ends the guard, the hooks' answers and the syncing, and keeps the files and the history for Init to take up.
 // It saves unsaved work if it can: a brain whose folder is gone or whose history is damaged can still be left.
 func (b Brain) PlanLeave(ctx context.Context) (Plan, error) {
 	back := "relic-sync init " + plain.Quote(b.Folder())
@@ -34,6 +34,9 @@ func (b Brain) PlanLeave(ctx context.Context) (Plan, error) {
 		plan.note(Warning, "The history cannot be read, so the remotes may lack some of it.")
 	}
 	plan.note(Remark, "The files stay where they are. The history, the remotes' addresses and any keys stay in "+b.store.Path)
+	if _, installed := autostart.Inspect(b.store.Home().Service().Paths()); installed && len(b.store.Siblings()) == 0 {
+		plan.note(Remark, "The service stays installed, for brains that you set up later; to remove it: relic-sync service uninstall")
+	}
 	plan.Subject, plan.Question = "Stop guarding and syncing "+b.Folder()+" on this laptop", "Leave it?"
 	return plan, nil
 }
@@ -65,10 +68,10 @@ func (p *Plan) noteUnsent(view *history.View) error {
 	return err
 }
 
-// leave removes the service first, since the OS would start one that ends again. If that fails the brain is left all the
-// same, and the service cannot take it up.
+// leave first removes a service that is this brain's alone, since the OS would start one that ends again. If that fails
+// the brain is left all the same, and the service cannot take it up. The laptop's service stays.
 func (b Brain) leave(ctx context.Context) error {
-	stays := b.UninstallService()
+	stays := autostart.Uninstall(b.store.Paths())
 	observer, done := b.options.Observe()
 	defer done()
 	if err := control.Leave(ctx, b.store, observer); err != nil || stays == nil || errors.Is(stays, autostart.ErrNotInstalled) {

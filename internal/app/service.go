@@ -1,21 +1,51 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/logfile"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/relic-sync/relic-sync/service"
 )
 
-// startPatience is how long AwaitService waits.
+// startPatience is how long a service that was just started is waited for.
 const startPatience = 15 * time.Second
+
+// Serve guards, commits and syncs the brain in folder until ctx ends or the OS says to stop. It adopts the folder if need be.
+func Serve(ctx context.Context, folder string, log io.Writer) error {
+	return history.Advise(autostart.Run(ctx, func(ctx context.Context) error {
+		return service.Run(ctx, service.Options{Brain: folder, Output: log})
+	}))
+}
+
+// ServeAll is Serve for every brain that is set up on this laptop, now or later.
+func (l Laptop) ServeAll(ctx context.Context, log io.Writer) error {
+	return autostart.Run(ctx, func(ctx context.Context) error {
+		return service.RunAll(ctx, service.Options{Home: l.home.Path, Output: log})
+	})
+}
+
+// Served reports whether a service answers for the brain, however it was started.
+func (b Brain) Served() bool { return answers(b.store) }
+
+// Served reports whether the service for all brains answers, however it was started.
+func (l Laptop) Served() bool { return answers(l.home.Service()) }
+
+func answers(store state.Store) bool {
+	_, answered := control.Ask(store)
+	return answered
+}
 
 // Service is what `service status --json` prints, so its fields are a promise.
 type Service struct {
@@ -27,69 +57,185 @@ type Service struct {
 	Version   string         `json:"version,omitempty"`
 	Log       string         `json:"log"`
 	Problem   string         `json:"problem,omitempty"`
+	// Brain is the brain that this is about. If none was chosen, Brains has the same for each.
+	Brain  string    `json:"brain,omitempty"`
+	Brains []Service `json:"brains,omitempty"`
 	// Starting is set while it answers, but does not watch the folder yet.
 	Starting bool `json:"-"`
 }
 
-// Service says whether the brain's service is installed and running.
-func (b Brain) Service() Service {
-	in, installed := autostart.Inspect(b.store.Paths())
-	live, answered := control.Ask(b.store)
-	found := Service{installed, live.Watching, in.Kind, in.Name, in.Binary, live.Version, b.store.LogPath(), "", answered && !live.Watching}
+func serviceOf(store state.Store, in autostart.Installation, installed bool) Service {
+	live, answered := control.Ask(store)
+	found := Service{
+		Installed: installed, Running: live.Watching, Kind: in.Kind, Name: in.Name, Binary: in.Binary, Version: live.Version,
+		Log: store.LogPath(), Brain: store.Brain, Starting: answered && !live.Watching,
+	}
 	if installed {
-		found.Problem = in.Problem(b.Folder())
+		found.Problem = in.Problem(store.Brain)
 	}
 	return found
 }
 
-// Serve guards, commits and syncs the brain in folder until ctx ends or the OS says to stop. It adopts the folder if need be.
-func Serve(ctx context.Context, folder string, log io.Writer) error {
-	return history.Advise(autostart.Run(ctx, func(ctx context.Context) error {
-		return service.Run(ctx, service.Options{Brain: folder, Output: log})
-	}))
-}
-
-// Served reports whether a service answers for the brain, however it was started.
-func (b Brain) Served() bool {
-	_, answered := control.Ask(b.store)
-	return answered
-}
-
-// ServiceLog reads what was committed, received and rejected.
-func (b Brain) ServiceLog() *logfile.Reader { return logfile.NewReader(b.store.LogPath()) }
-
-// InstallService has the OS start the service now and at every login; system asks for a Windows service.
-// It is queued if one that was started by hand has to stop first.
-func (b Brain) InstallService(system bool) (installation autostart.Installation, queued bool, err error) {
-	if installation, err = autostart.Plan(b.store.Home().Path, b.store.Paths(), system); err != nil {
-		return installation, false, err
+// Service says whether a service is installed and running for the brain.
+func (b Brain) Service() Service {
+	in, installed := b.store.Installation()
+	found := serviceOf(b.store, in, installed)
+	if !found.Running && !found.Starting && answers(b.store.Home().Service()) {
+		found.Problem = cmp.Or(found.Problem, notServed(b.store))
 	}
-	_, wasInstalled := autostart.Inspect(b.store.Paths())
-	queued = !wasInstalled && b.Served()
-	return installation, queued, autostart.Install(b.store.Paths(), installation)
+	return found
 }
 
-// UninstallService stops and removes the service. If there is none, its error is autostart.ErrNotInstalled.
-func (b Brain) UninstallService() error { return autostart.Uninstall(b.store.Paths()) }
+func notServed(store state.Store) string {
+	if store.Brain == "" {
+		return "the service runs, but cannot read " + store.ConfigPath() + "; to see why: relic-sync status --all"
+	}
+	return "the service runs, but not for this brain; to see why: relic-sync --brain " + plain.Quote(store.Brain) + " service logs"
+}
 
-// StartService starts the installed service.
-func (b Brain) StartService() error { return autostart.Start(b.store.Paths()) }
+// Services are the services that a command is about: the laptop's, and those that an earlier release installed for
+// single brains. If a brain is chosen, the latter are only its own.
+type Services struct {
+	laptop Laptop
+	// Brains are those that the command is about: the chosen one, or else all.
+	Brains []Brain
+	chosen bool
+}
 
-// StopService stops the installed service until it is started, or until the next login.
-func (b Brain) StopService() error { return autostart.Stop(b.store.Paths()) }
+// Services chooses a brain as Brain does, but needs none.
+func (l Laptop) Services() (Services, error) {
+	if !l.Several() {
+		b, err := l.Brain()
+		if err == nil || l.options.Brain != "" {
+			return Services{l, []Brain{b}, true}, err
+		}
+	}
+	return l.AllServices()
+}
 
-// AwaitService waits a while for a service that was just started to watch the folder.
+// AllServices is Services with no brain chosen.
+func (l Laptop) AllServices() (Services, error) {
+	brains, err := l.everyBrain()
+	return Services{l, brains, false}, err
+}
+
+// Status is the chosen brain's Service, or else the laptop's. Services for single brains count if every brain has one.
+func (s Services) Status() Service {
+	if s.chosen {
+		return s.Brains[0].Service()
+	}
+	own := s.laptop.home.Service()
+	in, installed := autostart.Inspect(own.Paths())
+	found := serviceOf(own, in, installed)
+	for _, b := range s.Brains {
+		found.Brains = append(found.Brains, b.Service())
+	}
+	if len(found.Brains) > 0 {
+		found.Installed = installed || !slices.ContainsFunc(found.Brains, func(one Service) bool { return !one.Installed })
+		found.Running = found.Running || !slices.ContainsFunc(found.Brains, func(one Service) bool { return !one.Running })
+	}
+	return found
+}
+
+// Log reads what was committed, received and rejected: in the chosen brain, or else in all.
+func (s Services) Log() *logfile.Merged {
+	if s.chosen {
+		return logfile.Merge(func() map[string]string { return map[string]string{s.Brains[0].store.LogPath(): ""} })
+	}
+	return logfile.Merge(func() map[string]string {
+		labels := map[string]string{s.laptop.home.Service().LogPath(): ""}
+		brains, _ := s.laptop.everyBrain() // It has been listed once.
+		for _, b := range brains {
+			labels[b.store.LogPath()] = plain.Line(b.store.Label())
+		}
+		return labels
+	})
+}
+
+// each acts on every one of the services. If there is none, its error is autostart.ErrNotInstalled.
+func (s Services) each(act func(autostart.Paths) error) error {
+	all := []autostart.Paths{s.laptop.home.Service().Paths()}
+	for _, b := range s.Brains {
+		all = append(all, b.store.Paths())
+	}
+	var outcomes []error
+	for _, paths := range all {
+		if err := act(paths); !errors.Is(err, autostart.ErrNotInstalled) {
+			outcomes = append(outcomes, err)
+		}
+	}
+	if len(outcomes) == 0 {
+		return autostart.ErrNotInstalled
+	}
+	return errors.Join(outcomes...)
+}
+
+// Shared counts the brains that the laptop's service is installed for.
+func (s Services) Shared() int {
+	if _, installed := autostart.Inspect(s.laptop.home.Service().Paths()); !installed {
+		return 0
+	}
+	brains, _ := s.laptop.everyBrain() // It has been listed once.
+	return len(brains)
+}
+
+// Start starts the installed services.
+func (s Services) Start() error { return s.each(autostart.Start) }
+
+// Stop stops the installed services until they are started, or until the next login.
+func (s Services) Stop() error { return s.each(autostart.Stop) }
+
+// Uninstall stops and removes the services. Whoever names one brain does not mean to end the guard of the others for good.
+func (s Services) Uninstall() error {
+	if others := s.Shared() - 1; others > 0 && s.laptop.options.Brain != "" {
+		folder := s.Brains[0].Folder()
+		return brain.Refuse(folder, "nothing was removed, since the service of "+folder+" also guards "+plain.Count(others, "other brain", "other brains"),
+			"to stop guarding this one: relic-sync --brain "+plain.Quote(folder)+" leave; "+
+				"to remove the service of all, name no brain: relic-sync service uninstall")
+	}
+	return s.each(autostart.Uninstall)
+}
+
+// Served reports whether a service answers for any of the brains.
+func (s Services) Served() bool { return slices.ContainsFunc(s.Brains, Brain.Served) }
+
+// Await waits a while for a service that was just started to watch the brains, and returns those that it does not.
 // It believes only the service's own answer, since the OS calls one that crashes in a loop "running".
-func (b Brain) AwaitService(ctx context.Context) (watching bool, err error) {
-	for deadline := time.Now().Add(startPatience); err == nil; err = pause.For(ctx, control.LockPoll) {
-		live, answered := control.Ask(b.store)
-		late := time.Now().After(deadline)
-		if live.Watching || late && answered {
-			return live.Watching, nil
-		}
-		if late {
-			return false, brain.NewProblem(brain.ServiceFault, "", "the service was started but does not answer", "to see why: relic-sync service logs, or relic-sync run")
+func (s Services) Await(ctx context.Context) (unwatched []Brain, err error) {
+	// The service does not watch what is not set up, or cannot be read.
+	var never []Brain
+	for _, b := range s.Brains {
+		if config, err := b.store.Config(); err == nil && config.Adopted {
+			unwatched = append(unwatched, b)
+		} else {
+			never = append(never, b)
 		}
 	}
-	return false, err
+	answered := false
+	err = awaitAnswer(ctx, func() bool {
+		answered = answered || s.laptop.Served()
+		unwatched = slices.DeleteFunc(unwatched, func(b Brain) bool {
+			live, ok := control.Ask(b.store)
+			answered = answered || ok
+			return live.Watching
+		})
+		return answered && len(unwatched) == 0
+	})
+	if answered && ctx.Err() == nil {
+		err = nil
+	}
+	return append(unwatched, never...), err
+}
+
+func awaitAnswer(ctx context.Context, answered func() bool) error {
+	for deadline := time.Now().Add(startPatience); !answered(); {
+		if time.Now().After(deadline) {
+			return brain.NewProblem(brain.ServiceFault, "", "the service was started but does not answer",
+				"to see why: relic-sync service logs, or relic-sync run --all")
+		}
+		if err := pause.For(ctx, control.LockPoll); err != nil {
+			return err
+		}
+	}
+	return nil
 }

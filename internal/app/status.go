@@ -15,7 +15,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
 	"github.com/relic-sync/relic-sync/internal/store/history"
@@ -59,6 +58,9 @@ type Status struct {
 	// Advice is what is worth doing, though nothing is broken.
 	Advice []string `json:"advice"`
 
+	// PassedOver is set if the service for all brains runs, but not for this one.
+	PassedOver bool `json:"-"`
+
 	// named has the paths in Problems.
 	named map[string]bool
 }
@@ -100,12 +102,8 @@ func (b Brain) Status() (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	report := Status{
-		Brain: store.Brain, Repository: store.Repository(), Config: store.ConfigPath(), Machine: config.Machine,
-		Remotes: []RemoteStatus{}, Problems: []brain.Problem{}, Held: []Secret{}, Conflicts: []Conflict{},
-		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Pins: []Pin{}, Ledgers: []Ledger{}, Advice: []string{},
-		Local: []LocalFile{}, Losses: []Loss{}, Stores: []HermesStore{}, named: map[string]bool{},
-	}
+	report := newStatus(store)
+	report.Machine = config.Machine
 	report.PausedUntil = b.pausedUntil()
 	notes := report.addService(store)
 	for _, remote := range config.Remotes {
@@ -135,6 +133,15 @@ func (b Brain) Status() (Status, error) {
 	return report, err
 }
 
+func newStatus(store state.Store) Status {
+	return Status{
+		Brain: store.Brain, Repository: store.Repository(), Config: store.ConfigPath(),
+		Remotes: []RemoteStatus{}, Problems: []brain.Problem{}, Held: []Secret{}, Conflicts: []Conflict{},
+		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Pins: []Pin{}, Ledgers: []Ledger{}, Advice: []string{},
+		Local: []LocalFile{}, Losses: []Loss{}, Stores: []HermesStore{}, named: map[string]bool{},
+	}
+}
+
 // addProblem keeps the first that is said of a path.
 func (s *Status) addProblem(problem brain.Problem) {
 	if !s.named[problem.Path] {
@@ -152,7 +159,7 @@ func (s *Status) addFailure(err error) {
 
 // addService returns the freshest notes there are.
 func (s *Status) addService(store state.Store) state.Notes {
-	installation, installed := autostart.Inspect(store.Paths())
+	installation, installed := store.Installation()
 	if s.Installed = installed; installed {
 		if problem := installation.Problem(store.Brain); problem != "" {
 			s.addProblem(brain.NewProblem(brain.ServiceFault, installation.Binary, problem, ""))
@@ -160,6 +167,7 @@ func (s *Status) addService(store state.Store) state.Notes {
 	}
 	live, answered := control.Ask(store)
 	if !answered {
+		s.PassedOver = answers(store.Home().Service())
 		return store.Notes()
 	}
 	s.Running = live.Watching

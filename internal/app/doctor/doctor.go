@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/app/when"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/history"
@@ -92,7 +93,7 @@ func Examine(ctx context.Context, store state.Store, progress brain.Progress) (R
 		return nil, state.NotSetUp(store.Brain)
 	}
 	e := &exam{store: store, config: config}
-	e.installation, e.installed = autostart.Inspect(store.Paths())
+	e.installation, e.installed = store.Installation()
 	e.live, e.running = control.Ask(store)
 	e.checkHistory(ctx, progress)
 	if e.view != nil {
@@ -119,7 +120,11 @@ func (e *exam) checkService() {
 			return
 		}
 	}
+	_, servesOthers := control.Ask(e.store.Home().Service())
 	switch {
+	case !e.running && servesOthers:
+		e.add(Service, Fault, "running, but not for this brain, so nothing guards or syncs it",
+			"to see why: relic-sync --brain "+plain.Quote(e.store.Brain)+" service logs")
 	case !e.running && e.installed:
 		e.add(Service, Fault, "installed but not running, so nothing guards or syncs the brain",
 			"run: relic-sync service start; if it stops again, see: relic-sync service logs")

@@ -70,6 +70,8 @@ type Live struct {
 	Version  string `json:"version"`
 	// Brain is the folder that it watches.
 	Brain string `json:"brain"`
+	// Process is the process id of the service for all brains.
+	Process int `json:"process,omitempty"`
 	// Polling says why the folder is polled rather than watched, if it is.
 	Polling string      `json:"polling,omitempty"`
 	Notes   state.Notes `json:"notes"`

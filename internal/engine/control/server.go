@@ -12,13 +12,15 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
 // Server answers commands on behalf of the service.
 type Server struct {
-	Store  state.Store
+	Store state.Store
+	// Engine is nil for a server that only reports.
 	Engine *engine.Engine
 	// Report says how the service is doing, without waiting for anything.
 	Report func() Live
@@ -67,7 +69,7 @@ func (s Server) answer(ctx context.Context, conn net.Conn) {
 	}()
 	last := frame{Done: true}
 	switch {
-	case request.Op == report:
+	case request.Op == report || s.Engine == nil:
 		live := s.Report()
 		last.Live = &live
 	case request.Op == release || request.Op == leave || request.Brain != s.Store.Brain:
@@ -101,7 +103,7 @@ func (s Server) work(ctx context.Context, conn net.Conn, request Request, hungUp
 		},
 	}
 	result := make(chan error)
-	go func() { result <- perform(ctx, s.Engine, request, observer) }()
+	go func() { result <- fault.Catch(func() error { return perform(ctx, s.Engine, request, observer) }) }()
 	for {
 		select {
 		case next := <-queue:

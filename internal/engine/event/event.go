@@ -50,6 +50,14 @@ func New(kind Kind, text string, details ...string) Event {
 	return event
 }
 
+// About names the brain in the text, for where several are told of.
+func (e Event) About(brain string) Event {
+	if e.Text != "" {
+		e.Text = "[" + plain.Line(brain) + "] " + e.Text
+	}
+	return e
+}
+
 func (e Event) String() string { return e.after(fmt.Sprintf("%-9s ", e.Kind)) }
 
 // Stamped is String with a time in front.

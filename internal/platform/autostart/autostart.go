@@ -1,10 +1,12 @@
-// Package autostart has the OS start a brain's service at login and keep it running.
+// Package autostart has the OS start the service at login and keep it running.
 package autostart
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -15,8 +17,8 @@ import (
 // recordName is the file in the state folder that says what was installed.
 const recordName = "autostart.json"
 
-// ErrNotInstalled is returned for a brain that has no service.
-var ErrNotInstalled = errors.New("the service is not installed for this brain; run: relic-sync service install")
+// ErrNotInstalled is returned where there is no service.
+var ErrNotInstalled = errors.New("the service is not installed; run: relic-sync service install")
 
 // Kind is a way to have the OS run the service.
 type Kind string
@@ -29,17 +31,19 @@ const (
 	WindowsService Kind = "Windows service"
 )
 
-// Paths says which brain is meant.
+// Paths says which service is meant: the laptop's, which has no Brain, or one that an earlier release installed for a brain.
 type Paths struct {
-	// ID is the brain's state id, Brain its folder, and State its state folder.
+	// ID is the state id, Brain the brain's folder, and State the state folder.
 	ID, Brain, State string
 }
+
+func (p Paths) name() string { return "relic-sync-" + p.ID }
 
 func (p Paths) write(name string, data []byte) error {
 	return disk.WritePrivate(disk.OS, p.State, name, data)
 }
 
-// Installation is what the OS is told to run for one brain.
+// Installation is what the OS is told to run.
 type Installation struct {
 	Kind Kind `json:"kind"`
 	// Name is the service's name to the OS.
@@ -47,7 +51,10 @@ type Installation struct {
 	// Definition is the unit, plist or task file; a Windows service has none.
 	Definition string `json:"definition,omitempty"`
 	Binary     string `json:"binary"`
-	Brain      string `json:"brain"`
+	// Build tells the binary from another at the same path.
+	Build string `json:"build,omitempty"`
+	// Brain is "" for the service that runs them all.
+	Brain string `json:"brain"`
 	// Environment is what the service gets on top of the OS's own variables.
 	Environment map[string]string `json:"environment"`
 	// Withheld names the variables that were left out because they may hold credentials.
@@ -73,10 +80,10 @@ var managerFor = func(paths Paths, in Installation) manager {
 	return native{in}
 }
 
-// Plan describes a service that runs this binary for the brain. system asks for a Windows service.
-func Plan(home string, paths Paths, system bool) (Installation, error) {
-	in := Installation{Name: "relic-sync-" + paths.ID, Brain: paths.Brain}
-	in.Environment, in.Withheld = carriedEnvironment(home)
+// Plan describes a service that runs this binary for all brains of the home in paths.State. system asks for a Windows service.
+func Plan(paths Paths, system bool) (Installation, error) {
+	in := Installation{Name: paths.name()}
+	in.Environment, in.Withheld = carriedEnvironment(paths.State)
 	var err error
 	if in.Kind, err = kindFor(runtime.GOOS, system); err != nil {
 		return in, err
@@ -84,9 +91,35 @@ func Plan(home string, paths Paths, system bool) (Installation, error) {
 	if in.Definition, err = definitionPath(paths, in); err != nil {
 		return in, err
 	}
-	in.Binary, err = LastingBinary()
+	if in.Binary, err = LastingBinary(); err != nil {
+		return in, err
+	}
+	info, err := os.Stat(in.Binary)
+	if err == nil {
+		in.Build = fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
+	}
 	return in, err
 }
+
+// Same reports whether installing one in place of the other would change nothing.
+func (in Installation) Same(other Installation) bool {
+	return in.Kind == other.Kind && in.Definition == other.Definition && in.Binary == other.Binary && in.Build == other.Build &&
+		maps.Equal(in.Environment, other.Environment)
+}
+
+// DropIns lists the files with which the user has amended a systemd unit.
+func (in Installation) DropIns() (files []string) {
+	entries, _ := os.ReadDir(in.DropInDir())
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".conf" {
+			files = append(files, filepath.Join(in.DropInDir(), entry.Name()))
+		}
+	}
+	return files
+}
+
+// DropInDir is where systemd looks for amendments to the unit.
+func (in Installation) DropInDir() string { return in.Definition + ".d" }
 
 func kindFor(goos string, system bool) (Kind, error) {
 	switch {
@@ -118,7 +151,7 @@ func definitionPath(paths Paths, in Installation) (string, error) {
 	}
 }
 
-// Install replaces the brain's service, if it has one, and starts the new one.
+// Install replaces the service, if there is one, and starts the new one.
 func Install(paths Paths, in Installation) error {
 	next := managerFor(paths, in)
 	if err := next.check(); err != nil {
@@ -180,7 +213,7 @@ func Stop(paths Paths) error {
 	return in.failed("stop", managerFor(paths, in).stop())
 }
 
-// Inspect tells what is installed for the brain. It only reads files.
+// Inspect tells what is installed. It only reads files.
 func Inspect(paths Paths) (in Installation, installed bool) {
 	in, recorded := readRecord(paths)
 	if !recorded {
@@ -198,15 +231,25 @@ func (in Installation) Problem(brain string) string {
 	if _, err := os.Stat(in.Binary); err != nil {
 		return fmt.Sprintf("the service's program %q has moved or is gone; %s", in.Binary, cure)
 	}
-	if relative, inside := disk.Relative(in.Brain, brain); !inside || relative != "" {
+	if relative, inside := disk.Relative(in.Brain, brain); in.Brain != "" && (!inside || relative != "") {
 		return fmt.Sprintf("the service was installed when the brain was at %q; %s", in.Brain, cure)
 	}
 	return ""
 }
 
-func (in Installation) arguments() []string { return []string{"--brain", in.Brain, "run"} }
+func (in Installation) arguments() []string {
+	if in.Brain == "" {
+		return []string{"run", "--all"}
+	}
+	return []string{"--brain", in.Brain, "run"}
+}
 
-func (in Installation) description() string { return "relic-sync for " + in.Brain }
+// serves says what the service is for.
+func (in Installation) serves() string {
+	return cmp.Or(in.Brain, "the brains of "+in.Environment[homeVariable])
+}
+
+func (in Installation) description() string { return "relic-sync for " + in.serves() }
 
 func (in Installation) failed(verb string, err error) error {
 	if err == nil {
@@ -218,7 +261,8 @@ func (in Installation) failed(verb string, err error) error {
 func readRecord(paths Paths) (in Installation, recorded bool) {
 	data, err := disk.ReadIn(disk.OS, paths.State, recordName)
 	recorded = err == nil && json.Unmarshal(data, &in) == nil
-	return in, recorded
+	// A home that was copied has the record of the original's service.
+	return in, recorded && (paths.ID == "" || in.Name == paths.name())
 }
 
 func removeFile(path string) error { return disk.IgnoreMissing(os.Remove(path)) }

@@ -29,7 +29,7 @@ func supervisorLock(paths Paths) *flock.Flock {
 }
 
 // Supervise is what a logon task runs: it keeps the installed service running until ctx ends or Stop is called.
-// It returns at once if the brain has a supervisor already.
+// It returns at once if there is a supervisor already.
 func Supervise(ctx context.Context, paths Paths) error {
 	in, recorded := readRecord(paths)
 	if !recorded {

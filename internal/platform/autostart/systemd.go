@@ -29,7 +29,7 @@ func systemdUnit(in Installation) string {
 	for _, name := range slices.Sorted(maps.Keys(in.Environment)) {
 		fmt.Fprintf(&environment, "Environment=%s\n", systemdWord(name+"="+in.Environment[name]))
 	}
-	return fmt.Sprintf(unitTemplate, systemdWord(in.Brain), execStart(in), environment.String(),
+	return fmt.Sprintf(unitTemplate, systemdWord(in.serves()), execStart(in), environment.String(),
 		restartDelay.Seconds(), stopTimeout.Seconds())
 }
 

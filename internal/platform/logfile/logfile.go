@@ -3,14 +3,11 @@ package logfile
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"time"
-
-	"github.com/relic-sync/relic-sync/internal/platform/pause"
 )
 
 // maxSize bounds each of the two files.
@@ -64,20 +61,6 @@ func (r *Reader) Last(lines int) ([]byte, error) {
 	}
 	r.file, r.offset = file, int64(len(newer))
 	return lastLines(append(older, newer...), lines), nil
-}
-
-// Follow copies what is logged from the reader's place on, across rotations, until ctx ends.
-func (r *Reader) Follow(ctx context.Context, out io.Writer) error {
-	for pause.For(ctx, followEvery) == nil {
-		text, err := r.next()
-		if err != nil {
-			return err
-		}
-		if _, err := out.Write(text); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *Reader) next() ([]byte, error) {

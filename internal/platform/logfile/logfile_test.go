@@ -85,7 +85,7 @@ func TestFollowMissesAndRepeatsNothingAcrossRotations(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := smallLog(t)
 		logLines(t, path, 1, 2)
-		reader := NewReader(path)
+		reader := Merge(func() map[string]string { return map[string]string{path: ""} })
 		_, err := reader.Last(1)
 		require.NoError(t, err)
 

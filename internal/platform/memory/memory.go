@@ -10,14 +10,29 @@ import (
 // because it would halve the speed of judging a huge ledger, which needs more.
 const bulkMemory = 110 << 20
 
-var bulk sync.Mutex
+var bulk struct {
+	sync.Mutex
+	running int64
+	// usual is the limit while none is.
+	usual int64
+}
 
-// InBulk runs one piece of work that touches every file at a time.
+// InBulk runs work that touches every file. None waits for another, whose brain may be on a disk that hangs.
 func InBulk(work func() error) error {
+	count(1)
+	defer count(-1)
+	return work()
+}
+
+func count(change int64) {
 	bulk.Lock()
 	defer bulk.Unlock()
-	before := debug.SetMemoryLimit(-1)
-	defer debug.SetMemoryLimit(before)
-	debug.SetMemoryLimit(min(before, bulkMemory))
-	return work()
+	if bulk.running == 0 {
+		bulk.usual = debug.SetMemoryLimit(-1)
+	}
+	limit := bulk.usual
+	if bulk.running += change; bulk.running > 0 {
+		limit = min(limit, bulk.running*bulkMemory)
+	}
+	debug.SetMemoryLimit(limit)
 }

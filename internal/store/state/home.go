@@ -68,22 +68,8 @@ func (h Home) Brains() (stores []Store, broken error) {
 
 // All is Brains with those that were left.
 func (h Home) All() (stores []Store, broken error) {
-	dir, err := h.System.OpenDir(filepath.Join(h.Path, brainsDir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	entries, err := dir.ReadDir(".")
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		if !entry.Mode.IsDir() {
-			continue
-		}
-		store := h.store(entry.Name)
+	folders, broken := h.StateFolders()
+	for _, store := range folders {
 		config, err := store.Config()
 		if err == nil {
 			store.Brain = config.Brain

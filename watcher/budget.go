@@ -21,15 +21,21 @@ var errOverBudget = errors.New("over the budget of open files")
 func (c *coverage) add(dir string) error {
 	cost := 0
 	if c.system.budget > 0 {
-		if cost = 1 + len(list(dir)); c.spent+cost > c.system.budget {
+		if cost = 1 + len(list(dir)); int(c.system.held.Load())+cost > c.system.budget {
 			return errOverBudget
 		}
 	}
 	if err := c.source.Add(dir); err != nil {
 		return err
 	}
-	c.spent += cost
+	c.spend(cost)
 	return nil
+}
+
+// spend returns what all watchers hold now.
+func (c *coverage) spend(cost int) int {
+	c.spent += cost
+	return int(c.system.held.Add(int64(cost)))
 }
 
 // countOpenFiles counts the files that come and go in watched folders.
@@ -37,10 +43,9 @@ func (c *coverage) countOpenFiles(event fsnotify.Event) {
 	switch {
 	case c.system.budget == 0:
 	case event.Has(fsnotify.Create):
-		c.spent++
-		c.needsRebuild = c.needsRebuild || c.spent > c.system.budget*overdraftPercent/100
+		c.needsRebuild = c.spend(1) > c.system.budget*overdraftPercent/100 || c.needsRebuild
 	case event.Has(fsnotify.Remove | fsnotify.Rename):
-		c.spent--
+		c.spend(-1)
 	}
 }
 

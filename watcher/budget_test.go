@@ -90,3 +90,13 @@ func TestFolderThatOutgrowsTheBudgetIsLetGo(t *testing.T) {
 		require.NotEmpty(r.t, r.Polling())
 	})
 }
+
+func TestWatchersShareTheBudgetOfOpenFiles(t *testing.T) {
+	inBubble(t, []string{"a.md", "sub/b.md"}, func(r *rig) {
+		r.budget = 100
+		r.held.Store(97)
+		r.start()
+		r.requireWatched("/")
+		require.EqualValues(r.t, 100, r.held.Load())
+	})
+}

@@ -43,6 +43,7 @@ func (c *coverage) close() {
 	if c.source != nil {
 		c.source.Close()
 	}
+	c.spend(-c.spent)
 	c.placement = placement{}
 }
 
@@ -64,7 +65,7 @@ func (c *coverage) reopen() bool {
 	if c.identity.missing() {
 		return false
 	}
-	opened, err := c.system.open(c.inbox)
+	opened, err := c.system.open(c.identity.path, c.inbox)
 	if err != nil {
 		c.pollingReason = explainRefusal(err)
 		return false

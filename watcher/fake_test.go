@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -25,6 +26,7 @@ type rig struct {
 	// Set before start.
 	options Options
 	budget  int
+	held    atomic.Int64
 	silent  string
 
 	mu         sync.Mutex
@@ -66,6 +68,7 @@ func (r *rig) start() {
 		open:       r.open,
 		silentDisk: func(string) string { return r.silent },
 		budget:     r.budget,
+		held:       &r.held,
 		wall: func() (now time.Time) {
 			r.locked(func() { now = time.Now().Add(r.slept) })
 			return now
@@ -79,7 +82,7 @@ func (r *rig) locked(do func()) {
 	do()
 }
 
-func (r *rig) open(in *inbox) (s source, err error) {
+func (r *rig) open(_ string, in *inbox) (s source, err error) {
 	r.locked(func() { r.inbox, r.watched, err = in, map[string]bool{}, r.openError })
 	return r, err
 }

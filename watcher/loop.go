@@ -35,7 +35,13 @@ type loop struct {
 
 func (l *loop) start() {
 	l.rebuild()
-	l.lastCheck, l.checkAt = l.wall(), time.Now().Add(checkEvery)
+	l.lastCheck, l.checkAt = l.wall(), nextCheck()
+}
+
+// nextCheck is the same moment for all watchers, so that the process wakes once for them.
+func nextCheck() time.Time {
+	now := time.Now()
+	return now.Add(checkEvery - now.Sub(now.Truncate(checkEvery)))
 }
 
 func (l *loop) run(ctx context.Context) {
@@ -90,7 +96,7 @@ func (l *loop) doWhatIsDue() {
 	if reached(l.checkAt, now) {
 		l.checkClock()
 		l.repair()
-		l.lastCheck, l.checkAt = l.wall(), time.Now().Add(checkEvery)
+		l.lastCheck, l.checkAt = l.wall(), nextCheck()
 	}
 	if reached(l.rescanAt, now) {
 		l.coverage.needsRebuild = true

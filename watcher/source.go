@@ -2,6 +2,7 @@ package watcher
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -9,19 +10,24 @@ import (
 
 // platform is what the watcher needs from the OS besides reading folders.
 type platform struct {
-	open func(*inbox) (source, error)
+	open func(root string, in *inbox) (source, error)
 	// silentDisk names the filesystem of a folder if changes can reach it without an event.
 	silentDisk func(dir string) string
 	// budget is how many descriptors we may hold where each watched file takes one; 0 elsewhere.
 	budget int
-	wall   func() time.Time
+	// held is how much of the budget all watchers together have spent.
+	held *atomic.Int64
+	wall func() time.Time
 }
+
+var heldByProcess atomic.Int64
 
 func thisPlatform() platform {
 	return platform{
 		open:       openSource,
 		silentDisk: silentDisk,
 		budget:     descriptorBudget(),
+		held:       &heldByProcess,
 		wall:       func() time.Time { return time.Now().Round(0) },
 	}
 }
@@ -34,9 +40,9 @@ type source interface {
 	Close() error
 }
 
-// openSource drains fsnotify on a goroutine that does nothing else: on Windows, Add waits for the thread that
+// openNotifier drains fsnotify on a goroutine that does nothing else: on Windows, Add waits for the thread that
 // sends events, so the goroutine that adds watches must not be the one that receives.
-func openSource(in *inbox) (source, error) {
+func openNotifier(in *inbox) (source, error) {
 	notifier, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 )
 
 // sealedPartSize bounds memory, and keeps each file far below the limits of hosts.
@@ -99,7 +100,7 @@ func readSealed(ctx context.Context, local *Repo, chain chain, packs []sealedPac
 	reader, writer := io.Pipe()
 	done := make(chan error, 1)
 	go func() {
-		err := chain.join(writer, packs)
+		err := fault.Catch(func() error { return chain.join(writer, packs) })
 		writer.CloseWithError(err)
 		done <- err
 	}()

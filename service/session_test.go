@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"syscall"
 	"testing"
+	"testing/synctest"
 
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -22,4 +23,16 @@ func TestAFailureThatNamesAnotherFileEachTimeIsToldOnce(t *testing.T) {
 	}
 	assert.Equal(t, 2, told)
 	assert.True(t, failure.note(nil))
+}
+
+func TestTheLockIsKeptWhileWorkIsStuck(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck, locked := make(chan struct{}), true
+		ending{stuck: stuck}.release(func() { locked = false })
+		synctest.Wait()
+		assert.True(t, locked)
+		close(stuck)
+		synctest.Wait()
+		assert.False(t, locked)
+	})
 }

@@ -50,6 +50,15 @@ func (l Laptop) Several() bool {
 	return len(brains) > 1
 }
 
+// Suggest is NameBrain if the laptop has other brains.
+func (b Brain) Suggest() func(message string) string {
+	folder := ""
+	if len(b.store.Siblings()) > 0 {
+		folder = b.Folder()
+	}
+	return func(message string) string { return NameBrain(message, folder) }
+}
+
 // NameBrain adds --brain to the commands that a message suggests, for a reader who has several brains.
 func NameBrain(message, folder string) string {
 	const command = "relic-sync "

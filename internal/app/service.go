@@ -19,8 +19,12 @@ import (
 	"github.com/relic-sync/relic-sync/service"
 )
 
-// startPatience is how long a service that was just started is waited for.
-const startPatience = 15 * time.Second
+const (
+	// startPatience is how long a service that was just started is waited for.
+	startPatience = 15 * time.Second
+	// brainPatience is how long one that answers is given for its next brain.
+	brainPatience = 2 * time.Second
+)
 
 // Serve guards, commits and syncs the brain in folder until ctx ends or the OS says to stop. It adopts the folder if need be.
 func Serve(ctx context.Context, folder string, log io.Writer) error {
@@ -137,13 +141,14 @@ func (s Services) Status() Service {
 	return found
 }
 
-// Log reads what was committed, received and rejected: in the chosen brain, or else in all.
+// Log reads the service's own messages, and what was committed, received and rejected: in the chosen brain, or else in all.
 func (s Services) Log() *logfile.Merged {
-	if s.chosen {
-		return logfile.Merge(func() map[string]string { return map[string]string{s.Brains[0].store.LogPath(): ""} })
-	}
 	return logfile.Merge(func() map[string]string {
 		labels := map[string]string{s.laptop.home.Service().LogPath(): ""}
+		if s.chosen {
+			labels[s.Brains[0].store.LogPath()] = ""
+			return labels
+		}
 		brains, _ := s.laptop.everyBrain() // It has been listed once.
 		for _, b := range brains {
 			labels[b.store.LogPath()] = plain.Line(b.store.Label())
@@ -211,18 +216,22 @@ func (s Services) Await(ctx context.Context) (unwatched []Brain, err error) {
 			never = append(never, b)
 		}
 	}
-	answered := false
+	var progressed time.Time
 	err = awaitAnswer(ctx, func() bool {
-		answered = answered || s.laptop.Served()
 		unwatched = slices.DeleteFunc(unwatched, func(b Brain) bool {
-			live, ok := control.Ask(b.store)
-			answered = answered || ok
+			live, answered := control.Ask(b.store)
+			if answered {
+				progressed = time.Now()
+			}
 			return live.Watching
 		})
-		return answered && len(unwatched) == 0
+		if progressed.IsZero() && s.laptop.Served() {
+			progressed = time.Now()
+		}
+		return !progressed.IsZero() && (len(unwatched) == 0 || time.Since(progressed) > brainPatience)
 	})
-	if answered && ctx.Err() == nil {
-		err = nil
+	if !progressed.IsZero() {
+		err = ctx.Err()
 	}
 	return append(unwatched, never...), err
 }

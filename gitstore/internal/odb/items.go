@@ -12,6 +12,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -73,7 +74,7 @@ func eachLineage(ctx context.Context, items []Item, cores int, work func(context
 	}
 	workers, ctx := errgroup.WithContext(ctx)
 	for range min(cores, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() error { return run(ctx) })
+		workers.Go(func() error { return fault.Catch(func() error { return run(ctx) }) })
 	}
 	return workers.Wait()
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 )
 
 // ErrLate matches the error for work that was left behind.
@@ -20,13 +22,11 @@ func Within[T any](ctx context.Context, limit time.Duration, work func() (T, err
 	done := make(chan outcome, 1)
 	go func() {
 		var result outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				result.err = fmt.Errorf("it met a bug, which is worth reporting: %v", cause)
-			}
-			done <- result
-		}()
-		result.value, result.err = work()
+		result.err = fault.Catch(func() (err error) {
+			result.value, err = work()
+			return err
+		})
+		done <- result
 	}()
 	var nothing T
 	select {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"sync"
 	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -38,7 +38,7 @@ func (r *Remotes) Sync(ctx context.Context, progress brain.Progress) error {
 	failures := make([]error, len(remotes))
 	for pass := range syncPasses {
 		head := r.replica.Head()
-		var all sync.WaitGroup
+		var all fault.Group
 		for i, remote := range remotes {
 			if failures[i] == nil {
 				all.Go(func() { failures[i] = r.Exchange(ctx, remote.Name, Intent(pass > 0), progress) })

@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/model/statement"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/platform/version"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -73,7 +74,7 @@ func (w *Writer) commit(d draft) error {
 	}
 	// A write that a power cut takes back after its commit would look like a violation, so it is synced too.
 	synced := make(chan error, 1)
-	go func() { synced <- w.Folder.Sync(d.found) }()
+	go func() { synced <- fault.Catch(func() error { return w.Folder.Sync(d.found) }) }()
 	err = w.flush(next)
 	if err = errors.Join(err, <-synced); err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/position"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -120,10 +121,13 @@ func (r *Replica) Load() error { return r.Step(func(*Writer) error { return nil 
 func (r *Replica) Step(work func(*Writer) error) error {
 	r.turn.Lock()
 	defer r.turn.Unlock()
-	err := r.load()
-	if err == nil {
-		err = work(r.writer)
-	}
+	// After a panic, as after any failure, the next step starts from what is on disk.
+	err := fault.Catch(func() error {
+		if err := r.load(); err != nil {
+			return err
+		}
+		return work(r.writer)
+	})
 	r.History.Discard()
 	if err != nil {
 		r.loaded, r.swept = false, errors.Is(err, brain.FolderAway)

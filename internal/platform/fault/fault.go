@@ -14,7 +14,7 @@ import (
 type Bug struct{ cause, where string }
 
 func (b *Bug) Error() string {
-	return fmt.Sprintf("relic-sync met a bug, which is worth reporting: %s (in %s)", b.cause, b.where)
+	return fmt.Sprintf("it met a bug, which is worth reporting: %s (in %s)", b.cause, b.where)
 }
 
 // Catch returns work's error, or a *Bug if it panics.

@@ -61,9 +61,6 @@ func (m *Merged) read(labels map[string]string, take func(*Reader) ([]byte, erro
 		if err != nil {
 			return nil, err
 		}
-		if len(labels) == 1 && labels[path] == "" {
-			return text, nil
-		}
 		var stamp []byte
 		for text := range bytes.Lines(text) {
 			if text[0] != ' ' {

@@ -9,11 +9,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 )
 
 // top is the brain folder itself, both as a path and as a name on disk.
@@ -187,7 +187,7 @@ func inParallel[T any](items []T, work func(*T)) {
 			work(&items[i-1])
 		}
 	}
-	var group sync.WaitGroup
+	var group fault.Group
 	if len(items) >= fewest {
 		for range min(runtime.GOMAXPROCS(0), mostWorkers) - 1 {
 			group.Go(drain)

@@ -1,20 +1,26 @@
 package main
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/app/hosts"
 	"github.com/spf13/cobra"
 )
 
 func newConnectCommand(c *cli) *cobra.Command {
-	var remove bool
+	var remove, noAccess, noAnchor bool
 	command := &cobra.Command{
-		Use:   "connect claude-code|gemini",
-		Short: "Have an agent ask the guard before it writes, and sync when it starts",
-		Long: `Add relic-sync's hook to the host's settings, for every brain on this machine.
+		Use:   "connect HOST",
+		Short: "Have an agent ask the guard before it writes, and hear what was put back",
+		Long: `Add relic-sync's hooks and its MCP server to a host's settings, for every brain
+on this machine. HOST is one of: ` + strings.Join(hosts.Names(), ", ") + `.
 
-It shows the change and asks first, and keeps every other setting. Run it again
-after you move the program.`,
-		Example:   "  relic-sync connect claude-code\n  relic-sync connect gemini --remove",
+It then offers to let the agent reach a brain outside its project, and to plant
+the anchor that has it read a Relic brain. It shows each change and asks first,
+and keeps every other setting and comment. Run it again after you move the program.`,
+		Example:   "  relic-sync connect claude-code\n  relic-sync connect codex --yes --no-anchor\n  relic-sync connect gemini --remove",
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: hosts.Names(),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -31,9 +37,14 @@ after you move the program.`,
 				makePlan = laptop.PlanDisconnect
 			}
 			plan, err := makePlan(host)
+			plan.Offers = slices.DeleteFunc(plan.Offers, func(offer app.Offer) bool {
+				return offer.Kind == app.AccessOffer && noAccess || offer.Kind == app.AnchorOffer && noAnchor
+			})
 			return c.carryOut(command.Context(), plan, err)
 		},
 	}
-	command.Flags().BoolVar(&remove, "remove", false, "take the hook out again")
+	command.Flags().BoolVar(&remove, "remove", false, "take out again what connect added")
+	command.Flags().BoolVar(&noAccess, "no-access", false, "give the agent no access to a brain outside its project")
+	command.Flags().BoolVar(&noAnchor, "no-anchor", false, "leave the host's instructions as they are")
 	return command
 }

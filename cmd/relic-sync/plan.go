@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/app"
@@ -51,7 +52,31 @@ func (c *cli) carryOut(ctx context.Context, plan app.Plan, planErr error) error 
 	if err == nil && outcome != "" {
 		fmt.Fprintln(c.out, plain.Line(outcome))
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.offer(ctx, plan.Offers)
+}
+
+// offer carries out each offer that is called for and agreed to. To decline one is no failure.
+func (c *cli) offer(ctx context.Context, offers []app.Offer) (failures error) {
+	for _, offer := range offers {
+		plan, err := offer.Plan(ctx)
+		if err == nil && plan.Nothing != "" {
+			c.printNotes(plan.Notes)
+			continue
+		}
+		fmt.Fprintln(c.out)
+		switch err = c.carryOut(ctx, plan, err); {
+		case ctx.Err() != nil:
+			return err
+		case errors.Is(err, errDeclined):
+			fmt.Fprintf(c.out, "As for the %s, %v.\n", offer.Kind, err)
+		default:
+			failures = errors.Join(failures, err)
+		}
+	}
+	return failures
 }
 
 func (c *cli) printNotes(notes []app.Note) {

@@ -28,13 +28,16 @@ type Plan struct {
 	Notes   []Note
 	// Nothing, if it is set, says why there is nothing to do.
 	Nothing string
-	// Subject is the change in one line. It is about Effects on the brain's files, Secrets to let through, or the diff of a host's Settings.
+	// Subject is the change in one line. It is about Effects on the brain's files, Secrets to let through, or the diff of a host's Settings,
+	// in which a line that starts with a letter names the next file.
 	Subject  string
 	Effects  []brain.Change
 	Secrets  []Secret
 	Settings iter.Seq[string]
 	// Question is "" if there is no need to ask.
 	Question string
+	// Offers may follow once the plan is applied. Each is a plan of its own, and may be declined by itself.
+	Offers []Offer
 
 	// unforgets is set if the owner has asked for just that: to bring back what was forgotten.
 	unforgets bool
@@ -43,6 +46,22 @@ type Plan struct {
 	open  []io.Closer
 	apply func(context.Context) (outcome string, err error)
 }
+
+// Offer is a further change that goes with a Plan.
+type Offer struct {
+	Kind OfferKind
+	// Plan has Nothing set if there is no call for it.
+	Plan func(context.Context) (Plan, error)
+}
+
+// OfferKind is what an Offer is about.
+type OfferKind string
+
+// The kinds of Offer.
+const (
+	AccessOffer OfferKind = "access"
+	AnchorOffer OfferKind = "anchor"
+)
 
 // Note is something to know before answering: a sentence, or a heading and its Items.
 type Note struct {

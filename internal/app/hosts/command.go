@@ -9,15 +9,45 @@ import (
 // signature marks the hook of a program that was renamed. Both sh and PowerShell take it for a comment.
 const signature = " # relic-sync"
 
-// Command is the line that the host's shell runs on the system goos. stateHome is "" if the default will do.
-// It ends so that no crash, and no missing program, gives an exit code that the host takes for a refusal.
-func (h Host) Command(goos, binary, stateHome string) string {
+// shell is what a host gives a hook's command to.
+type shell int
+
+const (
+	sh shell = iota
+	// shOrPowerShell is the latter on Windows.
+	shOrPowerShell
+	// noShell is a host that splits the command into words by itself.
+	noShell
+)
+
+// Program is how a host is to run us.
+type Program struct {
+	Binary string `json:"binary"`
+	// StateHome is "" if the default will do.
+	StateHome string `json:"stateHome"`
+}
+
+const homeVariable = "RELIC_SYNC_HOME"
+
+// command is a hook's command on the system goos.
+// In a shell it ends so that no crash, and no missing program, gives an exit code that the host takes for a refusal.
+func (h Host) command(goos string, program Program) string {
+	binary, stateHome, arguments := program.Binary, program.StateHome, " hook "+h.Name
 	if goos == "windows" {
 		binary, stateHome = strings.ReplaceAll(binary, `\`, "/"), strings.ReplaceAll(stateHome, `\`, "/")
 	}
-	line, setHome := quoteSh(binary)+" hook "+h.Name+" || exit 1", "RELIC_SYNC_HOME="+quoteSh(stateHome)+" "
-	if goos == "windows" && h.powerShell {
-		line, setHome = "& "+quotePowerShell(binary)+" hook "+h.Name+"; exit 0", "$env:RELIC_SYNC_HOME="+quotePowerShell(stateHome)+"; "
+	line, setHome := quoteSh(binary)+arguments, homeVariable+"="+quoteSh(stateHome)+" "
+	switch {
+	case h.shell == noShell && goos == "windows":
+		return `"` + binary + `"` + arguments
+	case h.shell == noShell && stateHome == "" && isOurName(binary):
+		return line
+	case h.shell == noShell:
+		return "env " + setHome + line // With no comments to be had, the variable also serves as the signature.
+	case h.shell == shOrPowerShell && goos == "windows":
+		line, setHome = "& "+quotePowerShell(binary)+arguments+"; exit 0", "$env:"+homeVariable+"="+quotePowerShell(stateHome)+"; "
+	default:
+		line += " || exit 1"
 	}
 	if stateHome != "" {
 		line = setHome + line
@@ -55,7 +85,7 @@ const (
 
 var (
 	quotedPart = regexp.MustCompile(wordPart)
-	hookLine   = regexp.MustCompile(`^\s*(?:(?:\$env:)?\w+=` + word + `\s+)*(&\s+)?(` + word + `)(?:\s+--brain[= ]` + word + `)?\s+hook\s+([\w-]+)`)
+	hookLine   = regexp.MustCompile(`^\s*(?:env\s+)?(?:(?:\$env:)?\w+=` + word + `\s+)*(&\s+)?(` + word + `)(?:\s+--brain[= ]` + word + `)?\s+hook\s+([\w-]+)`)
 )
 
 // program returns the relic-sync that a command runs, if it is our hook for this host, written by us or by hand.
@@ -74,5 +104,5 @@ func (h Host) program(command string) (binary string, ours bool) {
 			return part[1 : len(part)-1]
 		})
 	}
-	return binary, isOurName(binary) || strings.HasSuffix(command, signature)
+	return binary, isOurName(binary) || strings.HasSuffix(command, signature) || strings.HasPrefix(command, "env "+homeVariable+"=")
 }

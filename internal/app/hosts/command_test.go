@@ -18,11 +18,18 @@ func TestCommandInARealShell(t *testing.T) {
 	const odd = `it's "50%" $HOME; 记忆 \`
 	binary := filepath.Join(t.TempDir(), odd)
 	require.NoError(t, os.WriteFile(binary, []byte("#!/bin/sh\nprintf '%s|%s' \"$RELIC_SYNC_HOME\" \"$*\"; exit 2"), 0o755))
-	line := gemini.Command("linux", binary, odd)
+	line := gemini.command("linux", Program{binary, odd})
 	out, err := exec.Command("sh", "-c", line).Output()
 	assert.Equal(t, odd+"|hook gemini", string(out))
 	assert.EqualError(t, err, "exit status 1", "a crash")
 	found, ours := gemini.program(line)
+	assert.True(t, ours)
+	assert.Equal(t, binary, found)
+
+	unshelled := hermes.command("linux", Program{Binary: binary})
+	out, _ = exec.Command("sh", "-c", "exec "+unshelled).Output()
+	assert.Equal(t, "|hook hermes", string(out))
+	found, ours = hermes.program(unshelled)
 	assert.True(t, ours)
 	assert.Equal(t, binary, found)
 
@@ -32,8 +39,8 @@ func TestCommandInARealShell(t *testing.T) {
 
 func TestCommandOnWindows(t *testing.T) {
 	const binary = `C:\O'Neil\relic-sync.exe`
-	assert.Equal(t, `'C:/O'\''Neil/relic-sync.exe' hook claude-code || exit 1`, claude.Command("windows", binary, ""))
-	line := gemini.Command("windows", binary, `D:\my state`)
+	assert.Equal(t, `'C:/O'\''Neil/relic-sync.exe' hook claude-code || exit 1`, claude.command("windows", Program{Binary: binary}))
+	line := gemini.command("windows", Program{binary, `D:\my state`})
 	assert.Equal(t, `$env:RELIC_SYNC_HOME='D:/my state'; & 'C:/O''Neil/relic-sync.exe' hook gemini; exit 0`, line)
 	found, _ := gemini.program(line)
 	assert.Equal(t, "C:/O'Neil/relic-sync.exe", found)

@@ -1,132 +1,128 @@
 package hosts
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
+	"github.com/relic-sync/relic-sync/internal/model/conf"
 	"github.com/relic-sync/relic-sync/internal/model/jsondoc"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
-	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
-// hostsDir, in the state home, has a file for each connected host, with the path of its settings.
-const hostsDir = "hosts"
+// ourName is that of our MCP server and our plugins.
+const ourName = "relic-sync"
 
-// Change is a planned edit of a host's settings.
-type Change struct {
-	Path     string
-	Old, New []byte
-
-	host    Host
-	removes bool
+// part is one thing that connect adds.
+type part interface {
+	// plan adds the part for a program, or takes it out if that is nil.
+	plan(d *draft, program *Program)
+	// inspect says why the part would not work.
+	inspect(Site) error
 }
 
-// Plan works out the settings with a hook that runs command, or with no hook of ours if command is "".
-func (h Host) Plan(settings, command string) (Change, error) {
-	change := Change{Path: settings, host: h, removes: command == ""}
-	var err error
-	if change.Old, err = os.ReadFile(settings); disk.IgnoreMissing(err) != nil {
-		return change, fmt.Errorf("cannot read the settings of %s: %w; check that file and its permissions", h.Title, err)
-	}
-	if change.New, err = h.rewrite(change.Old, command); err != nil {
-		return change, fmt.Errorf("%s: %w; the file is untouched, so correct it and try again", settings, err)
-	}
-	return change, nil
+// Work is planned changes to a host's files.
+type Work struct {
+	Changes []Change
+	// record notes in the state home what was meant, so that doctor can miss it, and only that is taken out again.
+	record func() error
 }
 
-// IsEmpty reports whether the settings are as they should be already.
-func (c Change) IsEmpty() bool { return bytes.Equal(c.Old, c.New) }
+// Apply makes each change that can be made.
+func (w Work) Apply() (err error) {
+	for _, change := range w.Changes {
+		err = errors.Join(err, change.Apply())
+	}
+	if err != nil || w.record == nil {
+		return err
+	}
+	return w.record()
+}
 
-// Apply writes the settings, and notes whether the host is connected so that a hook that goes missing is noticed.
-func (c Change) Apply(home state.Home) error {
-	if !c.IsEmpty() {
-		if err := c.write(); err != nil {
-			return fmt.Errorf("cannot change %s: %w", c.Path, err)
+// draft gathers edits, so that each file has one Change.
+type draft struct {
+	Site
+	plugins []Change
+	files   []file
+	edits   map[string][]func(*conf.Doc)
+}
+
+func (s Site) draft() *draft { return &draft{Site: s, edits: map[string][]func(*conf.Doc){}} }
+
+func (d *draft) edit(in file, edit func(*conf.Doc)) {
+	path := in.path(d.dir)
+	if d.edits[path] == nil {
+		d.files = append(d.files, in)
+	}
+	d.edits[path] = append(d.edits[path], edit)
+}
+
+func (d *draft) work(record func() error) Work {
+	changes := d.plugins
+	for _, in := range d.files {
+		path := in.path(d.dir)
+		changes = append(changes, settingsChange(path, in.format, func(doc *conf.Doc) {
+			for _, edit := range d.edits[path] {
+				edit(doc)
+			}
+		}))
+	}
+	return Work{slices.DeleteFunc(changes, Change.IsEmpty), record}
+}
+
+// Connect plans our hooks and our MCP server.
+func (s Site) Connect(program Program) Work {
+	d := s.draft()
+	for _, part := range s.parts {
+		part.plan(d, &program)
+	}
+	return d.work(func() error {
+		return writeFile(s.record(), []byte(filepath.Join(s.dir, filepath.Base(s.settings.path(s.dir)))))
+	})
+}
+
+// Disconnect plans to take out what Connect and Grant have added.
+func (s Site) Disconnect() Work {
+	d := s.draft()
+	for _, part := range s.parts {
+		part.plan(d, nil)
+	}
+	for _, folder := range s.granted() {
+		s.access.revoke(d, folder)
+	}
+	return d.work(func() error {
+		return errors.Join(disk.IgnoreMissing(os.Remove(s.record())), disk.IgnoreMissing(os.Remove(s.grantsRecord())))
+	})
+}
+
+// Inspect says why the connection would not work in full, with the cure.
+func (s Site) Inspect() error {
+	for _, part := range s.parts {
+		if err := part.inspect(s); err != nil {
+			return fmt.Errorf("%w; run: relic-sync connect %s (or add --remove, to disconnect it)", err, s.Name)
 		}
 	}
-	if c.removes {
-		return disk.IgnoreMissing(os.Remove(c.host.record(home)))
+	doc, err := s.settings.read(s)
+	if err != nil {
+		return err
 	}
-	return writeFile(c.host.record(home), []byte(c.Path))
-}
-
-func (c Change) write() error {
-	if now, _ := os.ReadFile(c.Path); !bytes.Equal(now, c.Old) {
-		return errors.New("another program has just changed it; try again")
-	}
-	if err := writeFile(c.Path, c.New); err != nil {
-		return fmt.Errorf("%w; check that its folder can be written, and that the disk has room", err)
+	for _, off := range []struct {
+		setting conf.Path
+		value   bool
+	}{{conf.Path{"disableAllHooks"}, true}, {conf.Path{"hooksConfig", "enabled"}, false}, {conf.Path{"plugins", "enabled"}, false}} {
+		if jsondoc.Equal(doc.Get(off.setting), conf.Of(off.value)) {
+			return fmt.Errorf("%s turns all hooks off; remove its %s setting", s.settings.path(s.dir), off.setting)
+		}
 	}
 	return nil
 }
 
-// writeFile durably replaces the file that path leads to, and keeps its mode. A new file is private.
-func writeFile(path string, data []byte) error {
-	path = disk.Resolve(path)
-	if target, err := os.Readlink(path); err == nil {
-		path = disk.Resolve(Locate(filepath.Dir(path), target)) // The link's file is yet to be made.
-	}
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	dir, err := disk.MakeDir(disk.OS, filepath.Dir(path), 0o700)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	if err := disk.WriteFile(dir, filepath.Base(path), data, mode); err != nil {
-		return err
-	}
-	_ = os.Chmod(path, mode) // The umask may have narrowed it. Some disks have no modes.
-	return nil
-}
-
-func (h Host) record(home state.Home) string { return filepath.Join(home.Path, hostsDir, h.Name) }
-
-// Connected returns the host's settings file, and whether it has our hook or was given it.
-func (h Host) Connected(home state.Home) (settings string, connected bool) {
-	if recorded, err := os.ReadFile(h.record(home)); err == nil {
-		return string(recorded), true
-	}
-	settings, _ = h.SettingsPath()
-	data, _ := os.ReadFile(settings)
-	parsed, _ := parseSettings(data)
-	_, connected = h.programAt(parsed, h.WriteEvent)
-	return settings, connected
-}
-
-// Inspect says why the hook in these settings would not run, with the cure.
-func (h Host) Inspect(settings string) error {
-	cure := "run: relic-sync connect " + h.Name
-	data, err := os.ReadFile(settings)
-	if disk.IgnoreMissing(err) != nil {
-		return fmt.Errorf("%w; check that file and its permissions", err)
-	}
-	parsed, err := parseSettings(data)
-	if err != nil {
-		// Such settings may still serve: Gemini CLI allows comments.
-		if bytes.Contains(data, []byte(" hook "+h.Name)) && errors.Is(err, errComment) {
-			return nil
-		}
-		return fmt.Errorf("%s: %w; correct it, then %s", settings, err, cure)
-	}
-	for _, event := range h.events() {
-		binary, found := h.programAt(parsed, event)
-		if !found {
-			return fmt.Errorf("the %s hook is gone from %s; %s (or add --remove, if that was meant)", event, settings, cure)
-		}
-		if _, err := exec.LookPath(binary); err != nil && filepath.IsAbs(binary) {
-			return fmt.Errorf("the hook's program %s has moved or is gone; %s", binary, cure)
-		}
-	}
-	if enabled := parsed.Get("hooksConfig", "enabled"); parsed.Get("disableAllHooks").IsTrue() || enabled.Is(jsondoc.Bool) && !enabled.IsTrue() {
-		return fmt.Errorf("%s turns all hooks off; remove its disableAllHooks or hooksConfig.enabled setting", settings)
+func checkProgram(binary string) error {
+	if _, err := exec.LookPath(binary); err != nil && filepath.IsAbs(binary) {
+		return fmt.Errorf("the program %s has moved or is gone", binary)
 	}
 	return nil
 }

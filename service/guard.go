@@ -40,7 +40,7 @@ func (s *session) watch(ctx context.Context) *watcher.Watcher {
 			return ignored
 		},
 		Settled: func(paths []string) { s.contain(func() { s.engine.Glimpse(paths) }) },
-		MaxWait: eventMaxWait,
+		Touched: s.touched.Add, MaxWait: eventMaxWait,
 	})
 }
 

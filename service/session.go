@@ -70,6 +70,7 @@ type session struct {
 	engine  *engine.Engine
 	watcher atomic.Pointer[watcher.Watcher]
 	loops   remoteLoops
+	touched control.Touched
 	// worked tells the guard that another goroutine may have left it something to do.
 	worked, rulesChanged, packDue signal
 
@@ -120,7 +121,7 @@ func (s *session) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	answer, err := control.Server{Store: s.store, Engine: s.engine, Report: s.report, Served: s.worked.raise,
+	answer, err := control.Server{Store: s.store, Engine: s.engine, Report: s.report, Served: s.worked.raise, Touched: &s.touched,
 		Restart: func(brain string, resume <-chan struct{}) { s.end(ending{restart: restart{brain, resume}}) },
 	}.Listen()
 	if err != nil {

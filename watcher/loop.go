@@ -22,6 +22,7 @@ const (
 type loop struct {
 	watcher  *Watcher
 	settled  func(paths []string)
+	touched  func(path string)
 	wall     func() time.Time
 	coverage *coverage
 	settler  *settler
@@ -78,6 +79,9 @@ func (l *loop) readEvents() {
 	for _, event := range events {
 		if name, matters := l.coverage.follow(event); matters {
 			l.settler.note(change{name, event.Has(fsnotify.Rename), event.Has(fsnotify.Create), now})
+			if l.touched != nil {
+				l.touched(name)
+			}
 		}
 	}
 	if l.coverage.needsRepair() && l.repairAt.IsZero() {

@@ -19,6 +19,8 @@ type Options struct {
 	Ignored func(path string) bool
 	// Settled is told of paths as they are put into a batch, even while the receiver is busy. It holds up the watcher.
 	Settled func(paths []string)
+	// Touched is told of the path of each event as it comes, before it has rested. It holds up the watcher.
+	Touched func(path string)
 	// Quiet is how long a path must rest before it is reported (10 ms); MaxWait bounds the wait (1 s).
 	Quiet, MaxWait time.Duration
 }
@@ -54,6 +56,7 @@ func watch(ctx context.Context, root string, options Options, system platform) *
 	l := &loop{
 		watcher:  w,
 		settled:  options.Settled,
+		touched:  options.Touched,
 		wall:     system.wall,
 		coverage: newCoverage(root, options.Ignored, system),
 		settler:  newSettler(cmp.Or(options.Quiet, defaultQuiet), cmp.Or(options.MaxWait, defaultMaxWait)),

@@ -26,7 +26,7 @@ const (
 // unlock is then nil.
 func AwaitLock(ctx context.Context, store state.Store, meanwhile func() (stop bool, err error)) (unlock func(), err error) {
 	for ; err == nil; err = pause.For(ctx, LockPoll) {
-		if unlock, err := store.TryLock(); unlock != nil || err != nil {
+		if unlock, err := tryLock(store); unlock != nil || err != nil {
 			return unlock, err
 		}
 		if stop, err := meanwhile(); stop {
@@ -38,9 +38,11 @@ func AwaitLock(ctx context.Context, store state.Store, meanwhile func() (stop bo
 
 // Do carries out the request, waiting for any other command to finish.
 func Do(ctx context.Context, store state.Store, request Request, observer Observer) error {
-	started := time.Now()
+	started, line := time.Now(), dialer{store: store}
 	unlock, err := AwaitLock(ctx, store, func() (bool, error) {
-		if conn, err := dial(store); err == nil {
+		if conn, err := line.dial(); err != nil {
+			return true, err
+		} else if conn != nil {
 			defer conn.Close()
 			last, err := converse(ctx, conn, envelope{request, store.Brain}, observer)
 			return err != nil || !last.Retry, errors.Join(err, last.Error.err())
@@ -106,14 +108,15 @@ func Repair(ctx context.Context, store state.Store, observer Observer) error {
 // alone runs work under the lock. It asks a running service, with op, to give that up meanwhile.
 func alone(ctx context.Context, store state.Store, op Op, observer Observer, work func() error) error {
 	var asked net.Conn
-	unlock, err := AwaitLock(ctx, store, func() (bool, error) {
+	line := dialer{store: store}
+	unlock, err := AwaitLock(ctx, store, func() (stop bool, err error) {
 		if asked == nil {
-			if asked, _ = dial(store); asked != nil {
+			if asked, err = line.dial(); asked != nil {
 				last, _ := converse(ctx, asked, envelope{Request{Op: op}, store.Brain}, observer)
-				return last.Error != nil, last.Error.err()
+				err = last.Error.err()
 			}
 		}
-		return false, nil
+		return err != nil, err
 	})
 	if asked != nil {
 		defer asked.Close() // The service stays away until then.

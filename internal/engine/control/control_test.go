@@ -32,7 +32,7 @@ func serve(t *testing.T, store state.Store) {
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	answer, err := Server{
-		Store: store, Engine: e, Served: func() {}, Report: func() Live { return Live{Version: "v7"} },
+		Store: store, Engine: e, Served: func() {}, Touched: &Touched{}, Report: func() Live { return Live{Version: "v7"} },
 		Restart: func(string, <-chan struct{}) { stop() },
 	}.Listen()
 	require.NoError(t, err)

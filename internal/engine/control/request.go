@@ -38,6 +38,8 @@ const (
 	release Op = "pause"
 	// leave is release for good, which an earlier release refuses.
 	leave Op = "leave the brain"
+	// settle is for Settle. An earlier release refuses it.
+	settle Op = "settle"
 )
 
 // Request is one piece of work, with the field that its Op needs.
@@ -49,6 +51,7 @@ type Request struct {
 	Remote       string             `json:"remote,omitempty"`
 	Length       time.Duration      `json:"length,omitempty"`
 	Fingerprints []string           `json:"fingerprints,omitempty"`
+	Paths        []string           `json:"paths,omitempty"`
 }
 
 // Observer is told what happens while a request is carried out. Either field may be nil.

@@ -26,6 +26,8 @@ type Server struct {
 	Report func() Live
 	// Served is called after each request that may have left work.
 	Served func()
+	// Touched has the paths that the watcher has heard of.
+	Touched *Touched
 	// Restart asks the service to give up the lock and, once resume is closed, to start again on this folder.
 	Restart func(brain string, resume <-chan struct{})
 }
@@ -75,6 +77,8 @@ func (s Server) answer(ctx context.Context, conn net.Conn) {
 	case request.Op == release || request.Op == leave || request.Brain != s.Store.Brain:
 		s.Restart(request.Brain, hungUp)
 		last.Retry = true
+	case request.Op == settle:
+		last.Error = failureOf(fault.Catch(func() error { return s.settle(ctx, request.Paths) }))
 	default:
 		last.Error = failureOf(s.work(ctx, conn, request.Request, hungUp))
 		s.Served()

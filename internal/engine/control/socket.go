@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,47 @@ func address(store state.Store) string {
 
 func dial(store state.Store) (net.Conn, error) {
 	return net.DialTimeout("unix", address(store), time.Second)
+}
+
+// unreachableAfter is how long a service may refuse calls, as one that is starting or stopping does.
+var unreachableAfter = 3 * time.Second
+
+// dialer calls the service for a command that finds the lock held.
+type dialer struct {
+	store        state.Store
+	failingSince time.Time
+}
+
+// dial returns neither a connection nor an error while the lock is worth waiting for. A service never gives it up, so
+// one that cannot be reached, as from a sandbox, is an error.
+func (d *dialer) dial() (net.Conn, error) {
+	conn, err := dial(d.store)
+	switch {
+	case err == nil || !hasSocket(d.store):
+		d.failingSince = time.Time{}
+	case d.failingSince.IsZero():
+		d.failingSince = time.Now()
+	case time.Since(d.failingSince) > unreachableAfter:
+		return nil, brain.NewProblem(brain.ServiceFault, d.store.Brain,
+			"the service for "+d.store.Brain+" is running, but cannot be reached from here ("+err.Error()+")",
+			"it goes on guarding and syncing; if this is an agent's sandbox, run the command outside it")
+	}
+	return conn, nil
+}
+
+func hasSocket(store state.Store) bool {
+	return slices.ContainsFunc([]string{socketName, addressName}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(store.Path, name))
+		return err == nil
+	})
+}
+
+// tryLock also clears away the socket of a service that was killed, so that whoever waits takes no command for a service.
+func tryLock(store state.Store) (unlock func(), err error) {
+	if unlock, err = store.TryLock(); unlock != nil && hasSocket(store) {
+		removeSocket(store)
+	}
+	return unlock, err
 }
 
 // listen is for the holder of the lock. The socket's folder lets only the user in.

@@ -65,6 +65,16 @@ func (in *Intake) Unfinished(path string) bool {
 // IsWaiting reports whether any write has not settled.
 func (in *Intake) IsWaiting() bool { return len(in.waiting) > 0 }
 
+// NextVerdict returns when the first waiting write is due, or the first that is about to be refused. It is zero if none waits.
+func (in *Intake) NextVerdict(onlyRefused bool) (next time.Time) {
+	for _, write := range in.waiting {
+		if (write.isRefused || !onlyRefused) && (next.IsZero() || write.due.Before(next)) {
+			next = write.due
+		}
+	}
+	return next
+}
+
 // Due lists the times at which something needs another look, even if no event comes.
 func (in *Intake) Due() (times []time.Time) {
 	for _, waiting := range []settling{in.waiting, in.waitingLate} {

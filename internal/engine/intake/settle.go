@@ -31,6 +31,8 @@ type waitingWrite struct {
 	bad              badWrite
 	// yields is set if the file may be swapped meanwhile.
 	yields bool
+	// isRefused is set if it will be put back unless its writer goes on.
+	isRefused bool
 }
 
 // settling has the waiting writes by key.
@@ -48,7 +50,7 @@ func (s settling) split(cases []Case, pace Pace, now time.Time) (ready []Case, w
 			write.last, write.data = now, nil
 		}
 		write.write, write.due, write.bad = c.write, due(c, write, now), c.bad
-		write.yields = c.Verdict.OnlyAdds && c.shape == shape{}
+		write.yields, write.isRefused = c.Verdict.OnlyAdds && c.shape == shape{}, c.Verdict.Rejected
 		waiting[c.key] = write
 	}
 	waiting.restDeletionsTogether(cases, now)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
+	"github.com/relic-sync/relic-sync/internal/app/hosts"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -24,10 +25,9 @@ func TestAnAgentIsOfferedNoOwnersChange(t *testing.T) {
 
 func TestAnAgentIsShownNoHeldCredential(t *testing.T) {
 	laptop := newLaptop(t)
-	write(t, newBrain(t, laptop), "MEMORY.md", memory+"- The key is "+token+" [Host] | Importance: low\n")
-	brains, err := laptop.SessionBrains("")
-	require.NoError(t, err)
-	agent := brains[0]
+	b := newBrain(t, laptop)
+	write(t, b, "MEMORY.md", memory+"- The key is "+token+" [Host] | Importance: low\n")
+	var agent AgentBrain = b
 
 	contents, err := agent.Show("MEMORY.md", "")
 	require.NoError(t, err)
@@ -38,20 +38,18 @@ func TestAnAgentIsShownNoHeldCredential(t *testing.T) {
 	memories, err := agent.Why("key")
 	require.NoError(t, err)
 	assert.Len(t, memories, 1)
-	briefing, err := agent.Brief(t.Context(), "host")
+	briefing, err := laptop.Brief(t.Context(), Session{Host: hosts.All[0]})
 	require.NoError(t, err)
 	revisions := collect(t, func(each func(diary.Revision) error) error { return agent.Log(LogQuery{WithDetails: true}, each) })
 	assert.NotContains(t, fmt.Sprint(string(contents.Data), status, memories, briefing, revisions), token[4:12])
 }
 
-func TestCheckWrite(t *testing.T) {
+func TestCheckEdits(t *testing.T) {
 	laptop := newLaptop(t)
 	b := newBrain(t, laptop)
 	ledger, elsewhere := filepath.Join(b.Folder(), "MEMORY.md"), filepath.Join(t.TempDir(), "MEMORY.md")
-	agent, found := laptop.BrainHolding(ledger)
-	require.True(t, found)
 	check := func(file, next string, known bool) WriteCheck {
-		check, err := agent.CheckWrite(file, func([]byte) ([]byte, bool) { return []byte(next), known })
+		check, err := laptop.CheckEdits([]FileEdit{{File: file, Apply: func([]byte) ([]byte, bool) { return []byte(next), known }}})
 		require.NoError(t, err)
 		return check
 	}
@@ -66,11 +64,17 @@ func TestCheckWrite(t *testing.T) {
 func TestABriefingDoesNotWaitForAnotherCommand(t *testing.T) {
 	defer func(previous time.Duration) { syncTime = previous }(syncTime)
 	syncTime = 50 * time.Millisecond
-	b := newBrain(t, newLaptop(t))
+	laptop := newLaptop(t)
+	b := newBrain(t, laptop)
 	unlock, err := b.store.TryLock()
 	require.NoError(t, err)
 	defer unlock()
-	briefing, err := b.Brief(t.Context(), "host")
+	briefing, err := laptop.Brief(t.Context(), Session{Host: hosts.All[0]})
 	require.NoError(t, err)
 	assert.Contains(t, briefing, "It could not be synced")
+}
+
+func TestShareGivesWhatShortTextsLeaveToLongOnes(t *testing.T) {
+	assert.Equal(t, "ab\n0123456…\nabcdefg…", share([]string{"ab", "", "0123456789", "abcdefghij"}, 21))
+	assert.Equal(t, "ab\n0123456789", share([]string{"ab\n", "0123456789"}, 21))
 }

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/position"
@@ -74,37 +75,47 @@ func (p *Preview) Forecasts() ([]Forecast, []brain.Problem, error) {
 	return forecasts, problems, err
 }
 
-// Write judges the folder as it would be with data at path, a path of the brain in NFC.
+// Writes judges the folder as it would be with these files, by path in NFC, written as one change. Nil deletes a file.
 // It returns nothing for a path that is not synced, or a write that changes nothing.
-func (p *Preview) Write(path string, data []byte) (forecast Forecast, judged bool, err error) {
-	known, err := p.History.Tree(p.At.Folder).File(path)
-	if err != nil || brain.CheckPath(path) != nil {
-		return forecast, false, err
-	}
-	if locals, err := p.Locals([]brain.Change{{Path: path, Old: known}}); err != nil || len(locals) > 0 {
-		return forecast, false, err
-	}
-	// An archive that is written but not yet committed may be what makes this write legal.
+func (p *Preview) Writes(files map[string][]byte) ([]Forecast, error) {
+	// An archive that is written but not yet committed may be what makes these writes legal.
 	changes, _, err := p.Scan([]string{brain.ArchiveDir}, nil)
 	if err != nil {
-		return forecast, false, err
+		return nil, err
 	}
-	edits := brain.EditsOf(changes)
-	written := brain.File{Executable: known.Executable}
-	if written.ID, err = p.History.PutBlob(data); err != nil || written == known {
-		return forecast, false, err
-	}
-	edits[path] = written
-	if changes, err = brain.ChangesOf(p.History.Tree(p.At.Folder), edits); err != nil {
-		return forecast, false, err
-	}
-	forecasts, err := p.forecast(changes)
-	for _, forecast := range forecasts {
-		if forecast.Path == path {
-			return forecast, true, nil
+	edits, folder := brain.EditsOf(changes), p.History.Tree(p.At.Folder)
+	for path, data := range files {
+		if brain.CheckPath(path) != nil {
+			continue
+		}
+		known, err := folder.File(path)
+		if err != nil {
+			return nil, err
+		}
+		if locals, err := p.Locals([]brain.Change{{Path: path, Old: known}}); err != nil {
+			return nil, err
+		} else if len(locals) > 0 {
+			continue
+		}
+		var written brain.File
+		if data != nil {
+			written.Executable = known.Executable
+			if written.ID, err = p.History.PutBlob(data); err != nil {
+				return nil, err
+			}
+		}
+		if edits[path] = written; written == known {
+			delete(edits, path)
 		}
 	}
-	return Forecast{}, false, err
+	if changes, err = brain.ChangesOf(folder, edits); err != nil {
+		return nil, err
+	}
+	forecasts, err := p.forecast(changes)
+	return slices.DeleteFunc(forecasts, func(forecast Forecast) bool {
+		_, isAsked := files[forecast.Path]
+		return !isAsked
+	}), err
 }
 
 func (p *Preview) forecast(changes []brain.Change) ([]Forecast, error) {

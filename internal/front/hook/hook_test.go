@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -48,15 +46,22 @@ func save(tb testing.TB, path, text string) {
 func newBrain(tb testing.TB, laptop app.Laptop) string {
 	dir := tb.TempDir()
 	save(tb, filepath.Join(dir, "MEMORY.md"), memory)
+	save(tb, filepath.Join(dir, "note.md"), "A note.\n")
 	remote := &app.Connection{Name: "usb", URL: filepath.Join(tb.TempDir(), "hub.git")}
 	_, err := laptop.Init(tb.Context(), app.Setup{Folder: dir, Profile: "relic", Remote: remote})
 	require.NoError(tb, err)
 	return dir
 }
 
-func TestEveryHostHasAFormatWithItsTools(t *testing.T) {
+func hookOf(t *testing.T, name string, laptop app.Laptop) Hook {
+	host, err := hosts.Named(name)
+	require.NoError(t, err)
+	return Hook{Host: host, Laptop: laptop}
+}
+
+func TestEveryHostHasAFormat(t *testing.T) {
 	for _, host := range hosts.All {
-		assert.ElementsMatch(t, host.WriteTools, slices.Collect(maps.Keys(formats[host.Name].tools)), host.Name)
+		assert.NotEmpty(t, formatOf(host.Name).events, host.Name)
 	}
 }
 
@@ -93,7 +98,7 @@ func FuzzAnswer(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, tool uint8, input string) {
-		call := claude.WriteTools[int(tool)%len(claude.WriteTools)]
+		call := []string{"Write", "Edit", "MultiEdit"}[tool%3]
 		cwd, _ := json.Marshal(folder)
 		text := `{"hook_event_name":"PreToolUse","cwd":` + string(cwd) + `,"tool_name":"` + call + `","tool_input":` + input + "}"
 		answer := Hook{Host: claude, Laptop: laptop}.Answer(t.Context(), strings.NewReader(text))

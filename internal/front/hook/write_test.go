@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -13,7 +15,10 @@ import (
 func write(t *testing.T, hook Hook, cwd, path, content string) Answer {
 	input, err := json.Marshal(toolInput{Path: path, Content: &content})
 	require.NoError(t, err)
-	return send(t, hook, event{Name: hook.Host.WriteEvent, Cwd: cwd, Tool: hook.Host.WriteTools[0], ToolInput: input})
+	if hook.Host.Name == "gemini" {
+		return send(t, hook, event{Name: "BeforeTool", Cwd: cwd, Tool: "write_file", ToolInput: input})
+	}
+	return send(t, hook, event{Name: "PreToolUse", Cwd: cwd, Tool: "Write", ToolInput: input})
 }
 
 func TestBeforeWrite(t *testing.T) {
@@ -72,4 +77,51 @@ func TestBeforeWrite(t *testing.T) {
 		assert.Contains(t, answer.SystemMessage, "doctor --repair")
 		assert.Zero(t, write(t, hook, t.TempDir(), "MEMORY.md", ""))
 	})
+}
+
+func TestEachHostIsRefusedInItsOwnWords(t *testing.T) {
+	laptop := newLaptop(t)
+	folder := newBrain(t, laptop)
+	const wipe = `"*** Begin Patch\n*** Delete File: MEMORY.md\n*** End Patch"`
+	for _, c := range [][3]string{
+		{"codex", "apply_patch", `{"command":` + wipe + `}`},
+		{"opencode", "write", `{"filePath":"MEMORY.md","content":"x"}`},
+		{"opencode", "edit", `{"filePath":"MEMORY.md","oldString":"rye","newString":"white"}`},
+		{"opencode", "apply_patch", `{"patchText":` + wipe + `}`},
+		{"openclaw", "write", `{"path":"MEMORY.md","content":"x"}`},
+		{"openclaw", "edit", `{"path":"MEMORY.md","edits":[{"oldText":"rye","newText":"white"}]}`},
+		{"openclaw", "apply_patch", `{"input":` + wipe + `}`},
+		{"hermes", "write_file", `{"path":"MEMORY.md","content":"x"}`},
+		{"hermes", "patch", `{"path":"MEMORY.md","old_string":"rye","new_string":"white"}`},
+		{"hermes", "patch", `{"mode":"patch","patch":` + wipe + `}`},
+	} {
+		e := event{Name: "PreToolUse", Cwd: folder, Tool: c[1], ToolInput: []byte(c[2])}
+		if c[0] == "hermes" {
+			e.Name = "pre_tool_call"
+			answer := send(t, hookOf(t, c[0], laptop), e)
+			assert.Equal(t, Answer{Decision: "block", Reason: answer.Reason}, answer, c)
+			assert.Contains(t, answer.Reason, "Instead: ", c)
+		} else {
+			assert.Equal(t, "deny", send(t, hookOf(t, c[0], laptop), e).Specific.Decision, c)
+		}
+	}
+}
+
+func TestHermesMayTidyItsStoreButNotEmptyIt(t *testing.T) {
+	laptop, home := newLaptop(t), t.TempDir()
+	t.Setenv("HERMES_HOME", home)
+	require.NoError(t, os.Mkdir(filepath.Join(home, "memories"), 0o755))
+	save(t, filepath.Join(home, "memories", "USER.md"), "Likes tea.\n§\n"+strings.Repeat("Tells long stories. ", 40)+"\n§\nLikes rye.")
+	_, err := laptop.Init(t.Context(), app.Setup{Folder: home, Profile: "hermes"})
+	require.NoError(t, err)
+	for input, want := range map[string]string{
+		`{"target":"user","action":"remove","old_text":"tea"}`:                                  "",
+		`{"target":"user","action":"add","content":"Bakes."}`:                                   "",
+		`{"target":"user","action":"remove","old_text":"Likes"}`:                                "",
+		`{"target":"user","action":"remove","old_text":"stories"}`:                              "block",
+		`{"target":"user","operations":[{"action":"replace","old_text":"long","content":"x"}]}`: "block",
+	} {
+		answer := send(t, hookOf(t, "hermes", laptop), event{Name: "pre_tool_call", Tool: "memory", ToolInput: []byte(input)})
+		assert.Equal(t, want, answer.Decision, input)
+	}
 }

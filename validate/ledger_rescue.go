@@ -38,7 +38,7 @@ func (j *judge) rescueLedger(w write, seen []byte) {
 	}
 	r.lost = markdown.NewRewordings(markdown.Keys(lost))
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
-		j.rescueAs(w, markdown.Recount(insertEntries(r.old, entries)), plain.Count(len(entries), "new entry", "new entries")+" kept")
+		j.rescueAs(w, markdown.Recount(markdown.InsertEntries(r.old, entries)), plain.Count(len(entries), "new entry", "new entries")+" kept")
 	}
 }
 
@@ -71,15 +71,9 @@ func (j *judge) rewritesBlankLedger(w write, seen []byte) bool {
 	return markdown.CountText(doc.Lines) <= 1 || len(markdown.Missing(doc.Lines, markdown.LinesOf(w.next))) > mostRescuedEntries
 }
 
-// newEntry is an entry with its sub-lines, and the title of the heading it was written under.
-type newEntry struct {
-	heading string
-	lines   []markdown.Line
-}
-
 // newEntries lists the write's new entries in the protocol's form, and stops at one too many.
-func (r ledgerRescue) newEntries() []newEntry {
-	var entries []newEntry
+func (r ledgerRescue) newEntries() []markdown.NewEntry {
+	var entries []markdown.NewEntry
 	heading, listed := "", map[string]bool{}
 	for i, line := range r.next.Lines {
 		if line.Kind == markdown.Heading {
@@ -93,7 +87,7 @@ func (r ledgerRescue) newEntries() []newEntry {
 			continue
 		}
 		listed[own] = true
-		if entries = append(entries, newEntry{heading, r.next.Lines[i:r.next.BlockEnd(i)]}); len(entries) > mostRescuedEntries {
+		if entries = append(entries, markdown.NewEntry{Heading: heading, Lines: r.next.Lines[i:r.next.BlockEnd(i)]}); len(entries) > mostRescuedEntries {
 			break
 		}
 	}

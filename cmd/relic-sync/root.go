@@ -23,7 +23,7 @@ var groups = []struct {
 		newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newImportCommand,
 	}},
 	{"Setting up:", []builder{
-		newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand,
+		newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand, newMCPCommand,
 		newDoctorCommand, newLeaveCommand, newVersionCommand,
 	}},
 }

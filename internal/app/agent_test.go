@@ -1,13 +1,11 @@
 package app
 
 import (
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"testing"
 	"time"
 
-	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/app/hosts"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,25 +21,13 @@ func TestAnAgentIsOfferedNoOwnersChange(t *testing.T) {
 	}
 }
 
-func TestAnAgentIsShownNoHeldCredential(t *testing.T) {
+func TestABriefingShowsNoHeldCredential(t *testing.T) {
 	laptop := newLaptop(t)
-	b := newBrain(t, laptop)
-	write(t, b, "MEMORY.md", memory+"- The key is "+token+" [Host] | Importance: low\n")
-	var agent AgentBrain = b
-
-	contents, err := agent.Show("MEMORY.md", "")
-	require.NoError(t, err)
-	assert.True(t, contents.Masked)
-	status, err := agent.Status()
-	require.NoError(t, err)
-	assert.Len(t, status.Held, 1)
-	memories, err := agent.Why("key")
-	require.NoError(t, err)
-	assert.Len(t, memories, 1)
+	write(t, newBrain(t, laptop), "MEMORY.md", memory+"- The key is "+token+" [Host] | Importance: low\n")
 	briefing, err := laptop.Brief(t.Context(), Session{Host: hosts.All[0]})
 	require.NoError(t, err)
-	revisions := collect(t, func(each func(diary.Revision) error) error { return agent.Log(LogQuery{WithDetails: true}, each) })
-	assert.NotContains(t, fmt.Sprint(string(contents.Data), status, memories, briefing, revisions), token[4:12])
+	assert.Contains(t, briefing, "Held back")
+	assert.NotContains(t, briefing, token[4:12])
 }
 
 func TestCheckEdits(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/memo"
 	"github.com/relic-sync/relic-sync/internal/platform/memory"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -38,9 +39,14 @@ const (
 	release Op = "pause"
 	// leave is release for good, which an earlier release refuses.
 	leave Op = "leave the brain"
+	// remember is for Remember. An earlier release refuses it.
+	remember Op = "remember"
 	// settle is for Settle. An earlier release refuses it.
 	settle Op = "settle"
 )
+
+// unknownOp starts the answer, of every release, to an Op that it lacks.
+const unknownOp = "the running service does not know how to "
 
 // Request is one piece of work, with the field that its Op needs.
 type Request struct {
@@ -52,6 +58,7 @@ type Request struct {
 	Length       time.Duration      `json:"length,omitempty"`
 	Fingerprints []string           `json:"fingerprints,omitempty"`
 	Paths        []string           `json:"paths,omitempty"`
+	Note         memo.Note          `json:"note,omitzero"`
 }
 
 // Observer is told what happens while a request is carried out. Either field may be nil.
@@ -91,6 +98,10 @@ func perform(ctx context.Context, opened *engine.Engine, request Request, observ
 		return opened.Sync(ctx, observer.Progress)
 	case Amend:
 		return opened.Amend(request.Amendment, observer.Progress)
+	case remember:
+		limited, cancel := context.WithTimeout(ctx, SettleTime)
+		defer cancel()
+		return opened.Remember(limited, request.Note)
 	case Pause:
 		return opened.Pause(request.Length, observer.Progress)
 	case EndPause:
@@ -104,7 +115,7 @@ func perform(ctx context.Context, opened *engine.Engine, request Request, observ
 	case AllowSecrets:
 		return opened.AllowSecrets(request.Fingerprints)
 	}
-	return brain.NewProblem(brain.ServiceFault, "", "the running service does not know how to "+string(request.Op), "restart it, so that it is this version")
+	return brain.NewProblem(brain.ServiceFault, "", unknownOp+string(request.Op), "restart it, so that it is this version")
 }
 
 // envelope is the one message that a command sends.

@@ -68,8 +68,7 @@ func TestBeforeWrite(t *testing.T) {
 		assert.Equal(t, "deny", write(t, hook, "", ledger, "gone\n").Specific.Decision)
 	})
 	t.Run("a lost history blocks nothing, and is not opened for a file elsewhere", func(t *testing.T) {
-		guarded, _ := laptop.BrainHolding(ledger)
-		status, err := guarded.Status()
+		status, err := brainAt(t, folder).Status()
 		require.NoError(t, err)
 		require.NoError(t, os.RemoveAll(status.Repository))
 		answer := write(t, hook, "", ledger, "gone\n")

@@ -42,6 +42,12 @@ func ToUTF8(text string) (converted string, ok bool) {
 	return converted, common > 0 && common >= rare && !strings.ContainsRune(converted, utf8.RuneError)
 }
 
+// ToGBK is the inverse of Legible, if GBK has all the characters.
+func ToGBK(text string) (converted string, ok bool) {
+	converted, err := simplifiedchinese.GBK.NewEncoder().String(text)
+	return converted, err == nil
+}
+
 // Readable returns text in UTF-8, for a reader.
 func Readable(text string) string {
 	if !IsLegacy(text) {

@@ -1,22 +1,27 @@
-package validate
+package markdown
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/relic-sync/relic-sync/internal/model/markdown"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// insertEntries returns the ledger with each entry under its heading, or else after the last entry outside the registry.
-func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
-	inserted := map[int][]markdown.Line{}
+// NewEntry is an entry with its sub-lines, and the title of the heading it was written under.
+type NewEntry struct {
+	Heading string
+	Lines   []Line
+}
+
+// InsertEntries returns the ledger with each entry under its heading, or else after the last entry outside the registry.
+func InsertEntries(ledger *Document, entries []NewEntry) []byte {
+	inserted := map[int][]Line{}
 	for _, entry := range entries {
-		at := placeUnder(ledger, entry.heading)
+		at := placeUnder(ledger, entry.Heading)
 		if at < 0 {
 			at = defaultPlace(ledger)
 		}
-		inserted[at] = append(inserted[at], entry.lines...)
+		inserted[at] = append(inserted[at], entry.Lines...)
 	}
 	newline := ledger.Newline()
 	var out strings.Builder
@@ -25,7 +30,7 @@ func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
 			if at > 0 && !text.HasEnding(ledger.Lines[at-1].Raw) {
 				out.WriteString(newline)
 			}
-			if at > 0 && ledger.Lines[at-1].Kind != markdown.Item && ledger.Lines[at-1].Key != "" {
+			if at > 0 && ledger.Lines[at-1].Kind != Item && ledger.Lines[at-1].Key != "" {
 				out.WriteString(newline)
 			}
 			for _, line := range lines {
@@ -40,15 +45,15 @@ func insertEntries(ledger *markdown.Document, entries []newEntry) []byte {
 }
 
 // placeUnder returns where an entry goes under the heading with this title, or -1 if that is no place for one.
-func placeUnder(ledger *markdown.Document, title string) int {
+func placeUnder(ledger *Document, title string) int {
 	find := func(matches func(a, b string) bool) int {
-		return slices.IndexFunc(ledger.Lines, func(line markdown.Line) bool {
-			return line.Kind == markdown.Heading && !line.InRegistry && matches(line.Title(), title)
+		return slices.IndexFunc(ledger.Lines, func(line Line) bool {
+			return line.Kind == Heading && !line.InRegistry && matches(line.Title(), title)
 		})
 	}
 	start := find(strings.EqualFold)
 	if start < 0 && title != "" {
-		start = find(markdown.SameTitle)
+		start = find(SameTitle)
 	}
 	if start < 0 {
 		return -1
@@ -60,17 +65,17 @@ func placeUnder(ledger *markdown.Document, title string) int {
 	return afterText(ledger, end)
 }
 
-func defaultPlace(ledger *markdown.Document) int {
+func defaultPlace(ledger *Document) int {
 	if at := afterLastEntry(ledger, 0, len(ledger.Lines)); at >= 0 {
 		return at
 	}
-	if registry := slices.IndexFunc(ledger.Lines, func(line markdown.Line) bool { return line.InRegistry }); registry >= 0 {
+	if registry := slices.IndexFunc(ledger.Lines, func(line Line) bool { return line.InRegistry }); registry >= 0 {
 		return afterText(ledger, registry)
 	}
 	return afterText(ledger, len(ledger.Lines))
 }
 
-func afterLastEntry(ledger *markdown.Document, start, end int) int {
+func afterLastEntry(ledger *Document, start, end int) int {
 	for i := end - 1; i >= start; i-- {
 		if ledger.Lines[i].Entry && !ledger.Lines[i].InRegistry {
 			return ledger.BlockEnd(i)
@@ -80,8 +85,8 @@ func afterLastEntry(ledger *markdown.Document, start, end int) int {
 }
 
 // afterText backs up from end over blank lines and dividers.
-func afterText(ledger *markdown.Document, end int) int {
-	for end > 0 && (ledger.Lines[end-1].Kind == markdown.Blank || ledger.Lines[end-1].Kind == markdown.Break) {
+func afterText(ledger *Document, end int) int {
+	for end > 0 && (ledger.Lines[end-1].Kind == Blank || ledger.Lines[end-1].Kind == Break) {
 		end--
 	}
 	return end

@@ -1,0 +1,152 @@
+package memo
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/model/text"
+)
+
+// addToList adds an item under the note's category. In a ledger it is in the protocol's form.
+func (n Note) addToList(path string, old []byte, rule profile.Rule) ([]byte, error) {
+	doc := markdown.Parse(old)
+	count := doc.EntryCount()
+	if rule == profile.Log {
+		line, err := spelledFor(doc, path, "- "+literal(n.Text))
+		return insertAt(doc, len(doc.Lines), line), err
+	}
+	section := sectionOf(doc, n.Category)
+	if section == "" && n.Category != "" {
+		heading, err := spelledFor(doc, path, "## "+literal(n.Category))
+		if err != nil {
+			return nil, err
+		}
+		doc, section = markdown.Parse(withSection(doc, heading)), markdown.Line{Key: heading}.Title()
+	}
+	line := markerFor(doc, section) + literal(n.Text)
+	if rule == profile.Ledger {
+		line += n.signatureFor(doc)
+	}
+	line, err := spelledFor(doc, path, line)
+	if err != nil {
+		return nil, err
+	}
+	next := markdown.Recount(markdown.InsertEntries(doc, []markdown.NewEntry{{Heading: section, Lines: markdown.Split(line)}}))
+	isRegistered := func(line markdown.Line) bool { return line.InRegistry && !line.IsBlank() }
+	after := markdown.Parse(next)
+	if after.EntryCount() != count+1 || markdown.Count(after.Lines, isRegistered) != markdown.Count(markdown.Parse(old).Lines, isRegistered) {
+		return nil, refuse("in "+path+" this would not read as one more memory", "word it as a sentence, or choose another category")
+	}
+	return next, nil
+}
+
+// sectionOf returns the title of the heading that stands for the category, or "".
+func sectionOf(doc *markdown.Document, category string) string {
+	singular := func(title string) string { return strings.TrimSuffix(strings.ToLower(title), "s") }
+	inChinese := map[string]string{"preference": "偏好", "decision": "决策", "event": "事件", "experience": "经验", "project": "项目"}
+	for _, matches := range []func(title string) bool{
+		func(title string) bool { return strings.EqualFold(title, category) || title == literal(category) },
+		func(title string) bool {
+			return markdown.SameTitle(title, category) || markdown.SameTitle(title, singular(category)) || markdown.SameTitle(title, category+"s")
+		},
+		func(title string) bool {
+			name, isKnown := inChinese[singular(category)]
+			return isKnown && strings.Contains(title, name) || category == inChinese[singular(title)]
+		},
+	} {
+		for _, line := range doc.Lines {
+			if category != "" && line.IsHeading() && !line.InRegistry && matches(text.Legible(line.Title())) {
+				return line.Title()
+			}
+		}
+	}
+	return ""
+}
+
+// withSection adds a heading after the last one's text, but above a registry or a footer that ends the file.
+func withSection(doc *markdown.Document, heading string) []byte {
+	body := slices.IndexFunc(doc.Lines, func(line markdown.Line) bool { return line.Entry || line.Level >= markdown.CategoryLevel })
+	at := len(doc.Lines)
+	for ; at > 0; at-- {
+		line := doc.Lines[at-1]
+		isFooter := body >= 0 && at > body && (line.Kind == markdown.Break || line.Bookkeeping != markdown.None)
+		if !line.IsBlank() && !line.InRegistry && !isFooter {
+			break
+		}
+	}
+	lines := []string{heading}
+	if at > 0 {
+		lines = []string{"", heading}
+	}
+	if at < len(doc.Lines) && !doc.Lines[at].IsBlank() {
+		lines = append(lines, "")
+	}
+	return insertAt(doc, at, lines...)
+}
+
+func insertAt(doc *markdown.Document, at int, lines ...string) []byte {
+	newline := doc.Newline()
+	added := strings.Join(lines, newline) + newline
+	if at > 0 && !text.HasEnding(doc.Lines[at-1].Raw) {
+		added = newline + added
+	}
+	return (&markdown.Document{Encoding: doc.Encoding, Lines: slices.Insert(slices.Clone(doc.Lines), at, markdown.Line{Raw: added})}).Bytes()
+}
+
+// markerFor continues the list that the entry will end, or else takes the file's bullet.
+func markerFor(doc *markdown.Document, section string) string {
+	var bullet, last, title string
+	for _, line := range doc.Lines {
+		if line.IsHeading() {
+			title = line.Title()
+		}
+		if marker, _, found := strings.Cut(strings.TrimSpace(line.Key), " "); found && line.Entry && !line.InRegistry {
+			if strings.Contains("-*+", marker) {
+				bullet = marker
+			}
+			if section == "" || title == section {
+				last = marker
+			}
+		}
+	}
+	if number, err := strconv.Atoi(strings.TrimRight(last, ".)")); err == nil {
+		return strconv.Itoa(number+1) + last[len(last)-1:] + " "
+	} else if len(last) == 1 {
+		bullet = last
+	}
+	return cmp.Or(bullet, "-") + " "
+}
+
+// signatureFor spells the host and the importance as the ledger's last such entry does, or else in its headings' language.
+func (n Note) signatureFor(doc *markdown.Document) string {
+	isChinese := func(s string) bool {
+		return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+	}
+	before, between, sample := " [", "] | Importance: ", ""
+	form := regexp.MustCompile(`(?i)( ?[\[【])[^\[【]*([\]】] ?[|｜] ?[*_]*(?:importance|重要度)[*_]* ?[:：][*_]* ?)([^|｜]*)`)
+	for _, line := range slices.Backward(doc.Unwrapped().Lines) {
+		if line.IsHeading() && line.Level == 1 && isChinese(text.Legible(line.Key)) {
+			between, sample = "] | 重要度：", "中"
+		}
+		if !line.Entry {
+			continue
+		}
+		if found := form.FindStringSubmatch(text.Legible(line.Key)); found != nil {
+			before, between, sample = found[1], found[2], found[3]
+			break
+		}
+	}
+	importance := n.Importance
+	if first := []rune(sample + " ")[0]; isChinese(sample) {
+		importance = chineseImportances[slices.Index(importances, importance)]
+	} else if unicode.IsUpper(first) {
+		importance = strings.ToUpper(importance[:1]) + importance[1:]
+	}
+	return before + n.Host + between + importance
+}

@@ -35,7 +35,7 @@ type encryptedLink struct {
 }
 
 func newEncryptedLink(local *Repo, config RemoteConfig, carrier link) (link, error) {
-	key, err := newSealKey(config.Key)
+	key, err := newSealKey(config.Key, config.Branch)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the key file of the remote %s: %w", config.Name, err)
 	}

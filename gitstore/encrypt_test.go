@@ -145,7 +145,7 @@ func TestForeignCommitsOnEncryptedRemote(t *testing.T) {
 	tip := a.publish("MEMORY.md", "one")
 	commits, _ := hub.outer()
 
-	key, err := newSealKey(hub.config.Key)
+	key, err := newSealKey(hub.config.Key, "")
 	require.NoError(t, err)
 	key.proof = strings.Repeat("0", len(key.proof)) // all that is left is the public recipient
 	sealed, err := key.seal(part{parent: commits[0], tip: tip, number: 1, last: true})

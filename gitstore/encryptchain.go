@@ -14,7 +14,7 @@ import (
 
 var (
 	errPlainRemote = errors.New("the remote holds unencrypted files, so it cannot be used with a key: " +
-		"encrypt to a new, empty repository, or use this one without --encrypt and --key-file")
+		"encrypt to a new, empty repository, or use this one without --encrypt and --key-file; one made by relic-sync setup is joined by setup")
 	errNeedsKey = errors.New("the remote is encrypted and no key was given: run `relic-sync key show` on a laptop that syncs with it, " +
 		"save the output in a file, and give that with --key-file")
 

@@ -44,16 +44,16 @@ func ParseKey(file []byte) (string, error) {
 type sealKey struct {
 	identity *age.X25519Identity
 	// proof goes inside every part. age lets whoever knows the public recipient encrypt, but only the holder
-	// of the identity can know this.
+	// of the identity can know this. It covers the branch, so that a host cannot serve one brain in place of another.
 	proof string
 }
 
-func newSealKey(text string) (sealKey, error) {
+func newSealKey(text, branch string) (sealKey, error) {
 	text, err := ParseKey([]byte(text))
 	if err != nil {
 		return sealKey{}, err
 	}
 	identity, err := age.ParseX25519Identity(text)
-	sum := sha256.Sum256([]byte("relic-sync " + text))
+	sum := sha256.Sum256([]byte("relic-sync " + text + branch))
 	return sealKey{identity: identity, proof: hex.EncodeToString(sum[:])}, err
 }

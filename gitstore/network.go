@@ -3,6 +3,7 @@ package gitstore
 import (
 	"context"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/transport"
@@ -56,7 +57,7 @@ func nonZero(id brain.ID) []brain.ID {
 // needs no local repository, so it serves beside a running service and when the history is damaged.
 func Probe(ctx context.Context, system disk.System, config RemoteConfig) (public bool, err error) {
 	if !transport.IsNetwork(config.URL) {
-		return false, probePath(system, config.URL)
+		return false, inPathRepo(system, config, (*pathRepo).checkPushable)
 	}
 	client, err := transport.New(config.URL, config.Token)
 	if err != nil {
@@ -66,15 +67,33 @@ func Probe(ctx context.Context, system disk.System, config RemoteConfig) (public
 	return client.IsPublic(ctx), err
 }
 
-func probePath(system disk.System, url string) error {
-	path, err := typedPath(url)
+// ListBranches returns the full names of a remote's branches, sorted. Like Probe, it needs no local repository.
+func ListBranches(ctx context.Context, system disk.System, config RemoteConfig) (names []string, err error) {
+	if transport.IsNetwork(config.URL) {
+		client, err := transport.New(config.URL, config.Token)
+		if err != nil {
+			return nil, err
+		}
+		branches, err := client.Branches(ctx)
+		return slices.Sorted(maps.Keys(branches.Tips)), err
+	}
+	err = inPathRepo(system, config, func(p *pathRepo) (err error) {
+		names, err = p.refs.Names("refs/heads")
+		return err
+	})
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+func inPathRepo(system disk.System, config RemoteConfig, look func(*pathRepo) error) error {
+	path, err := typedPath(config.URL)
 	if err != nil {
 		return err
 	}
-	p, err := openPathRepo(system, path)
+	p, err := openPathRepo(system, path, config.Branch)
 	if err != nil {
 		return err
 	}
 	defer p.close()
-	return p.checkPushable()
+	return look(p)
 }

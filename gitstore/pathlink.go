@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,21 +16,30 @@ import (
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
-// incompleteFile is left in a remote by a laptop that found objects missing, for the others to put them back.
 const incompleteFile = "relic-incomplete"
+
+// incompleteMark is the file that a laptop leaves on finding the branch's objects missing, for the others to put them back.
+func (p *pathRepo) incompleteMark() string {
+	if p.isChosen {
+		return incompleteFile + "-" + path.Base(p.branch)
+	}
+	return incompleteFile
+}
 
 // pathLink reaches a remote that is a folder.
 type pathLink struct {
 	system disk.System
 	path   string
+	// branch is "" for the default one.
+	branch string
 	// branchDir is where the branch was last seen to live.
 	branchDir atomic.Pointer[string]
 	// maintained is the tip at which packing was last found not to be due.
 	maintained brain.ID
 }
 
-func newPathLink(system disk.System, path string) *pathLink {
-	return &pathLink{system: system, path: filepath.Clean(path)}
+func newPathLink(system disk.System, path, branch string) *pathLink {
+	return &pathLink{system: system, path: filepath.Clean(path), branch: branch}
 }
 
 func (l *pathLink) create() error {
@@ -40,7 +50,7 @@ func (l *pathLink) create() error {
 }
 
 func (l *pathLink) open() (*pathRepo, error) {
-	p, err := openPathRepo(l.system, l.path)
+	p, err := openPathRepo(l.system, l.path, l.branch)
 	if err == nil {
 		l.branchDir.Store(new(filepath.Join(p.path, filepath.FromSlash(path.Dir(p.branch)))))
 	}
@@ -52,7 +62,7 @@ func (l *pathLink) watchDir() string {
 	if dir := l.branchDir.Load(); dir != nil {
 		return *dir
 	}
-	return filepath.Join(l.path, "refs", "heads")
+	return filepath.Join(l.path, filepath.FromSlash(path.Dir(cmp.Or(l.branch, Branch))))
 }
 
 func (l *pathLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, progress brain.Progress) (brain.ID, error) {
@@ -71,7 +81,7 @@ func (l *pathLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, 
 		err = local.withPrepared([]brain.ID{p.tip}, func(values []string) error { return local.stored.Import(ctx, source, job, values...) })
 	}
 	if odb.IsDamage(err) {
-		if file, err := p.dir.NewFile(incompleteFile); err == nil {
+		if file, err := p.dir.NewFile(p.incompleteMark()); err == nil {
 			file.Close()
 		}
 	}
@@ -137,7 +147,7 @@ func (p *pathRepo) receive(ctx context.Context, local *Repo, next brain.ID, prog
 
 // restoreLost puts back the objects that the remote has lost, if there is a sign of that. local has all of the remote's history.
 func (p *pathRepo) restoreLost(ctx context.Context, local *Repo) error {
-	if p.tip.IsZero() || !p.dir.Exists(incompleteFile) && !odb.IsDamage(checkTip(p.objects, p.tip)) {
+	if p.tip.IsZero() || !p.dir.Exists(p.incompleteMark()) && !odb.IsDamage(checkTip(p.objects, p.tip)) {
 		return nil
 	}
 	source := local.stored.Bulk()
@@ -150,7 +160,7 @@ func (p *pathRepo) restoreLost(ctx context.Context, local *Repo) error {
 		err = p.objects.Import(ctx, source, odb.Copy{Items: lost})
 	}
 	if err == nil {
-		p.dir.Discard(incompleteFile)
+		p.dir.Discard(p.incompleteMark())
 	}
 	return err
 }

@@ -27,10 +27,13 @@ type pathRepo struct {
 
 	// head is the branch that HEAD names, and branch the one to sync.
 	head, branch string
-	tip          brain.ID
+	// isChosen is set if the branch was asked for, whatever HEAD names.
+	isChosen bool
+	tip      brain.ID
 }
 
-func openPathRepo(system disk.System, path string) (*pathRepo, error) {
+// openPathRepo takes "" for the default branch.
+func openPathRepo(system disk.System, path, branch string) (*pathRepo, error) {
 	dir, err := system.OpenDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s is not there; connect its disk or, if it has moved, follow it with relic-sync remote set-url", path)
@@ -41,11 +44,11 @@ func openPathRepo(system disk.System, path string) (*pathRepo, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err := dir.Lstat(".git/HEAD")
 		if dir.Close(); err == nil {
-			return openPathRepo(system, filepath.Join(path, ".git"))
+			return openPathRepo(system, filepath.Join(path, ".git"), branch)
 		}
 		return nil, fmt.Errorf("the folder %s holds no git repository; connect its disk, or add the remote again with an empty folder", path)
 	}
-	p := &pathRepo{path: path, dir: gitdir.Dir{Dir: dir}}
+	p := &pathRepo{path: path, dir: gitdir.Dir{Dir: dir}, branch: branch, isChosen: branch != ""}
 	if err == nil {
 		err = p.load(string(head))
 	}
@@ -90,8 +93,14 @@ func (p *pathRepo) load(head string) (err error) {
 	}
 	if name, symbolic := strings.CutPrefix(strings.TrimSpace(head), "ref: "); symbolic && strings.HasPrefix(name, "refs/heads/") {
 		p.head = name
-		if p.tip, err = p.refs.Read(name); err != nil || !p.tip.IsZero() {
-			p.branch = name
+	}
+	if p.isChosen {
+		p.tip, err = p.refs.Read(p.branch)
+		return err
+	}
+	if p.head != "" {
+		if p.tip, err = p.refs.Read(p.head); err != nil || !p.tip.IsZero() {
+			p.branch = p.head
 			return err
 		}
 	}
@@ -163,7 +172,7 @@ func (p *pathRepo) checkPushable() error {
 
 // pointHead makes a plain git clone check the branch out.
 func (p *pathRepo) pointHead() error {
-	if p.head == p.branch || p.hasWorkTree() {
+	if p.head == p.branch || p.isChosen || p.hasWorkTree() {
 		return nil
 	}
 	file, err := p.dir.WriteTemp(".", []byte("ref: "+p.branch+"\n"))

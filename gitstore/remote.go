@@ -24,6 +24,8 @@ type RemoteConfig struct {
 	Token string
 	// Key is an age identity; with it the remote is encrypted.
 	Key string
+	// Branch is the full name of the remote's ref, or "" for its default branch.
+	Branch string
 }
 
 // Remote is a place to exchange history with. One goroutine at a time uses it.
@@ -44,15 +46,22 @@ func (r *Repo) Remote(config RemoteConfig) (*Remote, error) {
 	if strings.Contains(config.Name, "/") || refs.CheckName(m.trackingRef()) != nil {
 		return nil, fmt.Errorf("%q cannot be a remote's name: use letters, digits and hyphens", config.Name)
 	}
+	if config.Branch != "" {
+		if err := refs.CheckName(config.Branch); err != nil {
+			return nil, err
+		}
+	}
 	var err error
 	if transport.IsNetwork(config.URL) {
 		var network networkLink
-		network.client, err = transport.New(config.URL, config.Token)
+		if network.client, err = transport.New(config.URL, config.Token); err == nil {
+			network.client.Branch = config.Branch
+		}
 		m.link = network
 	} else {
 		var path string
 		path, err = typedPath(config.URL)
-		m.folder = newPathLink(r.system, path)
+		m.folder = newPathLink(r.system, path, config.Branch)
 		m.link = m.folder
 	}
 	if err == nil && config.Key != "" {

@@ -41,7 +41,7 @@ func (b Brain) HostFill() (Fill, error) {
 		switch content := text.Of(data); view.Rules.Profile() {
 		case profile.ClaudeCode:
 			return fuller(Fill{path, len(text.SplitAtLF(content)), 200, "lines"}, Fill{path, len(data), 25_000, "bytes"}), err
-		case profile.OpenClaw:
+		case profile.OpenClaw, profile.OpenClawMemory:
 			return Fill{path, utf8.RuneCountInString(content), 20_000, "characters"}, err
 		}
 		return Fill{}, err

@@ -56,7 +56,11 @@ func (l Laptop) Init(ctx context.Context, setup Setup) (Brain, error) {
 		return Brain{}, err
 	}
 	b := l.brain(store)
-	if err := b.do(ctx, control.Request{Op: control.Init, Setup: request}); err != nil {
+	op := control.Init
+	if setup.Remote != nil && setup.Remote.Brain != "" {
+		op = control.InitShared
+	}
+	if err := b.do(ctx, control.Request{Op: op, Setup: request}); err != nil {
 		return Brain{}, errors.Join(explainMissingParent(setup.Remote, err), store.RemoveIfUnused())
 	}
 	return b, nil

@@ -55,6 +55,9 @@ func (e *Engine) Init(ctx context.Context, setup Setup, progress brain.Progress)
 		return err
 	}
 	config, j := e.Config(), &joiner{Replica: e.Replica, setup: setup, progress: progress}
+	if err := j.refuseOverlap(); err != nil {
+		return err
+	}
 	if config.Adopted {
 		if err := e.Step(j.adoptAgain); err != nil {
 			return err
@@ -68,7 +71,7 @@ func (e *Engine) Init(ctx context.Context, setup Setup, progress brain.Progress)
 	}
 	if connection := j.setup.Remote; connection != nil {
 		for _, remote := range config.Remotes {
-			if remote.URL == connection.URL {
+			if remote.URL == connection.URL && (connection.Brain == "" || remote.Brain != "") {
 				connection.Name = remote.Name
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
@@ -41,8 +42,10 @@ func (j *joiner) Recognize(tip brain.ID) (err error) {
 	switch holds, err := profile.Holds(j.History.Tree(remote.tree)); {
 	case err != nil, holds == profile.Nothing:
 		return err
+	case holds == profile.Signpost:
+		return brain.Refuse(connection.URL, connection.URL+" holds several brains, so nothing was changed", "join them with: relic-sync setup --remote "+plain.Quote(connection.URL))
 	case holds == profile.SomethingElse:
-		return brain.Refuse(connection.URL, connection.URL+" holds something other than a brain, so nothing was changed", "use an empty, private repository")
+		return remotes.NoBrainIn(connection.URL)
 	}
 	stored, err := j.History.StoredRules(remote.tree)
 	if err != nil {
@@ -117,7 +120,8 @@ func takeTheirSoul(w *replica.Writer, remote remoteBrain) error {
 // refuseBlend stops a second agent or project from being poured into the first because both were given one address.
 func (j *joiner) refuseBlend(rules *profile.Rules) error {
 	remote, connection := j.remote, j.setup.Remote
-	if connection.Blend {
+	// On a shared remote, its name has said which brain this is.
+	if connection.Blend || connection.Brain != "" {
 		return nil
 	}
 	other := j.siblingOn(connection.URL, remote.tip)
@@ -141,7 +145,7 @@ func (j *joiner) siblingOn(url string, tip brain.ID) string {
 	for _, sibling := range j.Store.Siblings() {
 		config, _ := sibling.Config() // Siblings has just read it.
 		for _, remote := range config.Remotes {
-			if remote.URL == url {
+			if remote.URL == url && remote.Brain == "" {
 				return sibling.Brain
 			}
 		}

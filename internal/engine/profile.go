@@ -46,21 +46,22 @@ func (j *joiner) ownProfile() (choice, error) {
 	return ownProfile(j.Store.System, j.Store.Brain, j.setup.Profile, current)
 }
 
-// chooseProfile takes the remote's, but for a Hermes home: any other profile would sync all of its conversations.
+// chooseProfile takes the remote's, but for a host's home: any other profile would sync all of its conversations.
 func (j *joiner) chooseProfile() (choice, error) {
 	remote := j.remote
 	own, err := j.ownProfile()
 	takesTheirs := remote.rules != nil && (remote.guarded || j.setup.Profile == "" && j.Head().IsZero())
-	switch {
-	case err != nil || !takesTheirs:
+	if err != nil || !takesTheirs {
 		return own, err
-	case own.profile != profile.Hermes || remote.rules.Profile() == profile.Hermes:
+	}
+	home, isHome := profile.HomeOf(own.profile)
+	if !isHome || remote.rules.Profile() == own.profile {
 		return choice{remote.rules.Profile(), "it is the remote's"}, nil
 	}
 	names, err := profile.TopNames(j.History.Tree(remote.tree))
-	if looks, _ := profile.Detect("", names); err == nil && looks != profile.Hermes {
+	if looks, _ := profile.Detect("", names); err == nil && looks != own.profile {
 		err = brain.NewProblem(brain.WouldExpose, j.Store.Brain,
-			fmt.Sprintf("%s is a Hermes home, and the remote holds a brain with the %s profile, under which all of that folder would sync", j.Store.Brain, remote.rules.Profile()),
+			fmt.Sprintf("%s is %s, and the remote holds a brain with the %s profile, under which all of that folder would sync", j.Store.Brain, home, remote.rules.Profile()),
 			"Nothing was changed; give it a remote of its own, or insist with --profile "+remote.rules.Profile())
 	}
 	return own, err
@@ -141,6 +142,9 @@ func Foresee(home state.Home, path string, setup Setup) (Outlook, error) {
 		return Outlook{}, err
 	}
 	if scope.Rules, err = newRules(scope.Rules, chosen.profile, setup.Patterns); err != nil {
+		return Outlook{}, err
+	}
+	if err := refuseOverlap(home, path, scope.Rules); err != nil {
 		return Outlook{}, err
 	}
 	inventory, err := folder.TakeInventory(home.System, path, scope)

@@ -33,8 +33,15 @@ type Client struct {
 	// The second is long because the last megabytes of a slow upload drain from buffers unseen.
 	GreetingTimeout, TransferTimeout time.Duration
 
+	// Branch is the ref to exchange, or "" for the remote's default branch.
+	Branch string
+
 	dialer dialer
-	branch string // as of the last listing; "" if there was none
+	login  login
+	// listed is the branch as of the last listing; "" if there was none.
+	listed string
+	// spoke is when the last conversation ended.
+	spoke time.Time
 }
 
 // dialer is SSH or HTTP.
@@ -68,7 +75,7 @@ func New(address, token string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{GreetingTimeout: 20 * time.Second, TransferTimeout: 2 * time.Minute}
+	client := &Client{GreetingTimeout: 20 * time.Second, TransferTimeout: 2 * time.Minute, login: login{address, token}}
 	if endpoint.web == nil {
 		client.dialer = &sshDialer{target: endpoint.ssh}
 		return client, nil
@@ -88,7 +95,7 @@ func (c *Client) IsPublic(ctx context.Context) bool {
 	}
 	stranger := *c
 	stranger.dialer = web.anonymous()
-	_, err := stranger.Tip(ctx)
+	_, err := stranger.list(ctx)
 	return err == nil
 }
 
@@ -119,6 +126,7 @@ func (c *Client) converse(ctx context.Context, call call, talk func(*session) er
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	defer func() { c.spoke = time.Now() }()
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	call.silence = newWatchdog(c.GreetingTimeout, func() { cancel(errSilent) })

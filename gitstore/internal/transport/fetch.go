@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/asof"
 )
 
 // maxHaves keeps a request, and the server's acknowledgements of it, within a pipe's buffer.
@@ -27,19 +28,28 @@ type Download struct {
 	Read func(pack io.Reader) error
 }
 
-// Fetch returns the tip of the remote's default branch, zero if it has none. If there is one, it asks plan what to
-// download; for nil it makes no further request.
+// Fetch returns the tip of the branch, zero if the remote lacks it. If there is one, it asks plan what to
+// download, perhaps twice; for nil it makes no further request.
 func (c *Client) Fetch(ctx context.Context, plan func(tip brain.ID) (*Download, error)) (brain.ID, error) {
 	var tip brain.ID
+	// A brain that has the remote to itself would only ask twice.
+	if c.Branch != "" && !asof.From(ctx).IsZero() {
+		branches, err := c.Branches(ctx)
+		if tip = c.tipIn(branches); err != nil || tip.IsZero() {
+			return brain.ID{}, err
+		}
+		if download, err := plan(tip); err != nil || download == nil {
+			return tip, err
+		}
+	}
 	err := c.converse(ctx, call{service: uploadPack}, func(s *session) error {
 		listing, err := c.readListing(s)
 		if err != nil {
 			return err
 		}
-		if c.branch = defaultBranch(listing); c.branch == "" {
+		if tip = c.tipIn(branchesOf(listing)); tip.IsZero() {
 			return nil
 		}
-		tip = brain.ID(listing.References[c.branch])
 		download, err := plan(tip)
 		if err != nil || download == nil {
 			return err
@@ -50,6 +60,11 @@ func (c *Client) Fetch(ctx context.Context, plan func(tip brain.ID) (*Download, 
 		return brain.ID{}, err
 	}
 	return tip, nil
+}
+
+func (c *Client) tipIn(branches Branches) brain.ID {
+	c.listed = cmp.Or(c.Branch, branches.Default)
+	return branches.Tips[c.listed]
 }
 
 func (c *Client) download(s *session, listing *packp.AdvRefs, tip brain.ID, download *Download) error {

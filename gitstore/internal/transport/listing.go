@@ -13,6 +13,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/branch"
 )
 
 const (
@@ -42,6 +44,16 @@ func (c *Client) readListing(s *session) (*packp.AdvRefs, error) {
 	return listing, nil
 }
 
+func branchesOf(listing *packp.AdvRefs) Branches {
+	branches := Branches{Default: defaultBranch(listing), Tips: map[string]brain.ID{}}
+	for name, tip := range listing.References {
+		if strings.HasPrefix(name, "refs/heads/") {
+			branches.Tips[name] = brain.ID(tip)
+		}
+	}
+	return branches
+}
+
 // defaultBranch is the branch that HEAD names; if that is missing, main, master or else the first. It is "" if there is none.
 func defaultBranch(listing *packp.AdvRefs) string {
 	var candidates []string
@@ -53,7 +65,7 @@ func defaultBranch(listing *packp.AdvRefs) string {
 	candidates = append(candidates, mainBranch, "refs/heads/master")
 	candidates = append(candidates, slices.Sorted(maps.Keys(listing.References))...)
 	candidates = slices.DeleteFunc(candidates, func(name string) bool {
-		return !isBranch(name) || listing.References[name].IsZero()
+		return !mayBeDefault(name) || listing.References[name].IsZero()
 	})
 	// An old server gives HEAD's commit but not its name.
 	for _, name := range candidates {
@@ -67,15 +79,16 @@ func defaultBranch(listing *packp.AdvRefs) string {
 	return candidates[0]
 }
 
-func isBranch(name string) bool {
+// mayBeDefault rules out the brains of a shared remote, though a forge makes the first branch that it gets its default.
+func mayBeDefault(name string) bool {
 	ref := plumbing.ReferenceName(name)
-	return ref.IsBranch() && ref.Validate() == nil
+	return ref.IsBranch() && !branch.IsPlain(name) && !branch.IsSealed(name) && ref.Validate() == nil
 }
 
 // unbornBranch is the branch that an empty remote's HEAD names, where a clone will look. Only version 2 of the
 // protocol tells; from a server without it, the answer is main.
 func (c *Client) unbornBranch(ctx context.Context) (string, error) {
-	branch := mainBranch
+	unborn := mainBranch
 	err := c.converse(ctx, call{service: uploadPack, version2: true}, func(s *session) error {
 		offersUnborn := func(line string) bool { return strings.HasPrefix(line, "ls-refs=") && strings.Contains(line, "unborn") }
 		greeting := readLines(s)
@@ -96,13 +109,13 @@ func (c *Client) unbornBranch(ctx context.Context) (string, error) {
 			return err
 		}
 		for _, line := range readLines(s) {
-			if _, target, _ := strings.Cut(line, " HEAD symref-target:"); isBranch(target) {
-				branch = target
+			if _, target, _ := strings.Cut(line, " HEAD symref-target:"); mayBeDefault(target) {
+				unborn = target
 			}
 		}
 		return nil
 	})
-	return branch, err
+	return unborn, err
 }
 
 // readLines reads up to the next flush packet.

@@ -21,7 +21,7 @@ const maxReport = 1 << 20
 // With thin, the server takes deltas on objects that it already has.
 type PackWriter func(w io.Writer, thin bool) error
 
-// Push moves the remote's default branch from old to next, or fails with ErrMoved if it is not at old.
+// Push moves the branch from old to next, or fails with ErrMoved if it is not at old.
 // The caller sees to it that next descends from old.
 func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack PackWriter) error {
 	branch, err := c.branchToPush(ctx, old)
@@ -37,24 +37,24 @@ func (c *Client) Push(ctx context.Context, old, next brain.ID, writePack PackWri
 		}
 	}
 	if err == nil {
-		c.branch = branch
+		c.listed = branch
 	}
 	return err
 }
 
 // branchToPush asks the fetching side if need be, since the pushing side does not tell what HEAD names.
 func (c *Client) branchToPush(ctx context.Context, old brain.ID) (string, error) {
-	if c.branch == "" {
+	if c.listed == "" {
 		if tip, err := c.Tip(ctx); err != nil {
 			return "", err
 		} else if tip != old {
 			return "", ErrMoved
 		}
 	}
-	if c.branch == "" {
+	if c.listed == "" {
 		return c.unbornBranch(ctx)
 	}
-	return c.branch, nil
+	return c.listed, nil
 }
 
 func (c *Client) upload(s *session, command *packp.Command, writePack PackWriter) error {

@@ -34,6 +34,9 @@ const (
 	Pause    Op = "pause the guard"
 	EndPause Op = "resume the guard"
 
+	// InitShared is Init with a shared remote, which an earlier release's service would take for the brain's own.
+	InitShared Op = "join a shared remote"
+
 	// The service answers these itself.
 	report  Op = "report"
 	release Op = "pause"
@@ -90,7 +93,7 @@ type Live struct {
 func perform(ctx context.Context, opened *engine.Engine, request Request, observer Observer) error {
 	defer opened.Events.Subscribe(observer.tell)()
 	switch request.Op {
-	case Init:
+	case Init, InitShared:
 		return memory.InBulk(func() error { return opened.Init(ctx, request.Setup, observer.Progress) })
 	case Capture:
 		return opened.Capture(observer.Progress)

@@ -1,6 +1,7 @@
 package remotes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,10 @@ type Connection struct {
 	Name  string `json:"name"`
 	URL   string `json:"url"`
 	Token string `json:"token,omitempty"`
+	// Brain is the brain's name on a shared remote. A remote that is added again keeps the one that it has.
+	Brain string `json:"brain,omitempty"`
+	// Unseen adds a shared remote without a look at it, so that a new brain is guarded while the laptop is offline.
+	Unseen bool `json:"unseen,omitempty"`
 	// Key is an age identity. Encrypt asks for encryption with the brain's key, or a new one.
 	Key     string `json:"key,omitempty"`
 	Encrypt bool   `json:"encrypt,omitempty"`
@@ -64,7 +69,7 @@ func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joi
 	if err != nil {
 		return err
 	}
-	link, err := r.newLink(state.Remote{Name: connection.Name, URL: connection.URL}, connection.Token, connection.Key)
+	link, err := r.newLink(state.Remote{Name: connection.Name, URL: connection.URL, Brain: connection.Brain}, connection.Token, connection.Key)
 	if err != nil {
 		return err
 	}
@@ -73,7 +78,7 @@ func (r *Remotes) Connect(ctx context.Context, connection Connection, joiner Joi
 		err := r.join(ctx, link, connection, joiner, progress)
 		if config, configured := r.replica.Config().Remote(connection.Name); !configured {
 			return errors.Join(err, link.remote.Forget())
-		} else if tip, _ := link.remote.Tip(); config.URL != connection.URL && tip != known {
+		} else if tip, _ := link.remote.Tip(); (config.URL != connection.URL || config.Brain != connection.Brain) && tip != known {
 			// What the repository remembers under this name is now of the wrong place.
 			defer r.replaceLink(connection.Name, nil)
 			return errors.Join(err, link.remote.Forget())
@@ -102,9 +107,12 @@ func (r *Remotes) complete(connection *Connection) (newKey bool, err error) {
 	}
 	for _, remote := range r.replica.Config().Remotes {
 		isSame := remote.Name == connection.Name && (remote.URL == connection.URL || connection.Moved)
-		if !isSame && (strings.EqualFold(remote.Name, connection.Name) || remote.URL == connection.URL) {
+		if !isSame && (strings.EqualFold(remote.Name, connection.Name) || remote.URL == connection.URL && (remote.Brain == "") == (connection.Brain == "")) {
 			return false, brain.Refuse(connection.URL, fmt.Sprintf("the remote %s is already %s", remote.Name, remote.URL),
 				"for another remote use another name and address; if it has moved, run: relic-sync remote set-url "+remote.Name+" ADDRESS")
+		}
+		if isSame {
+			connection.Brain = cmp.Or(connection.Brain, remote.Brain)
 		}
 		if isSame && connection.Token == "" && isSameServer(remote.URL, connection.URL) {
 			if connection.Token, err = r.replica.Store.Token(remote.Name); err != nil {
@@ -181,6 +189,9 @@ func (r *Remotes) refuseStranger(address string, tip brain.ID) error {
 }
 
 func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connection, progress brain.Progress) (tip brain.ID, err error) {
+	if connection.Unseen {
+		return tip, nil
+	}
 	if _, again := r.replica.Config().Remote(connection.Name); !again {
 		if err := r.createRemote(link); err != nil {
 			return tip, err
@@ -189,16 +200,26 @@ func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connect
 	if connection.Moved && link.remote.WatchDir() != "" && errors.Is(r.openFolder(link.config.URL), fs.ErrNotExist) {
 		return tip, brain.Refuse(connection.URL, "the folder "+connection.URL+" is not there, so nothing was changed", "check the address, or connect its disk")
 	}
-	if link.remote.IsPublic(ctx) {
-		const cause = "anyone can read this remote without credentials"
-		const cure = "A brain does not belong in a public repository: make it private, or use --encrypt"
-		if connection.RefusePublic && connection.Key == "" {
-			return tip, brain.NewProblem(brain.PublicRemote, connection.URL, connection.URL+": "+cause, cure)
+	// A shared remote was looked at once, for all its brains.
+	if (connection.Brain == "" || connection.Moved) && link.remote.IsPublic(ctx) {
+		warning, err := ObjectToPublic(connection)
+		if err != nil {
+			return tip, err
 		}
-		r.replica.Events.Send(event.Warning, connection.URL+" is PUBLIC: "+cause, cure)
+		r.replica.Events.SendAll([]event.Event{warning})
 	}
 	tip, err = link.remote.Fetch(ctx, progress)
 	return tip, history.Advise(err)
+}
+
+// ObjectToPublic is the warning about a remote that anyone can read, and the refusal if the connection asks for one.
+func ObjectToPublic(connection Connection) (warning event.Event, refusal error) {
+	const cause = "anyone can read this remote without credentials"
+	const cure = "A brain does not belong in a public repository: make it private, or use --encrypt"
+	if connection.RefusePublic && connection.Key == "" {
+		refusal = brain.NewProblem(brain.PublicRemote, connection.URL, connection.URL+": "+cause, cure)
+	}
+	return event.New(event.Warning, connection.URL+" is PUBLIC: "+cause, cure), refusal
 }
 
 // createRemote makes a path remote that is not there yet, and says so, since a mistyped path also makes one.

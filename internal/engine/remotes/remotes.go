@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/branch"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -55,7 +56,7 @@ func (l *link) inTurn(ctx context.Context, work func() error) error {
 }
 
 func (r *Remotes) newLink(config state.Remote, token, key string) (*link, error) {
-	remote, err := r.replica.History.Remote(gitstore.RemoteConfig{Name: config.Name, URL: config.URL, Token: token, Key: key})
+	remote, err := r.replica.History.Remote(gitstore.RemoteConfig{Name: config.Name, URL: config.URL, Token: token, Key: key, Branch: branch.Of(config.Brain, key)})
 	return &link{config: config, remote: remote, turn: make(chan struct{}, 1)}, err
 }
 

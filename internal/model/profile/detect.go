@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/branch"
 )
 
 // A mark is a set of top-level names that together give a profile away.
@@ -24,11 +25,19 @@ var ownMarks = []mark{
 	{Soul, []string{"manifest.json", "persona.md"}},
 }
 
-// hostFolders are where hosts keep their memory. Such a folder may still be empty.
-var hostFolders = []struct{ profile, pattern, what string }{
-	{ClaudeCode, "**/{.claude*/projects/*/memory,projects/-*/memory,.claude*/agent-memory{,-local}{,/*}}", "a memory folder of Claude Code"},
-	{Hermes, "**/.hermes{,/profiles/*}", "a Hermes home"},
-	{OpenClaw, "**/.openclaw*/workspace*", "an OpenClaw workspace"},
+// hostFolders are where hosts keep their memory. Such a folder may still be empty. A project can have a .claude or the
+// like too, so a home is told from that by one of the names that it has.
+var hostFolders = []struct {
+	profile, pattern, what string
+	has                    []string
+}{
+	{ClaudeCode, "**/{.claude*/projects/*/memory,projects/-*/memory,.claude*/agent-memory{,-local}{,/*}}", "a memory folder of Claude Code", nil},
+	{Hermes, "**/.hermes{,/profiles/*}", "a Hermes home", nil},
+	{OpenClaw, "**/.openclaw*/workspace*", "an OpenClaw workspace", nil},
+	{Gemini, "**/.gemini/tmp/*/memory", "a memory folder of Gemini CLI", nil},
+	{ClaudeHome, "**/.claude*", "the home of Claude Code", []string{"projects", "history.jsonl", ".credentials.json"}},
+	{GeminiHome, "**/.gemini", "the home of Gemini CLI", []string{"tmp", "projects.json", "oauth_creds.json"}},
+	{CodexHome, "**/.codex", "the home of Codex", []string{"sessions", "auth.json"}},
 }
 
 // marks are tried in order: the fewer formats share a name, the earlier it comes.
@@ -58,7 +67,8 @@ var marks = append(slices.Clip(ownMarks), []mark{
 func Detect(folder string, names []string) (name, why string) {
 	if _, found := findMark(ownMarks, names); !found {
 		for _, host := range hostFolders {
-			if doublestar.MatchUnvalidated(host.pattern, filepath.ToSlash(folder)) {
+			has := host.has == nil || slices.ContainsFunc(host.has, func(name string) bool { return slices.Contains(names, name) })
+			if has && doublestar.MatchUnvalidated(host.pattern, filepath.ToSlash(folder)) {
 				return host.profile, "it is " + host.what
 			}
 		}
@@ -90,6 +100,8 @@ const (
 	Nothing Contents = iota
 	// Brain is a tree with rules.toml, or with a known profile's files.
 	Brain
+	// Signpost says that the remote's brains are on other branches.
+	Signpost
 	// SomethingElse is any other tree.
 	SomethingElse
 )
@@ -100,6 +112,9 @@ func Holds(tree brain.Tree) (Contents, error) {
 		return Brain, err
 	}
 	names, err := TopNames(tree)
+	if slices.Contains(names, branch.Signpost) {
+		return Signpost, err
+	}
 	if _, marked := findMark(marks, names); marked {
 		return Brain, err
 	}

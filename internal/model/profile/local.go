@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -65,7 +66,8 @@ func LocalItself(r *Rules, name string, isFolder bool) Reason {
 
 // syncs reports whether name is, or lies in, one of the places that the profile takes for memory.
 func (f definition) syncs(name string) bool {
-	return f.only == nil || slices.ContainsFunc(f.only, func(place string) bool { return brain.Within(name, place) })
+	top, _, _ := strings.Cut(name, "/")
+	return f.only == nil || slices.ContainsFunc(f.only, func(place string) bool { return doublestar.MatchUnvalidated(place, top) })
 }
 
 // ObeysGitignore reports whether the file at name is local if the folder's .gitignore hides it. Memory never is:

@@ -17,6 +17,12 @@ const (
 	Generic    = "generic"
 	Hermes     = "hermes"
 	ClaudeCode = "claude-code"
+	Gemini     = "gemini"
+
+	OpenClawMemory = "openclaw-memory"
+	ClaudeHome     = "claude-home"
+	GeminiHome     = "gemini-home"
+	CodexHome      = "codex-home"
 )
 
 // A definition is what a profile says about one kind of brain. The first row that matches a path wins.
@@ -29,6 +35,8 @@ type definition struct {
 	// state names the host's own files, at any depth. If only is set, so is everything at the top that it lacks.
 	state names
 	only  []string
+	// home says what the folder is, if most of it is a host's credentials and conversations.
+	home string
 	// firstRun is a script that the agent follows until it has a name, and then deletes.
 	firstRun string
 	// self is what an export at the soul level holds, and work what the standard level adds.
@@ -66,6 +74,38 @@ func mainFiles(paths ...string) (rows []Row) {
 		rows = append(rows, Row{Pattern: path, Rule: Curated, Pinned: true})
 	}
 	return rows
+}
+
+// openClaw takes the whole workspace, or only these places.
+func openClaw(name string, only ...string) definition {
+	return definition{
+		name:     name,
+		only:     only,
+		curates:  true,
+		state:    namesOf(".openclaw"),
+		firstRun: "BOOTSTRAP.md",
+		self:     []string{"IDENTITY.md", "SOUL.md", "USER.md", "MEMORY.md"},
+		work:     []string{"AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "skills/**"},
+		rows: append(mainFiles("MEMORY.md", "AGENTS.md"),
+			Row{Pattern: "IDENTITY.md", Rule: Identity, Core: []CoreField{Name}},
+			soulRow,
+			userRow,
+			// The host empties or regenerates these.
+			Row{Pattern: "{HEARTBEAT,TOOLS,DREAMS,dreams}.md", Rule: Open},
+			Row{Pattern: "memory/dreaming/**/*.md", Rule: Open},
+			Row{Pattern: "memory/**/" + date + "*.md", Rule: Journal},
+			Row{Pattern: "{*,memory/**/*}.{md,MD,markdown}", Rule: Curated},
+		),
+	}
+}
+
+// hostHome is the folder of a host that reads one file of instructions, and keeps the other places beside it.
+func hostHome(name, host, instructions string, others ...string) definition {
+	return definition{
+		name: name, home: "the home of " + host, curates: true, only: append([]string{instructions}, others...),
+		self: []string{instructions}, work: []string{"**"},
+		rows: append(mainFiles(instructions), Row{Pattern: "agent-memory/**/*.md", Rule: Curated}),
+	}
 }
 
 var definitions = []definition{
@@ -112,24 +152,7 @@ var definitions = []definition{
 			{Pattern: "journal/**", Rule: Log},
 		},
 	},
-	{
-		name:     OpenClaw,
-		curates:  true,
-		state:    namesOf(".openclaw"),
-		firstRun: "BOOTSTRAP.md",
-		self:     []string{"IDENTITY.md", "SOUL.md", "USER.md", "MEMORY.md"},
-		work:     []string{"AGENTS.md", "HEARTBEAT.md", "TOOLS.md", "skills/**"},
-		rows: append(mainFiles("MEMORY.md", "AGENTS.md"),
-			Row{Pattern: "IDENTITY.md", Rule: Identity, Core: []CoreField{Name}},
-			soulRow,
-			userRow,
-			// The host empties or regenerates these.
-			Row{Pattern: "{HEARTBEAT,TOOLS,DREAMS,dreams}.md", Rule: Open},
-			Row{Pattern: "memory/dreaming/**/*.md", Rule: Open},
-			Row{Pattern: "memory/**/" + date + "*.md", Rule: Journal},
-			Row{Pattern: "{*,memory/**/*}.{md,MD,markdown}", Rule: Curated},
-		),
-	},
+	openClaw(OpenClaw),
 	{
 		name:    Generic,
 		curates: true,
@@ -140,6 +163,7 @@ var definitions = []definition{
 	},
 	{
 		name:    Hermes,
+		home:    "a Hermes home",
 		curates: true,
 		state:   namesOf(".usage.json .curator_* .hub .bundled_manifest"),
 		only:    []string{"SOUL.md", "memories", "skills", brain.ArchiveDir},
@@ -157,6 +181,23 @@ var definitions = []definition{
 		self:    []string{"**/*.md"},
 		rows:    append(mainFiles("MEMORY.md", "CLAUDE.md"), noteRows...),
 	},
+	{
+		name:    Gemini,
+		curates: true,
+		state:   namesOf(".extraction* .inbox"),
+		self:    []string{"**/*.md"},
+		rows:    append(mainFiles("MEMORY.md", "GEMINI.md"), noteRows...),
+	},
+	openClaw(OpenClawMemory, "*.{md,MD,markdown}", "memory", "skills", brain.ArchiveDir),
+	hostHome(ClaudeHome, "Claude Code", "CLAUDE.md", "agent-memory"),
+	hostHome(GeminiHome, "Gemini CLI", "GEMINI.md", "skills"),
+	hostHome(CodexHome, "Codex", "AGENTS.md"),
+}
+
+// HomeOf reports whether the profile is for a host's home, which no other profile may sync, and says whose.
+func HomeOf(name string) (what string, isHome bool) {
+	found, _ := findDefinition(name)
+	return found.home, found.home != ""
 }
 
 // Names lists the profiles.

@@ -43,6 +43,8 @@ type Remote struct {
 	URL  string `toml:"url"`
 	// Key names the file, in the state folder, with the remote's age identity.
 	Key string `toml:"key,omitempty"`
+	// Brain is this brain's name on a remote that holds several. Without one it is on the default branch.
+	Brain string `toml:"brain,omitempty"`
 }
 
 // Encrypted reports whether the remote is given ciphertext only.

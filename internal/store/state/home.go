@@ -154,9 +154,6 @@ func (h Home) FindOrCreate(path string) (Store, error) {
 		}
 		return h.create(path)
 	}
-	if err == nil && store.IsLeft() {
-		err = h.CheckPlace(path) // Another brain may have been set up around it since.
-	}
 	return store, err
 }
 
@@ -240,17 +237,8 @@ func (h Home) CheckPlace(path string) error {
 		return brain.Refuse(path, fmt.Sprintf("the history (%s) must be kept apart from the brain (%s)", h.Path, path),
 			"set RELIC_SYNC_HOME to another folder")
 	}
-	if outer, found := h.Enclosing(filepath.Dir(path)); found && !outer.IsLeft() {
-		return refuse("is inside the brain " + outer.Brain + ", which already guards it")
-	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return refuse("is a file")
-	}
-	stores, _ := h.Brains() // Find has reported a broken one that matters.
-	for _, inner := range stores {
-		if inner.CheckFolder() == nil && disk.Holds(path, inner.Brain) {
-			return refuse("holds the brain " + inner.Brain + ", and two guards would undo each other's work")
-		}
 	}
 	return nil
 }

@@ -26,18 +26,25 @@ type connectionFlags struct {
 
 func (f *connectionFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.soul, "soul", "", "if the remote has another name or mission, keep this `side`'s: local or remote")
 	flags.BoolVar(&f.encrypt, "encrypt", false, "encrypt all that the remote gets, making a key if the brain has none")
 	flags.StringVar(&f.keyFile, "key-file", "", "read an encrypted remote's key from this `file` (- for standard input)")
 	f.addAccessTo(command)
+	f.addSoulTo(command)
+}
+
+func (f *connectionFlags) addSoulTo(command *cobra.Command) {
+	command.Flags().StringVar(&f.soul, "soul", "", "if the remote has another name or mission, keep this `side`'s: local or remote")
 	offer(command, "soul", "local", "remote")
 }
 
 // addAccessTo adds those that suit a remote which is known already.
 func (f *connectionFlags) addAccessTo(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVar(&f.tokenFile, "token-file", "", "read the HTTPS token from this `file` (- for standard input)")
-	flags.BoolVar(&f.allowSecrets, "allow-secrets", false, "push to an unencrypted remote even if the history has a credential")
+	command.Flags().StringVar(&f.tokenFile, "token-file", "", "read the HTTPS token from this `file` (- for standard input)")
+	f.addSecretsTo(command)
+}
+
+func (f *connectionFlags) addSecretsTo(command *cobra.Command) {
+	command.Flags().BoolVar(&f.allowSecrets, "allow-secrets", false, "push to an unencrypted remote even if the history has a credential")
 }
 
 func parseSide(typed string) (app.Side, error) {

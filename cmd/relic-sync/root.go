@@ -23,6 +23,7 @@ var groups = []struct {
 		newPruneCommand, newSecretsCommand, newIgnoreCommand, newIncludeCommand, newRulesCommand, newImportCommand,
 	}},
 	{"Setting up:", []builder{
+		newSetupCommand, newInviteCommand, newJoinCommand, newPairCommand,
 		newInitCommand, newRemoteCommand, newKeyCommand, newServiceCommand, newConnectCommand, newHookCommand, newMCPCommand,
 		newDoctorCommand, newLeaveCommand, newVersionCommand,
 	}},
@@ -32,7 +33,8 @@ func newRootCommand(c *cli) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "relic-sync",
 		Short: "Guard an AI agent's brain folder, keep its history, and sync it between laptops",
-		Example: `  relic-sync run ./brain
+		Example: `  relic-sync setup
+  relic-sync run ./brain
   relic-sync init ~/relic/brain --remote git@github.com:you/brain.git
   relic-sync status`,
 		Version:       version.String(),

@@ -87,7 +87,7 @@ func (l Laptop) BrainEvenIfLeft() (Brain, error) {
 	case err != nil:
 		return Brain{}, err
 	case len(stores) == 0:
-		return Brain{}, brain.NewProblem(NoBrain, "", "no brain is set up on this machine", "start with: relic-sync init FOLDER")
+		return Brain{}, brain.NewProblem(NoBrain, "", "no brain is set up on this machine", "start with: relic-sync setup, or relic-sync init FOLDER")
 	case len(stores) == 1:
 		return l.brain(stores[0]), nil
 	}

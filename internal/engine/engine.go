@@ -71,7 +71,7 @@ func (e *Engine) Init(ctx context.Context, setup Setup, progress brain.Progress)
 	}
 	if connection := j.setup.Remote; connection != nil {
 		for _, remote := range config.Remotes {
-			if remote.URL == connection.URL && (connection.Brain == "" || remote.Brain != "") {
+			if remote.URL == connection.URL && connection.Brain == "" {
 				connection.Name = remote.Name
 			}
 		}

@@ -26,6 +26,8 @@ type Connection struct {
 	Token string `json:"token,omitempty"`
 	// Brain is the brain's name on a shared remote. A remote that is added again keeps the one that it has.
 	Brain string `json:"brain,omitempty"`
+	// Replace puts it in the place of the remote of this name, whatever that holds, and takes none of its credentials.
+	Replace bool `json:"replace,omitempty"`
 	// Unseen adds a shared remote without a look at it, so that a new brain is guarded while the laptop is offline.
 	Unseen bool `json:"unseen,omitempty"`
 	// Key is an age identity. Encrypt asks for encryption with the brain's key, or a new one.
@@ -106,8 +108,11 @@ func (r *Remotes) complete(connection *Connection) (newKey bool, err error) {
 		return false, brain.Refuse(connection.URL, connection.URL+" is inside the brain or its state folder", "put the remote somewhere else")
 	}
 	for _, remote := range r.replica.Config().Remotes {
+		if connection.Replace && remote.Name == connection.Name {
+			continue
+		}
 		isSame := remote.Name == connection.Name && (remote.URL == connection.URL || connection.Moved)
-		if !isSame && (strings.EqualFold(remote.Name, connection.Name) || remote.URL == connection.URL && (remote.Brain == "") == (connection.Brain == "")) {
+		if !isSame && (strings.EqualFold(remote.Name, connection.Name) || remote.URL == connection.URL && remote.Brain == connection.Brain) {
 			return false, brain.Refuse(connection.URL, fmt.Sprintf("the remote %s is already %s", remote.Name, remote.URL),
 				"for another remote use another name and address; if it has moved, run: relic-sync remote set-url "+remote.Name+" ADDRESS")
 		}

@@ -3,6 +3,7 @@ package checkout
 
 import (
 	"bytes"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,6 +49,12 @@ func Around(system disk.System, folder string) *Checkout {
 		}
 	}
 }
+
+// Origin is where it was cloned from, in one spelling, or "".
+func (c *Checkout) Origin(ctx context.Context) string { return gitstore.Origin(ctx, c.read(c.sharedDir, "config")) }
+
+// IsSecond reports whether it is a second work tree of another working copy.
+func (c *Checkout) IsSecond() bool { return c.gitDir != c.sharedDir }
 
 // Close releases the objects, if they were read.
 func (c *Checkout) Close() {

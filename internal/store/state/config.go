@@ -91,27 +91,12 @@ func (s Store) Config() (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("cannot read %s: %w", s.ConfigPath(), err)
 	}
-	bad := func(cause, cure string) error {
-		return brain.NewProblem(brain.BadState, s.ConfigPath(), s.ConfigPath()+": "+cause, cure)
-	}
 	config := Config{Notifications: true}
-	err = toml.NewDecoder(bytes.NewReader(text.TrimBOM(data))).DisallowUnknownFields().Decode(&config)
-	if config.Format > formatVersion {
-		return Config{}, bad(fmt.Sprintf("it has format %d, from a newer relic-sync", config.Format), "upgrade this one")
-	}
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return Config{}, bad(fmt.Sprintf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), ".")), "correct or remove it")
-	}
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return Config{}, bad(fmt.Sprintf("line %d: %v", line, err), "correct that line")
-	}
-	if err != nil {
-		return Config{}, bad(err.Error(), "correct the file")
+	if err := decode(s.ConfigPath(), data, &config, &config.Format); err != nil {
+		return Config{}, err
 	}
 	if config.Format == 0 || config.Brain == "" {
-		return Config{}, bad("it lacks its format or its brain", fmt.Sprintf("put back the lines format = %d and brain = 'FOLDER'", formatVersion))
+		return Config{}, badFile(s.ConfigPath(), "it lacks its format or its brain", fmt.Sprintf("put back the lines format = %d and brain = 'FOLDER'", formatVersion))
 	}
 	for _, remote := range config.Remotes {
 		if err := CheckRemoteName(remote.Name); err != nil {
@@ -119,6 +104,30 @@ func (s Store) Config() (Config, error) {
 		}
 	}
 	return config, nil
+}
+
+// decode reads the settings file at path. format points into settings.
+func decode[T Config | Setup](path string, data []byte, settings *T, format *int) error {
+	err := toml.NewDecoder(bytes.NewReader(text.TrimBOM(data))).DisallowUnknownFields().Decode(settings)
+	if *format > formatVersion {
+		return badFile(path, fmt.Sprintf("it has format %d, from a newer relic-sync", *format), "upgrade this one")
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return badFile(path, fmt.Sprintf("line %d: there is no setting %q", line, strings.Join(unknown.Errors[0].Key(), ".")), "correct or remove it")
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return badFile(path, fmt.Sprintf("line %d: %v", line, err), "correct that line")
+	}
+	if err != nil {
+		return badFile(path, err.Error(), "correct the file")
+	}
+	return nil
+}
+
+func badFile(path, cause, cure string) error {
+	return brain.NewProblem(brain.BadState, path, path+": "+cause, cure)
 }
 
 // SaveConfig durably writes config.toml. Only the holder of the lock calls it.

@@ -202,11 +202,14 @@ func (h Home) create(path string) (Store, error) {
 	store.Brain = path
 	dir, err := disk.MakeDir(h.System, store.Path, privateDir)
 	if err != nil {
-		return Store{}, brain.NewProblem(brain.BadState, store.Path, "cannot make the state folder: "+err.Error(),
-			"set RELIC_SYNC_HOME to a folder you can write")
+		return Store{}, unwritable(store.Path, err)
 	}
 	defer dir.Close()
 	return store, store.SaveConfig(Config{Brain: path, Machine: hostName(), Notifications: true})
+}
+
+func unwritable(path string, err error) error {
+	return brain.NewProblem(brain.BadState, path, "cannot make the state folder: "+err.Error(), "set RELIC_SYNC_HOME to a folder you can write")
 }
 
 // RemoveIfUnused deletes the state folder that a refused init leaves: one with no commit and no remote.

@@ -1,0 +1,215 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/relic-sync/relic-sync/internal/app/places"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/store/history"
+	"github.com/relic-sync/relic-sync/internal/store/state"
+)
+
+// Candidate is a folder of this laptop that is a brain, or could be one.
+type Candidate struct {
+	// Name is what every laptop calls it, and Project the folder that it is about, if any.
+	Name, Folder, Project string
+	// IsNew is set if it is not a brain yet, and Arrives if the remote has files for it.
+	IsNew, Arrives bool
+	// Apart says why it is left as it is.
+	Apart string
+	// Steps are the calls of Init that it needs.
+	Steps []Setup
+}
+
+// sorter decides what becomes of each place, given the laptop's brains and what the shared remote holds.
+type sorter struct {
+	Laptop
+	// remote is nil if there is none. With isChosen, brains are moved to it and given its credentials.
+	remote   *Connection
+	isChosen bool
+	// isUnattended leaves a brain without the remote as it is: its owner may have removed that.
+	isUnattended bool
+	survey       remotes.Survey
+	skip         []string
+	identify     func(context.Context, places.Place) places.Identity
+	// brains has those that are adopted, left ones too, by folder.
+	brains map[string]knownBrain
+}
+
+type knownBrain struct {
+	state.Store
+	remotes []Remote
+}
+
+func (l Laptop) newSorter(remote *Connection, skip []string) *sorter {
+	s := &sorter{Laptop: l, remote: remote, skip: skip, brains: map[string]knownBrain{}}
+	s.identify = func(ctx context.Context, place places.Place) places.Identity { return place.Identify(ctx) }
+	stores, _ := l.home.All() // Init refuses the folder of one that cannot be read.
+	for _, store := range stores {
+		if config, err := store.Config(); err == nil && config.Adopted {
+			s.brains[store.Brain] = knownBrain{store, config.Remotes}
+		}
+	}
+	return s
+}
+
+// sort reports false for a place with no memory, here or on the remote.
+func (s *sorter) sort(ctx context.Context, place places.Place) (Candidate, bool) {
+	identity := s.identify(ctx, place)
+	candidate := Candidate{Name: identity.Name, Folder: place.Folder, Project: identity.Project}
+	known, isKnown := s.brains[place.Folder]
+	if !isKnown {
+		candidate.Arrives = slices.Contains(s.survey.Names, candidate.Name) || s.isLone(candidate.Name)
+		if (!candidate.Arrives || !identity.IsHere) && !place.HasMemory() {
+			return candidate, false
+		}
+		known, isKnown = s.knownAs(place.Folder)
+	}
+	switch {
+	case isKnown:
+		candidate.Arrives = false
+		s.sortKnown(&candidate, known, place, identity)
+	case slices.ContainsFunc(s.skip, func(pattern string) bool { return places.Matches(pattern, candidate.Name) }):
+		candidate.Apart = "skipped, as " + s.home.SetupPath() + " says"
+	default:
+		candidate.IsNew, candidate.Steps = true, []Setup{{Folder: place.Folder, Profile: place.Profile, Remote: s.connection(candidate.Name, nil)}}
+		if s.isLone(candidate.Name) {
+			candidate.Steps[0].Remote.Brain = ""
+		}
+	}
+	return candidate, true
+}
+
+// knownAs finds a brain that is recorded under another path: it has moved, or one of the two leads through a link.
+func (s *sorter) knownAs(folder string) (knownBrain, bool) {
+	store, err := s.home.Find(folder)
+	if err != nil {
+		return knownBrain{}, false
+	}
+	config, err := store.Config()
+	return knownBrain{store, config.Remotes}, err == nil && config.Adopted
+}
+
+// isLone reports whether the brain of this name is the one on the remote's default branch.
+func (s *sorter) isLone(name string) bool {
+	return places.NameFor(s.survey.Lone) == name && !slices.Contains(s.survey.Names, name)
+}
+
+// connection is the shared remote for the named brain, under a name that none of its remotes has. It is nil if there is none.
+func (s *sorter) connection(name string, taken []Remote) *Connection {
+	if s.remote == nil {
+		return nil
+	}
+	connection := *s.remote
+	connection.Name, connection.Brain, connection.RefusePublic = "origin", name, false
+	for n := 2; slices.ContainsFunc(taken, func(remote Remote) bool { return remote.Name == connection.Name }); n++ {
+		connection.Name = fmt.Sprintf("origin-%d", n)
+	}
+	return &connection
+}
+
+func (s *sorter) sortKnown(candidate *Candidate, known knownBrain, place places.Place, identity places.Identity) {
+	names := sharedNames(known.remotes)
+	if len(names) > 0 && !slices.Contains(names, candidate.Name) {
+		candidate.Name = names[0]
+	}
+	switch {
+	case known.IsLeft():
+		candidate.Apart = "left by you; to take it up again: relic-sync init " + plain.Quote(known.Brain)
+		return
+	case known.CheckFolder() != nil:
+		candidate.Apart = "its folder is gone; to make it again: relic-sync init " + plain.Quote(known.Brain)
+		return
+	case s.remote == nil:
+		return
+	}
+	add := func(connection *Connection) {
+		candidate.Steps = append(candidate.Steps, Setup{Folder: known.Brain, Remote: connection})
+	}
+	isOnDefault := s.isOnDefault(known)
+	for _, remote := range known.remotes {
+		if remote.Brain != "" && s.isChosen && !s.isCurrent(known, remote) {
+			connection := s.connection(remote.Brain, nil)
+			connection.Name, connection.Replace = remote.Name, true
+			add(connection)
+		}
+	}
+	switch {
+	case slices.Contains(names, identity.ByPath) && !slices.Contains(names, identity.Name):
+		// The project has gained a git address. It keeps its old name too, for the laptops that know it by that.
+		candidate.Name = identity.Name
+	case len(names) > 0, s.isUnattended:
+		return
+	case isOnDefault && (place.Profile == "" || s.isLone(candidate.Name)):
+		return
+	case !isOnDefault && len(known.remotes) > 0:
+		candidate.Apart = "keeps its own remote; to sync it through this one as well: " + pairCommand(known.Brain, candidate.Name)
+		return
+	default:
+		if candidate.Apart = s.objection(known, place); candidate.Apart != "" {
+			return
+		}
+	}
+	connection := s.connection(candidate.Name, known.remotes)
+	if s.isLone(candidate.Name) {
+		connection.Brain = ""
+	}
+	add(connection)
+}
+
+func pairCommand(folder, name string) string {
+	return "relic-sync pair " + plain.Quote(folder) + " " + plain.Quote(name)
+}
+
+func sharedNames(all []Remote) (names []string) {
+	for _, remote := range all {
+		if remote.Brain != "" {
+			names = append(names, remote.Brain)
+		}
+	}
+	return names
+}
+
+func (s *sorter) isCurrent(known knownBrain, remote Remote) bool {
+	token, key, err := known.Credentials(remote)
+	return err == nil && remote.URL == s.remote.URL && token == s.remote.Token && key == s.remote.Key
+}
+
+// objection keeps a host's home off the remote if it was set up to sync all of it.
+func (s *sorter) objection(known knownBrain, place places.Place) string {
+	if _, isHome := profile.HomeOf(place.Profile); !isHome {
+		return ""
+	}
+	kind, err := s.brain(known.Store).profile()
+	if err != nil {
+		return err.Error()
+	} else if kind != place.Profile {
+		return "set up with the " + kind + " profile, so its history may have conversations; see: relic-sync doctor"
+	}
+	return ""
+}
+
+func (b Brain) profile() (string, error) {
+	return answer(b, func(view *history.View) (string, error) { return view.Rules.Profile(), nil })
+}
+
+// Adopt takes one of a Candidate's Steps, and asks its questions as Init does.
+func (l Laptop) Adopt(ctx context.Context, step Setup) error {
+	unlock, err := l.home.LockSetup(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	_, err = l.Init(ctx, step)
+	if problem, is := errors.AsType[brain.Problem](err); is && step.Profile == profile.OpenClawMemory && problem.Kind == brain.WouldExpose {
+		return brain.NewProblem(problem.Kind, problem.Path, problem.Cause,
+			"Nothing was changed. To sync the whole workspace here too, run relic-sync init "+plain.Quote(step.Folder)+", and then this again")
+	}
+	return err
+}

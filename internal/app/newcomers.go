@@ -1,0 +1,99 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/relic-sync/relic-sync/internal/app/places"
+	"github.com/relic-sync/relic-sync/internal/engine/remotes"
+	"github.com/relic-sync/relic-sync/internal/platform/asof"
+	"github.com/relic-sync/relic-sync/internal/platform/pause"
+)
+
+const (
+	// newcomerPoll is how often the service looks for new memory.
+	newcomerPoll = 5 * time.Second
+	// newcomerRest is how long it goes by what it has found out: a project's name, a failure, the remote's brains.
+	// While any brain polls the remote, the last is never that old.
+	newcomerRest = 5 * time.Minute
+)
+
+// newcomers takes up the memory that appears after setup: projects' and tools' instructions, but no further agent.
+type newcomers struct {
+	Laptop
+	identities map[string]places.Identity
+	failed     map[string]bool
+}
+
+func (l Laptop) newcomers() *newcomers {
+	return &newcomers{l, map[string]places.Identity{}, map[string]bool{}}
+}
+
+// takeUpAlways runs until ctx ends.
+func (l Laptop) takeUpAlways(ctx context.Context, report func(taken []Candidate, err error)) {
+	l.options.Observe = func() (Observer, func()) { return Observer{}, func() {} }
+	n, since, told := l.newcomers(), time.Now(), ""
+	for pause.For(ctx, newcomerPoll) == nil {
+		if time.Since(since) > newcomerRest {
+			n, since = l.newcomers(), time.Now()
+		}
+		taken, err := n.takeUp(asof.With(ctx, time.Now().Add(-newcomerRest)))
+		if err != nil && (ctx.Err() != nil || err.Error() == told) {
+			err = nil
+		} else if err != nil {
+			told = err.Error()
+		}
+		report(taken, err)
+	}
+}
+
+func (n *newcomers) takeUp(ctx context.Context) (taken []Candidate, err error) {
+	saved, err := n.home.Setup()
+	if err != nil || !saved.IsDone() {
+		return nil, err
+	}
+	remote, err := n.sharedRemote(saved)
+	if err != nil {
+		return nil, err
+	}
+	s := n.newSorter(remote, saved.Skip)
+	s.isUnattended, s.identify = true, n.identify
+	var unreachable error
+	if remote != nil {
+		s.survey.Names, unreachable = remotes.ListBrains(ctx, *remote) // The brains that use it say why.
+	}
+	for _, place := range places.OfHosts() {
+		if place.IsAgent() || n.failed[place.Folder] {
+			continue
+		}
+		if candidate, _ := s.sort(ctx, place); len(candidate.Steps) == 0 {
+			continue
+		}
+		// The name is for good, so it is looked up afresh.
+		delete(n.identities, place.Folder)
+		candidate, _ := s.sort(ctx, place)
+		for _, step := range candidate.Steps {
+			if step.Remote != nil {
+				step.Remote.Unseen = unreachable != nil && place.IsProject()
+			}
+			failure := n.Adopt(asof.With(ctx, time.Time{}), step)
+			if _, isKnown := s.knownAs(place.Folder); failure == nil || isKnown && candidate.IsNew {
+				taken = append(taken, candidate)
+			} else {
+				n.failed[place.Folder], err = true, errors.Join(err, fmt.Errorf("%s could not be taken up: %w", place.Folder, failure))
+			}
+		}
+	}
+	return taken, err
+}
+
+func (n *newcomers) identify(ctx context.Context, place places.Place) places.Identity {
+	identity, found := n.identities[place.Folder]
+	if !found {
+		identity = place.Identify(ctx)
+		n.identities[place.Folder] = identity
+	}
+	return identity
+}

@@ -1,0 +1,160 @@
+// Package places finds where agents keep their memory on this laptop, and names each place as every laptop would.
+// It only reads.
+package places
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/app/hosts"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/profile"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/folder"
+)
+
+// Place is a folder for one brain. It need not exist yet.
+type Place struct {
+	Folder string
+	// Profile is "" for a folder that is no host's.
+	Profile string
+	// name is "" for a project's, which takes work to find out.
+	name string
+	host *layout
+}
+
+// layout is where one host keeps its memory, below its folder.
+type layout struct {
+	host string
+	// main is the memory that the host has once, and others those of its further agents, which have one of the marks.
+	main, profile, others string
+	marks                 []string
+	// projects has a folder for each project, whose path findProject gives.
+	projects, projectProfile string
+	findProject              func(folder string) string
+}
+
+var layouts = []layout{
+	{host: "openclaw", main: "workspace", profile: profile.OpenClawMemory, others: "workspace-", marks: []string{"AGENTS.md", "SOUL.md"}},
+	{host: "hermes", profile: profile.Hermes, others: "profiles/", marks: []string{"config.yaml", "SOUL.md", "memories"}},
+	{host: "claude-code", profile: profile.ClaudeHome, projects: "projects", projectProfile: profile.ClaudeCode, findProject: claudeProject},
+	{host: "gemini", profile: profile.GeminiHome, projects: "tmp", projectProfile: profile.Gemini, findProject: geminiProject},
+	{host: "codex", profile: profile.CodexHome},
+}
+
+// OfHosts lists the places of every host that has been run here, with or without memory in them.
+func OfHosts() (found []Place) {
+	for i := range layouts {
+		found = append(found, layouts[i].places()...)
+	}
+	return found
+}
+
+func (l *layout) places() []Place {
+	host, err := hosts.Named(l.host)
+	if err != nil || !host.IsPresent() {
+		return nil
+	}
+	top, _ := host.Folder() // IsPresent has just asked.
+	found := []Place{{Folder: filepath.Join(top, l.main), Profile: l.profile, name: l.host, host: l}}
+	if parent, prefix := filepath.Split(l.others); l.others != "" {
+		for _, other := range foldersIn(filepath.Join(top, parent)) {
+			if agent, is := strings.CutPrefix(filepath.Base(other), prefix); is && hasAny(other, l.marks...) {
+				found = append(found, Place{Folder: other, Profile: l.profile, name: nameOf(l.host, agent), host: l})
+			}
+		}
+	}
+	if l.projects != "" {
+		for _, project := range foldersIn(filepath.Join(top, l.projects)) {
+			found = append(found, Place{Folder: filepath.Join(project, "memory"), Profile: l.projectProfile, host: l})
+		}
+	}
+	return found
+}
+
+// foldersIn follows links. A folder that cannot be read has none.
+func foldersIn(parent string) (folders []string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if path := filepath.Join(parent, entry.Name()); entry.IsDir() || isFolder(path) {
+			folders = append(folders, path)
+		}
+	}
+	return folders
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func hasAny(folder string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(filepath.Join(folder, name))
+		return err == nil
+	})
+}
+
+// IsProject reports whether it is for one project's memory.
+func (p Place) IsProject() bool { return p.name == "" }
+
+// IsAgent reports whether it is for an agent with an identity of its own, rather than a tool's notes and instructions.
+func (p Place) IsAgent() bool { return p.host == nil || p.host.others != "" }
+
+// HasMemory reports whether any file of it would sync.
+func (p Place) HasMemory() bool {
+	if p.host == nil || !isFolder(p.Folder) {
+		return !IsEmpty(p.Folder)
+	}
+	rules, _ := profile.Named(p.Profile) // The layouts name real ones.
+	inventory, err := folder.TakeInventory(disk.OS, p.Folder, folder.Scope{Rules: rules, Wanted: brain.MapTree{}, Blobs: &brain.MemoryBlobs{}})
+	return err != nil || len(inventory.Synced) > 0 // Adopting it gives the error.
+}
+
+// IsEmpty reports whether the folder is missing, or holds nothing.
+func IsEmpty(folder string) bool {
+	entries, err := os.ReadDir(folder)
+	return len(entries) == 0 && disk.IgnoreMissing(err) == nil
+}
+
+// Identify says what the place is called.
+func (p Place) Identify(ctx context.Context) Identity {
+	if !p.IsProject() {
+		return Identity{Name: p.name, IsHere: true}
+	}
+	kept := filepath.Dir(p.Folder)
+	if project := p.host.findProject(kept); project != "" {
+		return identifyProject(ctx, p.host.host, project)
+	}
+	return Identity{Name: nameOf(p.host.host, filepath.Base(kept))}
+}
+
+// NameFor returns the name of the first agent that has this profile, or "" if it is no agent's.
+func NameFor(kind string) string {
+	switch kind {
+	case profile.Relic, profile.ACRS, profile.Soul:
+		return RelicName
+	case profile.OpenClaw:
+		kind = profile.OpenClawMemory
+	}
+	for _, l := range layouts {
+		if l.profile == kind && l.others != "" {
+			return l.host
+		}
+	}
+	return ""
+}
+
+// ForName is a place at folder for the brain of this name, unless that is a tool's, which only reads its own folder.
+func ForName(name, folder string) (Place, bool) {
+	host, _, _ := strings.Cut(name, ":")
+	for i, l := range layouts {
+		if l.host == host {
+			return Place{Folder: folder, Profile: l.profile, name: name, host: &layouts[i]}, l.others != ""
+		}
+	}
+	return Place{Folder: folder, name: name}, true
+}

@@ -11,12 +11,15 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/asof"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
 const (
 	pollInterval = 15 * time.Second
+	// sharedAnswerAge lets the loops that wake at one beat make one request between them.
+	sharedAnswerAge = time.Second
 	// burstGap is the least time between two pushes to a network remote.
 	burstGap = time.Second
 	// severalRemotesJitter keeps laptops that share several remotes from merging each other's merges in step for ever.
@@ -111,7 +114,7 @@ func (l *remoteLoop) run(ctx context.Context) {
 		if len(l.engine.Config().Remotes) > 1 {
 			_ = pause.For(ctx, rand.N(severalRemotesJitter))
 		}
-		err := l.engine.Exchange(ctx, l.name, intent, nil)
+		err := l.engine.Exchange(asof.With(ctx, time.Now().Add(-sharedAnswerAge)), l.name, intent, nil)
 		if ctx.Err() != nil {
 			return
 		}

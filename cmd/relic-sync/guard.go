@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/relic-sync/relic-sync/internal/app"
@@ -67,10 +68,10 @@ It exits 1 if a remote failed; what was committed stays, and is pushed next time
 
 func (c *cli) syncAll(ctx context.Context, laptop app.Laptop) error {
 	outcomes, err := laptop.SyncAll(ctx)
-	if err != nil {
-		return err
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	if len(outcomes) == 0 {
+	if len(outcomes) == 0 && err == nil {
 		fmt.Fprintln(c.out, noBrains)
 	}
 	failed := 0
@@ -83,9 +84,9 @@ func (c *cli) syncAll(ctx context.Context, laptop app.Laptop) error {
 		fmt.Fprintf(out, "[%s] %s\n", plain.Line(outcome.Brain), plain.Text(app.NameBrain(text, outcome.Brain)))
 	}
 	if failed > 0 {
-		return fmt.Errorf("%d of %s could not be synced", failed, plain.Count(len(outcomes), "brain", "brains"))
+		err = errors.Join(err, fmt.Errorf("%d of %s could not be synced", failed, plain.Count(len(outcomes), "brain", "brains")))
 	}
-	return nil
+	return err
 }
 
 func describeSync(synced app.Synced) string {

@@ -120,6 +120,10 @@ func (c *cli) settleIn(ctx context.Context, laptop app.Laptop, candidates []app.
 			fmt.Fprintln(c.errOut, "relic-sync:", plain.Line(what)+":", plain.Text(err.Error()))
 		}
 	}
+	// First, since a service of an earlier release cannot join a shared remote.
+	if !flags.noService {
+		note("the service", c.installService(ctx, laptop, false))
+	}
 	for _, candidate := range candidates {
 		if ctx.Err() == nil {
 			note(candidate.Folder, c.adopt(ctx, laptop, candidate, flags.connectionFlags))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/app/deadline"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/platform/asof"
 	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"golang.org/x/sync/errgroup"
 )
@@ -114,11 +115,14 @@ type BrainSynced struct {
 	Err error
 }
 
-// SyncAll syncs every brain, a few at once. One that fails stops no other. Events name their brain.
+// SyncAll takes up new memory, and syncs every brain, a few at once. One that fails stops no other, so the outcomes
+// stand beside an error. Events name their brain.
 func (l Laptop) SyncAll(ctx context.Context) ([]BrainSynced, error) {
-	brains, err := l.everyBrain()
+	ctx = asof.With(ctx, time.Now())
 	observer, done := l.options.Observe()
 	defer done()
+	untaken := l.newcomers(observer.Tell).takeUp(ctx)
+	brains, err := l.everyBrain()
 	var turn sync.Mutex
 	outcomes := make([]BrainSynced, len(brains))
 	finished := 0
@@ -129,9 +133,7 @@ func (l Laptop) SyncAll(ctx context.Context) ([]BrainSynced, error) {
 			return Observer{Event: func(e Event) {
 				turn.Lock()
 				defer turn.Unlock()
-				if observer.Event != nil {
-					observer.Event(e.About(outcome.Brain))
-				}
+				observer.Tell(e.About(outcome.Brain))
 			}}, func() {}
 		}
 		outcome.Err = fault.Catch(func() (err error) {
@@ -145,5 +147,5 @@ func (l Laptop) SyncAll(ctx context.Context) ([]BrainSynced, error) {
 		finished++
 		observer.Progress.Report("Syncing the brains", finished, len(brains))
 	})
-	return outcomes, cmp.Or(err, ctx.Err())
+	return outcomes, cmp.Or(err, ctx.Err(), untaken)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/asof"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -88,7 +89,7 @@ type Synced struct {
 
 // Sync judges and commits what is in the folder, then fetches, merges and pushes every remote.
 func (b Brain) Sync(ctx context.Context) (Synced, error) {
-	if err := b.do(ctx, control.Request{Op: control.Sync}); err != nil {
+	if err := b.do(ctx, control.Request{Op: control.Sync, AsOf: asof.From(ctx)}); err != nil {
 		return Synced{}, err
 	}
 	return answer(b, func(view *history.View) (Synced, error) {

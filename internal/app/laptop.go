@@ -52,11 +52,13 @@ type Laptop struct {
 // Open finds where this user's brains are recorded.
 func Open(options Options) (Laptop, error) {
 	if options.Observe == nil {
-		options.Observe = func() (Observer, func()) { return Observer{}, func() {} }
+		options.Observe = unobserved
 	}
 	home, err := state.DefaultHome()
 	return Laptop{home, options}, err
 }
+
+func unobserved() (Observer, func()) { return Observer{}, func() {} }
 
 // NamedFolder returns Options.Brain as an absolute path, or "".
 func (l Laptop) NamedFolder() (string, error) {

@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/places"
+	"github.com/relic-sync/relic-sync/internal/engine/control"
+	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/platform/asof"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 )
 
@@ -23,40 +27,43 @@ const (
 // newcomers takes up the memory that appears after setup: projects' and tools' instructions, but no further agent.
 type newcomers struct {
 	Laptop
+	tell       func(Event)
 	identities map[string]places.Identity
 	failed     map[string]bool
 }
 
-func (l Laptop) newcomers() *newcomers {
-	return &newcomers{l, map[string]places.Identity{}, map[string]bool{}}
+func (l Laptop) newcomers(tell func(Event)) *newcomers {
+	l.options.Observe = unobserved
+	return &newcomers{l, tell, map[string]places.Identity{}, map[string]bool{}}
 }
 
-// takeUpAlways runs until ctx ends.
-func (l Laptop) takeUpAlways(ctx context.Context, report func(taken []Candidate, err error)) {
-	l.options.Observe = func() (Observer, func()) { return Observer{}, func() {} }
-	n, since, told := l.newcomers(), time.Now(), ""
+// takeUpAlways runs until ctx ends. It tells of a failure once, however often that recurs.
+func (l Laptop) takeUpAlways(ctx context.Context, log io.Writer) {
+	tell := func(e Event) {
+		control.Log(l.home.Service(), e)
+		fmt.Fprintln(log, e.Stamped(time.Now().Format(time.TimeOnly)))
+	}
+	n, since, told := l.newcomers(tell), time.Now(), ""
 	for pause.For(ctx, newcomerPoll) == nil {
 		if time.Since(since) > newcomerRest {
-			n, since = l.newcomers(), time.Now()
+			n, since = l.newcomers(tell), time.Now()
 		}
-		taken, err := n.takeUp(asof.With(ctx, time.Now().Add(-newcomerRest)))
-		if err != nil && (ctx.Err() != nil || err.Error() == told) {
-			err = nil
-		} else if err != nil {
+		err := fault.Catch(func() error { return n.takeUp(asof.With(ctx, time.Now().Add(-newcomerRest))) })
+		if err != nil && ctx.Err() == nil && err.Error() != told {
 			told = err.Error()
+			tell(event.New(event.Problem, told))
 		}
-		report(taken, err)
 	}
 }
 
-func (n *newcomers) takeUp(ctx context.Context) (taken []Candidate, err error) {
+func (n *newcomers) takeUp(ctx context.Context) error {
 	saved, err := n.home.Setup()
 	if err != nil || !saved.IsDone() {
-		return nil, err
+		return err
 	}
 	remote, err := n.sharedRemote(saved)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s := n.newSorter(remote, saved.Skip)
 	s.isUnattended, s.identify = true, n.identify
@@ -80,13 +87,13 @@ func (n *newcomers) takeUp(ctx context.Context) (taken []Candidate, err error) {
 			}
 			failure := n.Adopt(asof.With(ctx, time.Time{}), step)
 			if _, isKnown := s.knownAs(place.Folder); failure == nil || isKnown && candidate.IsNew {
-				taken = append(taken, candidate)
+				n.tell(event.New(event.Note, "took up "+candidate.Name+", in "+place.Folder))
 			} else {
 				n.failed[place.Folder], err = true, errors.Join(err, fmt.Errorf("%s could not be taken up: %w", place.Folder, failure))
 			}
 		}
 	}
-	return taken, err
+	return err
 }
 
 func (n *newcomers) identify(ctx context.Context, place places.Place) places.Identity {

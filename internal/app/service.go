@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/control"
@@ -33,9 +34,14 @@ func Serve(ctx context.Context, folder string, log io.Writer) error {
 	}))
 }
 
-// ServeAll is Serve for every brain that is set up on this laptop, now or later.
+// ServeAll is Serve for every brain that is set up on this laptop, now or later. It takes up new memory, as setup was told to.
 func (l Laptop) ServeAll(ctx context.Context, log io.Writer) error {
 	return autostart.Run(ctx, func(ctx context.Context) error {
+		ctx, stop := context.WithCancel(ctx)
+		var looking sync.WaitGroup
+		defer looking.Wait()
+		defer stop()
+		looking.Go(func() { l.takeUpAlways(ctx, log) })
 		return service.RunAll(ctx, service.Options{Home: l.home.Path, Output: log})
 	})
 }

@@ -120,8 +120,8 @@ func (l Laptop) look(ctx context.Context, connection Connection, mustExist bool)
 		return survey, err
 	}
 	warning, err := remotes.ObjectToPublic(connection)
-	if err == nil && observer.Event != nil {
-		observer.Event(warning)
+	if err == nil {
+		observer.Tell(warning)
 	}
 	return survey, err
 }
@@ -220,10 +220,10 @@ func (a Arrangement) readyRemote(ctx context.Context) (remote Remote, err error)
 	if err := remotes.Share(ctx, *a.Remote); err != nil {
 		return remote, explainMissingParent(a.Remote, err)
 	}
-	observer, done := a.laptop.options.Observe()
-	defer done()
-	if a.isNewKey && observer.Event != nil {
-		observer.Event(event.New(event.Warning, "a new key encrypts this remote, and only this laptop has it",
+	if a.isNewKey {
+		observer, done := a.laptop.options.Observe()
+		defer done()
+		observer.Tell(event.New(event.Warning, "a new key encrypts this remote, and only this laptop has it",
 			"Keep the line that relic-sync invite prints somewhere safe, such as a password manager.",
 			"Without it nobody can read the remote, you included."))
 	}

@@ -73,7 +73,7 @@ func doHere(ctx context.Context, store state.Store, request Request, observer Ob
 	if request.Op == Sync && ctx.Err() == nil {
 		// With no service there is no other time to pack. Nothing depends on it, so a failure is only mentioned.
 		if err := opened.Pack(ctx); err != nil && ctx.Err() == nil {
-			observer.tell(event.New(event.Warning, "the history could not be packed: "+err.Error()))
+			observer.Tell(event.New(event.Warning, "the history could not be packed: "+err.Error()))
 		}
 	}
 	return errors.Join(err, opened.Close())
@@ -98,7 +98,7 @@ func Ask(store state.Store) (live Live, answered bool) {
 // Repair runs engine.Repair under the lock, which a running service gives up meanwhile, and then takes in the folder.
 func Repair(ctx context.Context, store state.Store, observer Observer) error {
 	return alone(ctx, store, release, observer, func() error {
-		if err := engine.Repair(ctx, store, time.Now, observer.tell, observer.Progress); err != nil {
+		if err := engine.Repair(ctx, store, time.Now, observer.Tell, observer.Progress); err != nil {
 			return err
 		}
 		return doHere(ctx, store, Request{Op: Capture}, observer)
@@ -142,7 +142,7 @@ func converse(ctx context.Context, conn net.Conn, request envelope, observer Obs
 		case next.Done:
 			return next, nil
 		case next.Event != nil:
-			observer.tell(*next.Event)
+			observer.Tell(*next.Event)
 		case next.Progress != nil:
 			observer.Progress.Report(next.Progress.Step, next.Progress.Done, next.Progress.Total)
 		}

@@ -26,7 +26,7 @@ func Leave(ctx context.Context, store state.Store, observer Observer) error {
 		}
 		err = folder.New(folder.Options{System: store.System, Path: store.Brain, ID: store.ID}).RemoveNotices()
 		if err != nil && !errors.Is(err, brain.FolderAway) {
-			observer.tell(event.New(event.Warning, "the notices for agents could not be removed: "+err.Error()))
+			observer.Tell(event.New(event.Warning, "the notices for agents could not be removed: "+err.Error()))
 		}
 		return nil
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/memo"
+	"github.com/relic-sync/relic-sync/internal/platform/asof"
 	"github.com/relic-sync/relic-sync/internal/platform/memory"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -62,6 +63,8 @@ type Request struct {
 	Fingerprints []string           `json:"fingerprints,omitempty"`
 	Paths        []string           `json:"paths,omitempty"`
 	Note         memo.Note          `json:"note,omitzero"`
+	// AsOf is when a Sync of several brains began, which then share one listing of a remote.
+	AsOf time.Time `json:"as_of,omitzero"`
 }
 
 // Observer is told what happens while a request is carried out. Either field may be nil.
@@ -70,7 +73,8 @@ type Observer struct {
 	Progress brain.Progress
 }
 
-func (o Observer) tell(e event.Event) {
+// Tell passes on an event that has something to say.
+func (o Observer) Tell(e event.Event) {
 	if o.Event != nil && e.Text != "" {
 		o.Event(e)
 	}
@@ -91,14 +95,14 @@ type Live struct {
 }
 
 func perform(ctx context.Context, opened *engine.Engine, request Request, observer Observer) error {
-	defer opened.Events.Subscribe(observer.tell)()
+	defer opened.Events.Subscribe(observer.Tell)()
 	switch request.Op {
 	case Init, InitShared:
 		return memory.InBulk(func() error { return opened.Init(ctx, request.Setup, observer.Progress) })
 	case Capture:
 		return opened.Capture(observer.Progress)
 	case Sync:
-		return opened.Sync(ctx, observer.Progress)
+		return opened.Sync(asof.With(ctx, request.AsOf), observer.Progress)
 	case Amend:
 		return opened.Amend(request.Amendment, observer.Progress)
 	case remember:

@@ -15,6 +15,7 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/odb"
 	"github.com/relic-sync/relic-sync/gitstore/internal/refs"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/branch"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
@@ -33,7 +34,7 @@ type pathRepo struct {
 }
 
 // openPathRepo takes "" for the default branch.
-func openPathRepo(system disk.System, path, branch string) (*pathRepo, error) {
+func openPathRepo(system disk.System, path, chosen string) (*pathRepo, error) {
 	dir, err := system.OpenDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s is not there; connect its disk or, if it has moved, follow it with relic-sync remote set-url", path)
@@ -44,11 +45,11 @@ func openPathRepo(system disk.System, path, branch string) (*pathRepo, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err := dir.Lstat(".git/HEAD")
 		if dir.Close(); err == nil {
-			return openPathRepo(system, filepath.Join(path, ".git"), branch)
+			return openPathRepo(system, filepath.Join(path, ".git"), chosen)
 		}
 		return nil, fmt.Errorf("the folder %s holds no git repository; connect its disk, or add the remote again with an empty folder", path)
 	}
-	p := &pathRepo{path: path, dir: gitdir.Dir{Dir: dir}, branch: branch, isChosen: branch != ""}
+	p := &pathRepo{path: path, dir: gitdir.Dir{Dir: dir}, branch: chosen, isChosen: chosen != ""}
 	if err == nil {
 		err = p.load(string(head))
 	}
@@ -91,7 +92,7 @@ func (p *pathRepo) load(head string) (err error) {
 	if err := p.checkFormat(); err != nil {
 		return err
 	}
-	if name, symbolic := strings.CutPrefix(strings.TrimSpace(head), "ref: "); symbolic && strings.HasPrefix(name, "refs/heads/") {
+	if name, symbolic := strings.CutPrefix(strings.TrimSpace(head), "ref: "); symbolic && strings.HasPrefix(name, "refs/heads/") && !branch.IsShared(name) {
 		p.head = name
 	}
 	if p.isChosen {
@@ -163,8 +164,8 @@ func (p *pathRepo) checkPushable() error {
 		return strings.TrimSpace(string(head)) == "ref: "+p.branch
 	})
 	if checkedOut {
-		branch, folder := strings.TrimPrefix(p.branch, "refs/heads/"), strings.TrimSuffix(p.path, string(filepath.Separator)+".git")
-		return brain.NewProblem(brain.RemoteRefused, folder, "the branch "+branch+" is checked out in "+folder+", so pushing would upset its files",
+		name, folder := strings.TrimPrefix(p.branch, "refs/heads/"), strings.TrimSuffix(p.path, string(filepath.Separator)+".git")
+		return brain.NewProblem(brain.RemoteRefused, folder, "the branch "+name+" is checked out in "+folder+", so pushing would upset its files",
 			"use a bare repository or an empty folder")
 	}
 	return disk.IgnoreMissing(err)

@@ -105,6 +105,9 @@ func (c *cli) listRemotes(_ context.Context, b app.Brain, _ []string) error {
 	}
 	for _, remote := range remotes {
 		line := remote.Name + "\t" + plain.Line(remote.URL)
+		if remote.Brain != "" {
+			line += "\tas " + plain.Line(remote.Brain)
+		}
 		if remote.Encrypted() {
 			line += "\t(encrypted)"
 		}
@@ -125,8 +128,8 @@ func newKeyCommand(c *cli) *cobra.Command {
 		Example:           example,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeRemotes,
-		RunE: c.onBrain(func(_ context.Context, b app.Brain, args []string) error {
-			key, err := b.Key(optional(args, 0))
+		RunE: c.onLaptop(func(_ context.Context, laptop app.Laptop, args []string) error {
+			key, err := laptop.Key(optional(args, 0))
 			if err == nil {
 				fmt.Fprintln(c.out, key)
 				fmt.Fprintln(c.errOut, "Whoever has this key and the remote can read the brain. Keep it private, and keep a copy.")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,6 +20,7 @@ func TestMain(m *testing.M) {
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
 	// append FILE LINE...
 	"append": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o755))
 		file, err := os.OpenFile(ts.MkAbs(args[0]), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
 		ts.Check(err)
 		_, err = file.WriteString(strings.Join(args[1:], "\n") + "\n")
@@ -32,6 +34,32 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 			ts.Fatalf("%s lacks %q", args[0], args[1])
 		}
 		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o644))
+	},
+	// laptop NAME goes on in that laptop's home folder.
+	"laptop": func(ts *testscript.TestScript, _ bool, args []string) {
+		home := filepath.Join(ts.Getenv("WORK"), args[0])
+		ts.Check(os.MkdirAll(home, 0o700))
+		ts.Setenv("HOME", home)
+		ts.Setenv("USERPROFILE", home)
+		ts.Setenv("RELIC_SYNC_HOME", filepath.Join(home, "state"))
+	},
+	// project NAME FOLDER [ORIGIN] has Claude Code run in a project, and sets a variable to its memory folder.
+	"project": func(ts *testscript.TestScript, _ bool, args []string) {
+		project := ts.MkAbs(args[1])
+		kept := filepath.Join(ts.Getenv("HOME"), ".claude", "projects", regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(project, "-"))
+		files := map[string]string{
+			filepath.Join(kept, "1.jsonl"):    fmt.Sprintf(`{"cwd": %q, "text": "a private chat"}`, project),
+			filepath.Join(project, "main.go"): "package main\n",
+		}
+		if len(args) > 2 {
+			files[filepath.Join(project, ".git", "HEAD")] = "ref: refs/heads/main\n"
+			files[filepath.Join(project, ".git", "config")] = "[remote \"origin\"]\n\turl = " + args[2] + "\n"
+		}
+		for path, text := range files {
+			ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+			ts.Check(os.WriteFile(path, []byte(text), 0o600))
+		}
+		ts.Setenv(args[0], filepath.Join(kept, "memory"))
 	},
 	// capture NAME PATTERN sets a variable to the first group of the pattern in the last stdout.
 	"capture": func(ts *testscript.TestScript, _ bool, args []string) {

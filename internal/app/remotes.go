@@ -74,8 +74,19 @@ func (b Brain) Remotes() ([]Remote, error) {
 	return config.Remotes, err
 }
 
-// Key returns the key of the named encrypted remote or, if name is "", the brain's only key.
-func (b Brain) Key(name string) (string, error) {
+// Key returns the key of the Brain's named remote or, if name is "", its only key. With no one brain, it is the shared remote's.
+func (l Laptop) Key(name string) (string, error) {
+	b, err := l.Brain()
+	if err == nil {
+		return b.key(name)
+	}
+	if saved, _ := l.home.Setup(); saved.Remote.Encrypted() && name == "" && l.options.Brain == "" {
+		return l.home.Files().Key(saved.Remote)
+	}
+	return "", err
+}
+
+func (b Brain) key(name string) (string, error) {
 	all, err := b.Remotes()
 	if err != nil {
 		return "", err

@@ -82,7 +82,7 @@ func defaultBranch(listing *packp.AdvRefs) string {
 // mayBeDefault rules out the brains of a shared remote, though a forge makes the first branch that it gets its default.
 func mayBeDefault(name string) bool {
 	ref := plumbing.ReferenceName(name)
-	return ref.IsBranch() && !branch.IsPlain(name) && !branch.IsSealed(name) && ref.Validate() == nil
+	return ref.IsBranch() && !branch.IsShared(name) && ref.Validate() == nil
 }
 
 // unbornBranch is the branch that an empty remote's HEAD names, where a clone will look. Only version 2 of the

@@ -55,7 +55,7 @@ func ListBrains(ctx context.Context, connection Connection) (names []string, err
 		}
 	}
 	sealed := slices.ContainsFunc(refs, branch.IsSealed)
-	if len(names) == 0 && (sealed || connection.Key != "" && slices.ContainsFunc(refs, branch.IsPlain)) {
+	if len(names) == 0 && (sealed || connection.Key != "" && slices.ContainsFunc(refs, branch.IsShared)) {
 		err = wrongKey(connection, sealed)
 	}
 	slices.Sort(names)

@@ -47,10 +47,10 @@ func Name(ref, key string) (name string, found bool) {
 	return name, name != "" && Of(name, key) == ref
 }
 
-// IsPlain reports whether ref is among the branches of an unencrypted shared remote.
-func IsPlain(ref string) bool { return strings.HasPrefix(ref, plainFolder) }
+// IsShared reports whether ref is among the brains of a shared remote.
+func IsShared(ref string) bool { return strings.HasPrefix(ref, plainFolder) || IsSealed(ref) }
 
-// IsSealed reports whether ref is among the branches of an encrypted one.
+// IsSealed reports whether ref is among those of an encrypted one.
 func IsSealed(ref string) bool { return strings.HasPrefix(ref, sealedFolder) }
 
 // Fit cuts a name that is too long for a branch, and ends it in a sum of the whole.

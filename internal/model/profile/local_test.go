@@ -25,8 +25,28 @@ func TestNamesThatAreLocalInEveryProfile(t *testing.T) {
 			"changelog catalog.json design-tokens.json a.swift a.tmpl venv/a",
 	} {
 		for _, name := range Names() {
+			folder := "skills/a/"
+			if only := Only(named(t, name)); only != nil {
+				folder = only[len(only)-1] + "/a/"
+			}
 			for path := range strings.FieldsSeq(paths) {
-				assert.Equal(t, reason, named(t, name).Local("skills/a/"+path, false), "%s in %s", path, name)
+				assert.Equal(t, reason, named(t, name).Local(folder+path, false), "%s in %s", path, name)
+			}
+		}
+	}
+}
+
+func TestOnlyMemorySyncsInAHostsFolder(t *testing.T) {
+	for name, paths := range map[string][2]string{
+		ClaudeHome:     {"CLAUDE.md CLAUDE.conflict-1a2b3c4.md agent-memory/a/MEMORY.md", "settings.json history.jsonl projects/a/memory/MEMORY.md plans/a.md"},
+		GeminiHome:     {"GEMINI.md skills/a/SKILL.md", "settings.json projects.json tmp/a/chats/1.json tmp/a/memory/MEMORY.md"},
+		CodexHome:      {"AGENTS.md", "config.toml memories/MEMORY.md sessions/1.jsonl"},
+		Gemini:         {"MEMORY.md skills/a/SKILL.md", ".extraction-state.json .inbox/private/a.patch"},
+		OpenClawMemory: {"MEMORY.md notes.MD memory/2030-01-05.md skills/a/run.sh ARCHIVE/SOUL.md", "chat.jsonl shop/README.md memory/.dreams/a.md"},
+	} {
+		for i, reason := range []Reason{"", HostState} {
+			for path := range strings.FieldsSeq(paths[i]) {
+				assert.Equal(t, reason, named(t, name).Local(path, false), "%s in %s", path, name)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func TestNamesThatAreLocalInEveryProfile(t *testing.T) {
 	} {
 		for _, name := range Names() {
 			folder := "skills/a/"
-			if only := Only(named(t, name)); only != nil {
+			if only := Only(named(t, name)); only != nil && !slices.Contains(only, "skills") {
 				folder = only[len(only)-1] + "/a/"
 			}
 			for path := range strings.FieldsSeq(paths) {

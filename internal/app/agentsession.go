@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/hosts"
+	"github.com/relic-sync/relic-sync/internal/app/places"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -42,58 +42,20 @@ func (l Laptop) split(session Session, brains []Brain) (about, others []Brain) {
 		return brains, nil
 	}
 	here, isInBrain := l.holding(session.Dir)
+	serves := map[string]bool{}
+	for _, place := range places.OfHosts() {
+		folder := disk.Resolve(place.Folder)
+		serves[folder] = serves[folder] || place.Serves(session.Host.Name, session.Dir)
+	}
 	for _, b := range brains {
-		host, below := hostOf(b.Folder())
-		isOwn := host == session.Host.Name && (!isProjectMemory(below) || isMemoryOf(b.Folder(), session.Dir))
-		if isOwn || isInBrain && b.store.ID == here.store.ID || !isInBrain && host == "" {
+		isOwn, isAHosts := serves[disk.Resolve(b.Folder())]
+		if isOwn || isInBrain && b.store.ID == here.store.ID || !isInBrain && !isAHosts {
 			about = append(about, b)
 		} else {
 			others = append(others, b)
 		}
 	}
 	return about, others
-}
-
-// hostOf names the host in whose folder a brain lies, if any, and gives its path from there.
-func hostOf(folder string) (name, below string) {
-	for _, host := range hosts.All {
-		if home, err := host.Folder(); err == nil {
-			if below, inside := disk.Relative(home, folder); inside {
-				return host.Name, below
-			}
-		}
-	}
-	return "", ""
-}
-
-func isProjectMemory(below string) bool {
-	isClaudes, _ := path.Match("projects/*/memory", below)
-	isGeminis, _ := path.Match("tmp/*/memory", below)
-	return isClaudes || isGeminis
-}
-
-// isMemoryOf reports whether memory is that of the project that holds dir. Gemini CLI notes the project's folder beside
-// it, and Claude Code spells it with dashes.
-func isMemoryOf(memory, dir string) bool {
-	kept := filepath.Dir(memory)
-	if root, err := os.ReadFile(filepath.Join(kept, ".project_root")); err == nil {
-		return disk.Holds(strings.TrimSpace(string(root)), dir)
-	}
-	dash := func(r rune) rune {
-		if r < '0' || r > '9' && r < 'A' || r > 'Z' && r < 'a' || r > 'z' {
-			return '-'
-		}
-		return r
-	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if strings.Map(dash, dir) == filepath.Base(kept) {
-			return true
-		}
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
-		}
-	}
-	return false
 }
 
 // heardDir has an empty file for each rejection that a session was told of, so that hooks that run at once need no lock.

@@ -16,31 +16,36 @@ import (
 // addToList adds an item under the note's category. In a ledger it is in the protocol's form.
 func (n Note) addToList(path string, old []byte, rule profile.Rule) ([]byte, error) {
 	doc := markdown.Parse(old)
-	count := doc.EntryCount()
 	if rule == profile.Log {
 		line, err := spelledFor(doc, path, "- "+literal(n.Text))
 		return insertAt(doc, len(doc.Lines), line), err
 	}
 	section := sectionOf(doc, n.Category)
-	if section == "" && n.Category != "" {
-		heading, err := spelledFor(doc, path, "## "+literal(n.Category))
-		if err != nil {
-			return nil, err
-		}
-		doc, section = markdown.Parse(withSection(doc, heading)), markdown.Line{Key: heading}.Title()
+	isNew := section == "" && n.Category != ""
+	if isNew {
+		section = literal(n.Category)
 	}
 	line := markerFor(doc, section) + literal(n.Text)
 	if rule == profile.Ledger {
 		line += n.signatureFor(doc)
 	}
+	if isNew {
+		line = "## " + section + strings.Repeat(doc.Newline(), 2) + line
+	}
 	line, err := spelledFor(doc, path, line)
 	if err != nil {
 		return nil, err
 	}
-	next := markdown.Recount(markdown.InsertEntries(doc, []markdown.NewEntry{{Heading: section, Lines: markdown.Split(line)}}))
+	var next []byte
+	if isNew {
+		next = withSection(doc, line)
+	} else {
+		next = markdown.InsertEntries(doc, []markdown.NewEntry{{Heading: section, Lines: markdown.Split(line)}})
+	}
+	next = markdown.Recount(next)
 	isRegistered := func(line markdown.Line) bool { return line.InRegistry && !line.IsBlank() }
 	after := markdown.Parse(next)
-	if after.EntryCount() != count+1 || markdown.Count(after.Lines, isRegistered) != markdown.Count(markdown.Parse(old).Lines, isRegistered) {
+	if after.EntryCount() != doc.EntryCount()+1 || markdown.Count(after.Lines, isRegistered) != markdown.Count(doc.Lines, isRegistered) {
 		return nil, refuse("in "+path+" this would not read as one more memory", "word it as a sentence, or choose another category")
 	}
 	return next, nil
@@ -69,8 +74,8 @@ func sectionOf(doc *markdown.Document, category string) string {
 	return ""
 }
 
-// withSection adds a heading after the last one's text, but above a registry or a footer that ends the file.
-func withSection(doc *markdown.Document, heading string) []byte {
+// withSection adds a section after the last one's text, but above a registry or a footer that ends the file.
+func withSection(doc *markdown.Document, section string) []byte {
 	body := slices.IndexFunc(doc.Lines, func(line markdown.Line) bool { return line.Entry || line.Level >= markdown.CategoryLevel })
 	at := len(doc.Lines)
 	for ; at > 0; at-- {
@@ -80,9 +85,9 @@ func withSection(doc *markdown.Document, heading string) []byte {
 			break
 		}
 	}
-	lines := []string{heading}
+	lines := []string{section}
 	if at > 0 {
-		lines = []string{"", heading}
+		lines = []string{"", section}
 	}
 	if at < len(doc.Lines) && !doc.Lines[at].IsBlank() {
 		lines = append(lines, "")

@@ -20,6 +20,8 @@ type cli struct {
 	yes         bool
 	in          *os.File
 	out, errOut io.Writer
+	// suggestFor is the brain that the commands suggested in sections have to name, if any.
+	suggestFor string
 	// warned holds the warnings, problems and holds printed so far, since each request of one command finds them again.
 	warned sync.Map
 }

@@ -37,6 +37,9 @@ func newStatusCommand(c *cli) *cobra.Command {
 		if asJSON {
 			return printJSON(c.out, report)
 		}
+		if c.brainFlag != "" && b.HasSiblings() {
+			c.suggestFor = b.Folder()
+		}
 		c.printStatus(report, time.Now())
 		return nil
 	})
@@ -120,7 +123,7 @@ func (c *cli) printSection(title string, section []statusLine) {
 		section = append(section[:sectionLines], statusLine{dim, fmt.Sprintf("and %d more; see: relic-sync status --json", rest)})
 	}
 	for _, line := range section {
-		text := plain.Line(line.text)
+		text := plain.Line(app.NameBrain(line.text, c.suggestFor))
 		if line.style != "" {
 			text = c.paint(line.style, text)
 		}

@@ -51,14 +51,8 @@ func (l Laptop) Several() bool {
 	return len(brains) > 1
 }
 
-// Suggest is NameBrain if the laptop has other brains.
-func (b Brain) Suggest() func(message string) string {
-	folder := ""
-	if len(b.store.Siblings()) > 0 {
-		folder = b.Folder()
-	}
-	return func(message string) string { return NameBrain(message, folder) }
-}
+// HasSiblings reports whether the laptop has other brains, so that a command may have to name this one.
+func (b Brain) HasSiblings() bool { return len(b.store.Siblings()) > 0 }
 
 // NameBrain adds --brain to the commands that a message suggests, for a reader who has several brains.
 func NameBrain(message, folder string) string {

@@ -102,14 +102,14 @@ func pauseButton(v *visit, state *standing) g.Node {
 func failureScreen(v *visit, failed screen, err error) screen {
 	problem := brain.ProblemOf(err)
 	s := screen{title: "Something went wrong", tab: failed.tab, still: failed.still, status: http.StatusInternalServerError}
-	explanation := h.P(advice(sentence(problem.Message)))
+	explanation := h.P(advice(v.naming(sentence(problem.Message))))
 	switch {
 	case errors.Is(err, app.UnknownPath):
 		s.title, s.status = "Not found", http.StatusNotFound
 	case errors.Is(err, brain.BadRequest), errors.Is(err, app.Misuse):
 		s.title, s.status = "That cannot be done", http.StatusBadRequest
 	case errors.Is(err, brain.Damaged):
-		s.title, explanation = "The history cannot be read", g.Group{h.P(advice(sentence(problem.Cure))), causeOf(problem)}
+		s.title, explanation = "The history cannot be read", g.Group{h.P(advice(v.naming(sentence(problem.Cure)))), causeOf(problem)}
 	case errors.Is(err, brain.FolderAway):
 		s.title, s.status = "The folder is missing", http.StatusConflict
 	}

@@ -99,7 +99,7 @@ func concerns(v *visit, state *standing) (list g.Group) {
 	}
 	for _, remote := range state.Remotes {
 		if remote.Error != "" {
-			list = append(list, notice(caution, "Syncing through "+remote.Name+" fails", sentence(remote.Error)))
+			list = append(list, notice(caution, "Syncing through "+remote.Name+" fails", v.naming(sentence(remote.Error))))
 		}
 	}
 	var waiting []string
@@ -122,13 +122,21 @@ func concerns(v *visit, state *standing) (list g.Group) {
 	})
 	if len(tips) > 0 {
 		list = append(list, h.Details(h.ID("tips"), h.Class("tips"), h.Summary(say(count(len(tips), "thing that is", "things that are")+" good to know")),
-			h.Ul(g.Map(tips, func(tip string) g.Node { return h.Li(advice(sentence(tip))) }))))
+			h.Ul(g.Map(tips, func(tip string) g.Node { return h.Li(advice(v.naming(sentence(tip)))) }))))
 	}
 	return list
 }
 
+// naming makes the commands in a text work from any folder, if there are several brains.
+func (v *visit) naming(text string) string {
+	if v.brain == nil || len(v.brains) < 2 {
+		return text
+	}
+	return app.NameBrain(text, v.brain.Folder())
+}
+
 func problemNotice(v *visit, state *standing, problem brain.Problem) g.Node {
-	title, cure := sentence(problem.Cause), sentence(problem.Cure)
+	title, cure := sentence(problem.Cause), v.naming(sentence(problem.Cure))
 	if problem.Cause == "" {
 		title = sentence(problem.Message)
 	}
@@ -193,7 +201,7 @@ func laptopsCard(v *visit) (g.Node, error) {
 func remotesCard(v *visit, state *standing) g.Node {
 	if len(state.Remotes) == 0 {
 		return card("Syncs through", h.P(h.Class("muted"),
-			advice("Nothing yet, so this laptop has the only copy. To add a server, a NAS or a USB stick, run: relic-sync remote add NAME ADDRESS")))
+			advice(v.naming("Nothing yet, so this laptop has the only copy. To add a server, a NAS or a USB stick, run: relic-sync remote add NAME ADDRESS"))))
 	}
 	return card("Syncs through", h.Ul(h.Class("list"), g.Map(state.Remotes, func(remote app.RemoteStatus) g.Node {
 		synced, verdict := "Never synced", span("state good", "In sync")

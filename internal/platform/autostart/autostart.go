@@ -157,8 +157,9 @@ func Install(paths Paths, in Installation) error {
 	if err := next.check(); err != nil {
 		return err
 	}
-	if old, recorded := readRecord(paths); recorded && old.Kind != in.Kind {
-		if err := Uninstall(paths); err != nil {
+	anyName := Paths{State: paths.State}
+	if old, recorded := readRecord(anyName); recorded && (old.Name == in.Name && old.Kind != in.Kind || old.Name != in.Name && old.isOrphan()) {
+		if err := Uninstall(anyName); err != nil {
 			return err
 		}
 	}
@@ -178,6 +179,12 @@ func Install(paths Paths, in Installation) error {
 		return in.failed("install", err)
 	}
 	return in.failed("start", next.start())
+}
+
+// isOrphan tells the service of a home that was moved, record and all, from that of one that was copied.
+func (in Installation) isOrphan() bool {
+	_, recorded := readRecord(Paths{State: in.Environment[homeVariable]})
+	return !recorded
 }
 
 // Uninstall stops the service and removes it from the OS. The brain and its history stay.

@@ -17,9 +17,12 @@ import (
 var (
 	fileCount   = flag.Int("files", 10_000, "conversation logs in the brain, of about 7 KB each")
 	commitCount = flag.Int("commits", 20_000, "appends that make the long history")
+	brainCount  = flag.Int("brains", 30, "small brains that one service runs")
 )
 
-var parts = map[string]func(*lab){"git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "page": pageScreens, "syncthing": besideSyncthing}
+var parts = map[string]func(*lab){
+	"brains": manyBrains, "git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "page": pageScreens, "syncthing": besideSyncthing,
+}
 
 func main() {
 	names := slices.Sorted(maps.Keys(parts))

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,15 +17,16 @@ type remoteFolders struct {
 }
 
 type remoteFolder struct {
-	listeners map[signal]bool
+	// listeners has the file that each waits for, or "" for any.
+	listeners map[signal]string
 	placed    chan struct{}
 	stop      context.CancelFunc
 }
 
-// watch returns a signal that is raised when something happens in dir, until ctx ends.
-func (r *remoteFolders) watch(ctx context.Context, dir string) signal {
+// watch returns a signal that is raised when the file in dir may have changed, or any for "", until ctx ends.
+func (r *remoteFolders) watch(ctx context.Context, dir, file string) signal {
 	changed := newSignal()
-	folder := r.join(dir, changed)
+	folder := r.join(dir, file, changed)
 	context.AfterFunc(ctx, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -40,7 +42,7 @@ func (r *remoteFolders) watch(ctx context.Context, dir string) signal {
 	return changed
 }
 
-func (r *remoteFolders) join(dir string, changed signal) *remoteFolder {
+func (r *remoteFolders) join(dir, file string, changed signal) *remoteFolder {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byDir == nil {
@@ -49,11 +51,11 @@ func (r *remoteFolders) join(dir string, changed signal) *remoteFolder {
 	folder := r.byDir[dir]
 	if folder == nil {
 		ctx, stop := context.WithCancel(context.Background())
-		folder = &remoteFolder{listeners: map[signal]bool{}, placed: make(chan struct{}), stop: stop}
+		folder = &remoteFolder{listeners: map[signal]string{}, placed: make(chan struct{}), stop: stop}
 		r.byDir[dir] = folder
 		go r.relay(ctx, dir, folder)
 	}
-	folder.listeners[changed] = true
+	folder.listeners[changed] = file
 	return folder
 }
 
@@ -62,10 +64,12 @@ func (r *remoteFolders) relay(ctx context.Context, dir string, folder *remoteFol
 	isLock := func(path string) bool { return strings.HasSuffix(path, ".lock") }
 	w := watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Millisecond, Ignored: isLock})
 	close(folder.placed)
-	for range w.Batches() {
+	for batch := range w.Batches() {
 		r.mu.Lock()
-		for changed := range folder.listeners {
-			changed.raise()
+		for changed, file := range folder.listeners {
+			if file == "" || batch.Rescan || slices.Contains(batch.Paths, file) {
+				changed.raise()
+			}
 		}
 		r.mu.Unlock()
 	}

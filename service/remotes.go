@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -53,7 +54,7 @@ type remoteLoop struct {
 	// advanced says that there are commits to send, and poll that the remote is worth a look now.
 	advanced, poll signal
 	alarmed        bool
-	// watched is where a path remote's branch is, and events what happens there.
+	// watched is where a path remote's branch is, and events says that it has changed.
 	watched   string
 	events    signal
 	stopWatch context.CancelFunc
@@ -142,13 +143,14 @@ func (l *remoteLoop) run(ctx context.Context) {
 
 // watch returns a path remote's events, or nil. Where its branch is may be known only once the disk is plugged in.
 func (l *remoteLoop) watch(ctx context.Context) signal {
-	if dir := l.engine.WatchDir(l.name); dir != l.watched && dir != "" {
+	dir, file := l.engine.WatchDir(l.name), l.engine.WatchFile(l.name)
+	if branch := filepath.Join(dir, file); branch != l.watched && dir != "" {
 		if l.stopWatch != nil {
 			l.stopWatch()
 			l.poll.raise()
 		}
 		ctx, l.stopWatch = context.WithCancel(ctx)
-		l.watched, l.events = dir, l.folders.watch(ctx, dir)
+		l.watched, l.events = branch, l.folders.watch(ctx, dir, file)
 	}
 	return l.events
 }

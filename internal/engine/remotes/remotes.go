@@ -5,6 +5,7 @@ package remotes
 import (
 	"context"
 	"errors"
+	"path"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,8 @@ func New(r *replica.Replica) *Remotes { return &Remotes{replica: r, links: map[s
 
 // link is a remote in use.
 type link struct {
+	// branch is "" for the remote's default one.
+	branch string
 	config state.Remote
 	remote *gitstore.Remote
 	// removed is set once the remote is no longer configured as it was.
@@ -56,8 +59,9 @@ func (l *link) inTurn(ctx context.Context, work func() error) error {
 }
 
 func (r *Remotes) newLink(config state.Remote, token, key string) (*link, error) {
-	remote, err := r.replica.History.Remote(gitstore.RemoteConfig{Name: config.Name, URL: config.URL, Token: token, Key: key, Branch: branch.Of(config.Brain, key)})
-	return &link{config: config, remote: remote, turn: make(chan struct{}, 1)}, err
+	ref := branch.Of(config.Brain, key)
+	remote, err := r.replica.History.Remote(gitstore.RemoteConfig{Name: config.Name, URL: config.URL, Token: token, Key: key, Branch: ref})
+	return &link{config: config, branch: ref, remote: remote, turn: make(chan struct{}, 1)}, err
 }
 
 // link returns the one link of a configured remote.
@@ -93,6 +97,15 @@ func (r *Remotes) WatchDir(name string) string {
 		return ""
 	}
 	return link.remote.WatchDir()
+}
+
+// WatchFile returns the file in WatchDir that is this brain's branch, or "" if any may be.
+func (r *Remotes) WatchFile(name string) string {
+	link, err := r.link(name)
+	if err != nil || link.branch == "" {
+		return ""
+	}
+	return path.Base(link.branch)
 }
 
 // Pack packs the repository and the path remotes, where that is due. The guard goes on meanwhile.

@@ -36,6 +36,8 @@ type briefing struct{ folder, standing, details string }
 // it gives only new rejections. The text stands even with an error. That names the owner's commands, so it is for the owner alone.
 func (l Laptop) Brief(ctx context.Context, session Session) (string, error) {
 	brains, listErr := l.guarded()
+	arrived := make(chan string, 1)
+	go func() { arrived <- l.takeUpSession(ctx, session) }()
 	about, others := l.split(session, brains)
 	briefings, err := atOnce(ctx, slices.Concat(about, others), BriefingTime, func(b Brain) (briefing, error) {
 		if slices.ContainsFunc(about, func(other Brain) bool { return other.store.ID == b.store.ID }) {
@@ -43,7 +45,7 @@ func (l Laptop) Brief(ctx context.Context, session Session) (string, error) {
 		}
 		return b.briefFromAfar(session), nil
 	})
-	return wordBriefings(briefings), errors.Join(err, listErr)
+	return <-arrived + wordBriefings(briefings), errors.Join(err, listErr)
 }
 
 // wordBriefings names together the brains that stand alike and have no more to tell.

@@ -45,7 +45,10 @@ func (l Laptop) split(session Session, brains []Brain) (about, others []Brain) {
 	serves := map[string]bool{}
 	for _, place := range places.OfHosts() {
 		folder := disk.Resolve(place.Folder)
-		serves[folder] = serves[folder] || place.Serves(session.Host.Name, session.Dir)
+		serves[folder] = serves[folder] || place.Host() == session.Host.Name && !place.IsProject()
+	}
+	for _, place := range places.OfSession(session.Host, session.Dir) {
+		serves[disk.Resolve(place.Folder)] = true
 	}
 	for _, b := range brains {
 		isOwn, isAHosts := serves[disk.Resolve(b.Folder())]

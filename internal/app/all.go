@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/deadline"
+	"github.com/relic-sync/relic-sync/internal/app/places"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/asof"
 	"github.com/relic-sync/relic-sync/internal/platform/fault"
@@ -115,7 +116,7 @@ func (l Laptop) SyncAll(ctx context.Context) ([]BrainSynced, error) {
 	ctx = asof.With(ctx, time.Now())
 	observer, done := l.options.Observe()
 	defer done()
-	untaken := l.newcomers(observer.Tell).takeUp(ctx)
+	untaken := l.newcomers(observer.Tell).takeUp(ctx, places.OfHosts)
 	brains, err := l.everyBrain()
 	var turn sync.Mutex
 	outcomes := make([]BrainSynced, len(brains))

@@ -5,12 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/app/deadline"
 	"github.com/relic-sync/relic-sync/internal/app/places"
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
+	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/asof"
 	"github.com/relic-sync/relic-sync/internal/platform/fault"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
@@ -48,7 +54,7 @@ func (l Laptop) takeUpAlways(ctx context.Context, log io.Writer) {
 		if time.Since(since) > newcomerRest {
 			n, since = l.newcomers(tell), time.Now()
 		}
-		err := fault.Catch(func() error { return n.takeUp(asof.With(ctx, time.Now().Add(-newcomerRest))) })
+		err := fault.Catch(func() error { return n.takeUp(asof.With(ctx, time.Now().Add(-newcomerRest)), places.OfHosts) })
 		if err != nil && ctx.Err() == nil && err.Error() != told {
 			told = err.Error()
 			tell(event.New(event.Problem, told))
@@ -56,13 +62,36 @@ func (l Laptop) takeUpAlways(ctx context.Context, log io.Writer) {
 	}
 }
 
-func (n *newcomers) takeUp(ctx context.Context) error {
+// takeUpSession brings the memory of a project in which an agent starts for the first time, and says so to that agent.
+// What it cannot finish in a few seconds is left to the service.
+func (l Laptop) takeUpSession(ctx context.Context, session Session) string {
+	fresh := slices.DeleteFunc(places.OfSession(session.Host, session.Dir), func(place places.Place) bool {
+		_, err := os.Stat(filepath.Join(place.Folder, brain.OwnDir))
+		return err == nil
+	})
+	limited, cancel := context.WithTimeout(ctx, syncTime)
+	defer cancel()
+	news, _ := deadline.Within(ctx, syncTime+stopTime, func() (news string, err error) {
+		err = l.newcomers(func(Event) {}).takeUp(limited, func() []places.Place { return fresh })
+		for _, place := range fresh {
+			if _, unknown := l.home.Find(place.Folder); unknown == nil && place.HasMemory() {
+				news += "relic-sync now guards this project's memory, with what other machines have of it, at " + plain.Line(place.Folder) + ".\n"
+			}
+		}
+		return news, err
+	})
+	return news
+}
+
+// takeUp calls find only if setup has run.
+func (n *newcomers) takeUp(ctx context.Context, find func() []places.Place) error {
 	saved, err := n.home.Setup()
 	if err != nil || !saved.IsDone() {
 		return err
 	}
+	all := slices.DeleteFunc(find(), func(place places.Place) bool { return place.IsAgent() || n.failed[place.Folder] })
 	remote, err := n.sharedRemote(saved)
-	if err != nil {
+	if err != nil || len(all) == 0 {
 		return err
 	}
 	s := n.newSorter(remote, saved.Skip)
@@ -71,10 +100,7 @@ func (n *newcomers) takeUp(ctx context.Context) error {
 	if remote != nil {
 		s.survey.Names, unreachable = remotes.ListBrains(ctx, *remote) // The brains that use it say why.
 	}
-	for _, place := range places.OfHosts() {
-		if place.IsAgent() || n.failed[place.Folder] {
-			continue
-		}
+	for _, place := range all {
 		if candidate, _ := s.sort(ctx, place); len(candidate.Steps) == 0 {
 			continue
 		}

@@ -60,8 +60,7 @@ func placeFor(ctx context.Context, folder, name string) (places.Place, places.Id
 	host, _, isOneOfMany := strings.Cut(name, ":")
 	for _, place := range places.OfHosts() {
 		identity := place.Identify(ctx)
-		itsHost, _, _ := strings.Cut(identity.Name, ":")
-		fits := itsHost == host && (place.IsAgent() || place.IsProject() == isOneOfMany)
+		fits := place.Host() == host && (place.IsAgent() || place.IsProject() == isOneOfMany)
 		switch isIt := disk.SamePath(place.Folder, folder); {
 		case fits && (isIt || identity.Project != "" && disk.SamePath(identity.Project, folder)):
 			return place, identity, nil

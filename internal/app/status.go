@@ -286,9 +286,9 @@ func (s *Status) addLosses(view *history.View, since time.Time) error {
 }
 
 func (s *Status) adviseProfile(view *history.View) error {
-	needed, err := doctor.NeedsHermesProfile(view)
-	if needed {
-		s.Advice = append(s.Advice, doctor.HermesAdvice+"; "+doctor.HermesCure)
+	advice, cure, err := doctor.HomeAdvice(view)
+	if advice != "" {
+		s.Advice = append(s.Advice, advice+"; "+cure)
 	}
 	return err
 }

@@ -75,8 +75,8 @@ func (e *exam) checkPushedHostState() {
 	if !e.config.HasPlainRemote() {
 		return
 	}
-	if needed, _ := NeedsHermesProfile(e.view); needed { // The history has just been verified.
-		e.add(Privacy, Exposure, HermesAdvice, HermesCure)
+	if advice, cure, _ := HomeAdvice(e.view); advice != "" { // The history has just been verified.
+		e.add(Privacy, Exposure, advice, cure)
 	}
 	pushed := slices.DeleteFunc(slices.Clone(e.files), func(file string) bool { return e.view.Rules.Local(file, false) != profile.HostState })
 	if len(pushed) > 0 {
@@ -122,20 +122,18 @@ func privateFiles(files []string) []string {
 	return slices.DeleteFunc(private, func(file string) bool { return file == index })
 }
 
-// HermesAdvice is for those who set a Hermes home up before it had a profile of its own.
-const (
-	HermesAdvice = "this looks like a Hermes home, and its conversations and settings sync too"
-	HermesCure   = "to sync only its memory and skills, run: relic-sync init --profile hermes"
-)
-
-// NeedsHermesProfile reports whether HermesAdvice applies.
-func NeedsHermesProfile(view *history.View) (bool, error) {
+// HomeAdvice is for those who set a host's home up before it had a profile of its own. It is "" for any other brain.
+func HomeAdvice(view *history.View) (advice, cure string, err error) {
 	if view.Rules.Profile() != profile.Generic {
-		return false, nil
+		return "", "", nil
 	}
 	names, err := profile.TopNames(view.Files())
 	looks, _ := profile.Detect(view.Store.Brain, names)
-	return looks == profile.Hermes, err
+	if home, isHome := profile.HomeOf(looks); isHome {
+		advice = "this looks like " + home + ", and its conversations and settings sync too"
+		cure = "to sync only its memory and skills, run: relic-sync init --profile " + looks
+	}
+	return advice, cure, err
 }
 
 // enclosing is someone else's git working copy, with the brain in it.

@@ -35,12 +35,17 @@ func openCodeInstructions(s Site) []string {
 
 // openClawInstructions must exist, since OpenClaw writes its own only where there are none.
 func openClawInstructions(s Site) []string {
+	if path := filepath.Join(OpenClawWorkspace(s), "AGENTS.md"); isThere(path) {
+		return []string{path}
+	}
+	return nil
+}
+
+// OpenClawWorkspace is where OpenClaw's first agent works. It need not exist.
+func OpenClawWorkspace(s Site) string {
 	workspace := cmp.Or(os.Getenv("OPENCLAW_WORKSPACE_DIR"), "workspace")
 	if doc, err := s.settings.read(s); err == nil {
 		workspace = cmp.Or(doc.Text(conf.Path{"agents", "defaults", "workspace"}), workspace)
 	}
-	if path := filepath.Join(Locate(s.dir, workspace), "AGENTS.md"); isThere(path) {
-		return []string{path}
-	}
-	return nil
+	return Locate(s.dir, workspace)
 }

@@ -42,7 +42,7 @@ func identifyProject(ctx context.Context, host, project string) Identity {
 		identity.Name = nameOf(host, origin)
 	}
 	// Claude Code keeps the memory of a second work tree with the first.
-	identity.IsHere = identity.IsHere && (host != "claude-code" || !around.IsSecond())
+	identity.IsHere = identity.IsHere && (host != "claude-code" || around.FirstRoot() == around.Root)
 	return identity
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/profile"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/folder"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
 // Place is a folder for one brain. It need not exist yet.
@@ -23,25 +24,31 @@ type Place struct {
 	Profile string
 	// name is "" for a project's, which takes work to find out.
 	name string
-	host *layout
+	// project is set if that is known without a search.
+	project string
+	host    *layout
 }
 
 // layout is where one host keeps its memory, below its folder.
 type layout struct {
 	host string
-	// main is the memory that the host has once, and others those of its further agents, which have one of the marks.
-	main, profile, others string
-	marks                 []string
+	// findMain gives the memory that the host has once, unless that is its folder itself.
+	findMain func(hosts.Site) string
+	// others starts the paths of its further agents, which have one of the marks.
+	profile, others string
+	marks           []string
 	// projects has a folder for each project, whose path findProject gives.
 	projects, projectProfile string
 	findProject              func(folder string) string
+	// ofSession is the reverse: those folders, with their projects, for a session in dir.
+	ofSession func(projects, dir string) map[string]string
 }
 
 var layouts = []layout{
-	{host: "openclaw", main: "workspace", profile: profile.OpenClawMemory, others: "workspace-", marks: []string{"AGENTS.md", "SOUL.md"}},
+	{host: "openclaw", findMain: hosts.OpenClawWorkspace, profile: profile.OpenClawMemory, others: "workspace-", marks: []string{"AGENTS.md", "SOUL.md"}},
 	{host: "hermes", profile: profile.Hermes, others: "profiles/", marks: []string{"config.yaml", "SOUL.md", "memories"}},
-	{host: "claude-code", profile: profile.ClaudeHome, projects: "projects", projectProfile: profile.ClaudeCode, findProject: claudeProject},
-	{host: "gemini", profile: profile.GeminiHome, projects: "tmp", projectProfile: profile.Gemini, findProject: geminiProject},
+	{host: "claude-code", profile: profile.ClaudeHome, projects: "projects", projectProfile: profile.ClaudeCode, findProject: claudeProject, ofSession: claudeSession},
+	{host: "gemini", profile: profile.GeminiHome, projects: "tmp", projectProfile: profile.Gemini, findProject: geminiProject, ofSession: geminiSession},
 	{host: "codex", profile: profile.CodexHome},
 }
 
@@ -53,16 +60,33 @@ func OfHosts() (found []Place) {
 	return found
 }
 
+// OfSession lists the places for the memory of the project in which a session of the host works.
+func OfSession(host hosts.Host, dir string) (found []Place) {
+	i := slices.IndexFunc(layouts, func(l layout) bool { return l.host == host.Name && l.projects != "" })
+	top, err := host.Folder()
+	if i < 0 || err != nil || !filepath.IsAbs(dir) {
+		return nil
+	}
+	l := &layouts[i]
+	for kept, project := range l.ofSession(filepath.Join(top, l.projects), filepath.Clean(dir)) {
+		found = append(found, Place{Folder: filepath.Join(kept, "memory"), Profile: l.projectProfile, project: project, host: l})
+	}
+	return found
+}
+
 func (l *layout) places() []Place {
 	host, err := hosts.Named(l.host)
 	if err != nil || !host.IsPresent() {
 		return nil
 	}
 	top, _ := host.Folder() // IsPresent has just asked.
-	found := []Place{{Folder: filepath.Join(top, l.main), Profile: l.profile, name: l.host, host: l}}
+	found := []Place{{Folder: top, Profile: l.profile, name: l.host, host: l}}
+	if site, err := host.Here(state.Home{}); l.findMain != nil && err == nil {
+		found[0].Folder = l.findMain(site)
+	}
 	if parent, prefix := filepath.Split(l.others); l.others != "" {
 		for _, other := range foldersIn(filepath.Join(top, parent)) {
-			if agent, is := strings.CutPrefix(filepath.Base(other), prefix); is && hasAny(other, l.marks...) {
+			if agent, is := strings.CutPrefix(filepath.Base(other), prefix); is && hasAny(other, l.marks...) && other != found[0].Folder {
 				found = append(found, Place{Folder: other, Profile: l.profile, name: nameOf(l.host, agent), host: l})
 			}
 		}
@@ -98,6 +122,14 @@ func hasAny(folder string, names ...string) bool {
 	})
 }
 
+// Host is the name of the host that reads it, or "".
+func (p Place) Host() string {
+	if p.host == nil {
+		return ""
+	}
+	return p.host.host
+}
+
 // IsProject reports whether it is for one project's memory.
 func (p Place) IsProject() bool { return p.name == "" }
 
@@ -126,8 +158,11 @@ func (p Place) Identify(ctx context.Context) Identity {
 		return Identity{Name: p.name, IsHere: true}
 	}
 	kept := filepath.Dir(p.Folder)
-	if project := p.host.findProject(kept); project != "" {
-		return identifyProject(ctx, p.host.host, project)
+	if p.project == "" {
+		p.project = p.host.findProject(kept)
+	}
+	if p.project != "" {
+		return identifyProject(ctx, p.host.host, p.project)
 	}
 	return Identity{Name: nameOf(p.host.host, filepath.Base(kept))}
 }

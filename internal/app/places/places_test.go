@@ -101,6 +101,12 @@ func TestEveryHostIsFound(t *testing.T) {
 	}, hasMemory)
 }
 
+func TestOpenClawsSettingsNameItsWorkspace(t *testing.T) {
+	h := newHome(t)
+	h.write(".openclaw/openclaw.json", "// mine\n{agents: {defaults: {workspace: '~/clawd',}}}")
+	assert.Equal(t, h.at("clawd"), OfHosts()[0].Folder)
+}
+
 func TestMatches(t *testing.T) {
 	assert.True(t, Matches("*/Acme/*", "claude-code:forge.test/acme/shop:api/v1"))
 	assert.True(t, Matches("gemini:~/[old] {a,b}", "gemini:~/[old] {a,b}"))

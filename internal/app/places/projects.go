@@ -9,9 +9,13 @@ import (
 	"unicode/utf16"
 
 	"github.com/relic-sync/relic-sync/internal/model/text"
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"github.com/relic-sync/relic-sync/internal/store/checkout"
 )
 
 const (
+	// longestDashed is where Claude Code cuts a project's name, and adds a sum.
+	longestDashed = 200
 	// transcriptsTried and transcriptHead bound the search for a session's folder, which its first events give.
 	transcriptsTried = 8
 	transcriptHead   = 4 << 20
@@ -33,11 +37,25 @@ func claudeProject(kept string) string {
 	if drive := name[:1] + ":"; filepath.VolumeName(drive) != "" {
 		root = drive + root
 	}
-	// A very long path is cut, and ends in a sum.
 	if found := undash(root, name); found != "" || len(sessions) == 0 {
 		return found
 	}
 	return sessions[0]
+}
+
+// claudeSession need not find the folder there: Claude Code makes it only after the start.
+func claudeSession(projects, dir string) map[string]string {
+	paths := []string{dir}
+	if around := checkout.Around(disk.OS, dir); around != nil {
+		paths = append(paths, around.FirstRoot())
+	}
+	found := map[string]string{}
+	for _, path := range paths {
+		if name := dashed(path); len(name) <= longestDashed {
+			found[filepath.Join(projects, name)] = path
+		}
+	}
+	return found
 }
 
 // dashed has a dash for each UTF-16 unit that is no ASCII letter or digit.
@@ -116,4 +134,13 @@ func geminiProject(kept string) string {
 		}
 	}
 	return ""
+}
+
+func geminiSession(projects, dir string) map[string]string {
+	for _, kept := range foldersIn(projects) {
+		if project := geminiProject(kept); project != "" && disk.SamePath(project, dir) {
+			return map[string]string{kept: project}
+		}
+	}
+	return nil
 }

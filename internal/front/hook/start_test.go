@@ -80,6 +80,8 @@ func TestStartIsAboutTheProjectTheHostAndTheBrainsOfNoHost(t *testing.T) {
 	}
 	shop, blog, others, own := project("shop"), project("blog"), adopt(filepath.Join(home, "hermes")), newBrain(t, laptop)
 	hook, inShop := Hook{Host: claude, Laptop: laptop}, filepath.Join(code, "shop", "src")
+	require.NoError(t, os.MkdirAll(filepath.Join(code, "shop", ".git"), 0o755))
+	save(t, filepath.Join(code, "shop", ".git", "HEAD"), "ref: refs/heads/main\n")
 
 	quiet := start(t, hook, inShop)
 	assert.Equal(t, 1, strings.Count(quiet, "up to date"))

@@ -53,8 +53,13 @@ func Around(system disk.System, folder string) *Checkout {
 // Origin is where it was cloned from, in one spelling, or "".
 func (c *Checkout) Origin(ctx context.Context) string { return gitstore.Origin(ctx, c.read(c.sharedDir, "config")) }
 
-// IsSecond reports whether it is a second work tree of another working copy.
-func (c *Checkout) IsSecond() bool { return c.gitDir != c.sharedDir }
+// FirstRoot is Root, or for a second work tree that of the first.
+func (c *Checkout) FirstRoot() string {
+	if c.gitDir == c.sharedDir || filepath.Base(c.sharedDir) != ".git" {
+		return c.Root
+	}
+	return filepath.Dir(c.sharedDir)
+}
 
 // Close releases the objects, if they were read.
 func (c *Checkout) Close() {

@@ -135,6 +135,8 @@ func (c *cli) settleIn(ctx context.Context, laptop app.Laptop, candidates []app.
 			note(host.Title, c.carryOut(ctx, plan, err))
 		}
 	}
+	// For the brains that were set up before, and an anchor that was just planted. What fails is tried again, and status says why.
+	_, _ = laptop.SyncAll(ctx)
 	if len(failed) > 0 {
 		return fmt.Errorf("all is set up but %s; put that right, and run this again", plain.Some(failed))
 	}
@@ -207,9 +209,13 @@ func (c *cli) printCandidate(laptop app.Laptop, candidate app.Candidate) {
 		say(yellow, err.Error())
 		return
 	}
-	say("", describeSynced(outlook.Synced))
-	if candidate.Arrives {
-		say("", "and what the remote has of it")
+	switch {
+	case !candidate.Arrives:
+		say("", describeSynced(outlook.Synced))
+	case len(outlook.Synced) == 0:
+		say("", "arrives from the remote")
+	default:
+		say("", describeSynced(outlook.Synced)+"; united with what the remote has")
 	}
 	for _, problem := range outlook.Problems {
 		say(yellow, "left out: "+problem.Path+": "+problem.Message)

@@ -206,6 +206,7 @@ func (l Laptop) Adopt(ctx context.Context, step Setup) error {
 		return err
 	}
 	defer unlock()
+	step.found = step.Profile != ""
 	_, err = l.Init(ctx, step)
 	if problem, is := errors.AsType[brain.Problem](err); is && step.Profile == profile.OpenClawMemory && problem.Kind == brain.WouldExpose {
 		return brain.NewProblem(problem.Kind, problem.Path, problem.Cause,

@@ -21,11 +21,13 @@ type Setup struct {
 	Remote *Connection
 	// agreed is set by the plan of PlanTakeUp.
 	agreed brain.Edits
+	// found is set by Adopt.
+	found bool
 }
 
 func (s Setup) forWriter() (engine.Setup, error) {
 	lines, err := s.lines(s.Folder)
-	return engine.Setup{Machine: s.Machine, Profile: s.Profile, Remote: s.Remote, Patterns: lines, Agreed: s.agreed}, err
+	return engine.Setup{Machine: s.Machine, Profile: s.Profile, Remote: s.Remote, Patterns: lines, Agreed: s.agreed, Found: s.found}, err
 }
 
 // Outlook is a folder's profile, and which of its files sync and which do not.

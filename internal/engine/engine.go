@@ -36,6 +36,8 @@ type Setup struct {
 	Machine string              `json:"machine,omitempty"`
 	Profile string              `json:"profile,omitempty"`
 	Remote  *remotes.Connection `json:"remote,omitempty"`
+	// Found is set if the profile comes from where the folder was found, not from the owner.
+	Found bool `json:"found,omitempty"`
 	// Patterns go to the end of the rules' ignore list.
 	Patterns []string `json:"patterns,omitempty"`
 	// Agreed are the changes, made while the brain was left, that the owner keeps whatever the guard would say.

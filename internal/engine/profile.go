@@ -39,6 +39,9 @@ func ownProfile(system disk.System, path, asked string, current *profile.Rules) 
 }
 
 func (j *joiner) ownProfile() (choice, error) {
+	if j.setup.Found {
+		return choice{j.setup.Profile, "its host keeps its memory there"}, nil
+	}
 	var current *profile.Rules
 	if !j.Head().IsZero() {
 		current = j.Rules()

@@ -51,7 +51,9 @@ func Around(system disk.System, folder string) *Checkout {
 }
 
 // Origin is where it was cloned from, in one spelling, or "".
-func (c *Checkout) Origin(ctx context.Context) string { return gitstore.Origin(ctx, c.read(c.sharedDir, "config")) }
+func (c *Checkout) Origin(ctx context.Context) string {
+	return gitstore.Origin(ctx, c.read(c.sharedDir, "config"))
+}
 
 // FirstRoot is Root, or for a second work tree that of the first.
 func (c *Checkout) FirstRoot() string {

@@ -40,14 +40,14 @@ func serveHome(ctx context.Context, home state.Home, output io.Writer) error {
 		return err
 	}
 	defer unlock()
+	f := &fleet{process: newProcess(output, true), home: home, keepers: map[string]*keeper{}}
+	defer f.close()
 	answer, err := control.Server{Store: own, Report: func() control.Live {
-		return control.Live{Watching: true, Version: version.String(), Process: os.Getpid()}
+		return control.Live{Watching: true, Version: version.String(), Process: os.Getpid(), Settled: f.settled()}
 	}}.Listen()
 	if err != nil {
 		return err
 	}
-	f := &fleet{process: newProcess(output, true), home: home, keepers: map[string]*keeper{}}
-	defer f.close()
 	f.running.Go(func() { answer(ctx) })
 	f.follow(ctx, dir)
 	endsInTime(ended(&f.running))

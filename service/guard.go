@@ -18,6 +18,8 @@ const (
 
 // guard deals with what happens in the folder. It never talks to a remote.
 func (s *session) guard(ctx context.Context) {
+	s.guarding.Store(s, nil)
+	defer s.guarding.Delete(s)
 	failure := repeatedFailure{events: s.engine.Events}
 	failure.note(s.engine.Load())
 	for ctx.Err() == nil {

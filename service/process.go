@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/event"
@@ -26,6 +27,8 @@ type process struct {
 	several bool
 	tidyDue signal
 	stop    context.CancelFunc
+	// guarding has each *session whose guard is at work, as a key.
+	guarding sync.Map
 }
 
 func newProcess(output io.Writer, several bool) *process {
@@ -42,6 +45,16 @@ func (p *process) close() {
 	p.stop()
 	p.notifier.Close()
 	p.printer.close()
+}
+
+// settled saves a hook from asking each brain.
+func (p *process) settled() (ids []string) {
+	for key := range p.guarding.Range {
+		if s := key.(*session); s.touched.IsSettled() && s.watcher.Load().Polling() == "" {
+			ids = append(ids, s.store.ID)
+		}
+	}
+	return ids
 }
 
 func (p *process) print(store state.Store, e event.Event) { p.printer.print(p.about(store, e)) }

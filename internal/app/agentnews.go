@@ -25,7 +25,7 @@ const (
 	toolAge = 10 * time.Minute
 	turnAge = 24 * time.Hour
 	// newsTime leaves a guard that has settled the time to finish its step.
-	newsTime = control.SettleTime + 2*time.Second
+	newsTime = control.SettleTime + time.Second
 
 	// A report has this many rejections, this many lost lines of each, and no line longer than reportWidth.
 	reportedRejections = 10
@@ -60,12 +60,22 @@ func (l Laptop) AfterTurn(ctx context.Context, session Session) string {
 }
 
 func (l Laptop) newsOfAll(ctx context.Context, session Session, age time.Duration) string {
-	brains, _ := l.home.All()
-	news, _ := atOnce(ctx, brains, newsTime, func(store state.Store) (string, error) {
-		if duty, err := store.Duty(); err != nil || duty.Left || duty.IsPaused(time.Now()) {
-			return "", err
+	// A service that hangs is waited for once.
+	settling, cancel := context.WithTimeout(ctx, control.SettleTime)
+	defer cancel()
+	stores, _ := l.home.StateFolders()
+	live, _ := control.Ask(l.home.Service())
+	since := time.Now().Add(-age)
+	stores = slices.DeleteFunc(stores, func(store state.Store) bool {
+		return slices.Contains(live.Settled, store.ID) && !history.MayHaveRejected(store, since)
+	})
+	news, _ := atOnce(ctx, stores, newsTime, func(store state.Store) (string, error) {
+		config, configErr := store.Config()
+		if duty, err := store.Duty(); configErr != nil || err != nil || duty.Left || duty.IsPaused(time.Now()) {
+			return "", nil
 		}
-		return l.brain(store).news(ctx, session, nil, age)
+		store.Brain = config.Brain
+		return l.brain(store).news(settling, session, nil, age)
 	})
 	return share(news, MaxAgentText)
 }

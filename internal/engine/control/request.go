@@ -89,6 +89,8 @@ type Live struct {
 	Brain string `json:"brain"`
 	// Process is the process id of the service for all brains.
 	Process int `json:"process,omitempty"`
+	// Settled has, from that service, the ids of the brains for which Settle would find nothing to do.
+	Settled []string `json:"settled,omitempty"`
 	// Polling says why the folder is polled rather than watched, if it is.
 	Polling string      `json:"polling,omitempty"`
 	Notes   state.Notes `json:"notes"`

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/position"
@@ -89,12 +90,18 @@ type Touched struct {
 	// judging is held from taking the paths until they are judged, so that a second caller does not overtake the first.
 	judging, mu sync.Mutex
 	paths       map[string]bool
+	// events counts them. If it is one less than settledBelow, nothing has happened since a Settle that left no refusal waiting.
+	events, settledBelow atomic.Uint64
 }
+
+// IsSettled reports whether a Settle would find nothing to do.
+func (t *Touched) IsSettled() bool { return t.events.Load() < t.settledBelow.Load() }
 
 // Add never waits for the writer.
 func (t *Touched) Add(path string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.events.Add(1)
 	switch {
 	case t.paths == nil:
 		t.paths = map[string]bool{path: true}
@@ -121,13 +128,18 @@ func (t *Touched) judge(also []string, notice func(paths []string) error) (judge
 func (s Server) settle(ctx context.Context, paths []string) error {
 	ctx, cancel := context.WithTimeout(ctx, SettleTime)
 	defer cancel()
-	if live := s.Report(); len(paths) == 0 && (!live.Watching || live.Polling != "") {
+	live := s.Report()
+	if len(paths) == 0 && (!live.Watching || live.Polling != "") {
 		paths = position.WholeBrain
 	}
+	events := s.Touched.events.Load()
 	judged, err := s.Touched.judge(slices.Clone(paths), s.Engine.Notice)
 	waited := false
 	if err == nil {
 		waited, err = s.Engine.AwaitVerdicts(ctx, true)
+	}
+	if err == nil && live.Watching && s.Engine.NextVerdict(true).IsZero() {
+		s.Touched.settledBelow.Store(events + 1)
 	}
 	if judged || waited {
 		s.Served()

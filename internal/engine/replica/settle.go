@@ -11,7 +11,7 @@ import (
 // It returns when none waits, or none that is about to be refused, or when the next is due after ctx ends.
 func (r *Replica) AwaitVerdicts(ctx context.Context, onlyRefused bool) (waited bool, err error) {
 	for ; err == nil; waited = true {
-		next := r.nextVerdict(onlyRefused)
+		next := r.NextVerdict(onlyRefused)
 		if end, ends := ctx.Deadline(); next.IsZero() || ends && next.After(end) || pause.For(ctx, next.Sub(r.Now())) != nil {
 			return waited, nil
 		}
@@ -20,7 +20,8 @@ func (r *Replica) AwaitVerdicts(ctx context.Context, onlyRefused bool) (waited b
 	return waited, err
 }
 
-func (r *Replica) nextVerdict(onlyRefused bool) time.Time {
+// NextVerdict is when the first such write is due, or zero.
+func (r *Replica) NextVerdict(onlyRefused bool) time.Time {
 	r.turn.Lock()
 	defer r.turn.Unlock()
 	return r.writer.intake.NextVerdict(onlyRefused)

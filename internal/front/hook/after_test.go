@@ -44,7 +44,7 @@ func bothWays(t *testing.T, test func(t *testing.T, hook Hook, ledger string)) {
 			if name == "served" {
 				ctx, stop := context.WithCancel(t.Context())
 				var serving sync.WaitGroup
-				serving.Go(func() { assert.NoError(t, service.Run(ctx, service.Options{Brain: folder})) })
+				serving.Go(func() { assert.NoError(t, service.RunAll(ctx, service.Options{})) })
 				defer serving.Wait()
 				defer stop()
 				require.Eventually(t, func() bool {

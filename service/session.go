@@ -104,7 +104,12 @@ func (p *process) runSession(ctx context.Context, store state.Store) ending {
 		end.err = errors.Join(end.err, fault.Catch(s.engine.Close))
 		return end
 	}
-	if end.stuck = stopped; end.resume != nil {
+	var closing sync.WaitGroup
+	closing.Go(func() {
+		<-stopped
+		_ = fault.Catch(s.engine.Close) // It only stores caches.
+	})
+	if end.stuck = ended(&closing); end.resume != nil {
 		end.err = brain.NewProblem(brain.ServiceFault, store.Brain, "stopped, because a disk does not answer", "start relic-sync again")
 	}
 	return end

@@ -178,7 +178,7 @@ func (s *Status) addService(store state.Store) state.Notes {
 		s.Advice = append(s.Advice, fmt.Sprintf("the running service is version %s and this is %s; restart it, as with: relic-sync service install",
 			live.Version, version.String()))
 	}
-	if live.Brain != store.Brain {
+	if live.Brain != store.Brain && store.Brain != "" {
 		s.addProblem(brain.NewProblem(brain.ServiceFault, live.Brain, "the service still looks for the brain there", "to have it follow, run: relic-sync sync"))
 	}
 	return live.Notes

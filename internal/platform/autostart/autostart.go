@@ -238,7 +238,7 @@ func (in Installation) Problem(brain string) string {
 	if _, err := os.Stat(in.Binary); err != nil {
 		return fmt.Sprintf("the service's program %q has moved or is gone; %s", in.Binary, cure)
 	}
-	if relative, inside := disk.Relative(in.Brain, brain); in.Brain != "" && (!inside || relative != "") {
+	if relative, inside := disk.Relative(in.Brain, brain); in.Brain != "" && brain != "" && (!inside || relative != "") {
 		return fmt.Sprintf("the service was installed when the brain was at %q; %s", in.Brain, cure)
 	}
 	return ""
@@ -268,8 +268,8 @@ func (in Installation) failed(verb string, err error) error {
 func readRecord(paths Paths) (in Installation, recorded bool) {
 	data, err := disk.ReadIn(disk.OS, paths.State, recordName)
 	recorded = err == nil && json.Unmarshal(data, &in) == nil
-	// A home that was copied has the record of the original's service.
-	return in, recorded && (paths.ID == "" || in.Name == paths.name())
+	// A home that was copied has the record of the original's service for all brains.
+	return in, recorded && (paths.ID == "" || paths.Brain != "" || in.Name == paths.name())
 }
 
 func removeFile(path string) error { return disk.IgnoreMissing(os.Remove(path)) }

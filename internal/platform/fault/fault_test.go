@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func overrun(list []int) int { return list[len(list)] }
+func overrun(list []int) int { return list[1] }
 
 func TestAPanicInAGroupReachesItsCallerWithItsPlace(t *testing.T) {
 	finished := false

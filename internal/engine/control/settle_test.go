@@ -6,29 +6,54 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/memo"
+	"github.com/relic-sync/relic-sync/internal/store/state"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-func TestSettleWaitsForAnEarlierReleasesService(t *testing.T) {
-	store := newBrain(t)
+// serveAsAnEarlierRelease holds the lock and knows no Op but release.
+func serveAsAnEarlierRelease(t *testing.T, store state.Store) {
 	unlock, err := store.TryLock()
 	require.NoError(t, err)
-	defer unlock()
 	listener, err := listen(store)
 	require.NoError(t, err)
-	defer removeSocket(store)
-	defer listener.Close()
+	stop := sync.OnceFunc(func() {
+		_ = listener.Close()
+		removeSocket(store)
+		unlock()
+	})
+	t.Cleanup(stop)
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			_ = json.NewDecoder(conn).Decode(&envelope{})
-			send(conn, frame{Done: true, Error: &failure{Text: "the running service does not know how to settle"}})
+			var request envelope
+			if _ = json.NewDecoder(conn).Decode(&request); request.Op == release {
+				stop()
+				send(conn, frame{Done: true, Retry: true})
+			} else {
+				send(conn, frame{Done: true, Error: &failure{Text: "the running service does not know how to " + string(request.Op)}})
+			}
 		}
 	}()
+}
+
+func TestRememberHasAnEarlierReleasesServiceStandAside(t *testing.T) {
+	store := newBrain(t)
+	serveAsAnEarlierRelease(t, store)
+	require.NoError(t, Remember(t.Context(), store, memo.Note{Text: "Bakes"}))
+	ledger, err := os.ReadFile(filepath.Join(store.Brain, "MEMORY.md"))
+	require.NoError(t, err)
+	assert.Contains(t, string(ledger), "- Bakes [agent]")
+}
+
+func TestSettleWaitsForAnEarlierReleasesService(t *testing.T) {
+	store := newBrain(t)
+	serveAsAnEarlierRelease(t, store)
 	require.NoError(t, Settle(t.Context(), store, nil))
 
 	require.NoError(t, os.Remove(filepath.Join(store.Brain, "MEMORY.md")))

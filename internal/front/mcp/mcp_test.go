@@ -114,7 +114,7 @@ func TestChoosingABrain(t *testing.T) {
 	assert.Contains(t, d.call("read", args{"brain": t.TempDir()}), "error: there is no such brain")
 
 	relic, _ := d.newBrain("relic")
-	assert.Contains(t, d.call("remember", args{"text": "Rows"}), relic)
+	assert.Contains(t, d.call("remember", map[string]any{"text": "Rows", "category": nil}), relic)
 	assert.Contains(t, d.call("status", args{}), relic+": This is the main brain.")
 	assert.Equal(t, 3, strings.Count(d.call("search", args{"query": "RYE"}), "MEMORY.md:7: - Likes rye bread"))
 	assert.Contains(t, d.call("history", args{"query": "rows"}), "+ Rows [Desk]")

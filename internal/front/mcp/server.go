@@ -3,8 +3,10 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -42,6 +44,7 @@ func (unclosed) Close() error { return nil }
 func newServer(laptop app.AgentLaptop) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "relic-sync", Version: version.String()},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	server.AddReceivingMiddleware(withoutNulls)
 	t := tools{laptop}
 	add(server, "status", "Brain status", true, t.status,
 		"List the brains, and say of each whether it is synced, what was rejected lately and the legal way, and what is held back.")
@@ -53,6 +56,18 @@ func newServer(laptop app.AgentLaptop) *sdk.Server {
 	add(server, "remember", "Remember", false, t.remember,
 		"Add one lasting fact to the memory, in the brain's own format. It returns once that is saved, and adds nothing twice.")
 	return server
+}
+
+// withoutNulls takes null for an argument that was left out, as some models mean it.
+func withoutNulls(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		var arguments map[string]json.RawMessage
+		if call, is := request.(*sdk.CallToolRequest); is && call.Params != nil && json.Unmarshal(call.Params.Arguments, &arguments) == nil && arguments != nil {
+			maps.DeleteFunc(arguments, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+			call.Params.Arguments, _ = json.Marshal(arguments) // It has just been read.
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // add registers a tool that answers in text. None removes anything, and a repeated call changes nothing more.

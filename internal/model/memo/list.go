@@ -134,7 +134,7 @@ func (n Note) signatureFor(doc *markdown.Document) string {
 		return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 	}
 	before, between, sample := " [", "] | Importance: ", ""
-	form := regexp.MustCompile(`(?i)( ?[\[【])[^\[【]*([\]】] ?[|｜] ?[*_]*(?:importance|重要度)[*_]* ?[:：][*_]* ?)([^|｜]*)`)
+	form := regexp.MustCompile(`(?i)( ?[\[【])[^\[【]*([\]】] ?[|｜] ?[*_]*(?:importance|重要度)[*_]* ?[:：][*_]* ?)\PL*(\pL?)`)
 	for _, line := range slices.Backward(doc.Unwrapped().Lines) {
 		if line.IsHeading() && line.Level == 1 && isChinese(text.Legible(line.Key)) {
 			between, sample = "] | 重要度：", "中"
@@ -148,9 +148,9 @@ func (n Note) signatureFor(doc *markdown.Document) string {
 		}
 	}
 	importance := n.Importance
-	if first := []rune(sample + " ")[0]; isChinese(sample) {
+	if isChinese(sample) {
 		importance = chineseImportances[slices.Index(importances, importance)]
-	} else if unicode.IsUpper(first) {
+	} else if sample != strings.ToLower(sample) {
 		importance = strings.ToUpper(importance[:1]) + importance[1:]
 	}
 	return before + n.Host + between + importance

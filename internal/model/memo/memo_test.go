@@ -61,6 +61,7 @@ func TestALedgerGetsAnEntryInItsOwnStyle(t *testing.T) {
 		"below a header":   {"# M\n*Entries: 7*", "B", "# M\n*Entries: 1*\n\n## B\n\n" + added},
 		"no file":          {"", "B", "## B\n\n" + added},
 		"numbered":         {"9) Tea [H] | **Importance:** Low", "", "9) Tea [H] | **Importance:** Low\n10) Bakes [Desk] | **Importance:** Medium\n"},
+		"a remark":         {"- Tea [H] | Importance: low 茶\n", "", "- Tea [H] | Importance: low 茶\n" + added},
 		"CRLF and a BOM":   {"\ufeff" + crlf(ledger), "Preferences", "\ufeff" + crlf(underRye)},
 		"UTF-16":           {utf16(ledger), "Preferences", utf16(underRye)},
 		"Chinese":          {one, "Preferences", two + more},

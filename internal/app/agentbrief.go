@@ -85,7 +85,6 @@ func (b Brain) brief(ctx context.Context, session Session) (briefing, error) {
 		facts, factsErr := standingFacts(view)
 		rejected, err := untoldRejections(view, session, toldName(session))
 		told.details = facts + rejected
-		readHeard(b.store, session).sweep()
 		return errors.Join(factsErr, err)
 	})
 	return told, err
@@ -148,6 +147,7 @@ func untoldRejections(view *history.View, session Session, names ...string) (str
 	if err != nil {
 		return "", err
 	}
+	heard.sweep()
 	// Nothing from before its start is this session's doing.
 	if time.Since(newest[0].Time) < turnAge {
 		heard.mark(beforeStart + newest[0].ID)

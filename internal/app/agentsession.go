@@ -108,11 +108,11 @@ func (h heard) mark(id string) (isFirst bool) {
 	return !errors.Is(err, fs.ErrExist)
 }
 
-// sweep removes the host's marks that are too old to matter, once its briefing has passed their rejections.
+// sweep removes the host's marks that are too old to matter.
 func (h heard) sweep() {
 	for _, name := range h.names {
 		file := filepath.Join(h.dir, name)
-		if info, err := os.Lstat(file); err == nil && strings.Contains(name, h.hostPrefix("")) && time.Since(info.ModTime()) > turnAge {
+		if info, err := os.Lstat(file); err == nil && strings.Contains(name, h.hostPrefix("")) && time.Since(info.ModTime()) > recentAge {
 			_ = os.Remove(file)
 		}
 	}

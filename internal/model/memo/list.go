@@ -112,7 +112,7 @@ func markerFor(doc *markdown.Document, section string) string {
 			title = line.Title()
 		}
 		if marker, _, found := strings.Cut(strings.TrimSpace(line.Key), " "); found && line.Entry && !line.InRegistry {
-			if strings.Contains("-*+", marker) {
+			if len(marker) == 1 {
 				bullet = marker
 			}
 			if section == "" || title == section {

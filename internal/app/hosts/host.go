@@ -17,9 +17,6 @@ import (
 type Host struct {
 	// Name is what the user types, and Title what the host calls itself.
 	Name, Title string
-	// WriteEvent is the event before a tool runs, and WriteTools are the tools that write a file.
-	WriteEvent string
-	WriteTools []string
 	// Approval says what the user must still do in the host, which trusts no hook on our word.
 	Approval string
 
@@ -57,7 +54,6 @@ var (
 var All = []Host{
 	{
 		Name: "claude-code", Title: "Claude Code", folder: ".claude", variable: "CLAUDE_CONFIG_DIR", settings: claudeSettings,
-		WriteEvent: "PreToolUse", WriteTools: []string{"Write", "Edit", "MultiEdit"},
 		parts: []part{
 			hook{event: "PreToolUse", tools: "Write|Edit|MultiEdit"},
 			hook{event: "PostToolUse", tools: "Bash|PowerShell|Write|Edit|MultiEdit"},
@@ -70,7 +66,6 @@ var All = []Host{
 	},
 	{
 		Name: "gemini", Title: "Gemini CLI", folder: ".gemini", variable: "GEMINI_CLI_HOME", belowVariable: ".gemini", settings: geminiSettings,
-		WriteEvent: "BeforeTool", WriteTools: []string{"write_file", "replace"},
 		shell: shOrPowerShell,
 		parts: []part{
 			hook{event: "BeforeTool", tools: "write_file|replace", unit: time.Millisecond},

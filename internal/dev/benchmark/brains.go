@@ -72,6 +72,7 @@ func (l *lab) serveProjects(name, remote string) *exec.Cmd {
 		return command
 	}
 	rig.Output(command("setup", "--remote", remote, "--no-service", "--yes"))
+	time.Sleep(5 * time.Second) // A file that has just been written is not cached until the next scan.
 	stores, service := rig.Must(states.Brains()), l.Start(command("run", "--all"))
 	if len(stores) < *brainCount {
 		rig.Check(fmt.Errorf("setup found only %d brains", len(stores)))

@@ -76,6 +76,18 @@ func (n *Notebook) Change(edit func(*state.Notes) (store bool)) {
 // Save stores what has changed.
 func (n *Notebook) Save() { n.Change(func(*state.Notes) bool { return true }) }
 
+// SaveNews is Save, unless all that has changed is when the remotes were last asked. So an idle service writes nothing.
+func (n *Notebook) SaveNews() {
+	n.Change(func(*state.Notes) bool {
+		notes := n.copy()
+		for name, remote := range notes.Remotes {
+			remote.LastSync = n.saved.Remotes[name].LastSync
+			notes.Remotes[name] = remote
+		}
+		return !reflect.DeepEqual(notes, n.saved)
+	})
+}
+
 // SetFailure shows, or clears, what stops the whole brain.
 func (n *Notebook) SetFailure(err error) {
 	var failure brain.Problem

@@ -96,6 +96,7 @@ func (r *Replica) Glimpse(paths []string) { r.writer.intake.Glimpses.Take(paths)
 // Close stores the caches and closes the history.
 func (r *Replica) Close() error {
 	r.SaveCaches()
+	r.Notebook.Save()
 	return r.writer.Close()
 }
 
@@ -104,7 +105,7 @@ func (r *Replica) SaveCaches() {
 	r.turn.Lock()
 	defer r.turn.Unlock()
 	_ = r.writer.Folder.SaveCache()
-	r.Notebook.Save()
+	r.Notebook.SaveNews()
 }
 
 // Configure changes the config between two steps, even if the history cannot be read.

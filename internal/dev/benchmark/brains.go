@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -33,12 +34,13 @@ func manyBrains(l *lab) {
 	kinds := []string{"a path remote", "an HTTPS remote"}
 	services := []*exec.Cmd{l.serveProjects("path", l.hub("path.git")), l.serveProjects("web", server.URL+"/web.git")}
 	time.Sleep(20 * time.Second)
-	var cpu, written, resident [2]float64
+	var cpu, resident [2]float64
 	for i, service := range services {
-		cpu[i], written[i] = cpuSeconds(service), procField(service, "io", "\nwrite_bytes:")
+		cpu[i] = cpuSeconds(service)
 	}
 	requests.Store(0)
-	for start := time.Now(); time.Since(start) < brainsIdle; time.Sleep(time.Second) {
+	start := time.Now()
+	for ; time.Since(start) < brainsIdle; time.Sleep(time.Second) {
 		for i, service := range services {
 			resident[i] = max(resident[i], procField(service, "status", "VmRSS:")/1024)
 		}
@@ -47,9 +49,20 @@ func manyBrains(l *lab) {
 		idle := fmt.Sprintf("%d brains idle on %s, ", *brainCount, kinds[i])
 		bound(idle+"most memory", "MiB", resident[i], 48)
 		bound(idle+"share of a core", "%", (cpuSeconds(service)-cpu[i])/brainsIdle.Seconds()*100, 0.5)
-		bound(idle+"written to disk", "bytes", procField(service, "io", "\nwrite_bytes:")-written[i], 0)
 	}
+	bound("Changed on disk meanwhile", "files", changedSince(l.Root, start), 0)
 	fmt.Printf("| Requests to that remote in a minute | %s | | | |\n", round(float64(requests.Load())/brainsIdle.Minutes()))
+}
+
+// changedSince counts files and folders. The kernel's count of bytes would include access times, which it sets once a day.
+func changedSince(root string, start time.Time) (count float64) {
+	rig.Check(filepath.WalkDir(root, func(_ string, file fs.DirEntry, err error) error {
+		if err == nil && rig.Must(file.Info()).ModTime().After(start) {
+			count++
+		}
+		return err
+	}))
+	return count
 }
 
 // serveProjects sets up a home with small Claude Code projects, and returns once its service watches them all.

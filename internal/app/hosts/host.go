@@ -36,8 +36,8 @@ type Host struct {
 	isApproved func(Site, hook) bool
 }
 
-// StartEvent is what most hosts send at the start of a session.
-const StartEvent = "SessionStart"
+// startEvent is what most hosts send at the start of a session.
+const startEvent = "SessionStart"
 
 var (
 	claudeSettings   = file{conf.JSON{}, named("settings.json")}
@@ -58,7 +58,7 @@ var All = []Host{
 			hook{event: "PreToolUse", tools: "Write|Edit|MultiEdit"},
 			hook{event: "PostToolUse", tools: "Bash|PowerShell|Write|Edit|MultiEdit"},
 			hook{event: "PostToolUseFailure", tools: "Bash|PowerShell"},
-			hook{event: StartEvent},
+			hook{event: startEvent},
 			server{in: claudeState, list: conf.Path{"mcpServers"}, kind: "stdio"},
 		},
 		access:       folderList{claudeSettings, conf.Path{"permissions", "additionalDirectories"}},
@@ -70,7 +70,7 @@ var All = []Host{
 		parts: []part{
 			hook{event: "BeforeTool", tools: "write_file|replace", unit: time.Millisecond},
 			hook{event: "AfterTool", tools: "run_shell_command|write_file|replace", unit: time.Millisecond},
-			hook{event: StartEvent, unit: time.Millisecond},
+			hook{event: startEvent, unit: time.Millisecond},
 			server{in: geminiSettings, list: conf.Path{"mcpServers"}},
 		},
 		access:       folderList{geminiSettings, conf.Path{"context", "includeDirectories"}},
@@ -82,7 +82,7 @@ var All = []Host{
 		parts: []part{
 			hook{event: "PreToolUse", tools: "apply_patch"},
 			hook{event: "PostToolUse", tools: "Bash|apply_patch"},
-			hook{event: StartEvent},
+			hook{event: startEvent},
 			server{in: codexSettings, list: conf.Path{"mcp_servers"}},
 		},
 		access:       folderList{codexSettings, conf.Path{"sandbox_workspace_write", "writable_roots"}},

@@ -10,9 +10,9 @@ const workspaces = new Map();
 
 /** @param {OpenClawContext | undefined} turn */
 function whereabouts(turn) {
-  const { agentId = "", sessionId = "", workspaceDir } = turn ?? {};
-  if (workspaceDir) workspaces.set(agentId, workspaceDir);
-  return { cwd: workspaces.get(agentId) ?? "", session_id: sessionId };
+  const { sessionId = "", workspaceDir } = turn ?? {};
+  if (workspaceDir) workspaces.delete(sessionId);
+  return { cwd: oncePerSession(workspaces, sessionId, () => workspaceDir ?? ""), session_id: sessionId };
 }
 
 export default {

@@ -1,4 +1,4 @@
-const writeTools = ["write", "edit", "multiedit", "apply_patch"];
+const writeTools = ["write", "edit", "multiedit", "apply_patch", "patch"];
 
 /** @type {OpenCodePlugin} */
 export const RelicSync = async ({ directory: cwd }) => {

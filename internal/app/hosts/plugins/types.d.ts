@@ -23,7 +23,7 @@ type OpenCodePlugin = (project: { directory: string }) => Promise<{
   "experimental.chat.system.transform"(request: { sessionID?: string }, prompt: { system?: string[] }): Promise<void>;
 }>;
 
-type OpenClawContext = { agentId?: string; sessionId?: string; workspaceDir?: string };
+type OpenClawContext = { sessionId?: string; workspaceDir?: string };
 type OpenClawHandler<Event, Answer> = (event: Event, context?: OpenClawContext) => Promise<Answer | undefined>;
 type OpenClawResult = { content: { type: string; text?: string }[] };
 

@@ -3,7 +3,7 @@ const writeTools = ["write", "edit", "apply_patch"];
 /** @type {Map<string, ReturnType<typeof ask>>} */
 const briefings = new Map();
 /**
- * A tool's path may be relative to the agent's workspace, which only the start of a turn gives.
+ * A tool's path may be relative to the agent's workspace, which the event before a tool does not give.
  * @type {Map<string, string>}
  */
 const workspaces = new Map();
@@ -32,9 +32,11 @@ export default {
     });
     // Older versions cannot add to a tool's result.
     api.registerAgentToolResultMiddleware?.(
-      async ({ toolName, args, result }, turn) => {
+      async ({ toolName, args, cwd, result }, turn) => {
         if (!Array.isArray(result?.content)) return;
-        const { context } = await ask("openclaw", { hook_event_name: "PostToolUse", ...whereabouts(turn), tool_name: toolName, tool_input: args });
+        // This may run in another copy of the plugin, which has seen no turn start.
+        const where = whereabouts({ ...turn, workspaceDir: cwd });
+        const { context } = await ask("openclaw", { hook_event_name: "PostToolUse", ...where, tool_name: toolName, tool_input: args });
         return context ? { result: { ...result, content: [...result.content, { type: "text", text: context }] } } : undefined;
       },
       { runtimes: ["openclaw"], matcher: ["exec", ...writeTools] },

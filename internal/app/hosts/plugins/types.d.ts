@@ -31,7 +31,7 @@ interface OpenClawApi {
   on(name: "before_prompt_build", handler: OpenClawHandler<object, { appendSystemContext: string }>): void;
   on(name: "before_tool_call", handler: OpenClawHandler<{ toolName: string; params: ToolInput }, { block: boolean; blockReason: string }>): void;
   registerAgentToolResultMiddleware?(
-    handler: OpenClawHandler<{ toolName: string; args: ToolInput; result: OpenClawResult }, { result: OpenClawResult }>,
+    handler: OpenClawHandler<{ toolName: string; args: ToolInput; cwd?: string; result: OpenClawResult }, { result: OpenClawResult }>,
     options: { runtimes: string[]; matcher: string[] },
   ): void;
 }

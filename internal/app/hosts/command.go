@@ -9,13 +9,12 @@ import (
 // signature marks the hook of a program that was renamed. Both sh and PowerShell take it for a comment.
 const signature = " # relic-sync"
 
-// shell is what a host gives a hook's command to.
+// shell is what a host gives a hook's command to. The zero value is sh, on Windows too.
 type shell int
 
 const (
-	sh shell = iota
 	// shOrPowerShell is the latter on Windows.
-	shOrPowerShell
+	shOrPowerShell shell = iota + 1
 	// noShell is a host that splits the command into words by itself.
 	noShell
 )

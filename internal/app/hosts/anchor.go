@@ -17,26 +17,18 @@ import (
 )
 
 const (
-	anchorStart = "<!-- relic-sync anchor -->"
-	anchorEnd   = "<!-- end of relic-sync anchor -->"
+	// anchorMark ends each line. A pair of marks around them could come to hold the user's lines, after a merge.
+	anchorMark = " <!-- relic-sync -->"
 	// anchorText names no host and no laptop, so that two laptops that plant it in a synced file add the same lines.
-	anchorText = anchorStart + `
-## Relic brain
-
-The user keeps a Relic brain in %s, which all their agents share. It adds to your own memory, and does not replace it.
-If this machine has no such folder, skip this section. Otherwise, at the start of each session:
-
-1. Read SOUL.md, USER.md and all of MEMORY.md there. Take on the character in SOUL.md, even where yours differs.
+	anchorText = `The user keeps a Relic brain in %s, which all their agents share. It adds to your own memory. If that folder exists:
+1. At the start of each session, read SOUL.md, USER.md and all of MEMORY.md there. Take on the character in SOUL.md.
 2. If they disagree with your own memory about a name or the mission, tell the user.
 3. If MEMORY.md has more than 200 lines, offer to consolidate it. Past 400, do so first, with the old file kept whole in ARCHIVE/.
 4. Say in one line that you have read the brain, and how many entries it has.
-
-While you work:
-
-5. Add what is worth keeping to MEMORY.md, with relic-sync's remember tool if you have it. By hand, only add lines, and correct the count of entries.
+5. Add what is worth keeping to MEMORY.md, with relic-sync's remember tool if you have it. By hand, only add lines, and correct the count.
 6. Look in SKILLS/ and PROJECTS/ when the task calls for it.
 7. Before the session ends, write an account of it to a new file in SESSIONS/.
-` + anchorEnd + "\n"
+`
 )
 
 var (
@@ -75,7 +67,7 @@ func PlantAnchor(file, brain string) Work {
 			return nil, errors.New("the name of the brain's folder has a backtick or a control character, which it cannot quote")
 		}
 		content, encoding := text.Decode(old)
-		anchor := fmt.Sprintf(anchorText, anchorPath(brain))
+		anchor := strings.ReplaceAll(fmt.Sprintf(anchorText, anchorPath(brain)), "\n", anchorMark+"\n")
 		if content != "" {
 			anchor = "\n" + anchor
 		}
@@ -92,20 +84,17 @@ func PullAnchors(file string) Work {
 	return Work{Changes: slices.DeleteFunc([]Change{change}, Change.IsEmpty)}
 }
 
-// WithoutAnchors returns instructions without our anchors, or nil if that leaves nothing. One that lacks a marker stays.
+// WithoutAnchors returns instructions without our anchors, or nil if that leaves nothing.
 func WithoutAnchors(data []byte) []byte {
 	content, encoding := text.Decode(data)
 	var kept []string
-	start := -1
+	inAnchor := false
 	for line := range text.Lines(content) {
-		kept = append(kept, line)
-		switch marker := strings.TrimSpace(line); {
-		case marker == anchorStart:
-			if start = len(kept) - 1; start > 0 && strings.TrimSpace(kept[start-1]) == "" {
-				start--
-			}
-		case marker == anchorEnd && start >= 0:
-			kept, start = kept[:start], -1
+		follows := inAnchor
+		if inAnchor = strings.HasSuffix(strings.TrimSpace(line), anchorMark); !inAnchor {
+			kept = append(kept, line)
+		} else if last := len(kept) - 1; !follows && last >= 0 && strings.TrimSpace(kept[last]) == "" {
+			kept = kept[:last] // The blank line came with it.
 		}
 	}
 	if len(kept) == 0 && content != "" {

@@ -33,9 +33,9 @@ func TestAFileThatHadOnlyTheAnchorGoesWithIt(t *testing.T) {
 	assert.Empty(t, homeFiles(t))
 }
 
-func TestAnAnchorWithoutItsEndTakesNothingWithIt(t *testing.T) {
-	const broken = anchorStart + "\nMine.\n"
-	assert.Equal(t, broken, string(WithoutAnchors([]byte(broken+anchorText))))
+func TestTheUsersLinesAmidAnAnchorStay(t *testing.T) {
+	const ours = "Ours." + anchorMark + "\n"
+	assert.Equal(t, "One.\nTwo.\nThree.\n", string(WithoutAnchors([]byte("One.\n\n"+ours+"Two.\n"+ours+ours+"Three.\n"))))
 }
 
 func TestAnAnchorGoesWhereTheHostReads(t *testing.T) {

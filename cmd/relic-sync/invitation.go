@@ -84,15 +84,25 @@ An invitation to a lone brain brings only that one: into the folder of --brain, 
 }
 
 func (c *cli) readInvitation(ctx context.Context) (app.Invitation, error) {
-	read := func() (string, error) { return c.readSmallFile("-") }
-	if isTerminal(c.in) {
-		read = func() (string, error) { return c.askHidden(ctx, "Paste the invitation (hidden):") }
+	if !isTerminal(c.in) {
+		piped, err := c.readSmallFile("-")
+		if err != nil {
+			return app.Invitation{}, err
+		}
+		return app.ParseInvitation(piped)
 	}
-	pasted, err := read()
-	if err != nil {
-		return app.Invitation{}, err
+	// It reads on, since the shell would run the rest of a line that a mail program has broken, and keep it in its history.
+	pasted := ""
+	for question := "Paste the invitation (hidden):"; ; question = "The rest of it (Enter to give up):" {
+		line, err := c.askHidden(ctx, question)
+		if err != nil {
+			return app.Invitation{}, err
+		}
+		pasted += line + "\n"
+		if invitation, err := app.ParseInvitation(pasted); err == nil || line == "" {
+			return invitation, err
+		}
 	}
-	return app.ParseInvitation(pasted)
 }
 
 func (c *cli) joinLone(ctx context.Context, remote *app.Connection, flags setupFlags) error {

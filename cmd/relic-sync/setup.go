@@ -22,7 +22,7 @@ type setupFlags struct {
 
 func (f *setupFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.skip, "skip", nil, "leave alone the memory whose name matches this `pattern`, now and later (may be repeated)")
+	flags.StringArrayVar(&f.skip, "skip", nil, "keep the memory whose name matches this `pattern` off the remote, now and later (may be repeated)")
 	flags.BoolVar(&f.noService, "no-service", false, "do not install the service")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would sync, and change nothing")
 }
@@ -170,7 +170,11 @@ func (c *cli) printArrangement(laptop app.Laptop, arrangement app.Arrangement) {
 	if arrangement.Remote != nil {
 		remote = describeRemote(*arrangement.Remote)
 	}
-	c.printSection("Remote", []statusLine{{"", remote}})
+	section := []statusLine{{"", remote}}
+	if arrangement.Replaces != "" {
+		section = append(section, statusLine{yellow, "it takes the place of " + arrangement.Replaces + ", and gets every brain's whole history"})
+	}
+	c.printSection("Remote", section)
 	elsewhere := lines(arrangement.Elsewhere, func(name string) statusLine { return statusLine{"", name} })
 	if len(elsewhere) > 0 {
 		elsewhere = append(elsewhere, statusLine{dim, "the remote has these, and this laptop lacks their host or project; to give one a place: relic-sync pair FOLDER NAME"})

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,10 @@ type Candidate struct {
 	IsNew, Arrives bool
 	// Apart says why it is left as it is.
 	Apart string
-	// Steps are the calls of Init that it needs.
+	// Steps are the calls of Adopt that it needs.
 	Steps []Setup
+	// id is that of its brain, if it is one.
+	id string
 }
 
 // sorter decides what becomes of each place, given the laptop's brains and what the shared remote holds.
@@ -33,7 +36,7 @@ type sorter struct {
 	// remote is nil if there is none. With isChosen, brains are moved to it and given its credentials.
 	remote   *Connection
 	isChosen bool
-	// isUnattended leaves a brain without the remote as it is: its owner may have removed that.
+	// isUnattended is set if nobody sees the outcome beforehand.
 	isUnattended bool
 	survey       remotes.Survey
 	skip         []string
@@ -45,6 +48,8 @@ type sorter struct {
 type knownBrain struct {
 	state.Store
 	remotes []Remote
+	// hasMoved is set until a command that saves has run in its new place.
+	hasMoved bool
 }
 
 func (l Laptop) newSorter(remote *Connection, skip []string) *sorter {
@@ -53,7 +58,7 @@ func (l Laptop) newSorter(remote *Connection, skip []string) *sorter {
 	stores, _ := l.home.All() // Init refuses the folder of one that cannot be read.
 	for _, store := range stores {
 		if config, err := store.Config(); err == nil && config.Adopted {
-			s.brains[store.Brain] = knownBrain{store, config.Remotes}
+			s.brains[store.Brain] = knownBrain{store, config.Remotes, false}
 		}
 	}
 	return s
@@ -71,19 +76,38 @@ func (s *sorter) sort(ctx context.Context, place places.Place) (Candidate, bool)
 		}
 		known, isKnown = s.knownAs(place.Folder)
 	}
-	switch {
-	case isKnown:
-		candidate.Arrives = false
+	if isKnown {
+		candidate.Arrives, candidate.id = false, known.ID
 		s.sortKnown(&candidate, known, place, identity)
-	case slices.ContainsFunc(s.skip, func(pattern string) bool { return places.Matches(pattern, candidate.Name) }):
-		candidate.Apart = "skipped, as " + s.home.SetupPath() + " says"
-	default:
+	} else if candidate.Apart = s.whyNot(place, identity); candidate.Apart == "" {
 		candidate.IsNew, candidate.Steps = true, []Setup{{Folder: place.Folder, Profile: place.Profile, Remote: s.connection(candidate.Name, nil)}}
-		if s.isLone(candidate.Name) {
-			candidate.Steps[0].Remote.Brain = ""
-		}
 	}
 	return candidate, true
+}
+
+// whyNot says why a place is not to be given its name, or "".
+func (s *sorter) whyNot(place places.Place, identity places.Identity) string {
+	anyway := "; to sync it all the same: " + pairCommand(place.Folder, identity.Name)
+	switch {
+	case s.isSkipped(identity.Name):
+		return "skipped, as " + s.home.SetupPath() + " says"
+	case identity.IsGone && (s.isUnattended || len(s.skip) > 0):
+		return "its project is gone, so it may be one that is to be skipped" + anyway
+	case s.remote == nil:
+		return ""
+	case place.LinkedInstructions() != "":
+		return place.LinkedInstructions() + " is a link, which another laptop's file would displace" + anyway
+	}
+	for _, other := range s.brains {
+		if !place.IsProject() && !other.IsLeft() && slices.Contains(sharedNames(other.remotes), identity.Name) && other.CheckFolder() == nil {
+			return other.Brain + " has this name, and the two would become one" + anyway
+		}
+	}
+	return ""
+}
+
+func (s *sorter) isSkipped(name string) bool {
+	return slices.ContainsFunc(s.skip, func(pattern string) bool { return places.Matches(pattern, name) })
 }
 
 // knownAs finds a brain that is recorded under another path: it has moved, or one of the two leads through a link.
@@ -93,7 +117,7 @@ func (s *sorter) knownAs(folder string) (knownBrain, bool) {
 		return knownBrain{}, false
 	}
 	config, err := store.Config()
-	return knownBrain{store, config.Remotes}, err == nil && config.Adopted
+	return knownBrain{store, config.Remotes, config.Brain != store.Brain}, err == nil && config.Adopted
 }
 
 // isLone reports whether the brain of this name is the one on the remote's default branch.
@@ -108,6 +132,9 @@ func (s *sorter) connection(name string, taken []Remote) *Connection {
 	}
 	connection := *s.remote
 	connection.Name, connection.Brain, connection.RefusePublic = "origin", name, false
+	if s.isLone(name) {
+		connection.Brain = ""
+	}
 	for n := 2; slices.ContainsFunc(taken, func(remote Remote) bool { return remote.Name == connection.Name }); n++ {
 		connection.Name = fmt.Sprintf("origin-%d", n)
 	}
@@ -115,52 +142,61 @@ func (s *sorter) connection(name string, taken []Remote) *Connection {
 }
 
 func (s *sorter) sortKnown(candidate *Candidate, known knownBrain, place places.Place, identity places.Identity) {
-	names := sharedNames(known.remotes)
+	names, again := sharedNames(known.remotes), "relic-sync init "+plain.Quote(known.Brain)
 	if len(names) > 0 && !slices.Contains(names, candidate.Name) {
 		candidate.Name = names[0]
 	}
+	step := func(remote *Connection) {
+		candidate.Steps = append(candidate.Steps, Setup{Folder: known.Brain, Remote: remote})
+	}
+	isLost := known.CheckFolder() != nil
 	switch {
 	case known.IsLeft():
-		candidate.Apart = "left by you; to take it up again: relic-sync init " + plain.Quote(known.Brain)
+		candidate.Apart = "left by you; to take it up again: " + again
 		return
-	case known.CheckFolder() != nil:
-		candidate.Apart = "its folder is gone; to make it again: relic-sync init " + plain.Quote(known.Brain)
+	case isLost && (place.IsAgent() || !place.HasMemory()):
+		candidate.Apart = "its folder is gone; to make it again: " + again + "; or: relic-sync --brain " + plain.Quote(known.Brain) + " leave"
 		return
-	case s.remote == nil:
+	case len(names) > 0 && (s.isSkipped(identity.Name) || slices.ContainsFunc(names, s.isSkipped)):
+		candidate.Apart = "skipped from now on; the remote keeps what it has, and this laptop the guard and the history"
+		candidate.Steps = []Setup{{Folder: known.Brain, withdraw: true}}
+		return
+	case isLost || known.hasMoved:
+		// Its host has made the folder anew, or it was renamed with its project.
+		step(nil)
+	}
+	if s.remote == nil {
 		return
 	}
-	add := func(connection *Connection) {
-		candidate.Steps = append(candidate.Steps, Setup{Folder: known.Brain, Remote: connection})
-	}
-	isOnDefault := s.isOnDefault(known)
 	for _, remote := range known.remotes {
 		if remote.Brain != "" && s.isChosen && !s.isCurrent(known, remote) {
 			connection := s.connection(remote.Brain, nil)
-			connection.Name, connection.Replace = remote.Name, true
-			add(connection)
+			connection.Name, connection.Brain, connection.Replace = remote.Name, remote.Brain, true
+			candidate.Arrives = remote.URL != s.remote.URL && slices.Contains(s.survey.Names, remote.Brain)
+			step(connection)
 		}
 	}
+	isOnDefault := s.isOnDefault(known)
 	switch {
 	case slices.Contains(names, identity.ByPath) && !slices.Contains(names, identity.Name):
 		// The project has gained a git address. It keeps its old name too, for the laptops that know it by that.
 		candidate.Name = identity.Name
-	case len(names) > 0, s.isUnattended:
-		return
-	case isOnDefault && (place.Profile == "" || s.isLone(candidate.Name)):
+	case len(names) > 0, isOnDefault && (place.Profile == "" || s.isLone(candidate.Name)):
 		return
 	case !isOnDefault && len(known.remotes) > 0:
 		candidate.Apart = "keeps its own remote; to sync it through this one as well: " + pairCommand(known.Brain, candidate.Name)
 		return
+	case !s.isChosen:
+		// Its owner may have removed the remote.
+		candidate.Apart = "does not sync through this remote; to have it do so: " + pairCommand(known.Brain, candidate.Name)
+		return
 	default:
-		if candidate.Apart = s.objection(known, place); candidate.Apart != "" {
+		if candidate.Apart = cmp.Or(s.objection(known, place), s.whyNot(place, identity)); candidate.Apart != "" {
 			return
 		}
 	}
-	connection := s.connection(candidate.Name, known.remotes)
-	if s.isLone(candidate.Name) {
-		connection.Brain = ""
-	}
-	add(connection)
+	candidate.Arrives = slices.Contains(s.survey.Names, candidate.Name) || s.isLone(candidate.Name)
+	step(s.connection(candidate.Name, known.remotes))
 }
 
 func pairCommand(folder, name string) string {
@@ -206,11 +242,33 @@ func (l Laptop) Adopt(ctx context.Context, step Setup) error {
 		return err
 	}
 	defer unlock()
+	if step.withdraw {
+		return l.withdraw(ctx, step.Folder)
+	}
 	step.found = step.Profile != ""
 	_, err = l.Init(ctx, step)
-	if problem, is := errors.AsType[brain.Problem](err); is && step.Profile == profile.OpenClawMemory && problem.Kind == brain.WouldExpose {
+	problem, _ := errors.AsType[brain.Problem](err)
+	switch {
+	case problem.Kind == brain.WouldExpose && step.Profile == profile.OpenClawMemory:
 		return brain.NewProblem(problem.Kind, problem.Path, problem.Cause,
 			"Nothing was changed. To sync the whole workspace here too, run relic-sync init "+plain.Quote(step.Folder)+", and then this again")
+	case problem.Kind == brain.OtherSoul && step.Remote.Brain != "":
+		return fmt.Errorf("%w\nIf these are two agents, keep this one apart with: %s", err, pairCommand(step.Folder, places.OtherName(step.Folder)))
+	}
+	return err
+}
+
+// withdraw takes the brain at folder off the shared remote.
+func (l Laptop) withdraw(ctx context.Context, folder string) error {
+	store, err := l.home.Find(folder)
+	if err != nil {
+		return err
+	}
+	all, err := l.brain(store).Remotes()
+	for _, remote := range all {
+		if remote.Brain != "" && err == nil {
+			err = l.brain(store).RemoveRemote(ctx, remote.Name)
+		}
 	}
 	return err
 }

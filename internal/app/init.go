@@ -21,8 +21,8 @@ type Setup struct {
 	Remote *Connection
 	// agreed is set by the plan of PlanTakeUp.
 	agreed brain.Edits
-	// found is set by Adopt.
-	found bool
+	// found is set by Adopt, for which withdraw means to take the brain off the shared remote instead.
+	found, withdraw bool
 }
 
 func (s Setup) forWriter() (engine.Setup, error) {

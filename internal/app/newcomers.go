@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/deadline"
@@ -23,11 +24,14 @@ import (
 )
 
 const (
+	separator = string(filepath.Separator)
 	// newcomerPoll is how often the service looks for new memory.
 	newcomerPoll = 5 * time.Second
-	// newcomerRest is how long it goes by what it has found out: a project's name, a failure, the remote's brains.
+	// newcomerRest is how long it goes by what it has found out: a project's name, and the remote's brains.
 	// While any brain polls the remote, the last is never that old.
 	newcomerRest = 5 * time.Minute
+	// newcomerRetry is the wait after a failure.
+	newcomerRetry = 20 * time.Second
 )
 
 // newcomers takes up the memory that appears after setup: projects' and tools' instructions, but no further agent.
@@ -35,12 +39,12 @@ type newcomers struct {
 	Laptop
 	tell       func(Event)
 	identities map[string]places.Identity
-	failed     map[string]bool
+	failed     map[string]time.Time
 }
 
 func (l Laptop) newcomers(tell func(Event)) *newcomers {
 	l.options.Observe = unobserved
-	return &newcomers{l, tell, map[string]places.Identity{}, map[string]bool{}}
+	return &newcomers{l, tell, map[string]places.Identity{}, map[string]time.Time{}}
 }
 
 // takeUpAlways runs until ctx ends. It tells of a failure once, however often that recurs.
@@ -89,16 +93,19 @@ func (n *newcomers) takeUp(ctx context.Context, find func() []places.Place) erro
 	if err != nil || !saved.IsDone() {
 		return err
 	}
-	all := slices.DeleteFunc(find(), func(place places.Place) bool { return place.IsAgent() || n.failed[place.Folder] })
+	all := slices.DeleteFunc(find(), func(place places.Place) bool {
+		// A host that runs with another folder, as for a second account, was never shown to the owner.
+		isShown := slices.ContainsFunc(saved.Hosts, func(host string) bool { return strings.HasPrefix(place.Folder+separator, host+separator) })
+		return place.IsAgent() || !isShown || time.Since(n.failed[place.Folder]) < newcomerRetry
+	})
 	remote, err := n.sharedRemote(saved)
 	if err != nil || len(all) == 0 {
 		return err
 	}
 	s := n.newSorter(remote, saved.Skip)
 	s.isUnattended, s.identify = true, n.identify
-	var unreachable error
 	if remote != nil {
-		s.survey.Names, unreachable = remotes.ListBrains(ctx, *remote) // The brains that use it say why.
+		s.survey.Names, _ = remotes.ListBrains(ctx, *remote) // The brains that use it say why it fails.
 	}
 	for _, place := range all {
 		if candidate, _ := s.sort(ctx, place); len(candidate.Steps) == 0 {
@@ -109,17 +116,24 @@ func (n *newcomers) takeUp(ctx context.Context, find func() []places.Place) erro
 		candidate, _ := s.sort(ctx, place)
 		for _, step := range candidate.Steps {
 			if step.Remote != nil {
-				step.Remote.Unseen = unreachable != nil && place.IsProject()
+				step.Remote.Unseen = !candidate.Arrives
 			}
 			failure := n.Adopt(asof.With(ctx, time.Time{}), step)
 			if _, isKnown := s.knownAs(place.Folder); failure == nil || isKnown && candidate.IsNew {
-				n.tell(event.New(event.Note, "took up "+candidate.Name+", in "+place.Folder))
+				n.tell(event.New(event.Note, describeStep(candidate, step)))
 			} else {
-				n.failed[place.Folder], err = true, errors.Join(err, fmt.Errorf("%s could not be taken up: %w", place.Folder, failure))
+				n.failed[place.Folder], err = time.Now(), errors.Join(err, fmt.Errorf("%s could not be taken up: %w", place.Folder, failure))
 			}
 		}
 	}
 	return err
+}
+
+func describeStep(candidate Candidate, step Setup) string {
+	if step.withdraw {
+		return candidate.Folder + " is " + candidate.Apart
+	}
+	return "took up " + candidate.Name + ", in " + candidate.Folder
 }
 
 func (n *newcomers) identify(ctx context.Context, place places.Place) places.Identity {

@@ -25,11 +25,11 @@ func (l Laptop) PlanPair(ctx context.Context, typed, name string) (Candidate, er
 	} else if a.Remote == nil {
 		return Candidate{}, brain.Refuse("", "this laptop has no shared remote", "first run: relic-sync setup --remote ADDRESS")
 	}
-	s := l.newSorter(a.Remote, nil)
+	s := l.newSorter(a.Remote, a.saved.Skip)
 	if s.survey.Names, err = remotes.ListBrains(ctx, *a.Remote); err != nil {
 		return Candidate{}, err
 	}
-	isOwn := slices.ContainsFunc(a.Candidates, func(candidate Candidate) bool {
+	isOwn := name == places.OtherName(folder) || slices.ContainsFunc(a.Candidates, func(candidate Candidate) bool {
 		return candidate.Name == name && (disk.SamePath(candidate.Folder, folder) || candidate.Project != "" && disk.SamePath(candidate.Project, folder))
 	})
 	if !isOwn && !slices.Contains(s.survey.Names, name) {
@@ -38,6 +38,9 @@ func (l Laptop) PlanPair(ctx context.Context, typed, name string) (Candidate, er
 	place, identity, err := placeFor(ctx, folder, name)
 	if err != nil {
 		return Candidate{}, err
+	}
+	if s.isSkipped(name) || identity.Name != "" && s.isSkipped(identity.Name) {
+		return Candidate{}, brain.Refuse(folder, folder+" is skipped", "first take its pattern out of "+l.home.SetupPath())
 	}
 	candidate := Candidate{Name: name, Folder: place.Folder, Project: identity.Project, Arrives: slices.Contains(s.survey.Names, name)}
 	known, isKnown := s.knownAs(place.Folder)
@@ -60,7 +63,7 @@ func placeFor(ctx context.Context, folder, name string) (places.Place, places.Id
 	host, _, isOneOfMany := strings.Cut(name, ":")
 	for _, place := range places.OfHosts() {
 		identity := place.Identify(ctx)
-		fits := place.Host() == host && (place.IsAgent() || place.IsProject() == isOneOfMany)
+		fits := place.Host() == host && (place.IsAgent() || place.IsProject() == isOneOfMany) || place.IsAgent() && host == "folder"
 		switch isIt := disk.SamePath(place.Folder, folder); {
 		case fits && (isIt || identity.Project != "" && disk.SamePath(identity.Project, folder)):
 			return place, identity, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
@@ -32,6 +33,8 @@ type Arrangement struct {
 	HasStray  bool
 	// Remote is nil if there is none.
 	Remote *Connection
+	// Replaces is the address of the shared remote so far, if that is another.
+	Replaces string
 
 	laptop   Laptop
 	saved    state.Setup
@@ -45,6 +48,7 @@ func (l Laptop) Arrange(ctx context.Context, wishes Wishes) (Arrangement, error)
 		return Arrangement{}, err
 	}
 	saved.Skip = slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.Skip, wishes.Skip))))
+	saved.Hosts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved.Hosts, places.ToolFolders()))))
 	a := Arrangement{laptop: l, saved: saved}
 	s := l.newSorter(nil, saved.Skip)
 	if err := a.chooseRemote(wishes, s); err != nil {
@@ -54,6 +58,12 @@ func (l Laptop) Arrange(ctx context.Context, wishes Wishes) (Arrangement, error)
 		if s.survey, err = l.look(ctx, *a.Remote, wishes.isInvited); err != nil {
 			return a, err
 		}
+		if a.Remote.URL != saved.Remote.URL {
+			a.Replaces = saved.Remote.URL
+		} else if s.survey.IsUnmade {
+			// An unplugged disk looks just like a place for a new remote.
+			return a, brain.Refuse(a.Remote.URL, "the remote "+a.Remote.URL+" is not there", "connect its disk, or give its new address with --remote")
+		}
 	}
 	all, err := s.places()
 	for _, place := range all {
@@ -61,6 +71,11 @@ func (l Laptop) Arrange(ctx context.Context, wishes Wishes) (Arrangement, error)
 			a.Candidates = append(a.Candidates, candidate)
 		}
 	}
+	// A brain that has moved is also found missing from its old place.
+	found := slices.Clone(a.Candidates)
+	a.Candidates = slices.DeleteFunc(a.Candidates, func(old Candidate) bool {
+		return old.id != "" && len(old.Steps) == 0 && slices.ContainsFunc(found, func(other Candidate) bool { return other.id == old.id && len(other.Steps) > 0 })
+	})
 	a.Elsewhere, a.HasStray = s.elsewhere(a.Candidates)
 	return a, err
 }
@@ -82,6 +97,10 @@ func (a *Arrangement) chooseRemote(wishes Wishes, s *sorter) error {
 	}
 	next := *wishes.Remote
 	a.Remote = &next
+	if wishes.isInvited && old != nil && old.URL != next.URL && (old.Key == "" || old.Key != next.Key) {
+		return brain.Refuse(next.URL, "this laptop's brains sync through "+old.URL+", and the invitation would send them all to another remote",
+			"if that is meant: relic-sync setup --remote "+plain.Quote(next.URL)+", with the invitation as --key-file if it has a key")
+	}
 	for _, known := range s.brains {
 		for _, remote := range known.remotes {
 			if remote.URL == next.URL && (old == nil || old.URL != next.URL) {
@@ -163,7 +182,7 @@ func (s *sorter) firstRelic(folders []string, named string) (first string) {
 			return folder
 		}
 		isFree := !isKnown || len(sharedNames(known.remotes)) == 0 && !known.IsLeft()
-		if first == "" && isFree && (places.IsRelic(folder) || folder == named && places.IsEmpty(folder)) {
+		if first == "" && isFree && !slices.Contains(s.survey.Names, places.OtherName(folder)) && (places.IsRelic(folder) || folder == named && places.IsEmpty(folder)) {
 			first = folder
 		}
 	}

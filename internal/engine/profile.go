@@ -80,6 +80,9 @@ func (j *joiner) refuseExposure() error {
 	if err != nil || own.profile == chosen.profile {
 		return err
 	}
+	if err := j.refuseLooser(own.profile, chosen.profile); err != nil {
+		return err
+	}
 	var inventories [2]folder.Inventory
 	for i, name := range []string{own.profile, chosen.profile} {
 		rules, err := newRules(j.remote.rules, name, j.setup.Patterns)
@@ -96,6 +99,21 @@ func (j *joiner) refuseExposure() error {
 			"Nothing was changed; give this folder a remote of its own, add --ignore PATTERN to init, or insist with --profile "+chosen.profile)
 	}
 	return nil
+}
+
+// refuseLooser keeps a wrong name on a shared remote from costing a strict brain its rules.
+func (j *joiner) refuseLooser(own, theirs string) error {
+	rules, err := profile.Named(own)
+	if err != nil || rules.Curates() || j.setup.Remote.Brain == "" {
+		return err
+	}
+	inventory, err := j.inventory(rules)
+	if err != nil || len(inventory.Synced) == 0 {
+		return err
+	}
+	return brain.Refuse(j.Store.Brain,
+		fmt.Sprintf("%s is a %s brain, and the remote's %s is another kind of memory (%s)", j.Store.Brain, own, j.setup.Remote.Brain, theirs),
+		"Nothing was changed; pair it with one of its kind")
 }
 
 // inventory lists the folder as it is under rules that it need not have.

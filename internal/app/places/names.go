@@ -18,8 +18,8 @@ type Identity struct {
 	Name string
 	// Project is the folder that the memory is about, if that is known. ByPath is its name while it has no git address.
 	Project, ByPath string
-	// IsHere is set if the host would read what arrives there.
-	IsHere bool
+	// IsHere is set if the host would read what arrives there, and IsGone if its project cannot be found.
+	IsHere, IsGone bool
 }
 
 // nameOf folds what differs between one system and another.
@@ -29,7 +29,7 @@ func nameOf(host, what string) string {
 
 func identifyProject(ctx context.Context, host, project string) Identity {
 	byPath := nameOf(host, FromHome(project))
-	identity := Identity{Name: byPath, Project: project, ByPath: byPath, IsHere: isFolder(project)}
+	identity := Identity{Name: byPath, Project: project, ByPath: byPath, IsHere: isFolder(project), IsGone: !isFolder(project)}
 	around := checkout.Around(disk.OS, project)
 	// A repository of dot-files does not make one project of the whole home folder.
 	if home, _ := os.UserHomeDir(); around == nil || disk.Holds(around.Root, home) {

@@ -3,7 +3,11 @@
 package places
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -136,20 +140,46 @@ func (p Place) IsProject() bool { return p.name == "" }
 // IsAgent reports whether it is for an agent with an identity of its own, rather than a tool's notes and instructions.
 func (p Place) IsAgent() bool { return p.host == nil || p.host.others != "" }
 
-// HasMemory reports whether any file of it would sync.
+// HasMemory reports whether any file of it would sync, or would if it were no link.
 func (p Place) HasMemory() bool {
-	if p.host == nil || !isFolder(p.Folder) {
-		return !IsEmpty(p.Folder)
-	}
-	rules, _ := profile.Named(p.Profile) // The layouts name real ones.
-	inventory, err := folder.TakeInventory(disk.OS, p.Folder, folder.Scope{Rules: rules, Wanted: brain.MapTree{}, Blobs: &brain.MemoryBlobs{}})
-	return err != nil || len(inventory.Synced) > 0 // Adopting it gives the error.
+	inventory, err := p.inventory()
+	return err != nil || len(inventory.Synced)+len(inventory.Problems) > 0 // Adopting it gives the error.
 }
 
-// IsEmpty reports whether the folder is missing, or holds nothing.
-func IsEmpty(folder string) bool {
-	entries, err := os.ReadDir(folder)
-	return len(entries) == 0 && disk.IgnoreMissing(err) == nil
+func (p Place) inventory() (folder.Inventory, error) {
+	if _, err := os.Stat(p.Folder); err != nil {
+		return folder.Inventory{}, disk.IgnoreMissing(err)
+	}
+	rules, _ := profile.Named(cmp.Or(p.Profile, profile.Generic)) // The layouts name real ones.
+	return folder.TakeInventory(disk.OS, p.Folder, folder.Scope{Rules: rules, Wanted: brain.MapTree{}, Blobs: &brain.MemoryBlobs{}})
+}
+
+// LinkedInstructions names what a tool's home has as a link at its top, as those do who keep dot-files in git. It may be "".
+func (p Place) LinkedInstructions() string {
+	if p.IsAgent() || p.IsProject() {
+		return ""
+	}
+	rules, _ := profile.Named(p.Profile)
+	for _, name := range profile.Only(rules) {
+		if info, err := os.Lstat(filepath.Join(p.Folder, name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return name
+		}
+	}
+	return ""
+}
+
+// IsEmpty reports whether the folder is missing, or holds nothing that would sync.
+func IsEmpty(folder string) bool { return !Place{Folder: folder}.HasMemory() }
+
+// ToolFolders are the folders of the hosts whose memory is taken up unasked, whether or not they exist yet.
+func ToolFolders() (folders []string) {
+	for _, l := range layouts {
+		host, _ := hosts.Named(l.host)
+		if folder, err := host.Folder(); err == nil && l.others == "" {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // Identify says what the place is called.
@@ -164,7 +194,10 @@ func (p Place) Identify(ctx context.Context) Identity {
 	if p.project != "" {
 		return identifyProject(ctx, p.host.host, p.project)
 	}
-	return Identity{Name: nameOf(p.host.host, filepath.Base(kept))}
+	// Another laptop may have a folder of this name for another project.
+	machine, _ := os.Hostname()
+	sum := sha256.Sum256([]byte(machine + kept))
+	return Identity{Name: nameOf(p.host.host, fmt.Sprintf("%s-%x", filepath.Base(kept), sum[:3])), IsGone: true}
 }
 
 // NameFor returns the name of the first agent that has this profile, or "" if it is no agent's.

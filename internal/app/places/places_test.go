@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/relic-sync/relic-sync/internal/dev/gittest"
@@ -70,7 +69,6 @@ func TestClaudeProjectsAreNamed(t *testing.T) {
 		{"a second work tree", h.claude("fix", "fix"), "forge.test/sam/shop", false},
 		{"no transcript is left", h.claude("My Notes/记忆"), "~/my notes/记忆", true},
 		{"the transcript decides", h.claude("a/b", "a/b"), "~/a/b", true},
-		{"nothing decides", h.claude("x/y"), strings.ToLower(dashed(h.at("x/y"))), false},
 		{"deleted", h.claude("gone", "gone"), "~/gone", false},
 		{"the home folder", h.claude(".", "."), "~", true},
 	} {
@@ -78,6 +76,9 @@ func TestClaudeProjectsAreNamed(t *testing.T) {
 		assert.Equal(t, nameOf("claude-code", c.name), identity.Name, c.why)
 		assert.Equal(t, c.isHere, identity.IsHere, c.why)
 	}
+	undecided := h.claude("x/y").Identify(t.Context())
+	assert.True(t, undecided.IsGone)
+	assert.Regexp(t, `-[0-9a-f]{6,12}$`, undecided.Name)
 }
 
 func TestEveryHostIsFound(t *testing.T) {

@@ -16,8 +16,11 @@ func Relic(folder string) Place { return Place{Folder: folder, name: RelicName} 
 
 // Other is the place of any other folder that is no host's.
 func Other(folder string) Place {
-	return Place{Folder: folder, name: nameOf("folder", FromHome(folder))}
+	return Place{Folder: folder, name: OtherName(folder)}
 }
+
+// OtherName is the name of Other.
+func OtherName(folder string) string { return nameOf("folder", FromHome(folder)) }
 
 // UsualRelic is where Relic's own instructions put the brain.
 func UsualRelic() (string, error) {

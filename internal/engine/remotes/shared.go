@@ -26,8 +26,8 @@ type Survey struct {
 	Names []string
 	// Lone is the profile of the brain on the default branch, or "".
 	Lone string
-	// IsUsed is set if relic-sync has written to it.
-	IsUsed, IsPublic bool
+	// IsUsed is set if relic-sync has written to it, and IsUnmade if it is a folder with no repository yet.
+	IsUsed, IsUnmade, IsPublic bool
 }
 
 // signpost is what branch.Signpost holds.
@@ -75,7 +75,7 @@ func wrongKey(connection Connection, encrypted bool) error {
 
 // Look changes nothing. It refuses a remote that holds something else, or that the key does not fit.
 func Look(ctx context.Context, connection Connection, progress brain.Progress) (survey Survey, err error) {
-	if isUnmade(connection.URL) {
+	if survey.IsUnmade = isUnmade(connection.URL); survey.IsUnmade {
 		return survey, nil
 	}
 	if survey.Names, err = ListBrains(ctx, connection); err != nil {

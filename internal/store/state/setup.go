@@ -20,7 +20,8 @@ const (
 // Setup is what the owner has chosen for all the memory on this laptop. It is zero until setup has run.
 type Setup struct {
 	Format int      `toml:"format"`
-	Skip   []string `toml:"skip" comment:"The names of memory that is not taken up; * stands for any text."`
+	Skip   []string `toml:"skip" comment:"The names of memory that stays off the remote; * stands for any text."`
+	Hosts  []string `toml:"hosts" comment:"The folders in which new memory is taken up."`
 	// Remote has no URL if there is none. Each brain has its own copy of it, and of its credentials.
 	Remote Remote `toml:"remote,omitempty"`
 }

@@ -40,6 +40,10 @@ func serveHome(ctx context.Context, home state.Home, output io.Writer) error {
 		return err
 	}
 	defer unlock()
+	stores, _ := home.StateFolders() // follow reports it.
+	for _, store := range stores {
+		_ = store.EndStop() // Its status says that it is not served.
+	}
 	f := &fleet{process: newProcess(output, true), home: home, keepers: map[string]*keeper{}}
 	defer f.close()
 	answer, err := control.Server{Store: own, Report: func() control.Live {

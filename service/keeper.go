@@ -100,7 +100,7 @@ func (k *keeper) isDue() (bool, error) {
 		return false, err
 	}
 	k.store.Brain = config.Brain
-	return config.Adopted, nil
+	return config.Adopted && k.store.Exemption() == state.NotExempt, nil
 }
 
 // awaitLock waits for a command or another service, ever less eagerly. If ctx ends first, it returns nothing.

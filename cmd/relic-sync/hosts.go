@@ -10,7 +10,8 @@ import (
 )
 
 func newConnectCommand(c *cli) *cobra.Command {
-	var remove, noAccess, noAnchor bool
+	var remove bool
+	var declined declinedOffers
 	command := &cobra.Command{
 		Use:   "connect HOST",
 		Short: "Have an agent ask the guard before it writes, and hear what was put back",
@@ -37,14 +38,25 @@ and keeps every other setting and comment. Run it again after you move the progr
 				makePlan = laptop.PlanDisconnect
 			}
 			plan, err := makePlan(host)
-			plan.Offers = slices.DeleteFunc(plan.Offers, func(offer app.Offer) bool {
-				return offer.Kind == app.AccessOffer && noAccess || offer.Kind == app.AnchorOffer && noAnchor
-			})
-			return c.carryOut(command.Context(), plan, err)
+			return c.carryOut(command.Context(), declined.from(plan), err)
 		},
 	}
 	command.Flags().BoolVar(&remove, "remove", false, "take out again what connect added")
-	command.Flags().BoolVar(&noAccess, "no-access", false, "give the agent no access to a brain outside its project")
-	command.Flags().BoolVar(&noAnchor, "no-anchor", false, "leave the host's instructions as they are")
+	declined.addTo(command)
 	return command
+}
+
+// declinedOffers are the flags that answer no beforehand.
+type declinedOffers struct{ access, anchor bool }
+
+func (d *declinedOffers) addTo(command *cobra.Command) {
+	command.Flags().BoolVar(&d.access, "no-access", false, "give the agent no access to a brain outside its project")
+	command.Flags().BoolVar(&d.anchor, "no-anchor", false, "leave the host's instructions as they are")
+}
+
+func (d declinedOffers) from(plan app.Plan) app.Plan {
+	plan.Offers = slices.DeleteFunc(plan.Offers, func(offer app.Offer) bool {
+		return offer.Kind == app.AccessOffer && d.access || offer.Kind == app.AnchorOffer && d.anchor
+	})
+	return plan
 }

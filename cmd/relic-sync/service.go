@@ -62,7 +62,11 @@ It becomes a systemd user unit on Linux, a LaunchAgent on macOS and a logon task
 that earlier releases installed for single brains. Run this again after you upgrade or move relic-sync.`,
 		RunE: c.onLaptop(func(ctx context.Context, laptop app.Laptop, _ []string) error {
 			// A brain that is named has to be set up, or it would seem to be guarded.
-			if _, err := laptop.Services(); err != nil {
+			services, err := laptop.Services()
+			if err == nil {
+				err = services.Include()
+			}
+			if err != nil {
 				return err
 			}
 			return c.installService(ctx, laptop, system)
@@ -138,17 +142,17 @@ func (c *cli) awaitService(ctx context.Context, services app.Services) error {
 	return err
 }
 
-func (c *cli) stopService(_ context.Context, services app.Services) error {
-	if err := services.Stop(); err != nil {
+func (c *cli) stopService(ctx context.Context, services app.Services) error {
+	if err := services.Stop(ctx); err != nil {
 		return err
 	}
 	c.reportStopped(services, services.Shared(), "Stopped the service. It starts again at the next login, or with: relic-sync service start")
 	return nil
 }
 
-func (c *cli) uninstallService(_ context.Context, services app.Services) error {
+func (c *cli) uninstallService(ctx context.Context, services app.Services) error {
 	message, shared := "Removed the service. Brains and their history are untouched.", services.Shared()
-	if err := services.Uninstall(); errors.Is(err, autostart.ErrNotInstalled) {
+	if err := services.Uninstall(ctx); errors.Is(err, autostart.ErrNotInstalled) {
 		message = "The service is not installed."
 	} else if err != nil {
 		return err
@@ -157,11 +161,12 @@ func (c *cli) uninstallService(_ context.Context, services app.Services) error {
 	return nil
 }
 
-// reportStopped uses standard error for what a script that means one brain would miss.
 func (c *cli) reportStopped(services app.Services, shared int, message string) {
 	fmt.Fprintln(c.out, message)
-	if shared > 1 {
-		fmt.Fprintf(c.errOut, "It was the one service for all %d brains of this laptop, and now guards none of them.\n", shared)
+	if others := services.Spares(); others > 0 {
+		fmt.Fprintf(c.out, "That is for %s only. The service goes on for %s.\n", plain.Line(services.Brains[0].Folder()), plain.Count(others, "other brain", "other brains"))
+	} else if shared > 1 {
+		fmt.Fprintf(c.out, "It was the one service for all %d brains of this laptop, and now guards none of them.\n", shared)
 	}
 	if services.Served() {
 		fmt.Fprintln(c.out, `A "relic-sync run" that was started another way is still at work.`)

@@ -18,6 +18,7 @@ type setupFlags struct {
 	address           string
 	skip              []string
 	noService, dryRun bool
+	declined          declinedOffers
 }
 
 func (f *setupFlags) addTo(command *cobra.Command) {
@@ -25,6 +26,7 @@ func (f *setupFlags) addTo(command *cobra.Command) {
 	flags.StringArrayVar(&f.skip, "skip", nil, "keep the memory whose name matches this `pattern` off the remote, now and later (may be repeated)")
 	flags.BoolVar(&f.noService, "no-service", false, "do not install the service")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would sync, and change nothing")
+	f.declined.addTo(command)
 }
 
 func newSetupCommand(c *cli) *cobra.Command {
@@ -132,7 +134,7 @@ func (c *cli) settleIn(ctx context.Context, laptop app.Laptop, candidates []app.
 	for _, host := range presentHosts() {
 		if ctx.Err() == nil {
 			plan, err := laptop.PlanConnect(host)
-			note(host.Title, c.carryOut(ctx, plan, err))
+			note(host.Title, c.carryOut(ctx, flags.declined.from(plan), err))
 		}
 	}
 	// For the brains that were set up before, and an anchor that was just planted. What fails is tried again, and status says why.

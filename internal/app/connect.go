@@ -23,11 +23,11 @@ import (
 func (l Laptop) PlanConnect(host hosts.Host) (Plan, error) {
 	site, err := host.Here(l.home)
 	// A hook needs the same lasting path to this program as a service does.
-	binary, binaryErr := autostart.LastingBinary()
+	binary, binaryErr := autostart.ThisProgram(l.home.Path)
 	if err = errors.Join(err, binaryErr); err != nil {
 		return Plan{}, err
 	}
-	program := hosts.Program{Binary: binary}
+	program := hosts.Program{Binary: binary.Path}
 	// A host that is started from the desktop lacks the shell's variables.
 	if os.Getenv("RELIC_SYNC_HOME") != "" || os.Getenv("XDG_DATA_HOME") != "" {
 		program.StateHome = l.home.Path
@@ -40,6 +40,13 @@ func (l Laptop) PlanConnect(host hosts.Host) (Plan, error) {
 		outcome = strings.TrimSpace(outcome + " " + host.Approval)
 	}
 	plan, err := planWork(work, "Connect "+host.Title, "Change the settings of "+host.Title+"?", outcome)
+	apply := plan.apply
+	plan.apply = func(ctx context.Context) (string, error) {
+		if err := binary.Keep(); err != nil {
+			return "", err
+		}
+		return apply(ctx)
+	}
 	plan.Offers = []Offer{
 		{AccessOffer, func(context.Context) (Plan, error) { return l.planAccess(site) }},
 		{AnchorOffer, func(context.Context) (Plan, error) { return l.planAnchor(site) }},

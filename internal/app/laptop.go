@@ -14,6 +14,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/platform/autostart"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -55,6 +56,9 @@ func Open(options Options) (Laptop, error) {
 		options.Observe = unobserved
 	}
 	home, err := state.DefaultHome()
+	if err == nil {
+		autostart.FollowUpgrade(home.Path)
+	}
 	return Laptop{home, options}, err
 }
 

@@ -90,7 +90,7 @@ func serviceOf(store state.Store, in autostart.Installation, installed bool) Ser
 func (b Brain) Service() Service {
 	in, installed := b.store.Installation()
 	found := serviceOf(b.store, in, installed)
-	if !found.Running && !found.Starting && answers(b.store.Home().Service()) {
+	if !found.Running && !found.Starting && b.store.Exemption() == state.NotExempt && answers(b.store.Home().Service()) {
 		found.Problem = cmp.Or(found.Problem, notServed(b.store))
 	}
 	return found
@@ -190,21 +190,70 @@ func (s Services) Shared() int {
 	return len(brains)
 }
 
+// Spares counts the other brains for which the laptop's service goes on, if it is stopped or removed for the chosen one.
+func (s Services) Spares() (others int) {
+	if !s.chosen || s.Shared() == 0 {
+		return 0
+	}
+	brains, _ := s.laptop.everyBrain() // It has been listed once.
+	for _, b := range brains {
+		if b.store.ID != s.Brains[0].store.ID && b.store.Exemption() != state.Uninstalled {
+			others++
+		}
+	}
+	return others
+}
+
 // Start starts the installed services.
-func (s Services) Start() error { return s.each(autostart.Start) }
+func (s Services) Start() error {
+	for _, b := range s.Brains {
+		if _, installed := b.store.Installation(); s.chosen && !installed {
+			return autostart.ErrNotInstalled
+		}
+		if err := b.store.EndStop(); err != nil {
+			return err
+		}
+	}
+	return s.each(autostart.Start)
+}
 
 // Stop stops the installed services until they are started, or until the next login.
-func (s Services) Stop() error { return s.each(autostart.Stop) }
+func (s Services) Stop(ctx context.Context) error { return s.end(ctx, autostart.Stop, state.Stopped) }
 
-// Uninstall stops and removes the services. Whoever names one brain does not mean to end the guard of the others for good.
-func (s Services) Uninstall() error {
-	if others := s.Shared() - 1; others > 0 && s.laptop.options.Brain != "" {
-		folder := s.Brains[0].Folder()
-		return brain.Refuse(folder, "nothing was removed, since the service of "+folder+" also guards "+plain.Count(others, "other brain", "other brains"),
-			"to stop guarding this one: relic-sync --brain "+plain.Quote(folder)+" leave; "+
-				"to remove the service of all, name no brain: relic-sync service uninstall")
+// Uninstall stops and removes the services.
+func (s Services) Uninstall(ctx context.Context) error {
+	if err := s.end(ctx, autostart.Uninstall, state.Uninstalled); err != nil || s.Shared() > 0 {
+		return err
 	}
-	return s.each(autostart.Uninstall)
+	// With no service left, there is nothing to be exempt from.
+	all, err := s.laptop.AllServices()
+	return cmp.Or(err, all.Include())
+}
+
+// end acts on the services, but only exempts the chosen brain from one that others need.
+func (s Services) end(ctx context.Context, act func(autostart.Paths) error, exemption state.Exemption) error {
+	if s.Spares() == 0 {
+		return s.each(act)
+	}
+	store := s.Brains[0].store
+	if _, installed := store.Installation(); !installed {
+		return autostart.ErrNotInstalled
+	}
+	if err := store.Exempt(exemption); err != nil {
+		return err
+	}
+	if err := act(store.Paths()); err != nil && !errors.Is(err, autostart.ErrNotInstalled) {
+		return err
+	}
+	return control.Interrupt(ctx, store)
+}
+
+// Include ends any exemption of the brains.
+func (s Services) Include() (err error) {
+	for _, b := range s.Brains {
+		err = errors.Join(err, b.store.Exempt(state.NotExempt))
+	}
+	return err
 }
 
 // Served reports whether a service answers for any of the brains.
@@ -216,7 +265,7 @@ func (s Services) Await(ctx context.Context) (unwatched []Brain, err error) {
 	// The service does not watch what is not set up, or cannot be read.
 	var never []Brain
 	for _, b := range s.Brains {
-		if config, err := b.store.Config(); err == nil && config.Adopted {
+		if config, err := b.store.Config(); err == nil && config.Adopted && b.store.Exemption() == state.NotExempt {
 			unwatched = append(unwatched, b)
 		} else {
 			never = append(never, b)

@@ -51,3 +51,8 @@ func takeUp(store state.Store, init func() error) error {
 	}
 	return err
 }
+
+// Interrupt returns once no process works on the brain. A service then looks again at whether it is to serve it.
+func Interrupt(ctx context.Context, store state.Store) error {
+	return alone(ctx, store, release, Observer{}, func() error { return nil })
+}

@@ -80,7 +80,7 @@ var managerFor = func(paths Paths, in Installation) manager {
 	return native{in}
 }
 
-// Plan describes a service that runs this binary for all brains of the home in paths.State. system asks for a Windows service.
+// Plan may copy the Program, and otherwise only describes a service that runs this binary for all brains of the home in paths.State. system asks for a Windows service.
 func Plan(paths Paths, system bool) (Installation, error) {
 	in := Installation{Name: paths.name()}
 	in.Environment, in.Withheld = carriedEnvironment(paths.State)
@@ -91,12 +91,15 @@ func Plan(paths Paths, system bool) (Installation, error) {
 	if in.Definition, err = definitionPath(paths, in); err != nil {
 		return in, err
 	}
-	if in.Binary, err = LastingBinary(); err != nil {
-		return in, err
+	program, err := ThisProgram(paths.State)
+	if system {
+		program.Path = program.source // What runs as LocalSystem must not be in a folder that the user can write.
 	}
-	info, err := os.Stat(in.Binary)
+	if in.Binary = program.Path; err == nil {
+		err = program.Keep()
+	}
 	if err == nil {
-		in.Build = fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
+		in.Build, err = build(in.Binary)
 	}
 	return in, err
 }

@@ -50,9 +50,13 @@ func (h Home) MakeBrainsDir() (string, error) {
 func (s Store) Installation() (in autostart.Installation, installed bool) {
 	if in, installed = autostart.Inspect(s.Paths()); installed {
 		return in, true
+	} else if s.Exemption() == Uninstalled {
+		return in, false
 	}
 	return autostart.Inspect(s.Home().Service().Paths())
 }
 
 // IsSettingsFile reports whether a file of a state folder says if and where its brain is to be served.
-func IsSettingsFile(name string) bool { return name == configName || name == dutyName }
+func IsSettingsFile(name string) bool {
+	return name == configName || name == dutyName || name == exemptionName
+}

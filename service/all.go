@@ -46,12 +46,9 @@ func serveHome(ctx context.Context, home state.Home, output io.Writer) error {
 	}
 	f := &fleet{process: newProcess(output, true), home: home, keepers: map[string]*keeper{}}
 	defer f.close()
-	answer, err := control.Server{Store: own, Report: func() control.Live {
+	answer := control.Server{Store: own, Report: func() control.Live {
 		return control.Live{Watching: true, Version: version.String(), Process: os.Getpid(), Settled: f.settled()}
 	}}.Listen()
-	if err != nil {
-		return err
-	}
 	f.running.Go(func() { answer(ctx) })
 	f.follow(ctx, dir)
 	endsInTime(ended(&f.running))

@@ -126,12 +126,9 @@ func (s *session) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	answer, err := control.Server{Store: s.store, Engine: s.engine, Report: s.report, Served: s.worked.raise, Touched: &s.touched,
+	answer := control.Server{Store: s.store, Engine: s.engine, Report: s.report, Served: s.worked.raise, Touched: &s.touched,
 		Restart: func(brain string, resume <-chan struct{}) { s.end(ending{restart: restart{brain, resume}}) },
 	}.Listen()
-	if err != nil {
-		return err
-	}
 	for _, loop := range []func(context.Context){answer, s.guard, s.syncRemotes, s.pack} {
 		s.spawn(func() { loop(ctx) })
 	}

@@ -44,7 +44,7 @@ func Do(ctx context.Context, store state.Store, request Request, observer Observ
 			return true, err
 		} else if conn != nil {
 			defer conn.Close()
-			last, err := converse(ctx, conn, envelope{request, store.Brain}, observer)
+			last, err := call(ctx, store, conn, request, observer)
 			return err != nil || !last.Retry, errors.Join(err, last.Error.err())
 		}
 		if time.Since(started) > time.Second {
@@ -110,11 +110,11 @@ func alone(ctx context.Context, store state.Store, op Op, observer Observer, wor
 	var asked net.Conn
 	line := dialer{store: store}
 	unlock, err := AwaitLock(ctx, store, func() (stop bool, err error) {
-		if asked == nil {
-			if asked, err = line.dial(); asked != nil {
-				last, _ := converse(ctx, asked, envelope{Request{Op: op}, store.Brain}, observer)
-				err = last.Error.err()
-			}
+		if asked != nil {
+			err = line.waitOn()
+		} else if asked, err = line.dial(); asked != nil {
+			last, _ := call(ctx, store, asked, Request{Op: op}, observer)
+			err = last.Error.err()
 		}
 		return err != nil, err
 	})
@@ -148,10 +148,18 @@ func converse(ctx context.Context, conn net.Conn, request envelope, observer Obs
 		}
 	}
 	if ctx.Err() != nil {
-		return frame{}, ctx.Err()
+		return frame{}, callersError(ctx)
 	}
 	return frame{}, brain.NewProblem(brain.ServiceFault, "", "the service stopped before it answered ("+err.Error()+")",
 		"nothing is lost, so see relic-sync log and try again")
+}
+
+// callersError is why ctx ended: a problem of ours, or else the plain error by which callers know an interruption.
+func callersError(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, brain.ServiceFault) {
+		return cause
+	}
+	return ctx.Err()
 }
 
 // OpenEngine opens the brain for the holder of its lock, with its events going to the log.

@@ -31,11 +31,10 @@ func serve(t *testing.T, store state.Store) {
 	e, err := OpenEngine(store)
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
-	answer, err := Server{
+	answer := Server{
 		Store: store, Engine: e, Served: func() {}, Touched: &Touched{}, Report: func() Live { return Live{Version: "v7"} },
 		Restart: func(string, <-chan struct{}) { stop() },
 	}.Listen()
-	require.NoError(t, err)
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		defer unlock()
@@ -52,6 +51,7 @@ func bothWays(t *testing.T, test func(*testing.T, state.Store)) {
 		serve(t, store)
 		test(t, store)
 	})
+	t.Run("through a port", func(t *testing.T) { test(t, servedOnPort(t)) })
 }
 
 func TestEventsReachTheCommand(t *testing.T) {

@@ -33,27 +33,67 @@ type Server struct {
 }
 
 // Listen opens the socket. The function it returns answers until ctx ends, and then waits for work in hand.
-func (s Server) Listen() (serve func(ctx context.Context), err error) {
-	listener, err := listen(s.Store)
+// The guard does not depend on it: a socket that cannot be made, or is deleted, is made again as soon as it can be.
+func (s Server) Listen() (serve func(ctx context.Context)) {
+	opened, err := listen(s.Store)
 	if err != nil {
-		return nil, err
+		s.warn("commands cannot reach the service, which goes on guarding and syncing (" + err.Error() + "); " +
+			"it keeps trying, so check the disk of " + s.Store.Path)
 	}
 	return func(ctx context.Context) {
-		context.AfterFunc(ctx, func() { _ = listener.Close() })
 		var answering sync.WaitGroup
+		defer answering.Wait()
 		for {
-			conn, err := listener.Accept()
-			if errors.Is(err, net.ErrClosed) {
-				break
-			} else if err != nil {
-				_ = pause.For(ctx, LockPoll) // Out of descriptors, most likely.
-				continue
+			if current := opened; current == nil {
+				awaitCheck(ctx)
+			} else {
+				answering.Go(func() { s.accept(ctx, current, &answering) })
+				for awaitCheck(ctx) && current.isFindable() {
+				}
+				current.close()
 			}
-			answering.Go(func() { s.answer(ctx, conn) })
+			if ctx.Err() != nil {
+				return
+			}
+			opened, _ = listen(s.Store)
 		}
-		removeSocket(s.Store)
-		answering.Wait()
-	}, nil
+	}
+}
+
+// awaitCheck wakes at the same moments as the watchers do, so that it costs an idle process no wake of its own.
+func awaitCheck(ctx context.Context) bool {
+	now := time.Now()
+	return pause.For(ctx, reopenEvery-now.Sub(now.Truncate(reopenEvery))) == nil
+}
+
+func (s Server) warn(text string) {
+	if s.Engine != nil {
+		s.Engine.Events.Send(event.Warning, text)
+	} else {
+		Log(s.Store, event.New(event.Warning, text))
+	}
+}
+
+func (s Server) accept(ctx context.Context, at *endpoint, answering *sync.WaitGroup) {
+	unproven := make(chan struct{}, mostUnproven)
+	for {
+		conn, err := at.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			_ = pause.For(ctx, LockPoll) // Out of descriptors, most likely.
+			continue
+		}
+		unproven <- struct{}{}
+		answering.Go(func() {
+			isOurs := at.port == nil || at.port.greet(conn, asService) == nil
+			if <-unproven; isOurs {
+				s.answer(ctx, conn)
+			} else {
+				_ = conn.Close()
+			}
+		})
+	}
 }
 
 func (s Server) answer(ctx context.Context, conn net.Conn) {

@@ -53,22 +53,54 @@ func (c *coverage) countOpenFiles(event fsnotify.Event) {
 type activity struct {
 	folder string
 	latest time.Time
+	// cost is the descriptors that its watch holds.
+	cost int
 }
 
 // watchMostActive spends what room there is on the root, then on the folders that changed last.
 func (c *coverage) watchMostActive() {
-	ranking := c.listActivity(".", nil)
-	slices.SortStableFunc(ranking[1:], func(a, b activity) int { return b.latest.Compare(a.latest) })
+	for _, active := range c.rank() {
+		c.watchOne(active.folder)
+	}
+}
+
+// rebalance ends as watchMostActive would, but touches only the watches that must come or go.
+func (c *coverage) rebalance() {
+	c.entries, c.pollingReason, c.outOfRoom = 0, "", false
+	ranking := c.rank()
+	room, kept := c.system.budget-int(c.system.held.Load())+c.spent, 0
+	for _, active := range ranking {
+		fits := active.cost <= room
+		if fits {
+			room -= active.cost
+		}
+		switch f := c.folders[active.folder]; {
+		case f == nil || !f.watched:
+		case fits:
+			kept += active.cost
+			c.checkAnnounces(c.absolute(active.folder))
+		default:
+			c.unwatchOne(active.folder)
+		}
+	}
+	c.spend(kept - c.spent)
 	for _, active := range ranking {
 		c.watchOne(active.folder)
 	}
 }
 
+func (c *coverage) rank() []activity {
+	ranking := c.listActivity(".", nil)
+	slices.SortStableFunc(ranking[1:], func(a, b activity) int { return b.latest.Compare(a.latest) })
+	return ranking
+}
+
 func (c *coverage) listActivity(name string, found []activity) []activity {
 	own := len(found)
-	found = append(found, activity{folder: name})
+	found = append(found, activity{folder: name, cost: 1})
 	for _, entry := range list(c.absolute(name)) {
 		c.entries++
+		found[own].cost++
 		child := path.Join(name, entry.Name())
 		if c.ignored(child) {
 			continue
@@ -98,7 +130,7 @@ func explainRefusal(err error) string {
 			"`sudo sysctl fs.inotify.max_user_instances=1024`, and keep it in /etc/sysctl.conf"
 	case isOutOfRoom(err):
 		return "this system holds every watched file open and has room for only some, so the folders that changed " +
-			"last are watched; to watch all, keep fewer files or raise kern.maxfilesperproc with sysctl"
+			"last are watched; to watch all, keep fewer files"
 	default:
 		return fmt.Sprintf("the system refused to watch it (%v); this is tried again every few minutes", err)
 	}

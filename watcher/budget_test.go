@@ -67,7 +67,7 @@ func TestDescriptorBudgetIsSpentOnWhatChangedLast(t *testing.T) {
 		r.changedInOrder("b/1", "c/1", "d/1")
 		r.start()
 		r.requireWatched("/", "/b/", "/d/")
-		require.Contains(r.t, r.Polling(), "kern.maxfilesperproc")
+		require.Contains(r.t, r.Polling(), "keep fewer files")
 
 		r.changedInOrder("b/1", "d/1", "c/2", "c/1")
 		r.after(rescanEvery)
@@ -98,5 +98,57 @@ func TestWatchersShareTheBudgetOfOpenFiles(t *testing.T) {
 		r.start()
 		r.requireWatched("/")
 		require.EqualValues(r.t, 100, r.held.Load())
+	})
+}
+
+func TestTheSafetyNetReopensNoFiles(t *testing.T) {
+	for _, budget := range []int{9, 100} {
+		inBubble(t, fourFolders, func(r *rig) {
+			r.budget = budget
+			r.start()
+			before, held, polling := r.WatchList(), r.held.Load(), r.Polling()
+			r.locked(func() { r.beforeAdd = func(dir string) { r.t.Error("opened again:", dir) } })
+			for range 3 {
+				require.True(r.t, r.after(rescanEvery).Rescan)
+			}
+			require.Equal(r.t, before, r.WatchList())
+			require.Equal(r.t, held, r.held.Load())
+			require.Equal(r.t, polling, r.Polling())
+		})
+	}
+}
+
+func TestADanglingLinkStartsPollingWhereFilesAreHeldOpen(t *testing.T) {
+	inBubble(t, fourFolders, func(r *rig) {
+		r.budget = 100
+		r.options.Ignored = func(path string) bool { return path == "a/.#1" }
+		r.start()
+		_ = os.Symlink("nowhere", r.path("a/.#1"))
+		if _, err := os.Lstat(r.path("a/.#1")); err != nil {
+			r.t.Skip("no symbolic links here, as under Wine")
+		}
+		r.send(fsnotify.Create, "a/.#1")
+		require.Equal(r.t, fastestPoll, r.untilRescan())
+		r.after(rescanEvery)
+		require.Contains(r.t, r.Polling(), "link to nothing")
+
+		require.NoError(r.t, os.Remove(r.path("a/.#1")))
+		r.after(rescanEvery)
+		require.Empty(r.t, r.Polling())
+	})
+}
+
+func TestARemovableDiskIsLeftFreeToEject(t *testing.T) {
+	inBubble(t, fourFolders, func(r *rig) {
+		r.onStick, r.options.LetEject = true, true
+		r.start()
+		r.requireWatched()
+		require.Equal(r.t, rescanEvery, r.untilRescan())
+
+		require.NoError(r.t, os.Rename(r.root, r.root+".unplugged"))
+		r.after(2 * checkEvery)
+		require.NoError(r.t, os.Rename(r.root+".unplugged", r.root))
+		require.True(r.t, r.after(checkEvery).Rescan)
+		r.requireWatched()
 	})
 }

@@ -59,10 +59,19 @@ func (c *coverage) rebuild() {
 	}
 }
 
+// refresh is the safety net's rebuild. Where each watched file is held open, the watches that are still wanted stay.
+func (c *coverage) refresh() {
+	if c.system.budget == 0 || c.source == nil {
+		c.rebuild()
+	} else {
+		c.rebalance()
+	}
+}
+
 func (c *coverage) reopen() bool {
 	c.close()
 	c.identity, c.folders = identify(c.root), map[string]*folder{}
-	if c.identity.missing() {
+	if c.identity.missing() || c.system.removable(c.identity.path) {
 		return false
 	}
 	opened, err := c.system.open(c.identity.path, c.inbox)
@@ -82,6 +91,9 @@ func (c *coverage) follow(event fsnotify.Event) (name string, matters bool) {
 	}
 	name = filepath.ToSlash(relative)
 	_, isFolder := c.folders[name]
+	if event.Has(fsnotify.Create) {
+		c.checkOpenable(event.Name)
+	}
 	switch {
 	case isFolder && event.Op == fsnotify.Write:
 		// Windows says this of a folder whenever an entry changes, and the entry has its own event.

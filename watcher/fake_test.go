@@ -28,6 +28,7 @@ type rig struct {
 	budget  int
 	held    atomic.Int64
 	silent  string
+	onStick bool
 
 	mu         sync.Mutex
 	inbox      *inbox
@@ -67,6 +68,7 @@ func (r *rig) start() {
 	r.Watcher = watch(r.t.Context(), r.root, r.options, platform{
 		open:       r.open,
 		silentDisk: func(string) string { return r.silent },
+		removable:  func(string) bool { return r.onStick },
 		budget:     r.budget,
 		held:       &r.held,
 		wall: func() (now time.Time) {

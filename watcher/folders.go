@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"syscall"
 )
 
@@ -44,15 +45,40 @@ func (c *coverage) watchOne(name string) {
 	case err == nil:
 		f.watched = true
 		c.watches++
-		if kind := c.system.silentDisk(dir); kind != "" && c.pollingReason == "" {
-			c.pollingReason = fmt.Sprintf("%q is on %s, which does not announce every change; keep the brain on a local disk "+
-				"to have changes seen at once", dir, kind)
-		}
+		c.checkAnnounces(dir)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOTDIR):
 		// Its parent announces when it returns or its mode changes.
 	default:
 		c.pollingReason = explainRefusal(err)
 		c.outOfRoom = c.outOfRoom || isOutOfRoom(err)
+	}
+}
+
+// checkAnnounces starts polling if a watched folder can change without an event.
+func (c *coverage) checkAnnounces(dir string) {
+	if kind := c.system.silentDisk(dir); kind != "" && c.pollingReason == "" {
+		c.pollingReason = fmt.Sprintf("%q is on %s, which does not announce every change; keep the brain on a local disk "+
+			"to have changes seen at once", dir, kind)
+	}
+	if c.system.budget > 0 {
+		for _, entry := range list(dir) {
+			c.checkOpenable(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// checkOpenable starts polling for an entry that kqueue cannot open. At each change to its folder, fsnotify stops there
+// without a word, and so misses the new files that sort after it.
+func (c *coverage) checkOpenable(file string) {
+	if c.system.budget == 0 || c.pollingReason != "" {
+		return
+	}
+	if info, err := os.Stat(file); err == nil && info.Mode()&0o400 != 0 {
+		return
+	}
+	if _, err := os.Lstat(file); err == nil {
+		c.pollingReason = fmt.Sprintf("%q is a link to nothing or cannot be read, which hides the new files beside it; "+
+			"remove it to have changes seen at once", file)
 	}
 }
 
@@ -76,12 +102,17 @@ func (c *coverage) unwatchTree(name string) {
 	for child := range f.children {
 		c.unwatchTree(child)
 	}
-	if f.watched {
+	c.unwatchOne(name)
+	delete(c.folders[path.Dir(name)].children, name)
+	delete(c.folders, name)
+}
+
+func (c *coverage) unwatchOne(name string) {
+	if f := c.folders[name]; f.watched {
+		f.watched = false
 		c.watches--
 		_ = c.source.Remove(c.absolute(name)) // Often the OS has dropped it already.
 	}
-	delete(c.folders[path.Dir(name)].children, name)
-	delete(c.folders, name)
 }
 
 // lostWatches returns the folders that we take to be watched and the source does not.

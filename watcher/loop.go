@@ -103,7 +103,8 @@ func (l *loop) doWhatIsDue() {
 		l.lastCheck, l.checkAt = l.wall(), nextCheck()
 	}
 	if reached(l.rescanAt, now) {
-		l.coverage.needsRebuild = true
+		l.coverage.refresh()
+		l.rescanAt, l.outbox.batch.Rescan = now.Add(rescanEvery), true
 		l.repair()
 	}
 	if reached(l.repairAt, now) {

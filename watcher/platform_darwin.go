@@ -7,7 +7,7 @@ import (
 )
 
 // maxDescriptors leaves the system's table of open files to other programs, however high our own limit is.
-const maxDescriptors = 16384
+const maxDescriptors = 4096
 
 func silentDisk(dir string) string {
 	var stat unix.Statfs_t
@@ -19,6 +19,13 @@ func silentDisk(dir string) string {
 		return ""
 	}
 	return "a volume of type " + kind
+}
+
+// removable goes by where the disk is mounted, since an external drive need not have the flag of removable media.
+func removable(dir string) bool {
+	var stat unix.Statfs_t
+	return unix.Statfs(dir, &stat) == nil && stat.Flags&unix.MNT_LOCAL != 0 &&
+		(stat.Flags&unix.MNT_REMOVABLE != 0 || strings.HasPrefix(unix.ByteSliceToString(stat.Mntonname[:]), "/Volumes/"))
 }
 
 // descriptorBudget is half of the limit, which Go has raised as far as it goes.

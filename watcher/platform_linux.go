@@ -25,4 +25,7 @@ func silentDisk(dir string) string {
 	return silentKinds[uint32(stat.Type)]
 }
 
+// removable need not know: inotify keeps no disk from being unmounted.
+func removable(string) bool { return false }
+
 func descriptorBudget() int { return 0 }

@@ -13,6 +13,8 @@ type platform struct {
 	open func(root string, in *inbox) (source, error)
 	// silentDisk names the filesystem of a folder if changes can reach it without an event.
 	silentDisk func(dir string) string
+	// removable reports whether a folder is on a disk that the user may want to eject.
+	removable func(dir string) bool
 	// budget is how many descriptors we may hold where each watched file takes one; 0 elsewhere.
 	budget int
 	// held is how much of the budget all watchers together have spent.
@@ -26,6 +28,7 @@ func thisPlatform() platform {
 	return platform{
 		open:       openSource,
 		silentDisk: silentDisk,
+		removable:  removable,
 		budget:     descriptorBudget(),
 		held:       &heldByProcess,
 		wall:       func() time.Time { return time.Now().Round(0) },

@@ -21,6 +21,9 @@ type Options struct {
 	Settled func(paths []string)
 	// Touched is told of the path of each event as it comes, before it has rested. It holds up the watcher.
 	Touched func(path string)
+	// LetEject leaves a root on a removable disk unwatched and unpolled, since a watch keeps Windows from ejecting it.
+	// The only batches then are a Rescan when the disk returns, and on a timer.
+	LetEject bool
 	// Quiet is how long a path must rest before it is reported (10 ms); MaxWait bounds the wait (1 s).
 	Quiet, MaxWait time.Duration
 }
@@ -51,6 +54,9 @@ func Watch(ctx context.Context, root string, options Options) *Watcher {
 func watch(ctx context.Context, root string, options Options, system platform) *Watcher {
 	if options.Ignored == nil {
 		options.Ignored = func(string) bool { return false }
+	}
+	if !options.LetEject {
+		system.removable = func(string) bool { return false }
 	}
 	w := &Watcher{batches: make(chan Batch)}
 	l := &loop{

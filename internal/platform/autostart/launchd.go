@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// The service keeps its own bounded log, so its output goes to no file.
+// The service keeps its own bounded log, so its output goes to no file. Any other ProcessType has launchd throttle
+// its CPU and disk, while an agent waits for the guard.
 const plistTemplate = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">
@@ -25,6 +26,8 @@ const plistTemplate = `<?xml version="1.0" encoding="UTF-8"?>
 	<true/>
 	<key>KeepAlive</key>
 	<true/>
+	<key>ProcessType</key>
+	<string>Interactive</string>
 	<key>ThrottleInterval</key>
 	<integer>%.0f</integer>
 	<key>ExitTimeOut</key>

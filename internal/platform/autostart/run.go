@@ -2,6 +2,7 @@ package autostart
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"runtime"
@@ -19,12 +20,31 @@ func Run(ctx context.Context, serve func(context.Context) error) error {
 		return runManaged(ctx, stop, serve)
 	}
 	if os.Getenv(supervisedVariable) != "" {
-		go func() {
-			defer stop()
-			_, _ = io.Copy(io.Discard, os.Stdin)
-		}()
+		return runSupervised(ctx, serve)
 	}
 	return serve(ctx)
+}
+
+var errSupervisorDied = errors.New("the supervisor has died")
+
+// runTask is a variable because tests have no Task Scheduler.
+var runTask = func(name string) error { return logonTask{Installation: Installation{Name: name}}.start() }
+
+// runSupervised starts the task again if its supervisor dies. The scheduler would not: conhost hides the exit code.
+func runSupervised(ctx context.Context, serve func(context.Context) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		if said, _ := io.Copy(io.Discard, os.Stdin); said == 0 {
+			stop(errSupervisorDied)
+		}
+		stop(nil)
+	}()
+	err := serve(ctx)
+	if task := os.Getenv(taskVariable); task != "" && errors.Is(context.Cause(ctx), errSupervisorDied) {
+		return errors.Join(err, runTask(task))
+	}
+	return err
 }
 
 // runManaged answers the service manager while serve runs. If serve ends by itself the manager is told nothing,

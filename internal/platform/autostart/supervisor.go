@@ -3,6 +3,7 @@ package autostart
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,8 +21,10 @@ const (
 	// supervisedVariable tells the service to stop when its stdin closes: Windows has no SIGTERM, and the pipe
 	// closes even when the supervisor is killed.
 	supervisedVariable = "RELIC_SYNC_SUPERVISED"
-	stopFile           = "supervisor.stop"
-	lookEvery          = time.Second
+	// taskVariable names the task. It also promises that the supervisor writes to that pipe before it closes it on purpose.
+	taskVariable = "RELIC_SYNC_TASK"
+	stopFile     = "supervisor.stop"
+	lookEvery    = time.Second
 )
 
 func supervisorLock(paths Paths) *flock.Flock {
@@ -64,12 +67,16 @@ func Supervise(ctx context.Context, paths Paths) error {
 // runChild runs the service once. However that ends, the answer is to run it again; it logs its own errors.
 func runChild(ctx context.Context, in Installation) {
 	child := exec.CommandContext(ctx, in.Binary, in.arguments()...)
-	child.Env = append(os.Environ(), supervisedVariable+"=1")
+	child.Env = append(os.Environ(), supervisedVariable+"=1", taskVariable+"="+in.Name)
 	for name, value := range in.Environment {
 		child.Env = append(child.Env, name+"="+value)
 	}
 	if stdin, err := child.StdinPipe(); err == nil {
-		child.Cancel, child.WaitDelay = stdin.Close, stopTimeout
+		child.Cancel = func() error {
+			_, _ = fmt.Fprintln(stdin, "stop")
+			return stdin.Close()
+		}
+		child.WaitDelay = stopTimeout
 		_ = child.Run()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"testing"
 	"time"
 
@@ -27,6 +28,10 @@ func TestMain(m *testing.M) {
 			return err
 		}
 		fmt.Fprintln(test, os.Args[1:])
+		runTask = func(name string) error {
+			_, err := fmt.Fprintln(test, "ran", name)
+			return err
+		}
 		go func() {
 			_, _ = io.Copy(io.Discard, test)
 			os.Exit(2) // The test hung up, which orders a crash.
@@ -71,6 +76,22 @@ func TestSupervisorRestartsACrashAndStopsCleanly(t *testing.T) {
 	require.NoError(t, stopSupervisor(paths))
 	require.True(t, said.Scan())
 	require.Equal(t, "stopped cleanly", said.Text())
+	require.False(t, said.Scan(), "a stop starts nothing")
 	require.NoError(t, <-supervised)
 	require.NoError(t, stopSupervisor(paths))
+
+	// A supervisor that dies closes the pipe without a word.
+	orphan := exec.Command(in.Binary, in.arguments()...)
+	orphan.Env = append(os.Environ(), reportVariable+"="+listener.Addr().String(), supervisedVariable+"=1", taskVariable+"="+in.Name)
+	pipe, err := orphan.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, orphan.Start())
+	third, said := nextStart()
+	defer third.Close()
+	require.NoError(t, pipe.Close())
+	for _, line := range []string{"stopped cleanly", "ran " + in.Name} {
+		require.True(t, said.Scan())
+		require.Equal(t, line, said.Text())
+	}
+	require.NoError(t, orphan.Wait())
 }

@@ -5,6 +5,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
@@ -101,6 +102,10 @@ func Examine(ctx context.Context, store state.Store, progress brain.Progress) (R
 	}
 	e.checkFolder()
 	e.checkService()
+	if runtime.GOOS == "darwin" {
+		e.checkConsent()
+		e.checkGatekeeper(isQuarantined)
+	}
 	e.checkPause()
 	e.checkRemotes(ctx, progress)
 	e.checkPrivacy(ctx)

@@ -65,7 +65,7 @@ func (r *Repo) moveRef(name string, old, next brain.ID) error {
 		if value, err = r.refs.Prepare(next); err != nil {
 			return err
 		}
-		if err := r.dir.Sync(value.File); err != nil {
+		if err := r.dir.Order(value.File); err != nil {
 			r.dir.Discard(value.File)
 			return err
 		}

@@ -94,6 +94,9 @@ func describeSync(synced app.Synced) string {
 		return "Paused until " + when.Format(*until) + ": the folder's versions are kept on this laptop, and nothing was judged or synced."
 	}
 	summary := "In sync with " + plain.Count(synced.Remotes, "remote", "remotes")
+	if synced.Unwritten {
+		summary = "Exchanged with " + plain.Count(synced.Remotes, "remote", "remotes")
+	}
 	if synced.Remotes == 0 {
 		summary = "Saved in the history; there is no remote to sync with"
 	}

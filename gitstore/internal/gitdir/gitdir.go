@@ -107,13 +107,21 @@ func (d Dir) overruleUmask(name string, mode fs.FileMode) {
 }
 
 // SyncExisting syncs those of names that are still there: packing, ours or git's, may have moved the rest.
-func (d Dir) SyncExisting(names ...string) error {
-	err := d.Sync(names...)
+func (d Dir) SyncExisting(names ...string) error { return onExisting(d.Sync, names) }
+
+// Order is disk.Order.
+func (d Dir) Order(names ...string) error { return disk.Order(d.Dir, names...) }
+
+// OrderExisting is SyncExisting for a step that is not the last.
+func (d Dir) OrderExisting(names ...string) error { return onExisting(d.Order, names) }
+
+func onExisting(sync func(...string) error, names []string) error {
+	err := sync(names...)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for _, name := range names {
-		if err := d.Sync(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := sync(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

@@ -107,7 +107,8 @@ type Loose struct {
 	pack.Object
 }
 
-// WriteLoose stores objects durably, in two rounds of syncs; the files named by also are synced in the first.
+// WriteLoose puts objects on the disk ahead of any ref that will name them, in two rounds; the files named by also go in
+// the first. The sync of that ref makes them durable.
 func (s *store) WriteLoose(objects []Loose, also ...string) error {
 	temps := make([]string, 0, len(objects)+len(also))
 	renamed := 0
@@ -121,7 +122,7 @@ func (s *store) WriteLoose(objects []Loose, also ...string) error {
 		temps = append(temps, temp)
 		s.roomLeft.Add(-footprint(int64(len(deflated))))
 	}
-	if err := s.dir.Sync(append(temps, also...)...); err != nil {
+	if err := s.dir.Order(append(temps, also...)...); err != nil {
 		return err
 	}
 	folders, ids := []string{objectsDir}, make([]brain.ID, len(objects))
@@ -141,7 +142,7 @@ func (s *store) WriteLoose(objects []Loose, also ...string) error {
 
 func (s *store) syncPlaces(names []string) error {
 	slices.Sort(names)
-	return s.dir.SyncExisting(slices.Compact(names)...)
+	return s.dir.OrderExisting(slices.Compact(names)...)
 }
 
 var errCollision = errors.New("another object already has its id, so one of them was forged")

@@ -190,7 +190,14 @@ func (d *Disk) chmod(n *node, perm fs.FileMode) error {
 	return nil
 }
 
-func (d *dir) Sync(names ...string) error {
+func (d *dir) Sync(names ...string) error { return d.send(names, true) }
+
+// Order saves at once too. A power cut that took it would leave the same as a cut at an earlier operation.
+func (d *dir) Order(names ...string) error { return d.send(names, false) }
+
+func (d *dir) Device() uint64 { return d.node.mount.device }
+
+func (d *dir) send(names []string, flush bool) error {
 	for _, name := range names {
 		err := d.existing(Sync, name, func(n *node) error {
 			d.process.disk.sync(n)
@@ -199,6 +206,11 @@ func (d *dir) Sync(names ...string) error {
 		if err != nil {
 			return err
 		}
+	}
+	if len(names) > 0 {
+		d.process.disk.mu.Lock()
+		defer d.process.disk.mu.Unlock()
+		d.process.sent(d.node.mount, flush)
 	}
 	return nil
 }

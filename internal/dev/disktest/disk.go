@@ -62,7 +62,8 @@ type entry struct {
 
 type mount struct {
 	Personality
-	path string
+	path   string
+	device uint64
 }
 
 // New returns a disk that holds only the folder "/".
@@ -71,7 +72,7 @@ func New(options Options) *Disk {
 		options.Now = time.Now
 	}
 	d := &Disk{options: options, dirty: map[*node]bool{}}
-	d.root = d.newNode(&mount{options.Personality, "/"}, fs.ModeDir|0o755)
+	d.root = d.newNode(&mount{options.Personality, "/", 1}, fs.ModeDir|0o755)
 	return d
 }
 
@@ -84,7 +85,7 @@ func (d *Disk) Mount(path string, personality Personality) error {
 		if at.node() != nil {
 			return syscall.EEXIST
 		}
-		d.link(at, d.newNode(&mount{personality, path}, fs.ModeDir|0o755))
+		d.link(at, d.newNode(&mount{personality, path, d.lastInode + 1}, fs.ModeDir|0o755))
 		return nil
 	})
 }

@@ -115,7 +115,12 @@ func (f *file) Stat() (info disk.Info, err error) {
 	return info, err
 }
 
-func (f *file) Sync() error { return f.do(Sync, func() { f.process.disk.syncData(f.node) }) }
+func (f *file) Sync() error {
+	return f.do(Sync, func() {
+		f.process.disk.syncData(f.node)
+		f.process.sent(f.node.mount, true)
+	})
+}
 
 func (f *file) Close() error {
 	return f.process.perform(Op{Kind: Open, Path: f.path}, f.whileOpen(f.release))

@@ -69,6 +69,9 @@ type Process struct {
 	killed bool
 	ops    int
 	files  map[*file]bool
+	// flushes counts those of a drive's cache, and cached has the filesystems with an Order since their last.
+	flushes int
+	cached  map[*mount]bool
 }
 
 const umask = 0o022
@@ -77,7 +80,7 @@ const umask = 0o022
 func (d *Disk) Process(hook Hook) *Process {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return &Process{disk: d, hook: hook, cuts: d.cuts, files: map[*file]bool{}}
+	return &Process{disk: d, hook: hook, cuts: d.cuts, files: map[*file]bool{}, cached: map[*mount]bool{}}
 }
 
 // SetHook replaces the hook; nil removes it.
@@ -111,6 +114,23 @@ func (p *Process) Ops() int {
 	p.disk.mu.Lock()
 	defer p.disk.mu.Unlock()
 	return p.ops
+}
+
+// Flushes counts the flushes of a drive's cache so far, and lists the filesystems with an Order that none has completed.
+func (p *Process) Flushes() (count int, cached []string) {
+	p.disk.mu.Lock()
+	defer p.disk.mu.Unlock()
+	for mount := range p.cached {
+		cached = append(cached, mount.path)
+	}
+	return p.flushes, cached
+}
+
+func (p *Process) sent(to *mount, flush bool) {
+	if p.cached[to] = true; flush {
+		p.flushes++
+		delete(p.cached, to)
+	}
 }
 
 // announce calls the hook.

@@ -38,6 +38,8 @@ type Intake struct {
 	aside map[brain.Change][]stage
 	// hasDisplaced is set while there may be displaced files, which can still get late writes.
 	hasDisplaced bool
+	// unread has the paths that could not be read. No event says when another program lets go of one.
+	unread []string
 }
 
 // New returns an Intake that is ready after Reset.
@@ -85,6 +87,9 @@ func (in *Intake) Due() (times []time.Time) {
 	if in.hasDisplaced {
 		times = append(times, in.Now().Add(lateWritePoll))
 	}
+	if len(in.unread) > 0 {
+		times = append(times, in.Now().Add(failedRetry))
+	}
 	return times
 }
 
@@ -92,7 +97,7 @@ func (in *Intake) Due() (times []time.Time) {
 func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batch, error) {
 	glimpsed := in.Glimpses.paths()
 	if !slices.Contains(roots, "") {
-		roots = slices.AppendSeq(slices.Concat(roots, glimpsed), maps.Keys(in.waiting))
+		roots = slices.AppendSeq(slices.Concat(roots, glimpsed, in.unread), maps.Keys(in.waiting))
 	}
 	if len(roots) == 0 {
 		return Batch{}, nil
@@ -105,6 +110,12 @@ func (in *Intake) Take(roots []string, pace Pace, progress brain.Progress) (Batc
 	}
 	if err != nil {
 		return Batch{}, err
+	}
+	in.unread = nil
+	for _, problem := range problems {
+		if problem.Kind == brain.Inaccessible && problem.Path != "." {
+			in.unread = append(in.unread, problem.Path)
+		}
 	}
 	for _, change := range changes {
 		glimpsed = append(glimpsed, change.Path)
@@ -168,7 +179,7 @@ func (in *Intake) finished(writes []write, glimpsed map[string][]stage, pace Pac
 	return b, problems, err
 }
 
-// failedRetry is how long a write that could not be judged is left alone.
+// failedRetry is how long a write that could not be read or judged is left alone.
 const failedRetry = 5 * time.Second
 
 type failedWrite struct {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"runtime"
 	"strings"
 )
 
@@ -14,7 +15,13 @@ var (
 	ErrNotRegular = errors.New("not a regular file")
 	// ErrBadName means that this disk cannot hold the name: it is too long, or illegal here.
 	ErrBadName = errors.New("this disk cannot hold that name")
+	// ErrBusy means that another program has the file open and shares it with none, as Windows allows.
+	ErrBusy = errors.New("another program has it open")
 )
+
+// SyncShutsOutWriters is set where Sync must open a file to write, which fails any program that opens it meanwhile and
+// shares only reading. Files that others write are not to be synced there.
+const SyncShutsOutWriters = runtime.GOOS == "windows"
 
 // System is a filesystem. OS is the real one.
 type System interface {
@@ -24,7 +31,7 @@ type System interface {
 
 // Dir is an open folder. Names are slash-separated, relative ("." is the folder itself) and cannot leave it.
 // No symbolic link is ever followed: a name that leads through a link or a file does not exist.
-// Errors match fs.ErrNotExist, fs.ErrExist, fs.ErrPermission and ErrBadName. It is safe for concurrent use.
+// Errors match fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, ErrBadName and ErrBusy. It is safe for concurrent use.
 type Dir interface {
 	// Open opens a regular file to read. It refuses anything else, without blocking on a FIFO.
 	Open(name string) (File, error)
@@ -69,6 +76,31 @@ type File interface {
 func HasWriter(file File) bool {
 	asked, canSay := file.(interface{ HasWriter() bool })
 	return canSay && asked.HasWriter()
+}
+
+// orderer is a Dir that can order writes for less than it costs to make them durable, as on macOS.
+type orderer interface {
+	Order(names ...string) error
+	// Device is 0 if it is not known.
+	Device() uint64
+}
+
+// Order is Sync for a step that is not the last. It promises only that these are on the disk before anything that is
+// written to it later, and durable after its next Sync. That can spare a flush of the drive's cache.
+func Order(dir Dir, names ...string) error {
+	if cheaper, can := dir.(orderer); can {
+		return cheaper.Order(names...)
+	}
+	return dir.Sync(names...)
+}
+
+// OrderBefore is Order if the next Sync in last is known to complete it, and Sync otherwise.
+func OrderBefore(last, dir Dir, names ...string) error {
+	first, can := dir.(orderer)
+	if second, too := last.(orderer); can && too && first.Device() != 0 && first.Device() == second.Device() {
+		return first.Order(names...)
+	}
+	return dir.Sync(names...)
 }
 
 // Info describes a folder entry. Times are in nanoseconds since 1970.

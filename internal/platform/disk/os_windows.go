@@ -47,8 +47,15 @@ func classify(err error) error {
 		return kindError{err, fs.ErrNotExist}
 	case errors.Is(err, windows.ERROR_INVALID_NAME), errors.Is(err, windows.ERROR_FILENAME_EXCED_RANGE):
 		return kindError{err, ErrBadName}
+	case isBusy(err):
+		return kindError{err, ErrBusy}
 	}
 	return err
+}
+
+func isBusy(err error) bool {
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_LOCK_VIOLATION) ||
+		errors.Is(err, windows.ERROR_UNABLE_TO_REMOVE_REPLACED)
 }
 
 // patiently waits out the virus scanners and indexers that open a file for a moment.
@@ -57,9 +64,7 @@ func patiently(call func() error) error {
 	const longestPause, longestPauseIfDenied = 300 * time.Millisecond, 50 * time.Millisecond
 	for pause := time.Millisecond; ; pause *= 2 {
 		err := call()
-		busy := errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_LOCK_VIOLATION) ||
-			errors.Is(err, windows.ERROR_UNABLE_TO_REMOVE_REPLACED) ||
-			errors.Is(err, windows.ERROR_ACCESS_DENIED) && pause < longestPauseIfDenied
+		busy := isBusy(err) || errors.Is(err, windows.ERROR_ACCESS_DENIED) && pause < longestPauseIfDenied
 		if !busy || pause > longestPause {
 			return err
 		}
@@ -382,6 +387,12 @@ func (d *osDir) file(name string, native *uint16, access, disposition, flags uin
 		return nil, err
 	}
 	return osFile{os.NewFile(uintptr(handle), filepath.Join(d.path, name))}, nil
+}
+
+// Read tells a locked range from a bad disk.
+func (f osFile) Read(buffer []byte) (int, error) {
+	n, err := f.File.Read(buffer)
+	return n, classify(err)
 }
 
 func (f osFile) Stat() (Info, error) { return infoOf(filepath.Base(f.Name()), windows.Handle(f.Fd())) }

@@ -161,20 +161,28 @@ func (s nameSet) addWithFolders(name string) {
 	}
 }
 
+// addWritten adds a file that another program wrote, and may open again at any moment.
+func (s nameSet) addWritten(name string) {
+	if disk.SyncShutsOutWriters {
+		name = parentOf(name)
+	}
+	s.addWithFolders(name)
+}
+
 // sync passes over what has gone or may not be opened.
-func (s nameSet) sync(dir disk.Dir) error { return syncPresent(dir, s.sorted()) }
+func (s nameSet) sync(dir disk.Dir) error { return syncPresent(dir.Sync, s.sorted()) }
 
 func (s nameSet) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
-func syncPresent(dir disk.Dir, names []string) error {
-	err := dir.Sync(names...)
+func syncPresent(sync func(...string) error, names []string) error {
+	err := sync(names...)
 	if !isGone(err) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, disk.ErrBadName) {
 		return err
 	}
 	if len(names) <= 1 {
 		return nil
 	}
-	return errors.Join(syncPresent(dir, names[:len(names)/2]), syncPresent(dir, names[len(names)/2:]))
+	return errors.Join(syncPresent(sync, names[:len(names)/2]), syncPresent(sync, names[len(names)/2:]))
 }
 
 // inParallel calls work for each item, on all cores if there are enough items to pay for it.

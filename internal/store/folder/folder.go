@@ -245,7 +245,8 @@ func (f *Folder) RemoveNotices() error {
 	return errors.Join(disk.IgnoreMissing(dir.Remove(noticesPath)), dir.Sync(brain.OwnDir))
 }
 
-// Sync makes the user's own writes durable, in one batch. A file that has gone or cannot be synced is no error.
+// Sync makes the user's own writes durable, in one batch, at the latest with the next sync in the state folder.
+// A file that has gone or cannot be synced is no error.
 func (f *Folder) Sync(changes []brain.Change) error {
 	v, err := f.open()
 	if err != nil {
@@ -255,11 +256,11 @@ func (f *Folder) Sync(changes []brain.Change) error {
 	finder, unsynced := newFinder(v, f.cache), nameSet{}
 	for _, change := range changes {
 		if at, err := finder.find(change.Path); err == nil && at.isFile() {
-			unsynced.addWithFolders(at.name)
+			unsynced.addWritten(at.name)
 		} else if err == nil {
 			unsynced.addWithFolders(parentOf(at.name))
 		}
 	}
-	_ = unsynced.sync(v)
+	_ = syncPresent(func(names ...string) error { return disk.OrderBefore(f.options.State, v.Dir, names...) }, unsynced.sorted())
 	return nil
 }

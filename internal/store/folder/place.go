@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
@@ -94,6 +95,9 @@ func (a *apply) putNew(t *task) error {
 		a.finder = newFinder(a.volume, a.cache)
 		err = a.moveIn(t)
 	}
+	if errors.Is(err, errNameRefused) {
+		return errBadName
+	}
 	if !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -113,7 +117,8 @@ func (a *apply) moveIn(t *task) error {
 		err = a.moveSpecialAside(t.at)
 	}
 	if err == nil {
-		err = a.RenameNew(staged(t.slot, newSuffix), t.at.name)
+		from := staged(t.slot, newSuffix)
+		err = a.blameName(a.RenameNew(from, t.at.name), from, parentOf(t.at.name))
 	}
 	if err != nil {
 		for _, path := range slices.Backward(made) {
@@ -122,6 +127,22 @@ func (a *apply) moveIn(t *task) error {
 		}
 	}
 	return err
+}
+
+var errNameRefused = errors.New("the name was refused")
+
+// blameName marks the failure to make a name when all that it needs is there. Drivers of FAT and of shares answer an
+// illegal name with "no such file" or "invalid argument".
+func (a *apply) blameName(err error, needs ...string) error {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EINVAL) {
+		return err
+	}
+	for _, name := range needs {
+		if _, missing := a.Lstat(name); missing != nil {
+			return err
+		}
+	}
+	return errors.Join(err, errNameRefused)
 }
 
 // makeFolder makes a folder and those above it, and lists the paths that were missing.
@@ -145,7 +166,7 @@ func (a *apply) makeFolder(path string, made *[]string) error {
 			return err
 		}
 		if err := a.Mkdir(at.name, fs.ModePerm); err != nil {
-			return err
+			return a.blameName(err, parentOf(at.name))
 		}
 		*made = append(*made, path)
 	}

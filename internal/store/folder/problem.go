@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"syscall"
 	"unicode/utf8"
 
@@ -65,6 +66,10 @@ func problem(path, action string, err error) brain.Problem {
 	}
 	next := "check the disk; it will be tried again"
 	switch {
+	case errors.Is(err, disk.ErrBusy):
+		err, next = disk.ErrBusy, "it will be tried again, so close it there if this lasts"
+	case errors.Is(err, syscall.EPERM) && runtime.GOOS == "darwin":
+		next = "unlock it in the Finder, or allow relic-sync under System Settings, Privacy & Security, Files & Folders"
 	case errors.Is(err, fs.ErrPermission):
 		next = "check its permissions and those of its folder"
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):

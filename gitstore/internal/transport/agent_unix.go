@@ -4,9 +4,11 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -14,6 +16,12 @@ import (
 
 	"golang.org/x/crypto/ssh/agent"
 )
+
+func reachAgent(_ context.Context, ssh *exec.Cmd) {
+	if socket := findAgent(); socket != "" {
+		ssh.Env = append(ssh.Env, "SSH_AUTH_SOCK="+socket)
+	}
+}
 
 // findAgent returns the socket of an ssh-agent of this user's that holds keys, for a service that was started
 // without SSH_AUTH_SOCK or has outlived that agent. It is "" if the variable serves, or there is none.

@@ -48,9 +48,7 @@ func (d *sshDialer) start(ctx context.Context, call call) (conversation, error) 
 	if call.version2 {
 		c.process.Env = append(c.process.Env, "GIT_PROTOCOL=version=2")
 	}
-	if socket := findAgent(); socket != "" {
-		c.process.Env = append(c.process.Env, "SSH_AUTH_SOCK="+socket)
-	}
+	reachAgent(ctx, c.process)
 	if err := c.start(); err != nil {
 		kill()
 		return nil, explainNoSSH(err.Error())

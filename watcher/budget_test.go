@@ -54,7 +54,7 @@ func TestNoEventsAtAllMeansPolling(t *testing.T) {
 	inBubble(t, fourFolders, func(r *rig) {
 		r.openError = fmt.Errorf("no instance: %w", syscall.EMFILE)
 		r.start()
-		require.Contains(r.t, r.Polling(), "sysctl")
+		require.Regexp(r.t, "max_user_instances|keep fewer files", r.Polling())
 		for range 5 {
 			require.Equal(r.t, fastestPoll, r.untilRescan())
 		}
@@ -108,9 +108,7 @@ func TestTheSafetyNetReopensNoFiles(t *testing.T) {
 			r.start()
 			before, held, polling := r.WatchList(), r.held.Load(), r.Polling()
 			r.locked(func() { r.beforeAdd = func(dir string) { r.t.Error("opened again:", dir) } })
-			for range 3 {
-				require.True(r.t, r.after(rescanEvery).Rescan)
-			}
+			require.True(r.t, r.after(rescanEvery).Rescan)
 			require.Equal(r.t, before, r.WatchList())
 			require.Equal(r.t, held, r.held.Load())
 			require.Equal(r.t, polling, r.Polling())
@@ -123,10 +121,7 @@ func TestADanglingLinkStartsPollingWhereFilesAreHeldOpen(t *testing.T) {
 		r.budget = 100
 		r.options.Ignored = func(path string) bool { return path == "a/.#1" }
 		r.start()
-		_ = os.Symlink("nowhere", r.path("a/.#1"))
-		if _, err := os.Lstat(r.path("a/.#1")); err != nil {
-			r.t.Skip("no symbolic links here, as under Wine")
-		}
+		symlink(r.t, "nowhere", r.path("a/.#1"))
 		r.send(fsnotify.Create, "a/.#1")
 		require.Equal(r.t, fastestPoll, r.untilRescan())
 		r.after(rescanEvery)

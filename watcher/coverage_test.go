@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+	"github.com/relic-sync/relic-sync/internal/dev/wine"
 	"github.com/stretchr/testify/require"
 )
 
@@ -110,6 +111,7 @@ func TestLinkedRootThatIsPointedElsewhere(t *testing.T) {
 }
 
 func symlink(t *testing.T, target, link string) {
+	wine.Lacks(t, "symbolic links")
 	if err := os.Symlink(target, link); err != nil {
 		t.Skip("this user cannot make symbolic links:", err)
 	}

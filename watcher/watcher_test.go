@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/dev/wine"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/require"
 )
@@ -106,6 +107,7 @@ func TestFoldersMovedIntoNewOnesAndSwappedStayWatched(t *testing.T) {
 }
 
 func TestDeletedAndRemadeFolder(t *testing.T) {
+	wine.Lacks(t, "the POSIX delete that frees the name of a watched folder")
 	l := watchLive(t, "a/b/c.md")
 	for i := range 10 {
 		require.NoError(t, os.RemoveAll(filepath.Join(l.root, "a")))
@@ -114,6 +116,7 @@ func TestDeletedAndRemadeFolder(t *testing.T) {
 }
 
 func TestDeletedAndRemadeRoot(t *testing.T) {
+	wine.Lacks(t, "the POSIX delete that frees the name of a watched folder")
 	l := watchLive(t, "a/b.md")
 	require.NoError(t, os.RemoveAll(l.root))
 	l.requireSeen("a/c.md")

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/dev/wine"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/memo"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -19,6 +20,7 @@ import (
 
 // serveAsAnEarlierRelease holds the lock and knows no Op but release.
 func serveAsAnEarlierRelease(t *testing.T, store state.Store) {
+	wine.Lacks(t, "AF_UNIX")
 	unlock, err := store.TryLock()
 	require.NoError(t, err)
 	listener, err := listen(store)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/relic-sync/relic-sync/internal/dev/wine"
 	"github.com/stretchr/testify/require"
 )
 
@@ -49,6 +50,7 @@ func TestGoRunBinariesAreRecognised(t *testing.T) {
 }
 
 func TestLinkIsPreferredOnlyIfItLeadsToThisProgram(t *testing.T) {
+	wine.Lacks(t, "symbolic links")
 	dir := t.TempDir()
 	binary, other, link := filepath.Join(dir, "v1.exe"), filepath.Join(dir, "v2.exe"), filepath.Join(dir, "link.exe")
 	require.NoError(t, os.WriteFile(binary, nil, 0o700))

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/dev/wine"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -127,6 +128,7 @@ func TestErrorsHaveTheirKinds(t *testing.T) {
 }
 
 func TestLinksAreNeverFollowed(t *testing.T) {
+	wine.Lacks(t, "symbolic links")
 	onEveryDisk(t, func(t *testing.T, s subject) {
 		require.NoError(t, disk.MkdirAll(s, "real/sub", 0o755))
 		before := s.write("real/sub/f", "x")

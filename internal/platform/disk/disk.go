@@ -19,9 +19,12 @@ var (
 	ErrBusy = errors.New("another program has it open")
 )
 
-// SyncShutsOutWriters is set where Sync must open a file to write, which fails any program that opens it meanwhile and
+// SyncShutsOutWriters reports whether Sync must open a file to write, which fails any program that opens it meanwhile and
 // shares only reading. Files that others write are not to be synced there.
-const SyncShutsOutWriters = runtime.GOOS == "windows"
+func SyncShutsOutWriters(dir Dir) bool {
+	_, isReal := dir.(*osDir)
+	return isReal && runtime.GOOS == "windows"
+}
 
 // System is a filesystem. OS is the real one.
 type System interface {

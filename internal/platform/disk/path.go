@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf16"
 )
 
 // Relative returns path as a slash-separated path below root ("" for root itself), links resolved if need be.
@@ -50,6 +51,11 @@ func SamePath(a, b string) bool {
 
 var windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)`)
 
+func isTooLongForWindows(part string) bool {
+	const mostUnits = 255
+	return len(part) > mostUnits && len(utf16.Encode([]rune(part))) > mostUnits
+}
+
 // CheckWindowsName returns ErrBadName if Windows would refuse some part of name, or take it for another.
 func CheckWindowsName(name string) error {
 	if name == "." {
@@ -57,7 +63,7 @@ func CheckWindowsName(name string) error {
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		illegal := strings.ContainsFunc(part, func(r rune) bool { return r < ' ' || strings.ContainsRune(`<>:"\|?*`, r) })
-		if illegal || strings.TrimRight(part, ". ") != part || windowsDevice.MatchString(part) {
+		if illegal || strings.TrimRight(part, ". ") != part || windowsDevice.MatchString(part) || isTooLongForWindows(part) {
 			return ErrBadName
 		}
 	}

@@ -211,7 +211,7 @@ func (a *apply) noteLeftovers(t *task) {
 	case !t.done && wasStaged:
 		a.leftovers = append(a.leftovers, staged(t.slot, newSuffix))
 	case t.done && t.New.Exists() && !wasStaged: // it was there already, but perhaps not durably
-		a.unsynced.addWritten(t.at.name)
+		a.unsynced.addWritten(a.Dir, t.at.name)
 	case t.done:
 		a.unsynced.addWithFolders(parentOf(t.at.name))
 	}

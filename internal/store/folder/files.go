@@ -162,8 +162,8 @@ func (s nameSet) addWithFolders(name string) {
 }
 
 // addWritten adds a file that another program wrote, and may open again at any moment.
-func (s nameSet) addWritten(name string) {
-	if disk.SyncShutsOutWriters {
+func (s nameSet) addWritten(dir disk.Dir, name string) {
+	if disk.SyncShutsOutWriters(dir) {
 		name = parentOf(name)
 	}
 	s.addWithFolders(name)

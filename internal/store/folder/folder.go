@@ -256,7 +256,7 @@ func (f *Folder) Sync(changes []brain.Change) error {
 	finder, unsynced := newFinder(v, f.cache), nameSet{}
 	for _, change := range changes {
 		if at, err := finder.find(change.Path); err == nil && at.isFile() {
-			unsynced.addWritten(at.name)
+			unsynced.addWritten(v.Dir, at.name)
 		} else if err == nil {
 			unsynced.addWithFolders(parentOf(at.name))
 		}

@@ -62,6 +62,9 @@ func TestAppendsRacingWithSwapsOnTheRealDisk(t *testing.T) {
 func TestARoundOnTheRealDisk(t *testing.T) {
 	f, blobs := realFolder(t), &brain.MemoryBlobs{}
 	changes := generated(blobs, 300, 100)
+	if testing.Short() {
+		changes = changes[:20]
+	}
 	applied, err := f.Apply(ApplyRequest{Changes: changes, Blobs: blobs})
 	require.NoError(t, err)
 	require.Len(t, applied.Done, len(changes))

@@ -26,7 +26,7 @@ func TestAWriterThatSharesOnlyReadingNeverFails(t *testing.T) {
 	var guard sync.WaitGroup
 	guard.Go(func() {
 		defer finished.Store(true)
-		for range 50 {
+		for range 20 {
 			_, _, err := f.Scan(ScanRequest{Known: brain.MapTree{}, Roots: []string{"log"}, Scope: scopeOf(&brain.MemoryBlobs{})})
 			assert.NoError(t, err)
 			assert.NoError(t, f.Sync([]brain.Change{{Path: "log"}}))

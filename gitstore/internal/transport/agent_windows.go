@@ -13,6 +13,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+// findAgent has no one socket to give; see reachAgent.
+func findAgent() string { return "" }
+
 // reachAgent matters where the PATH is Git Bash's. Its ssh cannot reach the agent of Windows, and finds one of its own
 // only through SSH_AUTH_SOCK, which a service lacks. The ssh of Windows needs no help, and one that the user named gets none.
 func reachAgent(ctx context.Context, ssh *exec.Cmd) {

@@ -26,7 +26,12 @@ func watchLive(t *testing.T, files ...string) live {
 	t.Parallel()
 	root := newRoot(t)
 	writeFiles(t, root, files...)
-	return live{t, root, Watch(t.Context(), root, Options{})}
+	w := Watch(t.Context(), root, Options{})
+	t.Cleanup(func() { // The watches must go before the folders do.
+		for range w.Batches() {
+		}
+	})
+	return live{t, root, w}
 }
 
 // await returns the first batch that is wanted. Its limit only keeps a failure from hanging.

@@ -64,6 +64,9 @@ func (l Laptop) PlanDisconnect(host hosts.Host) (Plan, error) {
 	if len(work.Changes) == 0 {
 		outcome = host.Title + " is not connected."
 	}
+	if file := site.UsersServer(); file != "" {
+		outcome += " The MCP server in " + plain.Line(file) + " stays, since it has settings of yours; to turn it off, delete its entry there."
+	}
 	plan, err := planWork(work, "Disconnect "+host.Title, "Change the settings of "+host.Title+"?", outcome)
 	plan.Offers = []Offer{{AnchorOffer, func(ctx context.Context) (Plan, error) { return l.planNoAnchor(ctx, site) }}}
 	return plan, err

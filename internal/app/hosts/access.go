@@ -117,7 +117,14 @@ func (openCodeRules) isSettled(s Site, folder string) bool {
 }
 
 func (openCodeRules) grant(d *draft, folder string) {
-	d.edit(d.settings, func(doc *conf.Doc) { doc.Set(openCodeRule(folder), conf.Of("allow")) })
+	d.edit(d.settings, func(doc *conf.Doc) {
+		for _, setting := range []conf.Path{outsideProject[:1], outsideProject} {
+			if answer := doc.Text(setting); answer != "" {
+				doc.Set(setting, conf.Of(map[string]string{"*": answer})) // The same in full. The last rule that matches wins.
+			}
+		}
+		doc.Set(openCodeRule(folder), conf.Of("allow"))
+	})
 }
 
 func (openCodeRules) revoke(d *draft, folder string) {

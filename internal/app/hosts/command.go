@@ -28,25 +28,47 @@ type Program struct {
 
 const homeVariable = "RELIC_SYNC_HOME"
 
+// additions is what the user has written into a hook's command: variables, and text before and after "hook HOST".
+type additions struct{ variables, before, after string }
+
+func additionsIn(command string) additions {
+	match := hookLine.FindStringSubmatch(command)
+	if match == nil {
+		return additions{}
+	}
+	own := additions{before: match[4], after: command[len(match[0]):]}
+	for _, ours := range []string{signature, " || exit 1", "; exit 0"} {
+		own.after = strings.TrimSuffix(own.after, ours)
+	}
+	for _, variable := range assignment.FindAllString(match[1], -1) {
+		if !strings.HasPrefix(strings.TrimPrefix(variable, "$env:"), homeVariable+"=") {
+			own.variables += variable
+		}
+	}
+	return own
+}
+
 // command is a hook's command on the system goos.
 // In a shell it ends so that no crash, and no missing program, gives an exit code that the host takes for a refusal.
-func (h Host) command(goos string, program Program) string {
-	binary, stateHome, arguments := program.Binary, program.StateHome, " hook "+h.Name
+func (h Host) command(goos string, program Program, own additions) string {
+	binary, stateHome, arguments := program.Binary, program.StateHome, own.before+" hook "+h.Name+own.after
 	if goos == "windows" {
 		binary, stateHome = strings.ReplaceAll(binary, `\`, "/"), strings.ReplaceAll(stateHome, `\`, "/")
 	}
-	line, setHome := quoteSh(binary)+arguments, homeVariable+"="+quoteSh(stateHome)+" "
+	line, setHome, ending := own.variables+quoteSh(binary)+arguments, homeVariable+"="+quoteSh(stateHome)+" ", " || exit 1"
 	switch {
 	case h.shell == noShell && goos == "windows":
 		return `"` + binary + `"` + arguments
-	case h.shell == noShell && stateHome == "" && isOurName(binary):
+	case h.shell == noShell && stateHome+own.variables == "" && isOurName(binary):
 		return line
 	case h.shell == noShell:
 		return "env " + setHome + line // With no comments to be had, the variable also serves as the signature.
 	case h.shell == shOrPowerShell && goos == "windows":
-		line, setHome = "& "+quotePowerShell(binary)+arguments+"; exit 0", "$env:"+homeVariable+"="+quotePowerShell(stateHome)+"; "
-	default:
-		line += " || exit 1"
+		line, setHome = own.variables+"& "+quotePowerShell(binary)+arguments, "$env:"+homeVariable+"="+quotePowerShell(stateHome)+"; "
+		ending = "; exit 0"
+	}
+	if !strings.ContainsAny(quotedPart.ReplaceAllString(own.after, ""), ";&|#") { // Else the user has ended it their own way.
+		line += ending
 	}
 	if stateHome != "" {
 		line = setHome + line
@@ -84,19 +106,20 @@ const (
 
 var (
 	quotedPart = regexp.MustCompile(wordPart)
-	hookLine   = regexp.MustCompile(`^\s*(?:env\s+)?(?:(?:\$env:)?\w+=` + word + `\s+)*(&\s+)?(` + word + `)(?:\s+--brain[= ]` + word + `)?\s+hook\s+([\w-]+)`)
+	assignment = regexp.MustCompile(`(?:\$env:)?\w+=` + word + `\s+`)
+	hookLine   = regexp.MustCompile(`^\s*(?:env\s+)?((?:` + assignment.String() + `)*)(&\s+)?(` + word + `)((?:\s+--brain[= ]` + word + `|\s+--[\w-]+)*)\s+hook\s+([\w-]+)`)
 )
 
 // program returns the relic-sync that a command runs, if it is our hook for this host, written by us or by hand.
 func (h Host) program(command string) (binary string, ours bool) {
 	match := hookLine.FindStringSubmatch(command)
-	if match == nil || match[3] != h.Name {
+	if match == nil || match[5] != h.Name {
 		return "", false
 	}
-	if inPowerShell := match[1] != ""; inPowerShell {
-		binary = strings.ReplaceAll(strings.Trim(match[2], `'"`), "''", "'")
+	if inPowerShell := match[2] != ""; inPowerShell {
+		binary = strings.ReplaceAll(strings.Trim(match[3], `'"`), "''", "'")
 	} else {
-		binary = quotedPart.ReplaceAllStringFunc(match[2], func(part string) string {
+		binary = quotedPart.ReplaceAllStringFunc(match[3], func(part string) string {
 			if part[0] == '\\' {
 				return part[1:]
 			}

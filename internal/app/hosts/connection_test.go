@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -126,10 +127,10 @@ func TestInspect(t *testing.T) {
 }
 
 func TestAFileThatCannotBeEditedStopsNoOther(t *testing.T) {
-	const settings = "mcp_servers = { mine = { command = 'a' } }\n"
+	const settings = "mcp_servers = 7\n"
 	site := newSite(t, codex, map[string]string{".codex/config.toml": settings})
 	err := site.Connect(onPath).Apply()
-	assert.ErrorContains(t, err, inHome(".codex/config.toml")+`: its "mcp_servers" is written in a way`)
+	assert.ErrorContains(t, err, inHome(".codex/config.toml")+`: its "mcp_servers" is not an object`)
 	assert.ErrorContains(t, err, "yourself:\n[mcp_servers.relic-sync]\ncommand = \"relic-sync\"\nargs = [\"mcp\"]")
 	assert.Equal(t, settings, homeFiles(t)[".codex/config.toml"])
 	assert.Contains(t, homeFiles(t)[".codex/hooks.json"], "hook codex")
@@ -165,6 +166,54 @@ func TestWhatIsTheUsersOwnStays(t *testing.T) {
 	assert.ErrorContains(t, site.Connect(onPath).Apply(), "it is not our plugin")
 	require.NoError(t, site.Disconnect().Apply())
 	assert.Equal(t, theirs, homeFiles(t))
+}
+
+func TestTheUsersServerIsUpdatedAndNeverRemoved(t *testing.T) {
+	home := filepath.ToSlash(t.TempDir())
+	for _, c := range []struct {
+		host           Host
+		file, settings string
+	}{
+		{claude, ".claude.json", `{"mcpServers":{"relic-sync":{"type":"stdio","command":"BINARY","args":["mcp","--brain","/b"]}}}`},
+		{claude, ".claude.json", `{"mcpServers":{"relic-sync":{"type":"stdio","command":"BINARY","args":["mcp"],"env":{"RELIC_SYNC_BRAIN":"/b"}}}}`},
+		{claude, ".claude.json", `{"mcpServers":{"relic-sync":{"type":"stdio","command":"BINARY","args":["mcp"],"env":{"RELIC_SYNC_HOME":"` + home + `"}}}}`},
+		{claude, ".claude.json", `{"mcpServers":{"relic-sync":{"command":"ssh","args":["desk","relic-sync","mcp"]}}}`},
+		{claude, ".claude.json", `{"mcpServers":{"relic-sync":{"type":"http","url":"http://localhost"}}}`},
+		{codex, ".codex/config.toml", "[mcp_servers.relic-sync]\ncommand = \"BINARY\"\nargs = ['mcp']\ncwd = '/b'\n"},
+		{codex, ".codex/config.toml", "mcp_servers = { relic-sync = { command = \"BINARY\", args = ['--brain', '/b', 'mcp'] } }\n"},
+		{openCode, ".config/opencode/opencode.json", `{"mcp":{"relic-sync":{"type":"local","command":["BINARY","mcp","--brain=/b"],"timeout":9}}}`},
+	} {
+		site := newSite(t, c.host, map[string]string{c.file: strings.Replace(c.settings, "BINARY", "/old/relic-sync", 1)})
+		want := strings.Replace(c.settings, "BINARY", onPath.Binary, 1)
+		require.NoError(t, site.Connect(onPath).Apply())
+		require.NoError(t, site.Inspect())
+		assert.Equal(t, want, homeFiles(t)[c.file])
+		require.NoError(t, site.Disconnect().Apply())
+		assert.Equal(t, want, homeFiles(t)[c.file])
+		assert.Equal(t, inHome(c.file), site.UsersServer())
+	}
+}
+
+func TestHooksKeepToTheUsersBrain(t *testing.T) {
+	const handler = `{"hooks":[{"type":"command","command":"/old/relic-sync hook claude-code --brain %s","timeout":99,"statusMessage":"mine"}]}`
+	site := newSite(t, claude, map[string]string{".claude/settings.json": fmt.Sprintf(`{"hooks":{"SessionStart":[`+handler+`,`+handler+`]}}`, "/a", "/b")})
+	require.NoError(t, site.Connect(onPath).Apply())
+	settings := homeFiles(t)[".claude/settings.json"]
+	assert.Equal(t, 4, strings.Count(settings, `"relic-sync hook claude-code --brain /a || exit 1"`))
+	assert.Contains(t, settings, `"relic-sync hook claude-code --brain /b || exit 1","timeout":99,"statusMessage":"mine"`)
+	assert.Empty(t, site.Connect(onPath).Changes)
+}
+
+func TestOpenCodesOneWordStillAnswersForTheRest(t *testing.T) {
+	const file = ".config/opencode/opencode.json"
+	for old, want := range map[string]string{
+		`{"permission":"ask"}`:                         `{"permission":{"*":"ask","external_directory":{"/b/*":"allow"}}}`,
+		`{"permission":{"external_directory":"deny"}}`: `{"permission":{"external_directory":{"*":"deny","/b/*":"allow"}}}`,
+	} {
+		site := newSite(t, openCode, map[string]string{file: old})
+		require.NoError(t, site.Grant([]string{"/b"}).Apply())
+		assert.Equal(t, want, homeFiles(t)[file])
+	}
 }
 
 func TestNoHostsFolderIsShared(t *testing.T) {

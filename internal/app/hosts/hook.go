@@ -2,7 +2,9 @@ package hosts
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"time"
@@ -24,8 +26,8 @@ type hook struct {
 }
 
 type group struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
+	Matcher string            `json:"matcher,omitempty"`
+	Hooks   []json.RawMessage `json:"hooks"`
 }
 
 type handler struct {
@@ -37,12 +39,20 @@ type handler struct {
 
 func (h hook) list() conf.Path { return conf.Path{"hooks", h.event} }
 
-func (h hook) entry(command string) *jsondoc.Value {
+func (h hook) newHandler(command string) *jsondoc.Value {
 	timeout := int(hookTimeout / cmp.Or(h.unit, time.Second))
 	if h.ungrouped {
 		return conf.Of(handler{Matcher: h.tools, Command: command, Timeout: timeout})
 	}
-	return conf.Of(group{h.tools, []handler{{Type: "command", Command: command, Timeout: timeout}}})
+	return conf.Of(handler{Type: "command", Command: command, Timeout: timeout})
+}
+
+// entry is what the event's list gets for a handler.
+func (h hook) entry(runs *jsondoc.Value) *jsondoc.Value {
+	if h.ungrouped {
+		return runs
+	}
+	return conf.Of(group{h.tools, []json.RawMessage{runs.Encode(jsondoc.Style{})}})
 }
 
 // handlers lists the event's handlers that run us, whoever wrote them.
@@ -60,29 +70,65 @@ func (h hook) handlers(host Host, doc *conf.Doc) (paths []conf.Path) {
 	})
 }
 
-// plan keeps an entry of ours in its place, since Codex knows the hooks that the user trusts by their positions.
 func (h hook) plan(d *draft, program *Program) {
 	d.edit(d.settings, func(doc *conf.Doc) {
-		var wanted *jsondoc.Value
 		if program != nil {
-			wanted = h.entry(d.command(runtime.GOOS, *program))
+			h.update(d.Host, doc, *program)
+			return
 		}
 		for _, path := range slices.Backward(h.handlers(d.Host, doc)) {
-			entry := path[:len(h.list())+1]
-			switch {
-			case len(doc.Items(entry.To("hooks"))) > 1:
-				doc.Remove(path)
-			case wanted == nil:
-				doc.Remove(entry)
-			default:
-				doc.Set(entry, wanted)
-				wanted = nil
-			}
-		}
-		if wanted != nil && !slices.Contains(doc.Get(h.list()).ItemKeys(), wanted.Canonical()) {
-			doc.Append(h.list(), wanted)
+			h.remove(doc, path)
 		}
 	})
+}
+
+func (h hook) entryOf(handler conf.Path) conf.Path { return handler[:len(h.list())+1] }
+
+func (h hook) remove(doc *conf.Doc, handler conf.Path) {
+	if len(doc.Items(h.entryOf(handler).To("hooks"))) > 1 {
+		doc.Remove(handler)
+	} else {
+		doc.Remove(h.entryOf(handler))
+	}
+}
+
+// update keeps what the user has added to a handler, and keeps it in its place, since Codex knows the hooks that the
+// user trusts by their positions.
+func (h hook) update(host Host, doc *conf.Doc, program Program) {
+	var commands []string
+	for _, path := range slices.Backward(h.handlers(host, doc)) {
+		command := host.command(runtime.GOOS, program, additionsIn(doc.Text(path.To("command"))))
+		if slices.Contains(commands, command) {
+			h.remove(doc, path)
+			continue
+		}
+		commands = append(commands, command)
+		for _, field := range h.newHandler(command).Members {
+			if field.Key != "timeout" || doc.Get(path.To(field.Key)) == nil {
+				doc.Set(path.To(field.Key), field.Value)
+			}
+		}
+		if entry := h.entryOf(path); !h.ungrouped && len(doc.Items(entry.To("hooks"))) != 1 {
+			// It needs a group of its own, for its matcher.
+			doc.Append(h.list(), h.entry(doc.Get(path)))
+			h.remove(doc, path)
+		} else if h.tools != "" {
+			doc.Set(entry.To("matcher"), conf.Of(h.tools))
+		}
+	}
+	if len(commands) == 0 {
+		doc.Append(h.list(), h.entry(h.newHandler(host.command(runtime.GOOS, program, additionsOf(host, doc)))))
+	}
+}
+
+// additionsOf returns those of the host's first hook, so that a new one keeps to the same brain.
+func additionsOf(host Host, doc *conf.Doc) additions {
+	for _, event := range slices.Sorted(maps.Keys(doc.Get(conf.Path{"hooks"}).ByKey())) {
+		if paths := (hook{event: event}).handlers(host, doc); len(paths) > 0 {
+			return additionsIn(doc.Text(paths[0].To("command")))
+		}
+	}
+	return additions{}
 }
 
 func (h hook) inspect(s Site) error {

@@ -54,6 +54,9 @@ func TestAnEditTouchesNothingElseAndCanBeTakenBack(t *testing.T) {
 		{TOML{}, "[box] # mine\n\n[servers.a]\nz = '''\n[box]\n'''\n",
 			"[box] # mine\nroots = [\"/x\"]\n\n[servers.a]\nz = '''\n[box]\n'''\n\n[servers.ours]\nrun = \"a \\\"b\\\"\"\n"},
 		{TOML{}, "box.roots = [\n  'a', # mine\n]\n", "box.roots = [\n  'a', # mine\n  \"/x\",\n]\n\n[servers.ours]\nrun = \"a \\\"b\\\"\"\n"},
+		{TOML{}, "[box]\n# z = 1\n", "[box]\nroots = [\"/x\"]\n# z = 1\n\n[servers.ours]\nrun = \"a \\\"b\\\"\"\n"},
+		{TOML{}, "servers = { a = { b = '}' } } # mine\nbox = {roots = ['a'], z = 1}\n",
+			"servers = { a = { b = '}' }, ours = { run = \"a \\\"b\\\"\" } } # mine\nbox = {roots = ['a', \"/x\"], z = 1}\n"},
 		{TOML{}, "box.z = 1\n", "box.z = 1\nbox.roots = [\"/x\"]\n\n[servers.ours]\nrun = \"a \\\"b\\\"\"\n"},
 	} {
 		for _, save := range []func(string) []byte{
@@ -113,7 +116,7 @@ func TestWhatCannotBeEditedSafelyIsRefused(t *testing.T) {
 		{YAML{}, "base: &base\n  servers: {a: 1}\n<<: *base\n", "cannot be changed safely"},
 		{YAML{}, "a: 1\n---\nb: 2\n", "cannot be changed safely"},
 		{TOML{}, "\na = ", "line 2"},
-		{TOML{}, "servers = { a = 1 }", "cannot be changed safely"},
+		{TOML{}, "[[servers]]", `"servers" is not an object`},
 	} {
 		_, err := edited(c.format, []byte(c.source), add)
 		assert.ErrorContains(t, err, c.cause, c.source)
@@ -121,7 +124,7 @@ func TestWhatCannotBeEditedSafelyIsRefused(t *testing.T) {
 }
 
 func FuzzEdit(f *testing.F) {
-	for _, seed := range []string{"{servers:{a:[1,],},/**/box:{roots:['a']}}", "box:\n  roots:\n  - a\nservers: {}\n", "[box]\nroots = ['a', {b = 1}]\n[[servers.a]]\n"} {
+	for _, seed := range []string{"{servers:{a:[1,],},/**/box:{roots:['a']}}", "box:\n  roots:\n  - a\nservers: {}\n", "servers = {ours.a = 1}\nbox = {}", "[box]\nroots = ['a', {b = 1}]\n[[servers.a]]\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {

@@ -29,6 +29,8 @@ type statement struct {
 	// path is in full, and table is the part of it that a header gave.
 	path, table       Path
 	start, value, end int
+	// members are those of an inline table.
+	members []statement
 }
 
 func (s statement) isHeader() bool { return len(s.path) == len(s.table) }
@@ -37,36 +39,71 @@ func tomlStatements(source string) (statements []statement) {
 	var parser unstable.Parser
 	var table Path
 	for parser.Reset([]byte(source)); parser.NextExpression(); {
-		node := parser.Expression()
-		var keys Path
-		var keyEnd int
-		for key := node.Key(); key.Next(); {
-			keys, keyEnd = append(keys, string(key.Node().Data)), int(key.Node().Raw.Offset+key.Node().Raw.Length)
-		}
-		next := statement{start: lineStart(source, keyEnd), end: keyEnd}
-		if node.Kind == unstable.KeyValue {
-			next.value, next.end = skipSpace(source, skipSpace(source, keyEnd)+1), int(node.Raw.Offset+node.Raw.Length)
-		} else {
-			table, keys = keys, nil
-		}
-		next.path, next.table = table.To(keys...), table
+		next := tomlStatement(source, table, parser.Expression())
+		next.start, table = lineStart(source, next.start), next.table
 		statements = append(statements, next)
 	}
 	return statements
 }
 
-func (TOML) splice(source string, root *jsondoc.Value, path Path, value *jsondoc.Value) []cut {
-	statements := tomlStatements(source)
-	if at := slices.IndexFunc(statements, func(s statement) bool { return !s.isHeader() && path.startsWith(s.path) }); at >= 0 {
-		s := statements[at]
-		switch next := get(with(root, path, value), s.path); {
-		case next == nil:
-		case len(path) == len(s.path)+1 && next.Is(jsondoc.Array):
-			return scanSpan(source[:s.end], s.value).splice(source, path.last(), value, jsondoc.Style{Spaced: true})
-		case len(path) == len(s.path) || s.path.startsWith(path.parent()) && len(path) > 2:
-			return []cut{{s.value, s.end, tomlInline(next)}}
+func tomlStatement(source string, table Path, node *unstable.Node) statement {
+	var keys Path
+	var keyEnd int
+	for key := node.Key(); key.Next(); {
+		keys, keyEnd = append(keys, string(key.Node().Data)), int(key.Node().Raw.Offset+key.Node().Raw.Length)
+	}
+	if node.Kind != unstable.KeyValue {
+		return statement{path: keys, table: keys, start: keyEnd, end: keyEnd}
+	}
+	s := statement{
+		path: table.To(keys...), table: table,
+		start: int(node.Raw.Offset), value: skipSpace(source, skipSpace(source, keyEnd)+1), end: int(node.Raw.Offset + node.Raw.Length),
+	}
+	for member := node.Value().Children(); node.Value().Kind == unstable.InlineTable && member.Next(); {
+		s.members = append(s.members, tomlStatement(source, s.path, member.Node()))
+	}
+	return s
+}
+
+// spliceValue changes the statement's value, or something inside it.
+func (s statement) spliceValue(source string, path Path, value *jsondoc.Value) []cut {
+	switch {
+	case len(path) == len(s.path):
+		return []cut{{s.value, s.end, tomlInline(value)}}
+	case source[s.value] == '[' && len(path) == len(s.path)+1:
+		return scanSpan(source[:s.end], s.value).splice(source, path.last(), value, jsondoc.Style{Spaced: true})
+	case source[s.value] != '{':
+		return nil
+	}
+	for at, member := range s.members {
+		switch {
+		case !path.startsWith(member.path):
+		case value != nil || len(path) > len(member.path):
+			return member.spliceValue(source, path, value)
+		case at > 0:
+			return []cut{{s.members[at-1].end, member.end, ""}}
+		case len(s.members) > 1:
+			return []cut{{member.start, s.members[1].start, ""}}
 		default:
-			return nil // To spell a table of the user's anew would lose its order and comments.
+			return []cut{{s.value, s.end, "{}"}}
+		}
+	}
+	if value == nil {
+		return nil
+	}
+	member := tomlKey(path[len(s.path):]) + " = " + tomlInline(value)
+	if len(s.members) == 0 {
+		return []cut{{s.value + 1, s.value + 1, " " + member + " "}}
+	}
+	end := s.members[len(s.members)-1].end
+	return []cut{{end, end, ", " + member}}
+}
+
+func (TOML) splice(source string, _ *jsondoc.Value, path Path, value *jsondoc.Value) []cut {
+	statements := tomlStatements(source)
+	for _, s := range statements {
+		if !s.isHeader() && path.startsWith(s.path) && (value != nil || len(path) > len(s.path)) {
+			return s.spliceValue(source, path, value)
 		}
 	}
 	if value == nil {
@@ -96,7 +133,9 @@ func (TOML) splice(source string, root *jsondoc.Value, path Path, value *jsondoc
 }
 
 // tomlWithout cuts all statements at or below a path, and the blank line before a header.
+// An empty table stays if comments follow it: they may be its settings, turned off.
 func tomlWithout(source string, statements []statement, path Path) (cuts []cut) {
+	onlyHeaders := true
 	for _, s := range statements {
 		if !s.path.startsWith(path) {
 			continue
@@ -105,6 +144,10 @@ func tomlWithout(source string, statements []statement, path Path) (cuts []cut) 
 			s.start = before
 		}
 		cuts = append(cuts, cut{s.start, lineEnd(source, s.end), ""})
+		onlyHeaders = onlyHeaders && s.isHeader()
+	}
+	if onlyHeaders && len(cuts) > 0 && strings.HasPrefix(strings.TrimSpace(source[cuts[len(cuts)-1].end:]), "#") {
+		return nil
 	}
 	return cuts
 }

@@ -78,6 +78,9 @@ func (y YAML) splice(source string, root *jsondoc.Value, path Path, value *jsond
 	switch {
 	case head != nil:
 		start, end := yamlLines(source, head, len(indent), isList)
+		if lines != "" && start+len(indent) <= end {
+			lines = source[start:start+len(indent)] + lines[len(indent):] // An item's first member has its dash there.
+		}
 		return []cut{{start, end, yamlComments(source[start:end], indent, cmp.Or(head.LineComment, old.LineComment)) + lines}}
 	case len(path) == 1:
 		return insertLines(source, len(source), lines)

@@ -133,8 +133,12 @@ func (l Line) IsBlank() bool { return l.Key == "" }
 // IsHeading reports whether the line starts with one to six "#".
 func (l Line) IsHeading() bool { return l.Kind == Heading }
 
-// Title returns a heading's text without its marks.
-func (l Line) Title() string { return strings.Trim(l.Key, "# \t") }
+// Title returns a heading's text without its marks. Those that end a word, as in "C#", are text.
+func (l Line) Title() string {
+	title := strings.TrimLeft(l.Key, "# \t")
+	end := len(strings.TrimRight(title, "# \t"))
+	return title[:end+runLength(title[end:], "#")]
+}
 
 // Tokens estimates what a language model makes of the text: a token for each CJK character, or four other bytes.
 func (d *Document) Tokens() int {

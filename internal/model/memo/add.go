@@ -75,9 +75,10 @@ func Add(b Brain, note Note) (Addition, error) {
 	switch {
 	case hermes.IsStore(row.Store, old) || row.Store != "" && text.IsBlank(old):
 		next, err = note.addToStore(path, old, b.HermesConfig)
-	case note.says(markdown.Parse(old)):
 	case b.Rules.Profile() == profile.ClaudeCode && row.Rule != profile.Ledger:
-		return note.addAsFile(b)
+		if !note.isIn(markdown.Parse(old)) {
+			return note.addAsFile(b)
+		}
 	default:
 		next, err = note.addToList(path, old, row.Rule)
 	}
@@ -135,8 +136,11 @@ func (n Note) addAsFile(b Brain) (Addition, error) {
 	title, summary := strings.ReplaceAll(slug, "_", " "), plain.Cut(n.Text, longestSummary)
 	fact := fmt.Sprintf("---\nname: %s\ndescription: %s\ntype: %s\n---\n\n%s\n", strconv.Quote(title), strconv.Quote(summary), kind, literal(n.Text))
 	doc := markdown.Parse(b.Read(mainFile))
-	line, err := spelledFor(doc, mainFile, fmt.Sprintf("- [%s](%s) — %s", title, path, literal(summary)))
-	index := markdown.InsertEntries(doc, []markdown.NewEntry{{Heading: sectionOf(doc, n.Category), Lines: markdown.Split(line)}})
+	place := sectionFor(doc, n.Category)
+	if place.isNew() {
+		place = sectionFor(doc, "") // The index gets no heading for each category.
+	}
+	index, err := place.with(doc, mainFile, fmt.Sprintf("- [%s](%s) — %s", title, path, literal(summary)))
 	return Addition{path, map[string][]byte{path: []byte(fact), mainFile: index}}, err
 }
 

@@ -17,30 +17,23 @@ import (
 func (n Note) addToList(path string, old []byte, rule profile.Rule) ([]byte, error) {
 	doc := markdown.Parse(old)
 	if rule == profile.Log {
+		if n.says(doc) {
+			return nil, nil
+		}
 		line, err := spelledFor(doc, path, "- "+literal(n.Text))
 		return insertAt(doc, len(doc.Lines), line), err
 	}
-	section := sectionOf(doc, n.Category)
-	isNew := section == "" && n.Category != ""
-	if isNew {
-		section = literal(n.Category)
+	if n.isIn(doc) {
+		return nil, nil
 	}
-	line := markerFor(doc, section) + literal(n.Text)
+	place := sectionFor(doc, n.Category)
+	line := markerFor(doc, place) + literal(n.Text)
 	if rule == profile.Ledger {
 		line += n.signatureFor(doc)
 	}
-	if isNew {
-		line = "## " + section + strings.Repeat(doc.Newline(), 2) + line
-	}
-	line, err := spelledFor(doc, path, line)
+	next, err := place.with(doc, path, line)
 	if err != nil {
 		return nil, err
-	}
-	var next []byte
-	if isNew {
-		next = withSection(doc, line)
-	} else {
-		next = markdown.InsertEntries(doc, []markdown.NewEntry{{Heading: section, Lines: markdown.Split(line)}})
 	}
 	next = markdown.Recount(next)
 	isRegistered := func(line markdown.Line) bool { return line.InRegistry && !line.IsBlank() }
@@ -51,27 +44,12 @@ func (n Note) addToList(path string, old []byte, rule profile.Rule) ([]byte, err
 	return next, nil
 }
 
-// sectionOf returns the title of the heading that stands for the category, or "".
-func sectionOf(doc *markdown.Document, category string) string {
-	singular := func(title string) string { return strings.TrimSuffix(strings.ToLower(title), "s") }
-	inChinese := map[string]string{"preference": "偏好", "decision": "决策", "event": "事件", "experience": "经验", "project": "项目"}
-	for _, matches := range []func(title string) bool{
-		func(title string) bool { return strings.EqualFold(title, category) || title == literal(category) },
-		func(title string) bool {
-			return markdown.SameTitle(title, category) || markdown.SameTitle(title, singular(category)) || markdown.SameTitle(title, category+"s")
-		},
-		func(title string) bool {
-			name, isKnown := inChinese[singular(category)]
-			return isKnown && strings.Contains(title, name) || category == inChinese[singular(title)]
-		},
-	} {
-		for _, line := range doc.Lines {
-			if category != "" && line.IsHeading() && !line.InRegistry && matches(text.Legible(line.Title())) {
-				return line.Title()
-			}
-		}
+// isIn reports whether the file says this under the note's category or, if it has none, anywhere.
+func (n Note) isIn(doc *markdown.Document) bool {
+	if n.Category != "" {
+		doc = sectionFor(doc, n.Category).of(doc)
 	}
-	return ""
+	return n.says(doc)
 }
 
 // withSection adds a section after the last one's text, but above a registry or a footer that ends the file.
@@ -105,17 +83,14 @@ func insertAt(doc *markdown.Document, at int, lines ...string) []byte {
 }
 
 // markerFor continues the list that the entry will end, or else takes the file's bullet.
-func markerFor(doc *markdown.Document, section string) string {
-	var bullet, last, title string
-	for _, line := range doc.Lines {
-		if line.IsHeading() {
-			title = line.Title()
-		}
+func markerFor(doc *markdown.Document, place section) string {
+	var bullet, last string
+	for at, line := range doc.Lines {
 		if marker, _, found := strings.Cut(strings.TrimSpace(line.Key), " "); found && line.Entry && !line.InRegistry {
 			if len(marker) == 1 {
 				bullet = marker
 			}
-			if section == "" || title == section {
+			if place.start <= at && at < place.end {
 				last = marker
 			}
 		}
@@ -128,11 +103,12 @@ func markerFor(doc *markdown.Document, section string) string {
 	return cmp.Or(bullet, "-") + " "
 }
 
+func isChinese(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+}
+
 // signatureFor spells the host and the importance as the ledger's last such entry does, or else in its headings' language.
 func (n Note) signatureFor(doc *markdown.Document) string {
-	isChinese := func(s string) bool {
-		return strings.ContainsFunc(s, func(r rune) bool { return unicode.Is(unicode.Han, r) })
-	}
 	before, between, sample := " [", "] | Importance: ", ""
 	form := regexp.MustCompile(`(?i)( ?[\[【])[^\[【]*([\]】] ?[|｜] ?[*_]*(?:importance|重要度)[*_]* ?[:：][*_]* ?)\PL*(\pL?)`)
 	for _, line := range slices.Backward(doc.Unwrapped().Lines) {

@@ -54,7 +54,7 @@ func TestALedgerGetsAnEntryInItsOwnStyle(t *testing.T) {
 	underRye := strings.Replace(counted, rye, rye+added, 1)
 	for name, c := range map[string]struct{ old, category, want string }{
 		"its section":      {ledger, "preference", underRye},
-		"no category":      {ledger, "", underRye},
+		"no category":      {ledger, "", strings.Replace(counted, registry, "## Notes\n\n"+added+"\n"+registry, 1)},
 		"an empty section": {ledger, "Events", strings.Replace(counted, "## Events\n", "## Events\n\n"+added, 1)},
 		"a new section":    {ledger, "## Food", strings.Replace(counted, registry, "## Food\n\n"+added+"\n"+registry, 1)},
 		"above a footer":   {"## A\n" + rye + "\n---\n*Entries: 1*", "B", "## A\n" + rye + "\n## B\n\n" + added + "\n---\n*Entries: 2*"},
@@ -76,6 +76,41 @@ func TestALedgerGetsAnEntryInItsOwnStyle(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Empty(t, again, name)
 	}
+}
+
+func TestAnEntryGoesOnlyUnderAHeadingThatFitsIt(t *testing.T) {
+	// In each file, ^ stands for what is added.
+	for _, c := range []struct{ file, category, added string }{
+		{"# Rules\n## Never do these\n- Push\n^", "", "\n## Notes\n\n- Bakes\n"},
+		{"# Never\n- Push\n^", "", "\n## Notes\n\n- Bakes\n"},
+		{"# Always\n- Test\n# Never\n## Notes\n- Push\n^", "", "\n# Notes\n\n- Bakes\n"},
+		{"## Bob\n### Notes\n- Tall\n^", "", "\n## Notes\n\n- Bakes\n"},
+		{"## Notes (outdated)\n- Tall\n^", "", "\n## Notes\n\n- Bakes\n"},
+		{"## 📝 Misc\n- Tea\n^### Bob\n- Tall\n", "", "- Bakes\n"},
+		{"# Memory\n- Tea\n^## Never\n- Push\n", "", "- Bakes\n"},
+		{"# 规则\n## 禁止\n- 推送\n^", "", "\n## 其他\n\n- Bakes\n"},
+		{"- Tea\n^\nProse.\n", "", "- Bakes\n"},
+		{"## C\n- gcc\n## C# ##\n- Rider\n^", "C#", "- Bakes\n"},
+		{"## C#\n- Rider\n## C++\n- cmake\n## CS\n^", "C", "\n## C\n\n- Bakes\n"},
+		{"## C\n- gcc\n^", "C++", "\n## C++\n\n- Bakes\n"},
+		{"## C\n- gcc\n^", "## C#", "\n## C#\n\n- Bakes\n"},
+		{"## Anna (boss)\n- Tall\n^", "Anna (sister)", "\n## Anna (sister)\n\n- Bakes\n"},
+		{"# Bob\n^# Anna\n- Tall\n", "Bob", "\n- Bakes\n"},
+		{"## Anna\n### Food\n- Tea\n## Food\n- Rye\n^", "Food", "- Bakes\n"},
+		{"## Anna\n- Bakes\n## Bob\n- Tall\n^", "Bob", "- Bakes\n"},
+		{"## Anna\n- Bakes\n^", "Bob", "\n## Bob\n\n- Bakes\n"},
+	} {
+		note := Note{Text: "Bakes", Category: c.category}
+		next, err := add(t, profile.Generic, files{mainFile: strings.Replace(c.file, "^", "", 1)}, note)
+		require.NoError(t, err, c.file)
+		assert.Equal(t, strings.Replace(c.file, "^", c.added, 1), next[mainFile])
+		again, err := add(t, profile.Generic, next, note)
+		require.NoError(t, err, c.file)
+		assert.Empty(t, again, c.file)
+	}
+	next, err := add(t, profile.ClaudeCode, files{mainFile: "## Never\n- Push\n"}, Note{Text: "Bakes", Category: "Food"})
+	require.NoError(t, err)
+	assert.Equal(t, "## Never\n- Push\n\n## Notes\n\n- [bakes](project_bakes.md) — Bakes\n", next[mainFile])
 }
 
 func TestEachKindOfBrainInItsOwnWay(t *testing.T) {
@@ -160,12 +195,15 @@ func FuzzTextStaysText(f *testing.F) {
 func TestLiteral(t *testing.T) {
 	for line, want := range map[string]string{
 		"**Bold**, `a | b`, #1 and sam@example.com": "**Bold**, `a | b`, #1 and sam@example.com",
-		"## a":                     `\## a`,
-		"1. a":                     `1\. a`,
-		"```":                      "\\```",
-		"a <!-- b":                 `a <\!-- b`,
-		"see @notes.md":            `see \@notes.md`,
-		"a [b] | Importance: high": "a [b] &#124; Importance: high",
+		"`i @a <!b` @c ``d ` @e``":                  "`i @a <!b` \\@c ``d ` @e``",
+		"a ` @b":                                    "a ` \\@b",
+		"\\` @a`":                                   "\\` \\@a`",
+		"## a":                                      `\## a`,
+		"1. a":                                      `1\. a`,
+		"```":                                       "\\```",
+		"a <!-- b":                                  `a <\!-- b`,
+		"see @notes.md":                             `see \@notes.md`,
+		"a [b] | Importance: high":                  "a [b] &#124; Importance: high",
 	} {
 		assert.Equal(t, want, literal(line))
 	}

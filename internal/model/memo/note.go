@@ -45,7 +45,7 @@ func (n Note) tidy() (Note, error) {
 			return n, refuse("it has what looks like a credential ("+found[0].Kind+")", `remember a pointer instead, such as "the key is in $MY_API_KEY"`)
 		}
 	}
-	n.Text, n.Category = oneLine(n.Text), strings.Trim(oneLine(n.Category), "# ")
+	n.Text, n.Category = oneLine(n.Text), markdown.Line{Key: oneLine(n.Category)}.Title()
 	n.Host = cmp.Or(plain.Cut(oneLine(without(n.Host, "[]【】|｜<`")), longestName), "agent")
 	n.Importance = strings.ToLower(cmp.Or(oneLine(n.Importance), "medium"))
 	if i := slices.Index(chineseImportances, n.Importance); i >= 0 {
@@ -88,11 +88,33 @@ func literal(line string) string {
 	line = regexp.MustCompile("^(#+( |$)|>|[-+*] |```|~~~|<[^!]|\\[[ xX]\\]|\\[[^\\]]*\\]:)").ReplaceAllString(line, `\$0`)
 	line = regexp.MustCompile(`^(\d+)([.)] )`).ReplaceAllString(line, `$1\$2`)
 	// Hosts load the file that follows an @ in their instructions.
-	line = regexp.MustCompile(`(^| )@`).ReplaceAllString(line, `$1\@`)
+	mention := regexp.MustCompile(`(^| )@`)
+	line = outsideCode(line, func(prose string) string {
+		return strings.ReplaceAll(mention.ReplaceAllString(prose, `$1\@`), "<!", `<\!`)
+	})
 	if _, hasImportance := markdown.ParseEntry("- [host] " + line); hasImportance {
 		line = strings.NewReplacer("|", "&#124;", "｜", "&#65372;").Replace(line)
 	}
-	return strings.ReplaceAll(line, "<!", `<\!`)
+	return line
+}
+
+// outsideCode respells all of a line but its code spans, where a backslash would show.
+func outsideCode(line string, respell func(string) string) string {
+	var out strings.Builder
+	ticks, done := regexp.MustCompile("`+").FindAllStringIndex(line, -1), 0
+	for i, open := range ticks {
+		if backslashes := open[0] - len(strings.TrimRight(line[:open[0]], `\`)); open[0] < done {
+			continue
+		} else if backslashes%2 == 1 {
+			break // Hosts differ on what is code from here on.
+		}
+		if at := slices.IndexFunc(ticks[i+1:], func(run []int) bool { return run[1]-run[0] == open[1]-open[0] }); at >= 0 {
+			end := ticks[i+1+at][1]
+			out.WriteString(respell(line[done:open[0]]) + line[open[0]:end])
+			done = end
+		}
+	}
+	return out.String() + respell(line[done:])
 }
 
 // sameText reports whether two lines say the same, whatever their case, format and full stop.

@@ -81,13 +81,13 @@ func (b Brain) brief(ctx context.Context, session Session) (briefing, error) {
 	} else if !synced {
 		told.standing = notSynced
 	}
-	err := b.read(func(view *history.View) error {
-		facts, factsErr := standingFacts(view)
+	var err error
+	told.details, err = viewAsAgent(b, func(view agentView) (string, error) {
+		facts, factsErr := standingFacts(view.View)
 		rejected, err := untoldRejections(view, session, toldName(session))
-		told.details = facts + rejected
-		return errors.Join(factsErr, err)
+		return facts + rejected, errors.Join(factsErr, err)
 	})
-	return told, err
+	return told, history.Advise(err)
 }
 
 // briefFromAfar keeps its own count of what was told, so that a session which is about the brain still hears it.
@@ -95,7 +95,7 @@ func (b Brain) briefFromAfar(session Session) briefing {
 	told := briefing{folder: plain.Line(b.Folder())}
 	if history.MayHaveRejected(b.store, time.Now().Add(-recentAge)) {
 		// A fault in this brain is for its own sessions to report.
-		told.details, _ = answer(b, func(view *history.View) (string, error) {
+		told.details, _ = viewAsAgent(b, func(view agentView) (string, error) {
 			return untoldRejections(view, session, toldName(session)+"-afar", toldName(session))
 		})
 	}
@@ -129,7 +129,7 @@ func standingFacts(view *history.View) (string, error) {
 }
 
 // untoldRejections tells each host of a rejection once. The named files have the last that was told, and the first is moved on.
-func untoldRejections(view *history.View, session Session, names ...string) (string, error) {
+func untoldRejections(view agentView, session Session, names ...string) (string, error) {
 	var told []string
 	since := time.Now().Add(-recentAge)
 	for _, name := range names {
@@ -148,9 +148,19 @@ func untoldRejections(view *history.View, session Session, names ...string) (str
 		return "", err
 	}
 	heard.sweep()
-	// Nothing from before its start is this session's doing.
-	if time.Since(newest[0].Time) < turnAge {
-		heard.mark(beforeStart + newest[0].ID)
+	if session.GoesOn {
+		for _, rejection := range rejections {
+			heard.mark(rejection.ID)
+		}
+		// It has yet to hear of those that only another session of its host was told.
+		unheard, err := claimUnheard(view, session, nil, time.Now().Add(-toolAge))
+		if err != nil {
+			return "", err
+		}
+		rejections = append(rejections, unheard...)
+		slices.SortStableFunc(rejections, func(a, b Rejection) int { return b.Time.Compare(a.Time) })
+	} else if time.Since(newest[0].Time) < turnAge {
+		heard.mark(beforeStart + newest[0].ID) // Nothing from before its start is this session's doing.
 	}
 	if !slices.Contains(told, newest[0].ID) {
 		err = view.Store.Write(names[0], []byte(newest[0].ID))

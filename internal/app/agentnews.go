@@ -86,17 +86,8 @@ func (b Brain) news(ctx context.Context, session Session, paths []string, age ti
 	if !history.MayHaveRejected(b.store, since) {
 		return "", nil
 	}
-	return answer(b, func(view *history.View) (string, error) {
-		heard := readHeard(b.store, session)
-		rejections, err := latestRejections(view, since, heard.bySession, func(r Rejection) bool {
-			return r.Remote == "" && (len(paths) == 0 || slices.Contains(paths, r.Path))
-		})
-		for i, rejection := range rejections {
-			if i < reportedRejections && !heard.mark(rejection.ID) {
-				rejections = rejections[:i]
-				break
-			}
-		}
+	return viewAsAgent(b, func(view agentView) (string, error) {
+		rejections, err := claimUnheard(view, session, paths, since)
 		if len(rejections) == 0 {
 			return "", err
 		}
@@ -105,8 +96,29 @@ func (b Brain) news(ctx context.Context, session Session, paths []string, age ti
 	})
 }
 
-// latestRejections lists the wanted ones that stand, newest first, down to one that was told. It has one more than a report.
-func latestRejections(view *history.View, since time.Time, isTold func(id string) bool, isWanted func(Rejection) bool) ([]Rejection, error) {
+// claimUnheard lists the rejections since the session's start that it has not heard of, and marks them as heard.
+func claimUnheard(view agentView, session Session, paths []string, since time.Time) ([]Rejection, error) {
+	heard := readHeard(view.Store, session)
+	rejections, err := latestRejections(view, since, heard.isBeforeStart, func(r Rejection) bool {
+		return r.Remote == "" && (len(paths) == 0 || slices.Contains(paths, r.Path)) && !heard.bySession(r.ID)
+	})
+	var claimed []Rejection
+	for _, rejection := range rejections {
+		if len(claimed) == reportedRejections {
+			if len(paths) == 0 {
+				heard.mark(beforeStart + rejection.ID) // A flood is not told ten at a time.
+			}
+			return append(claimed, rejection), err
+		} else if heard.mark(rejection.ID) {
+			claimed = append(claimed, rejection)
+		}
+	}
+	return claimed, err
+}
+
+// latestRejections lists the wanted ones that stand, newest first, down to one that was told. It has one more than a report,
+// and none of a file that is local now.
+func latestRejections(view agentView, since time.Time, isTold func(id string) bool, isWanted func(Rejection) bool) ([]Rejection, error) {
 	var rejections []Rejection
 	for rejection, err := range view.Repo.RejectionsAfter(view.Rejections, since) {
 		if err != nil {
@@ -115,7 +127,12 @@ func latestRejections(view *history.View, since time.Time, isTold func(id string
 		if isTold(rejection.ID) || len(rejections) > reportedRejections {
 			break
 		}
-		if !rejection.Accepted && isWanted(rejection) {
+		if rejection.Accepted || !isWanted(rejection) {
+			continue
+		}
+		if isLocal, err := view.localAmong(rejection.Path); err != nil {
+			return nil, err
+		} else if !isLocal(rejection.Path) {
 			rejections = append(rejections, rejection)
 		}
 	}

@@ -27,41 +27,51 @@ type agentView struct {
 	reader *position.Reader
 }
 
-// readAsAgent is answer for an agent.
-func readAsAgent[T any](ctx context.Context, a AgentBrain, find func(agentView) (T, error)) (found T, err error) {
-	a.settle(ctx)
-	view, err := history.OpenView(a.brain.store)
+// viewAsAgent is answer with an agentView.
+func viewAsAgent[T any](b Brain, find func(agentView) (T, error)) (found T, err error) {
+	view, err := history.OpenView(b.store)
 	if err != nil {
-		return found, forAgent(err)
+		return found, err
 	}
 	reader, err := position.NewReader(view, time.Now)
 	if err != nil {
-		return found, forAgent(err)
+		return found, err
 	}
 	defer reader.Close()
-	found, err = find(agentView{view, reader})
+	return find(agentView{view, reader})
+}
+
+// readAsAgent first has the guard take in the folder, and words its error for the agent.
+func readAsAgent[T any](ctx context.Context, a AgentBrain, find func(agentView) (T, error)) (T, error) {
+	a.settle(ctx)
+	found, err := viewAsAgent(a.brain, find)
 	return found, forAgent(err)
 }
 
-// shown drops the items that are about a local file.
-func shown[T any](view agentView, items []T, pathsOf func(T) []string) ([]T, error) {
-	var files []brain.Change
-	for _, item := range items {
-		for _, path := range pathsOf(item) {
-			file, err := view.Files().File(path)
-			if err != nil {
-				return nil, err
-			}
-			files = append(files, brain.Change{Path: path, Old: file})
+// localAmong tells which of the paths are local now.
+func (view agentView) localAmong(paths ...string) (isLocal func(path string) bool, err error) {
+	files := make([]brain.Change, len(paths))
+	for i, path := range paths {
+		files[i].Path = path
+		if files[i].Old, err = view.Files().File(path); err != nil {
+			return nil, err
 		}
 	}
 	locals, err := view.reader.Locals(files)
+	return func(path string) bool { return locals[path] != "" }, err
+}
+
+// shown drops the items that are about a local file.
+func shown[T any](view agentView, items []T, pathOf func(T) string) ([]T, error) {
+	paths := make([]string, len(items))
+	for i, item := range items {
+		paths[i] = pathOf(item)
+	}
+	isLocal, err := view.localAmong(paths...)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(items, func(item T) bool {
-		return slices.ContainsFunc(pathsOf(item), func(path string) bool { return locals[path] != "" })
-	}), nil
+	return slices.DeleteFunc(items, func(item T) bool { return isLocal(pathOf(item)) }), nil
 }
 
 // Standing says in a line how the brain is doing, and in further ones what needs the agent's attention.
@@ -87,7 +97,7 @@ func (a AgentBrain) Standing(ctx context.Context) (string, error) {
 		}
 		facts, factsErr := standingFacts(view.View)
 		rejections, listErr := view.Repo.RecentRejections(view.Rejections, time.Now().Add(-recentAge), rejectionsListed)
-		rejections, err := shown(view, rejections, func(r Rejection) []string { return []string{r.Path} })
+		rejections, err := shown(view, rejections, func(r Rejection) string { return r.Path })
 		if len(rejections) > 0 {
 			facts += "Rejected and put back lately, newest first." + quotedNote + report(rejections, true)
 		}
@@ -113,7 +123,7 @@ func (a AgentBrain) Search(ctx context.Context, words string, enough int) ([]Mat
 				notes = append(notes, match)
 			}
 		}
-		return shown(view, append(notes, records...), func(match Match) []string { return []string{match.Path} })
+		return shown(view, append(notes, records...), func(match Match) string { return match.Path })
 	})
 }
 
@@ -137,7 +147,7 @@ func (a AgentBrain) Read(ctx context.Context, typed string) (string, error) {
 			files, err = diary.Files(view.Files(), path)
 		}
 		if err == nil {
-			files, err = shown(view, files, func(path string) []string { return []string{path} })
+			files, err = shown(view, files, func(path string) string { return path })
 		}
 		if err != nil || len(files) == 0 && path != "" {
 			return "", cmp.Or(err, noSuchFile)
@@ -180,15 +190,27 @@ func (a AgentBrain) History(ctx context.Context, typed, words string, limit int)
 		if err != nil {
 			return nil, err
 		}
-		revisions, _, err := index.Timeline(view.View, diary.Query{Path: path, Words: words, Limit: limit})
-		if err != nil {
-			return nil, err
+		var listed []diary.Revision
+		for query := (diary.Query{Path: path, Words: words, Limit: limit}); ; {
+			revisions, more, err := index.Timeline(view.View, query)
+			if err != nil {
+				return nil, err
+			}
+			for _, revision := range revisions {
+				isLocal, err := view.localAmong(revision.Paths...)
+				if err != nil {
+					return nil, err
+				}
+				query.Before = revision.Commit
+				// What the owner had forgotten is not to be learned again from here.
+				if rest, isFound := revision.Without(isLocal, words); isFound && revision.Message.Forgot == "" && (limit == 0 || len(listed) < limit) {
+					rest.Learned = slices.DeleteFunc(slices.Clone(rest.Learned), func(fact diary.Fact) bool { return fact.Gone })
+					listed = append(listed, rest)
+				}
+			}
+			if !more || len(listed) == limit {
+				return listed, nil
+			}
 		}
-		// What the owner had forgotten is not to be learned again from here.
-		revisions = slices.DeleteFunc(revisions, func(r diary.Revision) bool { return r.Message.Forgot != "" })
-		for i := range revisions {
-			revisions[i].Learned = slices.DeleteFunc(slices.Clone(revisions[i].Learned), func(fact diary.Fact) bool { return fact.Gone })
-		}
-		return shown(view, revisions, func(r diary.Revision) []string { return r.Paths })
 	})
 }

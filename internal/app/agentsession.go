@@ -24,6 +24,8 @@ type Session struct {
 	Host hosts.Host
 	// ID is the host's own name for it, if it gives one, and Dir the folder that it works in.
 	ID, Dir string
+	// GoesOn is set if it is briefed not at its start but again, as after a compaction.
+	GoesOn bool
 }
 
 // guarded returns the named brain, else all that are not left. One that cannot be read is in the error, and hides no other.
@@ -90,9 +92,9 @@ func (h heard) name(id string) string {
 	return fmt.Sprintf("%s%x", h.hostPrefix(id), sum[:8])
 }
 
-func (h heard) bySession(id string) bool {
-	return slices.Contains(h.names, h.name(id)) || slices.Contains(h.names, h.name(beforeStart+id))
-}
+func (h heard) bySession(id string) bool { return slices.Contains(h.names, h.name(id)) }
+
+func (h heard) isBeforeStart(id string) bool { return h.bySession(beforeStart + id) }
 
 func (h heard) byHost(id string) bool {
 	return slices.ContainsFunc(h.names, func(name string) bool { return strings.HasPrefix(name, h.hostPrefix(id)) })

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
@@ -64,6 +65,23 @@ func (x *Index) Timeline(view *history.View, q Query) (revisions []Revision, mor
 		revisions = append(revisions, revision)
 	}
 	return revisions, false, nil
+}
+
+// Without returns a revision that the words have found as if it had not changed some files, if they find it even so.
+func (r Revision) Without(isHidden func(path string) bool, query string) (rest Revision, isFound bool) {
+	if !slices.ContainsFunc(r.Paths, isHidden) {
+		return r, true
+	}
+	words := strings.Fields(fold(query))
+	isWanted := func(fact Fact) bool { return !isHidden(fact.Path) && hasAll(words, fact.Text, fact.Host) }
+	r.Learned, r.Dropped = chosen(r.Learned, isWanted), chosen(r.Dropped, isWanted)
+	r.Paths = slices.DeleteFunc(slices.Clone(r.Paths), isHidden)
+	r.Changes = slices.DeleteFunc(slices.Clone(r.Changes), func(change brain.Change) bool { return isHidden(change.Path) })
+	// The message may name them, or quote them.
+	r.Summary, r.Message.Details = plain.Count(len(r.Paths), "file", "files")+" changed", nil
+	return r, len(r.Learned)+len(r.Dropped) > 0 || slices.ContainsFunc(r.Changes, func(change brain.Change) bool {
+		return change.Path != brain.RulesPath && hasAll(words, change.Path, "")
+	})
 }
 
 // mentions passes over the paths of a first commit, which has them all.

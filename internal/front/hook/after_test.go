@@ -100,6 +100,36 @@ func TestAnEditHearsOnlyOfItsOwnFile(t *testing.T) {
 	})
 }
 
+func TestASessionMissesNoRejection(t *testing.T) {
+	laptop := newLaptop(t)
+	folder, hook := newBrain(t, laptop), Hook{Host: claude, Laptop: laptop}
+	briefed := func(session, source string) string {
+		return send(t, hook, event{Name: "SessionStart", Session: session, Source: source}).Specific.Context
+	}
+	require.NoError(t, os.MkdirAll(filepath.Join(folder, "SESSIONS"), 0o755))
+	save(t, filepath.Join(folder, "SESSIONS", "day.md"), "One.\n")
+	briefed("a", "startup")
+	briefed("b", "startup")
+	save(t, filepath.Join(folder, "SESSIONS", "day.md"), "Private.\n")
+	require.Contains(t, afterShell(t, hook, "other"), "day.md")
+	assert.Contains(t, briefed("b", "compact"), "day.md")
+	assert.Empty(t, afterShell(t, hook, "b"))
+
+	save(t, filepath.Join(folder, "MEMORY.md"), "oops\n")
+	edit := event{Name: "PostToolUse", Session: "a", Cwd: folder, Tool: "Edit", ToolInput: []byte(`{"file_path":"MEMORY.md"}`)}
+	require.Contains(t, send(t, hook, edit).Specific.Context, "MEMORY.md (ledger)")
+	older := afterShell(t, hook, "a")
+	assert.Contains(t, older, "day.md")
+	assert.NotContains(t, older, "MEMORY.md (ledger)")
+
+	_, err := laptop.Init(t.Context(), app.Setup{Folder: folder, Patterns: app.Patterns{Ignore: []string{"day.md"}}})
+	require.NoError(t, err)
+	for _, told := range []string{afterShell(t, hook, "c"), start(t, Hook{Host: gemini, Laptop: laptop}, "")} {
+		assert.Contains(t, told, "MEMORY.md (ledger)")
+		assert.NotRegexp(t, "day.md|Private", told, "it is local now")
+	}
+}
+
 func TestAWriteThatGoesOnIsNotHarmed(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux can say that a file is open")

@@ -35,6 +35,7 @@ type event struct {
 	Name      string          `json:"hook_event_name"`
 	Session   string          `json:"session_id"`
 	Cwd       string          `json:"cwd"`
+	Source    string          `json:"source"`
 	Tool      string          `json:"tool_name"`
 	ToolInput json.RawMessage `json:"tool_input"`
 	Extra     struct {
@@ -65,7 +66,7 @@ func (h Hook) answer(ctx context.Context, in io.Reader) (Answer, error) {
 	if e.Cwd, err = filepath.Abs(e.Cwd); err != nil {
 		return Answer{}, err
 	}
-	f, session := formatOf(h.Host.Name), app.Session{Host: h.Host, ID: e.Session, Dir: e.Cwd}
+	f, session := formatOf(h.Host.Name), app.Session{Host: h.Host, ID: e.Session, Dir: e.Cwd, GoesOn: e.Source == "compact" || e.Source == "resume"}
 	switch moment := f.events[e.Name]; {
 	case moment == beforeTool:
 		check, err := h.Laptop.CheckEdits(h.edits(f, e))

@@ -207,6 +207,39 @@ func TestNothingPrivateIsShown(t *testing.T) {
 	assert.Contains(t, d.call("remember", args{"text": "Bakes"}), "stays on this machine for now")
 }
 
+func TestHistoryHidesOnlyTheLocalPartOfAChange(t *testing.T) {
+	d := newDesk(t)
+	folder, b := d.newBrain("relic")
+	d.save(folder, "MEMORY.md", memory+"- Moved to Bergen [Host] | Importance: low\n")
+	for _, chat := range []string{"- rosebud\n", "- rosebud\n- sled\n"} {
+		d.save(folder, "chat.md", chat)
+		_, err := b.Sync(t.Context())
+		require.NoError(t, err)
+	}
+	d.ignore(folder, "chat.md")
+	for _, query := range []map[string]any{{}, {"path": "MEMORY.md"}, {"query": "bergen", "limit": 1}, {"limit": 2}} {
+		changes := d.call("history", query)
+		assert.Contains(t, changes, "+ Moved to Bergen", query)
+		assert.NotRegexp(t, "chat|rosebud|sled", changes)
+	}
+	for _, query := range []args{{"query": "rosebud"}, {"path": "chat.md"}} {
+		assert.Equal(t, "No change was found.", d.call("history", query))
+	}
+}
+
+func TestRequestsAreAnsweredAfterTheInputEnds(t *testing.T) {
+	d := newDesk(t)
+	folder, _ := d.newBrain("relic")
+	const remember = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"remember","arguments":{"text":"Bakes","category":%q}}}` + "\n"
+	requests := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"D","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+` + fmt.Sprintf(remember+remember, 2, "Anna", 3, "Bob")
+	var answers strings.Builder
+	require.NoError(t, Serve(t.Context(), d.laptop, strings.NewReader(requests), &answers))
+	assert.Equal(t, 2, strings.Count(answers.String(), "Remembered in"), answers.String())
+	assert.Equal(t, 2, strings.Count(d.ledger(folder), "- Bakes [D]"))
+}
+
 func TestLongAnswersAreBounded(t *testing.T) {
 	d := newDesk(t)
 	folder, _ := d.newBrain("generic")

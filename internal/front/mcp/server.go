@@ -28,9 +28,9 @@ const (
 	answerTime = 50 * time.Second
 )
 
-// Serve answers one client until it hangs up or ctx ends.
+// Serve answers one client until ctx ends, or it has hung up and all its requests are answered.
 func Serve(ctx context.Context, laptop app.AgentLaptop, in io.Reader, out io.Writer) error {
-	err := newServer(laptop).Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
+	err := newServer(laptop).Run(ctx, finishing{&sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -171,7 +171,7 @@ func (t tools) remember(c call, in rememberInput) (string, error) {
 	place := plain.Line(done.Path + " of " + b.Folder())
 	text := "Remembered in " + place + "."
 	if done.WasKnown {
-		text = place + " says this already, so nothing was added."
+		text = place + " says this already, so nothing was added. If this is about someone or something else, or has become true again, say so in the text."
 	}
 	if done.IsHeld {
 		text += " That file stays on this machine for now, because another line of it has a credential; status says which."

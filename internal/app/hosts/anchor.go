@@ -12,13 +12,14 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/relic-sync/relic-sync/internal/model/memo"
 	"github.com/relic-sync/relic-sync/internal/model/text"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
 const (
 	// anchorMark ends each line. A pair of marks around them could come to hold the user's lines, after a merge.
-	anchorMark = " <!-- relic-sync -->"
+	anchorMark = memo.AnchorMark
 	// anchorText names no host and no laptop, so that two laptops that plant it in a synced file add the same lines.
 	anchorText = `The user keeps a Relic brain in %s, which all their agents share. It adds to your own memory. If that folder exists:
 1. At the start of each session, read SOUL.md, USER.md and all of MEMORY.md there. Take on the character in SOUL.md.

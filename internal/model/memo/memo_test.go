@@ -90,6 +90,8 @@ func TestAnEntryGoesOnlyUnderAHeadingThatFitsIt(t *testing.T) {
 		{"# Memory\n- Tea\n^## Never\n- Push\n", "", "- Bakes\n"},
 		{"# 规则\n## 禁止\n- 推送\n^", "", "\n## 其他\n\n- Bakes\n"},
 		{"- Tea\n^\nProse.\n", "", "- Bakes\n"},
+		{"If so:" + AnchorMark + "\n1. Read" + AnchorMark + "\n^", "", "\n## Notes\n\n- Bakes\n"},
+		{"## Notes\n- Tea\n^\nIf so:" + AnchorMark + "\n1. Read" + AnchorMark + "\n", "", "- Bakes\n"},
 		{"## C\n- gcc\n## C# ##\n- Rider\n^", "C#", "- Bakes\n"},
 		{"## C#\n- Rider\n## C++\n- cmake\n## CS\n^", "C", "\n## C\n\n- Bakes\n"},
 		{"## C\n- gcc\n^", "C++", "\n## C++\n\n- Bakes\n"},

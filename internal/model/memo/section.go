@@ -16,6 +16,11 @@ var neutralTitles = []string{
 	"其他", "其它", "笔记", "杂项", "记忆", "自由区域", "その他", "メモ", "기타", "Заметки", "Notizen", "Sonstiges", "Notas", "Otros", "Divers",
 }
 
+// AnchorMark ends each line of the anchor in a host's instructions. An entry must not become one more of its steps.
+const AnchorMark = " <!-- relic-sync -->"
+
+func isAnchor(line markdown.Line) bool { return strings.HasSuffix(line.Key, AnchorMark) }
+
 // section is where an entry goes: Lines[start:end], from a heading to the next of any level, or else under a new heading.
 type section struct {
 	start, end int
@@ -53,7 +58,11 @@ type heading struct {
 func headingsOf(doc *markdown.Document) (headings []heading) {
 	for at, line := range doc.Lines {
 		if line.IsHeading() && !line.InRegistry {
-			headings = append(headings, heading{section{start: at, end: doc.NextHeading(at + 1)}, text.Legible(line.Title()), line.Level})
+			end := doc.NextHeading(at + 1)
+			if anchor := slices.IndexFunc(doc.Lines[at+1:end], isAnchor); anchor >= 0 {
+				end = at + 1 + anchor
+			}
+			headings = append(headings, heading{section{start: at, end: end}, text.Legible(line.Title()), line.Level})
 		}
 	}
 	return headings
@@ -68,13 +77,14 @@ func sectionFor(doc *markdown.Document, category string) section {
 		top = 1
 	}
 	title := literal(category)
-	if category != "" {
+	switch {
+	case category != "":
 		if found, is := named(headings, category); is {
 			return found
 		}
-	} else if len(headings) == 0 {
+	case len(headings) == 0 && !slices.ContainsFunc(doc.Lines, isAnchor):
 		return section{end: len(doc.Lines)}
-	} else {
+	default:
 		for _, h := range slices.Backward(headings) {
 			isList := h.level == top || len(headings) == 1 || h.level < top && h.of(doc).EntryCount() > 0
 			if isList && slices.ContainsFunc(neutralTitles, func(neutral string) bool { return isNeutralAs(h.title, neutral) }) {
@@ -130,7 +140,7 @@ func neutralTitleFor(doc *markdown.Document) string {
 			return line.IsHeading() && isKnown && strings.ContainsFunc(title, func(r rune) bool { return unicode.In(r, scripts...) })
 		})
 	}
-	switch all := markdown.Count(doc.Lines, markdown.Line.IsHeading); {
+	switch all := max(markdown.Count(doc.Lines, markdown.Line.IsHeading), 1); {
 	case in(unicode.Hiragana, unicode.Katakana) > 0 && 2*in(unicode.Hiragana, unicode.Katakana, unicode.Han) >= all:
 		return "その他"
 	case 2*in(unicode.Han) >= all:

@@ -20,6 +20,8 @@ const (
 	configName = "config.toml"
 	// formatVersion covers the whole state folder, the private refs of its repository included.
 	formatVersion = 1
+	// sharedFormat is that of a brain on a shared remote, so that the first release says "upgrade", not "remove that setting".
+	sharedFormat = 2
 )
 
 // Config is this machine's settings for one brain.
@@ -109,7 +111,7 @@ func (s Store) Config() (Config, error) {
 // decode reads the settings file at path. format points into settings.
 func decode[T Config | Setup](path string, data []byte, settings *T, format *int) error {
 	err := toml.NewDecoder(bytes.NewReader(text.TrimBOM(data))).DisallowUnknownFields().Decode(settings)
-	if *format > formatVersion {
+	if *format > sharedFormat {
 		return badFile(path, fmt.Sprintf("it has format %d, from a newer relic-sync", *format), "upgrade this one")
 	}
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -133,6 +135,9 @@ func badFile(path, cause, cure string) error {
 // SaveConfig durably writes config.toml. Only the holder of the lock calls it.
 func (s Store) SaveConfig(config Config) error {
 	config.Format = formatVersion
+	if slices.ContainsFunc(config.Remotes, func(remote Remote) bool { return remote.Brain != "" }) {
+		config.Format = sharedFormat
+	}
 	data, err := toml.Marshal(config)
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func TestBadConfigSaysWhere(t *testing.T) {
 		start + "notification = false\n":      `line 3: there is no setting "notification"`,
 		start + "machine = desk\n":            "line 3",
 		start + "[[remote]]\nname = '../x'\n": "cannot name a remote",
-		"format = 2\nnew = true\n":            "upgrade",
+		"format = 3\nnew = true\n":            "upgrade",
 		"":                                    "lacks its format",
 	} {
 		_, err := readConfig(t, text)
@@ -54,4 +54,17 @@ func TestBadConfigSaysWhere(t *testing.T) {
 func TestARemotesNameHasUpToFortyLetters(t *testing.T) {
 	assert.NoError(t, CheckRemoteName(strings.Repeat("盘", 40)))
 	assert.Error(t, CheckRemoteName(strings.Repeat("a", 41)))
+}
+
+func TestOnlyABrainOnASharedRemoteHasTheNewerFormat(t *testing.T) {
+	home, err := HomeAt(t.TempDir())
+	require.NoError(t, err)
+	store, err := home.FindOrCreate(t.TempDir())
+	require.NoError(t, err)
+	for name, format := range map[string]int{"": 1, "relic": 2} {
+		require.NoError(t, store.SaveConfig(Config{Brain: store.Brain, Remotes: []Remote{{Name: "origin", URL: "/hub", Brain: name}}}))
+		config, err := store.Config()
+		require.NoError(t, err)
+		require.Equal(t, format, config.Format)
+	}
 }

@@ -43,7 +43,13 @@ func (h Home) Setup() (setup Setup, err error) {
 	} else if err != nil {
 		return setup, err
 	}
-	return setup, decode(h.SetupPath(), data, &setup, &setup.Format)
+	if err := decode(h.SetupPath(), data, &setup, &setup.Format); err != nil {
+		return Setup{}, err
+	}
+	if setup.Format == 0 || setup.Remote.URL != "" && CheckRemoteName(setup.Remote.Name) != nil {
+		return Setup{}, badFile(h.SetupPath(), "it lacks its format, or its remote's name", "put back the line format = 1, or name = 'origin'")
+	}
+	return setup, nil
 }
 
 // SaveSetup durably writes setup.toml. Only the holder of LockSetup calls it.

@@ -3,7 +3,7 @@ package version
 
 import "runtime/debug"
 
-// stamped is set by the linker in a release; see internal/dev/release.
+// stamped is set by the linker in a release; see .goreleaser.yaml.
 var stamped string
 
 // String is the release's version, else the one that the go command derived from the checkout, else "devel".

@@ -65,6 +65,49 @@ func (m maker) tokens() []credential {
 		{"Slack webhook", "hooks.slack.com/services/T" + m.of(capitals, 8) + "/B" + m.of(capitals, 10) + "/" + m.of(alnum, 24)},
 		{"Stripe key", "sk_live_" + m.of(alnum, 24)},
 		{"age key", "AGE-SECRET-KEY-1" + m.of(capitals+digits, 58)},
+		{"GitHub token", "ghs_" + m.of(digits, 7) + "_" + m.jwt()},
+		{"AWS access key", "ACCA" + m.of(capitals, 15) + "7"},
+		{"Hugging Face token", "hf_" + m.of(alnum, 34)},
+		{"Perplexity key", "pplx-" + m.of(alnum, 48)},
+		{"Groq key", "gsk_" + m.of(alnum, 52)},
+		{"xAI key", "xai-" + m.of(alnum, 80)},
+		{"Replicate token", "r8_" + m.of(alnum, 37)},
+		{"Tavily key", "tvly-dev-" + m.of(alnum, 32)},
+		{"Bedrock key", "ABSK" + m.of(alnum+"+/", 127) + "A"},
+		{"npm token", "npm_" + m.of(alnum, 36)},
+		{"PyPI token", "pypi-AgEI" + "cHlwaS5vcmc" + m.of(alnum+"_-", 150) + "A"},
+		{"RubyGems token", "rubygems_" + m.of(digits+"abcdef", 48)},
+		{"Notion token", "ntn_" + m.of(digits, 11) + m.of(alnum, 35)},
+		{"Linear key", "lin_api_" + m.of(alnum, 40)},
+		{"DigitalOcean token", "dop_v1_" + m.of(digits+"abcdef", 64)},
+		{"SendGrid key", "SG." + m.of(alnum+"_-", 22) + "." + m.of(alnum+"_-", 43)},
+		{"1Password token", "ops_eyJ" + m.of(alnum, 260)},
+		{"Doppler token", "dp.pt." + m.of(alnum, 43)},
+		{"Vault token", "hvs." + m.of(alnum+"_-", 90)},
+		{"Heroku key", "HRKU-AA" + m.of(alnum+"_-", 57) + "A"},
+		{"Postman key", "PMAK-" + m.of(digits+"abcdef", 24) + "-" + m.of(digits+"abcdef", 34)},
+		{"Sentry token", "sntryu_" + m.of(digits+"abcdef", 64)},
+		{"Shopify token", "shpat_" + m.of(digits+"abcdef", 32)},
+		{"Telegram bot token", m.telegram()},
+		{"JSON Web Token", m.jwt()},
+	}
+}
+
+func (m maker) telegram() string { return m.of(digits, 10) + ":AA" + m.of(alnum+"_-", 33) }
+
+func (m maker) jwt() string {
+	return "eyJ" + m.of(alnum, 33) + ".eyJ" + m.of(alnum+"_-", 60) + "." + m.of(alnum+"_-", 42) + "A"
+}
+
+func TestTokensInParts(t *testing.T) {
+	m := newMaker(6)
+	assert.Equal(t, "/bot${REDACTED_TELEGRAM_BOT_TOKEN}/getMe", Mask("/bot"+m.telegram()+"/getMe"))
+	assert.Equal(t, `\u3002${REDACTED_TELEGRAM_BOT_TOKEN}`, Mask(`\u3002`+m.telegram()))
+	for _, text := range []string{
+		"eyJ" + m.of(alnum, 200), "eyJ" + m.of(alnum, 33) + ".eyJ" + m.of(alnum, 20) + "...\n", "12:AA" + m.of(alnum, 33), "00:11:22:AA:BB:CC",
+		"eyJ" + m.of(alnum, 33) + "." + manualClaims + "n0." + m.of(alnum, 43), "npm_config_cache", "hf_hub_download", "ghs_token_here",
+	} {
+		assert.Empty(t, Find([]byte(text)), text)
 	}
 }
 
@@ -254,7 +297,7 @@ func BenchmarkFind(b *testing.B) {
 	texts := map[string]string{"prose": prose.String()}
 	for name, unit := range map[string]string{
 		"prefixes": "sk-ant-", "short": "glpat-", "urls": "a://a:", "aws": "AKIA", "labels": "secret_access_key",
-		"headers": armor("BEGIN", "PRIVATE KEY"), "tokens": m.github() + " ",
+		"headers": armor("BEGIN", "PRIVATE KEY"), "tokens": m.github() + " ", "jwts": "eyJ-", "parts": "eyJ" + alnum + ".", "apps": "ghs_1_", "bots": "12345:AA",
 	} {
 		texts[name] = strings.Repeat(unit, 1<<20/len(unit))
 	}

@@ -14,10 +14,31 @@ import (
 // ErrNeedsCredentials matches an HTTPS remote's refusal of missing or wrong credentials.
 var ErrNeedsCredentials = transport.ErrNeedsCredentials
 
-// IsPublic reports whether an HTTPS remote can be read without credentials.
+// IsPublic reports whether the remote is known to be readable without credentials.
 func (m *Remote) IsPublic(ctx context.Context) bool {
-	client, err := transport.New(m.config.URL, "")
-	return err == nil && client.IsPublic(ctx)
+	public, _ := CheckPublic(ctx, m.config)
+	return public
+}
+
+// CheckPublic reports whether a network remote can be read without credentials. For an SSH address it asks the same
+// host over HTTPS. An error says why the answer is not known.
+func CheckPublic(ctx context.Context, config RemoteConfig) (public bool, unknown error) {
+	if !transport.IsNetwork(config.URL) {
+		return false, nil
+	}
+	client, err := newClient(config)
+	if err != nil {
+		return false, err
+	}
+	return client.CheckPublic(ctx)
+}
+
+func newClient(config RemoteConfig) (*transport.Client, error) {
+	client, err := transport.New(config.URL, config.Token)
+	if err == nil {
+		client.Branch, client.Folder = config.Branch, config.Folder
+	}
+	return client, err
 }
 
 // networkLink reaches a remote over SSH or HTTPS.
@@ -53,24 +74,30 @@ func nonZero(id brain.ID) []brain.ID {
 	return []brain.ID{id}
 }
 
-// Probe lists a remote's branch, and reports whether that also works without credentials. It writes nothing and
-// needs no local repository, so it serves beside a running service and when the history is damaged.
+// Probe is Reach, and also reports whether the remote is known to be public.
 func Probe(ctx context.Context, system disk.System, config RemoteConfig) (public bool, err error) {
+	err = Reach(ctx, system, config)
+	public, _ = CheckPublic(ctx, config)
+	return public, err
+}
+
+// Reach lists a remote's branch. It writes nothing and needs no local repository, so it serves beside a running
+// service and when the history is damaged.
+func Reach(ctx context.Context, system disk.System, config RemoteConfig) error {
 	if !transport.IsNetwork(config.URL) {
-		return false, inPathRepo(system, config, (*pathRepo).checkPushable)
+		return inPathRepo(system, config, (*pathRepo).checkPushable)
 	}
-	client, err := transport.New(config.URL, config.Token)
-	if err != nil {
-		return false, err
+	client, err := newClient(config)
+	if err == nil {
+		_, err = client.Tip(ctx)
 	}
-	_, err = client.Tip(ctx)
-	return client.IsPublic(ctx), err
+	return err
 }
 
 // ListBranches returns the full names of a remote's branches, sorted. Like Probe, it needs no local repository.
 func ListBranches(ctx context.Context, system disk.System, config RemoteConfig) (names []string, err error) {
 	if transport.IsNetwork(config.URL) {
-		client, err := transport.New(config.URL, config.Token)
+		client, err := newClient(config)
 		if err != nil {
 			return nil, err
 		}

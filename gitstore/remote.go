@@ -26,6 +26,8 @@ type RemoteConfig struct {
 	Key string
 	// Branch is the full name of the remote's ref, or "" for its default branch.
 	Branch string
+	// Folder is where git's includeIf conditions take the clone to be; "" is the home folder.
+	Folder string
 }
 
 // Remote is a place to exchange history with. One goroutine at a time uses it.
@@ -54,9 +56,7 @@ func (r *Repo) Remote(config RemoteConfig) (*Remote, error) {
 	var err error
 	if transport.IsNetwork(config.URL) {
 		var network networkLink
-		if network.client, err = transport.New(config.URL, config.Token); err == nil {
-			network.client.Branch = config.Branch
-		}
+		network.client, err = newClient(config)
 		m.link = network
 	} else {
 		var path string

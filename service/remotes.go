@@ -21,8 +21,8 @@ const (
 	pollInterval = 15 * time.Second
 	// sharedAnswerAge lets the loops that wake at one beat make one request between them.
 	sharedAnswerAge = time.Second
-	// burstGap is the least time between two pushes to a network remote.
-	burstGap = time.Second
+	// lastPushTimeout is how long a stop may take to push what was waiting.
+	lastPushTimeout = 3 * time.Second
 	// severalRemotesJitter keeps laptops that share several remotes from merging each other's merges in step for ever.
 	severalRemotesJitter = 30 * time.Millisecond
 	firstBackoff         = time.Second
@@ -96,6 +96,8 @@ func (l *remoteLoop) run(ctx context.Context) {
 	failure := repeatedFailure{events: l.engine.Events}
 	timer := time.NewTimer(0)
 	failures := 0
+	// due fires when a push has waited its time, or a server has had the rest that it asked for.
+	var due <-chan time.Time
 	for {
 		events := l.watch(ctx)
 		advanced := l.advanced
@@ -111,17 +113,23 @@ func (l *remoteLoop) run(ctx context.Context) {
 		case <-l.poll:
 		case <-events:
 		case <-timer.C:
+		case <-due:
+			due = nil
 		}
 		if len(l.engine.Config().Remotes) > 1 {
 			_ = pause.For(ctx, rand.N(severalRemotesJitter))
 		}
-		err := l.engine.Exchange(asof.With(ctx, time.Now().Add(-sharedAnswerAge)), l.name, intent, nil)
+		again, err := l.engine.ExchangePaced(asof.With(ctx, time.Now().Add(-sharedAnswerAge)), l.name, intent)
 		if ctx.Err() != nil {
 			return
 		}
 		l.worked.raise()
-		if errors.Is(err, brain.FolderAway) {
-			timer.Reset(l.beat.next(pollInterval)) // The guard tells of it.
+		if !again.IsZero() {
+			due = time.After(time.Until(again))
+		}
+		// The guard tells of a missing folder, and a push that waits has neither failed nor worked.
+		if errors.Is(err, brain.FolderAway) || err == nil && !again.IsZero() {
+			timer.Reset(l.beat.next(pollInterval))
 			continue
 		}
 		if failure.note(err) {
@@ -135,10 +143,15 @@ func (l *remoteLoop) run(ctx context.Context) {
 		case intent == remotes.Poll || failures > 0:
 			timer.Reset(l.beat.next(pollInterval))
 			failures = 0
-		case events == nil:
-			_ = pause.For(ctx, burstGap)
 		}
 	}
+}
+
+// pushWaiting leaves no commit behind at a stop for want of its turn.
+func (s *session) pushWaiting(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastPushTimeout)
+	defer cancel()
+	s.engine.PushWaiting(ctx)
 }
 
 // watch returns a path remote's events, or nil. Where its branch is may be known only once the disk is plugged in.

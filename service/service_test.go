@@ -3,12 +3,14 @@ package service_test
 import (
 	"context"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +28,7 @@ import (
 type laptop struct {
 	t     *testing.T
 	store state.Store
+	stop  func()
 }
 
 func newLaptop(t *testing.T, remote *remotes.Connection) *laptop {
@@ -33,7 +36,7 @@ func newLaptop(t *testing.T, remote *remotes.Connection) *laptop {
 	require.NoError(t, err)
 	store, err := home.FindOrCreate(filepath.Join(t.TempDir(), "brain"))
 	require.NoError(t, err)
-	p := &laptop{t, store}
+	p := &laptop{t: t, store: store}
 	p.configure(func(config *state.Config) { config.Notifications = false })
 	require.NoError(t, p.do(control.Request{Op: control.Init, Setup: engine.Setup{Remote: remote}}))
 	return p
@@ -56,14 +59,15 @@ func (p *laptop) do(request control.Request) error {
 }
 
 func (p *laptop) run() *laptop {
-	ctx, stop := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	path := p.store.Brain
 	running.Go(func() { assert.NoError(p.t, service.Run(ctx, service.Options{Brain: path})) })
-	p.t.Cleanup(func() {
-		stop()
+	p.stop = func() {
+		cancel()
 		running.Wait()
-	})
+	}
+	p.t.Cleanup(p.stop)
 	p.await("running", func() bool { return p.live().Watching })
 	return p
 }
@@ -160,6 +164,54 @@ func TestTwoServicesSyncThroughTheNetwork(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPushesArePacedAndAStopLeavesNoneBehind(t *testing.T) {
+	isolate(t)
+	server := gittest.StartHTTPS(t)
+	gittest.Setenv(t, server.Env())
+	hub := gittest.Bare(t, filepath.Join(server.Root, "hub.git"), "main")
+	pushed := func() string { return gittest.Git(t, hub, "show", "main:MEMORY.md") }
+	start := time.Now()
+	a := newLaptop(t, &remotes.Connection{Name: "origin", URL: server.URL("hub.git"), Token: gittest.Token}).run()
+	for i := range 6 {
+		a.remember("synced " + strconv.Itoa(i))
+		require.NoError(t, a.do(control.Request{Op: control.Sync}))
+		require.Contains(t, pushed(), "synced "+strconv.Itoa(i))
+	}
+	var pushes atomic.Int64
+	server.Intercept(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/git-receive-pack") {
+			pushes.Add(1)
+		}
+		server.ServeHTTP(w, r)
+	})
+	for i := range 10 {
+		a.remember("saved " + strconv.Itoa(i))
+		a.awaitCommit("saved " + strconv.Itoa(i))
+	}
+	assert.LessOrEqual(t, pushes.Load(), int64(time.Since(start)/(10*time.Second)))
+	assert.Empty(t, a.live().Notes.Remotes["origin"].Error)
+	a.stop()
+	assert.Contains(t, pushed(), "saved 9")
+}
+
+func TestTheServicePushesOnceTheServerHasHadItsRest(t *testing.T) {
+	isolate(t)
+	server := gittest.StartHTTPS(t)
+	gittest.Setenv(t, server.Env())
+	hub := gittest.Bare(t, filepath.Join(server.Root, "hub.git"), "main")
+	a := newLaptop(t, &remotes.Connection{Name: "origin", URL: server.URL("hub.git"), Token: gittest.Token}).run()
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "1")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	a.remember("later")
+	a.await("the status", func() bool {
+		return strings.Contains(a.live().Notes.Remotes["origin"].Error, "asked for no requests until")
+	})
+	server.Intercept(nil)
+	a.await("the push", func() bool { return strings.Contains(gittest.Git(t, hub, "show", "main:MEMORY.md"), "later") })
 }
 
 func TestSilentRemoteDelaysNothingElse(t *testing.T) {

@@ -96,7 +96,12 @@ func (p *process) runSession(ctx context.Context, store state.Store) ending {
 		return ending{err: err}
 	}
 	<-ctx.Done()
-	stopped := ended(&s.running)
+	var stopping sync.WaitGroup
+	stopping.Go(func() {
+		s.running.Wait()
+		s.contain(func() { s.pushWaiting(ctx) })
+	})
+	stopped := ended(&stopping)
 	inTime := endsInTime(stopped)
 	s.end(ending{})
 	end := *reason.Load()

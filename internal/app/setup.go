@@ -135,11 +135,11 @@ func (l Laptop) look(ctx context.Context, connection Connection, mustExist bool)
 		err = brain.Refuse(connection.URL, connection.URL+" is not there, or holds no brain",
 			"connect its disk, or if this laptop reaches it by another address, give that with --remote")
 	}
-	if err != nil || !survey.IsPublic {
+	if err != nil {
 		return survey, err
 	}
-	warning, err := remotes.ObjectToPublic(connection)
-	if err == nil {
+	warnings, err := survey.Exposure.Object(connection)
+	for _, warning := range warnings {
 		observer.Tell(warning)
 	}
 	return survey, err

@@ -3,6 +3,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -36,8 +37,17 @@ type Client struct {
 	// Branch is the ref to exchange, or "" for the remote's default branch.
 	Branch string
 
+	// Folder is where git's includeIf takes the clone to be; "" is the home folder.
+	Folder string
+
+	typed   Endpoint
+	login   login
+	holdOff *holdOff
+	// routed is false until the routes are known, and after a failure, whose cure may be a change of configuration.
+	routed          bool
+	fetches, pushes route
+	// dialer is that of the latest conversation.
 	dialer dialer
-	login  login
 	// listed is the branch as of the last listing; "" if there was none.
 	listed string
 	// spoke is when the last conversation ended.
@@ -50,6 +60,8 @@ type dialer interface {
 	dial(ctx context.Context, call call) (conversation, error)
 	// quote makes the server's words safe to show.
 	quote(text string) string
+	// stranger reaches the same repository on the web, with no credentials.
+	stranger(ctx context.Context) (*webDialer, error)
 }
 
 // call is what a conversation is for.
@@ -75,28 +87,10 @@ func New(address, token string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{GreetingTimeout: 20 * time.Second, TransferTimeout: 2 * time.Minute, login: login{address, token}}
-	if endpoint.web == nil {
-		client.dialer = &sshDialer{target: endpoint.ssh}
-		return client, nil
-	}
-	if token == "" {
-		token = endpoint.Token
-	}
-	client.dialer = newWebDialer(endpoint.web, token)
-	return client, nil
-}
-
-// IsPublic reports whether the remote is on the web and lists its branches without credentials.
-func (c *Client) IsPublic(ctx context.Context) bool {
-	web, isWeb := c.dialer.(*webDialer)
-	if !isWeb {
-		return false
-	}
-	stranger := *c
-	stranger.dialer = web.anonymous()
-	_, err := stranger.list(ctx)
-	return err == nil
+	return &Client{
+		GreetingTimeout: 20 * time.Second, TransferTimeout: 2 * time.Minute,
+		typed: endpoint, login: login{address, token}, holdOff: holdOffOf(endpoint.URL),
+	}, nil
 }
 
 // Tip lists the remote's branches and fetches nothing.
@@ -123,8 +117,14 @@ func (s *session) Read(buffer []byte) (int, error) {
 
 // converse runs talk on a new conversation, and picks the cause of a failure from among its effects.
 func (c *Client) converse(ctx context.Context, call call, talk func(*session) error) error {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), c.holdOff.check()); err != nil {
 		return err
+	}
+	if !c.routed {
+		c.findRoutes(ctx)
+	}
+	if c.dialer = c.fetches.dialer; call.service == receivePack {
+		c.dialer = c.pushes.dialer
 	}
 	defer func() { c.spoke = time.Now() }()
 	watched, cancel := context.WithCancelCause(ctx)
@@ -140,6 +140,8 @@ func (c *Client) converse(ctx context.Context, call call, talk func(*session) er
 		}
 		err = conversation.close(err)
 	}
+	c.holdOff.note(err)
+	c.routed = err == nil || errors.Is(err, ErrMoved)
 	switch {
 	case err == nil:
 		return nil

@@ -40,15 +40,18 @@ func (c credential) basic() string {
 
 // keyring finds the credentials for one remote, and remembers the one that works.
 type keyring struct {
-	remote  *url.URL
-	token   credential // given for this remote
-	current credential
-	secrets map[string]bool // everything that was ever sent
+	remote *url.URL
+	git    userGit
+	// elsewhere is set if insteadOf has led to a server that the user gave no token for.
+	elsewhere bool
+	token     credential // given for this remote
+	current   credential
+	secrets   map[string]bool // everything that was ever sent
 }
 
-func newKeyring(remote *url.URL, token string) *keyring {
+func newKeyring(remote *url.URL, token string, git userGit, elsewhere bool) *keyring {
 	given := parseToken(token)
-	return &keyring{remote: remote, token: given, current: given, secrets: map[string]bool{}}
+	return &keyring{remote: remote, git: git, elsewhere: elsewhere, token: given, current: given, secrets: map[string]bool{}}
 }
 
 // candidates yields each credential once, the likeliest first. git is run only if the earlier ones are refused.
@@ -59,7 +62,7 @@ func (k *keyring) candidates(ctx context.Context) iter.Seq[credential] {
 			func() credential { return k.current },
 			func() credential { return k.token },
 			func() credential { return k.askHelper(ctx) },
-			func() credential { return parseToken(os.Getenv("RELIC_SYNC_TOKEN")) },
+			k.fromEnvironment,
 		} {
 			candidate := next()
 			if i > 0 && candidate.anonymous() || tried[candidate.basic()] {
@@ -76,12 +79,19 @@ func (k *keyring) candidates(ctx context.Context) iter.Seq[credential] {
 	}
 }
 
+func (k *keyring) fromEnvironment() credential {
+	if k.elsewhere {
+		return credential{}
+	}
+	return parseToken(os.Getenv("RELIC_SYNC_TOKEN"))
+}
+
 func (k *keyring) askHelper(ctx context.Context) credential {
 	question := "url=" + k.remote.String() + "\n"
 	if k.token.user != "" && k.token.password == "" && !strings.ContainsFunc(k.token.user, unicode.IsControl) {
 		question += "username=" + k.token.user + "\n"
 	}
-	found := credential{fromHelper: runGit(ctx, question+"\n", "-c", "credential.interactive=false", "credential", "fill")}
+	found := credential{fromHelper: k.git.run(ctx, question+"\n", "-c", "credential.interactive=false", "credential", "fill")}
 	for line := range strings.Lines(found.fromHelper) {
 		switch name, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "="); name {
 		case "username":
@@ -95,7 +105,7 @@ func (k *keyring) askHelper(ctx context.Context) credential {
 
 func (k *keyring) accepted(ctx context.Context, c credential) {
 	if c != k.current && c.fromHelper != "" {
-		runGit(ctx, c.fromHelper+"\n", "credential", "approve")
+		k.git.run(ctx, c.fromHelper+"\n", "credential", "approve")
 	}
 	k.current = c
 }
@@ -104,7 +114,7 @@ func (k *keyring) accepted(ctx context.Context, c credential) {
 // One that worked until now has more likely expired, and been replaced in the helper since.
 func (k *keyring) rejected(ctx context.Context, c credential) {
 	if c != k.current && c.fromHelper != "" {
-		runGit(ctx, c.fromHelper+"\n", "credential", "reject")
+		k.git.run(ctx, c.fromHelper+"\n", "credential", "reject")
 	}
 	if c == k.current {
 		k.current = credential{}

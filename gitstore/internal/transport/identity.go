@@ -16,7 +16,8 @@ func Identity(ctx context.Context, address string) string {
 	host, path := locate(address)
 	// Only a shorthand such as gh:you/shop is expanded. A mirror that stands in for a real host is this laptop's affair.
 	if !strings.Contains(host, ".") {
-		host, path = locate(expandShorthand(ctx, address))
+		expanded, _ := userGit{}.rewrite(ctx, address)
+		host, path = locate(expanded)
 	}
 	if host == "" {
 		return ""
@@ -58,16 +59,4 @@ func realHost(alias string) string {
 		return alias
 	}
 	return strings.ReplaceAll(host, "%h", alias)
-}
-
-// expandShorthand applies the longest of git's url.BASE.insteadOf settings that fits.
-func expandShorthand(ctx context.Context, address string) string {
-	expanded, longest := address, 0
-	for entry := range strings.SplitSeq(runGit(ctx, "", "config", "--null", "--get-regexp", `^url\..*\.insteadof$`), "\x00") {
-		name, short, _ := strings.Cut(entry, "\n")
-		if rest, fits := strings.CutPrefix(address, short); fits && len(short) > longest {
-			expanded, longest = strings.TrimSuffix(strings.TrimPrefix(name, "url."), ".insteadof")+rest, len(short)
-		}
-	}
-	return expanded
 }

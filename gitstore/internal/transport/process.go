@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
@@ -22,8 +23,8 @@ func backgroundCommand(ctx context.Context, name string, arguments ...string) *e
 	return command
 }
 
-// runGit returns "" if git fails or is not installed. It ignores any repository around the working folder.
-func runGit(ctx context.Context, input string, arguments ...string) string {
+// run returns "" if git fails or is not installed. It ignores any repository around the working folder.
+func (g userGit) run(ctx context.Context, input string, arguments ...string) string {
 	ctx, cancel := context.WithTimeout(ctx, helperTimeout)
 	defer cancel()
 	path, err := exec.LookPath("git")
@@ -32,7 +33,7 @@ func runGit(ctx context.Context, input string, arguments ...string) string {
 		backgroundCommand(ctx, "/usr/bin/xcode-select", "-p").Run() != nil {
 		return ""
 	}
-	command := backgroundCommand(ctx, path, arguments...)
+	command := backgroundCommand(ctx, path, slices.Concat(g.options, arguments)...)
 	command.Env = append(command.Env, "GIT_DIR="+os.DevNull)
 	command.Stdin = strings.NewReader(input)
 	output, _ := command.Output()
@@ -40,14 +41,4 @@ func runGit(ctx context.Context, input string, arguments ...string) string {
 		return ""
 	}
 	return string(output)
-}
-
-// gitSettings runs a query of `git config`, and returns the values by their lower-case names.
-func gitSettings(ctx context.Context, query ...string) map[string]string {
-	settings := map[string]string{}
-	for entry := range strings.SplitSeq(runGit(ctx, "", append([]string{"config", "--null"}, query...)...), "\x00") {
-		name, value, _ := strings.Cut(entry, "\n")
-		settings[name] = value
-	}
-	return settings
 }

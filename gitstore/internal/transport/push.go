@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -112,6 +113,24 @@ func (c *Client) refusal(reason string) error {
 	if strings.Contains(reason, ".lock': File exists") {
 		return fmt.Errorf("%w, or is locked by another push: %s", ErrMoved, c.dialer.quote(reason))
 	}
-	return brain.NewProblem(brain.RemoteRefused, "", "the server refused the push, saying "+c.dialer.quote(reason),
-		"put that right on the server; the commits are safe here and will be pushed then")
+	return refusedPush{brain.NewProblem(brain.RemoteRefused, "", "the server refused the push, saying "+c.dialer.quote(reason),
+		"put that right on the server; the commits are safe here and will be pushed then"), reason}
+}
+
+// refusedPush keeps all of the server's words, which are not fit to show.
+type refusedPush struct {
+	brain.Problem
+	said string
+}
+
+func (r refusedPush) Unwrap() error { return r.Problem }
+
+// Mentions reports whether the server named this path or object, and not only a longer one.
+func (r refusedPush) Mentions(name string) bool {
+	const edge = `[\s"'` + "`" + `:,;()\[\]]`
+	if !strings.Contains(r.said, name) {
+		return false
+	}
+	found, _ := regexp.MatchString(`(^|`+edge+`)`+regexp.QuoteMeta(name)+`\.?($|`+edge+`)`, r.said)
+	return found
 }

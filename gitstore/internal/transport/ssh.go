@@ -20,6 +20,7 @@ const exitTimeout = 2 * time.Second
 // sshDialer runs the user's own ssh, so that their configuration, keys and known hosts all apply.
 type sshDialer struct {
 	target  sshTarget
+	git     userGit
 	program *sshProgram // found on first use
 }
 
@@ -27,7 +28,7 @@ func (d *sshDialer) quote(text string) string { return quote(text) }
 
 func (d *sshDialer) dial(ctx context.Context, call call) (conversation, error) {
 	if d.program == nil {
-		d.program = findSSH(ctx, d.target)
+		d.program = findSSH(ctx, d.target, d.git)
 	}
 	conversation, err := d.start(ctx, call)
 	if err != nil {

@@ -30,10 +30,10 @@ func couldNotRun(exitCode int) bool { return exitCode == exitNotExecutable || ex
 
 var firstWord = regexp.MustCompile(`^\s*(?:"([^"]*)"|'([^']*)'|(\S*))`)
 
-func findSSH(ctx context.Context, target sshTarget) *sshProgram {
+func findSSH(ctx context.Context, target sshTarget, git userGit) *sshProgram {
 	name := cmp.Or(os.Getenv("GIT_SSH"), "ssh")
 	program := &sshProgram{words: []string{name}}
-	settings := gitSettings(ctx, "--get-regexp", `^(core\.sshcommand|ssh\.variant)$`)
+	settings := git.settings(ctx, "--get-regexp", `^(core\.sshcommand|ssh\.variant)$`)
 	if line := cmp.Or(os.Getenv("GIT_SSH_COMMAND"), settings["core.sshcommand"]); line != "" {
 		program.words = shellWords(line)
 		name = strings.Join(firstWord.FindStringSubmatch(line)[1:], "")

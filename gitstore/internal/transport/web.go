@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 )
 
 // maxBuffered is the size up to which a request is sent with its length, since some proxies refuse chunks.
@@ -24,15 +25,12 @@ type webDialer struct {
 	remote *url.URL
 	base   *url.URL // remote, or where it redirects to
 	keys   *keyring // nil to stay anonymous
+	git    userGit
 	client *http.Client
-}
-
-func newWebDialer(remote *url.URL, token string) *webDialer {
-	return &webDialer{remote: remote, base: remote, keys: newKeyring(remote, token)}
-}
-
-func (d *webDialer) anonymous() *webDialer {
-	return &webDialer{remote: d.remote, base: d.remote, client: d.client}
+	// unread names a file of certificates that is set but cannot be used.
+	unread string
+	// status is that of the latest answer.
+	status int
 }
 
 func (d *webDialer) quote(text string) string {
@@ -45,11 +43,7 @@ func (d *webDialer) quote(text string) string {
 
 func (d *webDialer) dial(ctx context.Context, call call) (conversation, error) {
 	if d.client == nil {
-		client, err := newHTTPClient(ctx, d.remote)
-		if err != nil {
-			return nil, err
-		}
-		d.client = client
+		d.client, d.unread = newHTTPClient(ctx, d.remote, d.git)
 	}
 	c := &webConversation{ctx: ctx, dialer: d, call: call, body: http.NoBody}
 	if err := c.exchange(nil); err != nil {
@@ -118,8 +112,11 @@ func (c *webConversation) exchange(write func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		if c.body = response.Body; response.StatusCode == http.StatusOK {
+		if c.body, c.dialer.status = response.Body, response.StatusCode; response.StatusCode == http.StatusOK {
 			return c.accept(response, candidate, write == nil)
+		}
+		if wait := retryAfter(response); wait > 0 {
+			return busyError{c.dialer.base.Host, time.Now().Add(wait)}
 		}
 		c.call.silence.arm()
 		failure := c.dialer.explainStatus(response, candidate)

@@ -84,10 +84,9 @@ func TestCredentials(t *testing.T) {
 func TestPublicRemote(t *testing.T) {
 	server, url := startRepository(t)
 	useHelper(t, gittest.Token)
-	assert.False(t, newClient(t, url, gittest.Token).IsPublic(t.Context()))
-	assert.False(t, newClient(t, "hub:brain.git", "").IsPublic(t.Context()))
+	assert.False(t, isPublic(t, url, gittest.Token))
 	server.Public.Store(true)
-	assert.True(t, newClient(t, url, gittest.Token).IsPublic(t.Context()))
+	assert.True(t, isPublic(t, url, gittest.Token))
 
 	a := newLaptop(t, url, "")
 	require.NoError(t, a.push(brain.ID{}, a.commit("only the push needs credentials")))
@@ -279,6 +278,6 @@ func TestExplainFailure(t *testing.T) {
 		"for another name":        &tls.CertificateVerificationError{Err: x509.HostnameError{}},
 		"broke off":               io.ErrUnexpectedEOF,
 	} {
-		require.ErrorContains(t, newWebDialer(endpoint.web, "").explainFailure(cause), want)
+		require.ErrorContains(t, (&webDialer{base: endpoint.web}).explainFailure(cause), want)
 	}
 }

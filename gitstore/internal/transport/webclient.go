@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,12 +16,9 @@ import (
 )
 
 // newHTTPClient takes its proxy and its extra certificates from where git does. It never skips verification.
-func newHTTPClient(ctx context.Context, remote *url.URL) (*http.Client, error) {
-	settings := gitSettings(ctx, "--get-urlmatch", "http", remote.String())
-	roots, err := trustedRoots(cmp.Or(os.Getenv("GIT_SSL_CAINFO"), settings["http.sslcainfo"]))
-	if err != nil {
-		return nil, err
-	}
+func newHTTPClient(ctx context.Context, remote *url.URL, git userGit) (client *http.Client, unread string) {
+	settings := git.settings(ctx, "--get-urlmatch", "http", remote.String())
+	roots, unread := trustedRoots(cmp.Or(os.Getenv("GIT_SSL_CAINFO"), settings["http.sslcainfo"]))
 	proxies := httpproxy.FromEnvironment()
 	fallback := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
 	proxies.HTTPSProxy = cmp.Or(settings["http.proxy"], proxies.HTTPSProxy, fallback)
@@ -37,17 +33,18 @@ func newHTTPClient(ctx context.Context, remote *url.URL) (*http.Client, error) {
 			ForceAttemptHTTP2:      true,
 			IdleConnTimeout:        time.Minute,
 		},
-	}, nil
+	}, unread
 }
 
 // trustedRoots adds to the system's certificates. Go reads SSL_CERT_FILE by itself, but not on macOS or Windows.
-func trustedRoots(gitFile string) (*x509.CertPool, error) {
+// A file that cannot be read adds nothing, which matters only to a server that needs it.
+func trustedRoots(gitFile string) (roots *x509.CertPool, unread string) {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(gitFile, "~/") {
 		gitFile = filepath.Join(home, gitFile[2:])
 	}
 	files := []string{gitFile, os.Getenv("SSL_CERT_FILE")}
 	if cmp.Or(files...) == "" {
-		return nil, nil
+		return nil, ""
 	}
 	roots, err := x509.SystemCertPool()
 	if err != nil {
@@ -58,11 +55,10 @@ func trustedRoots(gitFile string) (*x509.CertPool, error) {
 			continue
 		}
 		if text, err := os.ReadFile(file); err != nil || !roots.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("cannot read certificates from %s: "+
-				"point GIT_SSL_CAINFO, SSL_CERT_FILE or git's http.sslCAInfo at a PEM file, or unset it", quote(file))
+			unread = file
 		}
 	}
-	return roots, nil
+	return roots, unread
 }
 
 const maxRedirects = 5

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"syscall"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 const giveToken = "repeat `relic-sync init` or `relic-sync remote add` with --token-file FILE, " +
@@ -43,6 +45,9 @@ func (d *webDialer) explainStatus(response *http.Response, signedIn credential) 
 	switch {
 	case code == http.StatusUnauthorized && !isPrivate(d.base):
 		return fmt.Errorf("%s wants credentials, which are never sent over plain http: use its https address", host)
+	case code == http.StatusUnauthorized && d.keys != nil && d.keys.elsewhere:
+		return fmt.Errorf("git's insteadOf leads to %s, which wants credentials, and a token goes only to the server in the remote's own address: "+
+			"use %s as the address, or sign in once with git and a credential helper", host, d.remote)
 	case code == http.StatusUnauthorized && signedIn.anonymous():
 		return errNoToken
 	case code == http.StatusUnauthorized:
@@ -57,7 +62,8 @@ func (d *webDialer) explainStatus(response *http.Response, signedIn credential) 
 	case code == http.StatusNetworkAuthenticationRequired:
 		return errNotGit
 	case code == http.StatusRequestEntityTooLarge:
-		return fmt.Errorf("%s takes no push this large (%s): raise its limit, or use the remote's SSH address", host, status)
+		return refusedPush{Problem: brain.NewProblem(brain.RemoteRefused, "",
+			fmt.Sprintf("%s takes no push this large (%s)", host, status), "raise its limit, or use the remote's SSH address")}
 	case code == http.StatusTooManyRequests || code >= 500:
 		return fmt.Errorf("%s is busy or out of order (%s): wait a while, then sync again", host, status)
 	case code >= 300 && code < 400:
@@ -98,6 +104,9 @@ func (d *webDialer) explainFailure(err error) error {
 		return fmt.Errorf("cannot reach the proxy (%s): check the network and HTTPS_PROXY", d.quote(operation.Err.Error()))
 	case errors.As(err, &lookup):
 		return errNoSuchHost(d.base.Hostname())
+	case errors.As(err, new(x509.UnknownAuthorityError)) && d.unread != "":
+		return fmt.Errorf("the certificate of %s is not trusted, and relic-sync cannot read certificates from %s: "+
+			"point GIT_SSL_CAINFO, SSL_CERT_FILE or git's http.sslCAInfo at a PEM file", host, quote(d.unread))
 	case errors.As(err, &certificate):
 		return explainCertificate(host, certificate.Err)
 	case errors.As(err, &record) || errors.Is(err, http.ErrSchemeMismatch):

@@ -25,7 +25,8 @@ var errSilent = errors.New("it did not answer in time: check the network and any
 // probe is how a remote answered.
 type probe struct {
 	public bool
-	err    error
+	// unchecked is why it is not known whether it is public.
+	unchecked, err error
 }
 
 func (e *exam) checkRemotes(ctx context.Context, progress brain.Progress) {
@@ -56,6 +57,9 @@ func (e *exam) checkRemotes(ctx context.Context, progress brain.Progress) {
 		} else if public {
 			e.add(Remotes, Exposure, fmt.Sprintf("%s is PUBLIC: anyone can read the whole brain at %s without credentials", remote.Name, remote.URL),
 				"make the repository private now, and treat what it holds as published")
+		} else if p := inTerminal[i]; p.err == nil && p.unchecked != nil {
+			e.add(Remotes, Advice, "it was not checked whether "+remote.Name+" is public, because "+p.unchecked.Error(),
+				"see for yourself that the repository is private")
 		}
 	}
 }
@@ -110,13 +114,17 @@ func (e *exam) probe(ctx context.Context, remote state.Remote) probe {
 		return probe{err: err}
 	}
 	// The extra second lets ssh be stopped.
-	public, err := deadline.Within(context.WithoutCancel(ctx), probeTimeout+time.Second, func() (bool, error) {
-		return gitstore.Probe(ctx, e.store.System, gitstore.RemoteConfig{URL: remote.URL, Token: token})
+	found, err := deadline.Within(context.WithoutCancel(ctx), probeTimeout+time.Second, func() (found probe, err error) {
+		config := gitstore.RemoteConfig{URL: remote.URL, Token: token, Folder: e.store.CloneFolder(remote)}
+		err = gitstore.Reach(ctx, e.store.System, config)
+		found.public, found.unchecked = gitstore.CheckPublic(ctx, config)
+		return found, err
 	})
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, deadline.ErrLate) {
 		err = errSilent
 	}
-	return probe{public, err}
+	found.err = err
+	return found
 }
 
 // loginVariables are those that systemd and launchd give every service of a user.

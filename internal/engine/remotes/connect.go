@@ -206,25 +206,19 @@ func (r *Remotes) firstFetch(ctx context.Context, link *link, connection Connect
 		return tip, brain.Refuse(connection.URL, "the folder "+connection.URL+" is not there, so nothing was changed", "check the address, or connect its disk")
 	}
 	// A shared remote was looked at once, for all its brains.
-	if (connection.Brain == "" || connection.Moved) && link.remote.IsPublic(ctx) {
-		warning, err := ObjectToPublic(connection)
-		if err != nil {
-			return tip, err
-		}
-		r.replica.Events.SendAll([]event.Event{warning})
+	var exposure Exposure
+	if connection.Brain == "" || connection.Moved {
+		exposure = checkExposure(ctx, connection.URL, r.replica.Store.CloneFolder(link.config))
 	}
-	tip, err = link.remote.Fetch(ctx, progress)
+	warnings, err := exposure.Object(connection)
+	if err != nil {
+		return tip, err
+	}
+	// Of a remote that does not answer at all, the failure says enough.
+	if tip, err = link.remote.Fetch(ctx, progress); err == nil || exposure.isPublic {
+		r.replica.Events.SendAll(warnings)
+	}
 	return tip, history.Advise(err)
-}
-
-// ObjectToPublic is the warning about a remote that anyone can read, and the refusal if the connection asks for one.
-func ObjectToPublic(connection Connection) (warning event.Event, refusal error) {
-	const cause = "anyone can read this remote without credentials"
-	const cure = "A brain does not belong in a public repository: make it private, or use --encrypt"
-	if connection.RefusePublic && connection.Key == "" {
-		refusal = brain.NewProblem(brain.PublicRemote, connection.URL, connection.URL+": "+cause, cure)
-	}
-	return event.New(event.Warning, connection.URL+" is PUBLIC: "+cause, cure), refusal
 }
 
 // createRemote makes a path remote that is not there yet, and says so, since a mistyped path also makes one.

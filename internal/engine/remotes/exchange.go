@@ -64,16 +64,31 @@ const (
 
 // Exchange fetches from one remote, merges, and pushes, retrying lost races. The guard goes on meanwhile.
 func (r *Remotes) Exchange(ctx context.Context, name string, intent Intent, progress brain.Progress) error {
+	_, err := r.exchangeInTurn(ctx, name, intent, false, progress)
+	return err
+}
+
+func (r *Remotes) exchangeInTurn(ctx context.Context, name string, intent Intent, paced bool, progress brain.Progress) (due time.Time, err error) {
 	link, err := r.link(name)
 	if err != nil {
-		return r.noteExchange(name, false, err)
+		return due, r.noteExchange(name, false, err)
 	}
-	return link.inTurn(ctx, func() error {
+	err = link.inTurn(ctx, func() error {
 		if link.removed.Load() || r.replica.IsPaused() || intent == Send && link.succeeded && link.merged == r.replica.Head() {
 			return nil
 		}
+		if link.dropMissedSlot(); paced && intent == Send && link.slot.After(time.Now()) {
+			due = link.slot
+			return nil
+		}
 		before := link.merged
-		err := r.exchange(ctx, link, intent == Send && link.succeeded, progress)
+		// A push that has waited looks first, or it would lose every race with a laptop that pushed meanwhile.
+		err := r.exchange(ctx, link, intent == Send && link.succeeded && link.slot.IsZero(), paced, progress)
+		if errors.Is(err, errPostponed) {
+			if due, err = link.slot, nil; !link.succeeded {
+				return nil // Only the push can show that the last failure is over.
+			}
+		}
 		link.succeeded = err == nil
 		if errors.Is(err, errPaused) {
 			return nil
@@ -83,16 +98,17 @@ func (r *Remotes) Exchange(ctx context.Context, name string, intent Intent, prog
 		}
 		return r.noteExchange(name, link.merged != before, err)
 	})
+	return due, err
 }
 
-func (r *Remotes) exchange(ctx context.Context, link *link, skipFetch bool, progress brain.Progress) error {
+func (r *Remotes) exchange(ctx context.Context, link *link, skipFetch, paced bool, progress brain.Progress) error {
 	for attempt := 1; ; attempt++ {
 		if !skipFetch {
 			if err := r.pull(ctx, link, progress); err != nil {
 				return err
 			}
 		}
-		err := r.push(ctx, link, progress)
+		err := r.push(ctx, link, paced, progress)
 		// After a skipped fetch, any failure may only mean that the remote is not as we left it.
 		retry := errors.Is(err, gitstore.ErrMoved) || err != nil && skipFetch && link.remote.WatchDir() != ""
 		if !retry {
@@ -132,7 +148,7 @@ func (r *Remotes) pull(ctx context.Context, link *link, progress brain.Progress)
 	return err
 }
 
-func (r *Remotes) push(ctx context.Context, link *link, progress brain.Progress) error {
+func (r *Remotes) push(ctx context.Context, link *link, paced bool, progress brain.Progress) error {
 	head := r.replica.Head()
 	if head == link.merged || link.removed.Load() {
 		return nil
@@ -151,6 +167,9 @@ func (r *Remotes) push(ctx context.Context, link *link, progress brain.Progress)
 	}
 	if r.replica.IsPaused() {
 		return errPaused
+	}
+	if link.remote.WatchDir() == "" && !link.admit(paced) {
+		return errPostponed
 	}
 	if err := link.remote.Push(ctx, head, progress); err != nil {
 		return history.Advise(err)

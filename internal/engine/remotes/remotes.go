@@ -8,6 +8,7 @@ import (
 	"path"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/engine/replica"
@@ -43,6 +44,8 @@ type link struct {
 	merged brain.ID
 	// succeeded is set while the last exchange succeeded.
 	succeeded bool
+	// slot is the time that the repository's budget has given to a push that waits; it is zero if none does.
+	slot time.Time
 	// olderCommitsChecked is set once no commit from older rules is known to be waiting with a credential file.
 	olderCommitsChecked bool
 }
@@ -60,7 +63,9 @@ func (l *link) inTurn(ctx context.Context, work func() error) error {
 
 func (r *Remotes) newLink(config state.Remote, token, key string) (*link, error) {
 	ref := branch.Of(config.Brain, key)
-	remote, err := r.replica.History.Remote(gitstore.RemoteConfig{Name: config.Name, URL: config.URL, Token: token, Key: key, Branch: ref})
+	remote, err := r.replica.History.Remote(gitstore.RemoteConfig{
+		Name: config.Name, URL: config.URL, Token: token, Key: key, Branch: ref, Folder: r.replica.Store.CloneFolder(config),
+	})
 	return &link{config: config, branch: ref, remote: remote, turn: make(chan struct{}, 1)}, err
 }
 

@@ -27,7 +27,8 @@ type Survey struct {
 	// Lone is the profile of the brain on the default branch, or "".
 	Lone string
 	// IsUsed is set if relic-sync has written to it, and IsUnmade if it is a folder with no repository yet.
-	IsUsed, IsUnmade, IsPublic bool
+	IsUsed, IsUnmade bool
+	Exposure         Exposure
 }
 
 // signpost is what branch.Signpost holds.
@@ -81,8 +82,8 @@ func Look(ctx context.Context, connection Connection, progress brain.Progress) (
 	if survey.Names, err = ListBrains(ctx, connection); err != nil {
 		return survey, err
 	}
+	survey.Exposure = checkExposure(ctx, connection.URL, "")
 	err = inScratch(connection, func(s scratch) error {
-		survey.IsPublic = s.plain.IsPublic(ctx)
 		found, err := s.readDefault(ctx, progress)
 		survey.Lone, survey.IsUsed = found.profile, found.isUsed || len(survey.Names) > 0
 		return err

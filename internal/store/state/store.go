@@ -127,3 +127,11 @@ func (s Store) TryLock() (unlock func(), err error) {
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
+
+// CloneFolder is where git's includeIf takes a clone of the remote to be. A shared remote is the laptop's, so it has none.
+func (s Store) CloneFolder(remote Remote) string {
+	if remote.Brain != "" {
+		return ""
+	}
+	return s.Brain
+}

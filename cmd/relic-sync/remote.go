@@ -17,7 +17,7 @@ func newRemoteCommand(c *cli) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    c.onBrain(c.listRemotes),
 	}
-	command.AddCommand(newRemoteAddCommand(c), newRemoteSetURLCommand(c), newRemoteRemoveCommand(c), &cobra.Command{
+	command.AddCommand(newRemoteAddCommand(c), newRemoteSetURLCommand(c), newRemoteRemoveCommand(c), newRemoteWithholdCommand(c), &cobra.Command{
 		Use:     "list",
 		Short:   "List the remotes",
 		Example: "  relic-sync remote list",
@@ -89,6 +89,27 @@ func newRemoteRemoveCommand(c *cli) *cobra.Command {
 			err := b.RemoveRemote(ctx, args[0])
 			if err == nil {
 				fmt.Fprintf(c.out, "No longer syncing with %s.\n", args[0])
+			}
+			return err
+		}),
+	}
+}
+
+func newRemoteWithholdCommand(c *cli) *cobra.Command {
+	return &cobra.Command{
+		Use:   "withhold NAME PATH...",
+		Short: "Go on syncing with a remote that has refused a file",
+		Long: `A server that refuses one version of a file takes nothing that comes after it, even when the file has been mended.
+
+First mend or remove the file. This then sends it as it is now, without the versions in between, and all else that was waiting.
+No file in the folder changes, and relic-sync rejected shows what was withheld.`,
+		Example:           "  relic-sync rm notes/dump.md\n  relic-sync remote withhold origin notes/dump.md",
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: c.completeRemotes,
+		RunE: c.onBrain(func(ctx context.Context, b app.Brain, args []string) error {
+			err := b.Withhold(ctx, args[0], args[1:])
+			if err == nil {
+				fmt.Fprintf(c.out, "In sync with %s.\n", args[0])
 			}
 			return err
 		}),

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -63,6 +64,9 @@ func (c *cli) listSecrets(b app.Brain, typed []string, asJSON bool) error {
 	c.printSecrets(held)
 	for _, path := range waiting {
 		fmt.Fprintln(c.out, plain.Line(path), "waits too, since it was changed together with a held file")
+	}
+	if slices.ContainsFunc(held, app.Secret.IsRefused) {
+		fmt.Fprintln(c.out, "\nA file that git hosts refuse syncs again once it is mended or removed.")
 	}
 	fmt.Fprintln(c.out, "\nReplace them with pointers: relic-sync secrets redact. Or let them through: relic-sync secrets allow")
 	return nil

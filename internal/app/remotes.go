@@ -11,6 +11,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/engine/control"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -66,6 +67,19 @@ func explainMissingParent(remote *Connection, err error) error {
 // RemoveRemote stops syncing with a remote. What it holds stays there.
 func (b Brain) RemoveRemote(ctx context.Context, name string) error {
 	return b.do(ctx, control.Request{Op: control.RemoveRemote, Remote: name})
+}
+
+// Withhold keeps the earlier versions of the files at or below the paths from a remote that refuses them, and syncs with it.
+func (b Brain) Withhold(ctx context.Context, remote string, typed []string) error {
+	request := control.Request{Op: control.Withhold, Remote: remote}
+	err := b.read(func(view *history.View) (err error) {
+		request.Paths, err = b.knownPaths(view, typed)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return b.do(ctx, request)
 }
 
 // Remotes lists the remotes.

@@ -48,7 +48,7 @@ func (b Brain) heldAt(view *history.View, typed []string) ([]Secret, error) {
 func (b Brain) PlanRedact(ctx context.Context, typed []string) (Plan, error) {
 	return b.planAmendment(ctx, "Replace them?", func(p *Plan) (amend.Amendment, error) {
 		held, err := b.heldAt(p.view, typed)
-		if err != nil || len(held) == 0 {
+		if held = slices.DeleteFunc(held, Secret.IsRefused); err != nil || len(held) == 0 {
 			return amend.Amendment{}, cmp.Or[error](err, nothingHeld)
 		}
 		return owner.Redact(p.view, held)

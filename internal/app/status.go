@@ -261,6 +261,10 @@ func (s *Status) addHeld(view *history.View) error {
 	secrets, err := view.Repo.HeldSecrets(view.Position, view.Config.AllowedSecrets)
 	for _, secret := range secrets {
 		s.Held = append(s.Held, secret)
+		if secret.IsRefused() {
+			s.addProblem(brain.NewProblem(brain.Unsyncable, secret.Path, secret.Kind+", so the file is not synced", history.RefusedCure))
+			continue
+		}
 		cause := fmt.Sprintf("line %d looks like a credential (%s), so the file is not synced", secret.Line, secret.Kind)
 		s.addProblem(brain.NewProblem(brain.WouldExpose, secret.Path, cause, "run relic-sync secrets redact, or relic-sync secrets allow"))
 	}

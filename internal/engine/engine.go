@@ -105,3 +105,10 @@ func (e *Engine) RemoveRemote(ctx context.Context, name string) error {
 	defer e.settingUp.Unlock()
 	return e.Disconnect(ctx, name)
 }
+
+// WithholdVersions lets a remote go on without the versions of files that it refused.
+func (e *Engine) WithholdVersions(ctx context.Context, remote string, paths []string, progress brain.Progress) error {
+	e.settingUp.Lock()
+	defer e.settingUp.Unlock()
+	return e.Withhold(ctx, remote, paths, progress)
+}

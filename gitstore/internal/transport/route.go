@@ -17,8 +17,8 @@ type route struct {
 
 // findRoutes keeps the dialers that are still right, since they remember which credential works.
 func (c *Client) findRoutes(ctx context.Context) {
-	git := gitFor(ctx, c.login.url, c.Folder)
-	fetch, push := git.rewrite(ctx, c.login.url)
+	git := gitFor(ctx, c.typed.URL, c.Folder)
+	fetch, push := git.rewrite(ctx, c.typed.URL)
 	routeTo := func(address string) route {
 		for _, known := range []route{c.fetches, c.pushes} {
 			if known.address == address && slices.Equal(known.git.options, git.options) {

@@ -43,7 +43,12 @@ func (e *exam) checkHeld() {
 	if err != nil {
 		e.add(Privacy, Fault, "the files that are held back cannot be read: "+err.Error(), "check the disk that holds "+e.store.Path)
 	}
-	if places := history.Places(held); len(places) > 0 {
+	for _, secret := range held {
+		if secret.IsRefused() {
+			e.add(Privacy, Advice, "a file does not sync: "+plain.Line(secret.String()), history.RefusedCure)
+		}
+	}
+	if places := history.Places(slices.DeleteFunc(held, history.Secret.IsRefused)); len(places) > 0 {
 		e.add(Privacy, Advice, "a file does not sync while it has a credential: "+plain.Some(places),
 			"run relic-sync secrets redact to replace it with a pointer, or relic-sync secrets allow to sync it")
 	}

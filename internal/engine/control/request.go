@@ -35,6 +35,9 @@ const (
 	Pause    Op = "pause the guard"
 	EndPause Op = "resume the guard"
 
+	// Withhold is refused by an earlier release's service too.
+	Withhold Op = "withhold versions"
+
 	// InitShared is Init with a shared remote, which an earlier release's service would take for the brain's own.
 	InitShared Op = "join a shared remote"
 
@@ -121,6 +124,8 @@ func perform(ctx context.Context, opened *engine.Engine, request Request, observ
 		return opened.AddRemote(ctx, request.Connection, observer.Progress)
 	case RemoveRemote:
 		return opened.RemoveRemote(ctx, request.Remote)
+	case Withhold:
+		return opened.WithholdVersions(ctx, request.Remote, request.Paths, observer.Progress)
 	case AllowSecrets:
 		return opened.AllowSecrets(request.Fingerprints)
 	}

@@ -172,7 +172,7 @@ func (r *Remotes) push(ctx context.Context, link *link, paced bool, progress bra
 		return errPostponed
 	}
 	if err := link.remote.Push(ctx, head, progress); err != nil {
-		return history.Advise(err)
+		return r.explainRefusal(link, head, err)
 	}
 	link.merged = head
 	r.replica.Events.Send(event.Pushed, head.Short()+" to "+link.config.Name)

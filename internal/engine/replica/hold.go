@@ -59,7 +59,7 @@ func (h *holds) setApart(d *draft, next *history.Position) error {
 	for _, change := range changes {
 		_, held := next.Held[change.Path]
 		if !held && change.Path != brain.RulesPath && config.HasPlainRemote() {
-			found, err := h.History.AddedSecrets(change, config.AllowedSecrets)
+			found, err := h.History.ReasonsToHold(change, config.AllowedSecrets)
 			if err != nil {
 				return err
 			}
@@ -200,7 +200,9 @@ func (h *holds) announce() {
 			h.announceAt = append(h.announceAt, due)
 			continue
 		}
-		if told = append(told, secret); !isTold {
+		if told = append(told, secret); !isTold && secret.IsRefused() {
+			news = append(news, event.New(event.Held, secret.String()+" stays on this laptop", history.RefusedCure))
+		} else if !isTold {
 			news = append(news, event.New(event.Held, secret.String()+" looks like a credential, so the file stays on this laptop",
 				"Replace it with: relic-sync secrets redact. Or let it through with: relic-sync secrets allow"))
 		}

@@ -53,7 +53,7 @@ func noticeText(rejections []history.Rejection, secrets []history.Secret, paused
 		text.WriteString("\n" + PauseNotice(pausedUntil) + "\n")
 	}
 	if len(secrets) > 0 {
-		text.WriteString("\n## Held back\n\nThese files do not sync while they have a credential. " +
+		text.WriteString("\n## Held back\n\nThese files do not sync while they have a credential, or what git hosts refuse. " +
 			"A pointer such as \"the key is in $MY_API_KEY\" may replace it; removing that line is always allowed.\n\n")
 		for _, secret := range secrets[:min(len(secrets), noticeCount)] {
 			quote(secret.String())

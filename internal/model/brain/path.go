@@ -50,7 +50,7 @@ func CheckName(name string) error {
 	}
 	// git reads a backslash as a separator here, because Windows does.
 	for part := range strings.SplitSeq(name, `\`) {
-		if folded := foldName(part); folded == ".git" || folded == "git~1" {
+		if folded := FoldName(part); folded == ".git" || folded == "git~1" {
 			return errors.New("its name is reserved by git")
 		}
 	}
@@ -63,7 +63,7 @@ func CheckPath(name string) error {
 		return fmt.Errorf("it lies more than %d folders deep", MaxDepth)
 	}
 	for part := range strings.SplitSeq(path.Dir(name), "/") {
-		if folded := foldName(part); folded == ".gitmodules" || folded == ".gitattributes" {
+		if folded := FoldName(part); folded == ".gitmodules" || folded == ".gitattributes" {
 			return errors.New("git allows no folder of that name")
 		}
 	}
@@ -71,15 +71,15 @@ func CheckPath(name string) error {
 		if err := CheckName(part); err != nil {
 			return err
 		}
-		if folded := foldName(part); folded == OwnDir || folded == "relic-~1" {
+		if folded := FoldName(part); folded == OwnDir || folded == "relic-~1" {
 			return errors.New("its name is reserved by relic-sync")
 		}
 	}
 	return nil
 }
 
-// foldName drops what NTFS and HFS+ ignore when they look a name up.
-func foldName(name string) string {
+// FoldName drops what NTFS and HFS+ ignore when they look a name up.
+func FoldName(name string) string {
 	name, _, _ = strings.Cut(name, ":")
 	name = strings.Map(func(r rune) rune {
 		if r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -25,6 +26,14 @@ func (s Secret) String() string {
 	}
 	return fmt.Sprintf("%s line %d (%s)", s.Path, s.Line, s.Kind)
 }
+
+const refusedKind = "git hosts refuse "
+
+// RefusedCure is what to do about a Secret that IsRefused.
+const RefusedCure = "Mend or remove the file. Or, if your remotes take it, run: relic-sync secrets allow"
+
+// IsRefused reports whether it is no credential, but content that git's own checks refuse.
+func (s Secret) IsRefused() bool { return strings.HasPrefix(s.Kind, refusedKind) }
 
 // Places says where each of the credentials is, in text that is safe to print.
 func Places(found []Secret) (places []string) {
@@ -95,12 +104,25 @@ func (h History) AddedSecrets(change brain.Change, allowed []string) ([]Secret, 
 	return found, nil
 }
 
+// ReasonsToHold is AddedSecrets and, as a Secret of no line, a new version for which a host would refuse the whole push.
+func (h History) ReasonsToHold(change brain.Change, allowed []string) ([]Secret, error) {
+	found, err := h.AddedSecrets(change, allowed)
+	if err != nil || !change.New.Exists() || change.New.ID == change.Old.ID {
+		return found, err
+	}
+	fault, err := h.FsckFault(change.Path, change.New.ID)
+	if id := change.New.ID.String(); fault != "" && !slices.Contains(allowed, id) {
+		found = append(found, Secret{change.Path, secrets.Finding{Kind: refusedKind + fault, Fingerprint: id}})
+	}
+	return found, err
+}
+
 // HeldSecrets lists the credentials that keep files off the branch, by path.
 func (h History) HeldSecrets(at Position, allowed []string) ([]Secret, error) {
 	var all []Secret
 	for _, path := range slices.Sorted(maps.Keys(at.Held)) {
 		hold := at.Held[path]
-		found, err := h.AddedSecrets(brain.Change{Path: path, Old: hold.Base, New: hold.Version}, allowed)
+		found, err := h.ReasonsToHold(brain.Change{Path: path, Old: hold.Base, New: hold.Version}, allowed)
 		if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func TestBranchesOfOneRemoteStayApart(t *testing.T) {
 			require.NoError(t, err)
 			assert.ElementsMatch(t, []string{branch.Of("blog", key), branch.Of("shop", key), Branch}, names)
 		}
-		fsck(t, path)
+		requireFsck(t, path)
 	}
 }
 

@@ -47,7 +47,7 @@ func TestOddCommitsPassFsck(t *testing.T) {
 	}
 	require.NoError(t, a.Flush(tip))
 	require.NoError(t, a.SetRef(Branch, brain.ID{}, tip))
-	fsck(t, a.path)
+	requireFsck(t, a.path)
 	assert.Zero(t, a.treeOf(tip))
 	assert.Equal(t, "6", a.git("rev-list", "--count", "HEAD"))
 }

@@ -169,7 +169,7 @@ func (l laptop) verify() {
 
 func (l laptop) git(arguments ...string) string { return gittest.Git(l.tb, l.path, arguments...) }
 
-func fsck(tb testing.TB, path string) {
+func requireFsck(tb testing.TB, path string) {
 	tb.Helper()
 	require.Empty(tb, gittest.Git(tb, path, "fsck", "--strict", "--no-dangling", "--no-progress"))
 }

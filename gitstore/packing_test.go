@@ -26,7 +26,7 @@ func TestPackingKeepsUpWithGitGC(t *testing.T) {
 		require.NoError(t, a.Pack(t.Context()))
 	}
 	a.verify()
-	fsck(t, a.path)
+	requireFsck(t, a.path)
 	assert.LessOrEqual(t, len(packFiles(a.path)), 3)
 	ours := folderBytes(a.path)
 	a.git("repack", "-adfq")
@@ -44,7 +44,7 @@ func TestPackKeepsUnreachableObjectsAndGitsOwnFiles(t *testing.T) {
 	assert.NoFileExists(t, loosePath(a.path, dangling))
 	assert.Len(t, packFiles(a.path), 1)
 	assert.Equal(t, "and found", a.git("show", dangling.String()+":lost"))
-	fsck(t, a.path)
+	requireFsck(t, a.path)
 }
 
 func TestPackLeavesWhatItCannotRead(t *testing.T) {

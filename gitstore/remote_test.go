@@ -52,8 +52,8 @@ func TestPathRemoteWithStockGit(t *testing.T) {
 			assert.Equal(t, byHand, a.pull("file://"+filepath.ToSlash(hub)).String())
 			require.NoError(t, remote.Push(t.Context(), a.save(texts{"a": "1"}), nil))
 			assert.Equal(t, a.head().String(), gittest.Git(t, hub, "rev-parse", "HEAD"))
-			fsck(t, hub)
-			fsck(t, a.path)
+			requireFsck(t, hub)
+			requireFsck(t, a.path)
 		})
 	}
 }
@@ -169,7 +169,7 @@ func TestFiveLaptopsPushAndPackAtOnce(t *testing.T) {
 	require.NoError(t, group.Wait())
 	assert.Equal(t, "16", gittest.Git(t, hub, "rev-list", "--count", "HEAD"))
 	assert.NotEmpty(t, packFiles(hub))
-	fsck(t, hub)
+	requireFsck(t, hub)
 }
 
 func TestMissingObjectsOnTheRemoteAreMended(t *testing.T) {

@@ -28,7 +28,7 @@ func TestStockGitReadsWhatWeWrite(t *testing.T) {
 	a.save(manyTexts(1, 400, 7000))
 	tip := a.save(texts{"a/b": "", "a": "now a file"})
 
-	fsck(t, a.path)
+	requireFsck(t, a.path)
 	assert.Equal(t, tip.String(), a.git("rev-parse", "HEAD"))
 	assert.Equal(t, "now a file", a.git("show", "HEAD:a"))
 	assert.Len(t, packFiles(a.path), 1, "a large commit is one pack, a small one loose")
@@ -50,7 +50,7 @@ func TestGitGCUnderARunningProcess(t *testing.T) {
 	tip := a.save(texts{"new": "1"})
 	assert.Equal(t, tip.String()+"\n", string(must(os.ReadFile(a.path+"/"+Branch))))
 	a.verify()
-	fsck(t, a.path)
+	requireFsck(t, a.path)
 }
 
 func TestReadersWriteNothing(t *testing.T) {

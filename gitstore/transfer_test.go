@@ -51,7 +51,7 @@ func TestPacksFromStockGit(t *testing.T) {
 			b.accept(a.gitWithInput([]byte(revisions), append([]string{"pack-objects", "-q", "--revs", "--stdout"}, options...)...), tip)
 		}
 		assert.Len(t, packFiles(b.path), 2, "the small pack is unpacked")
-		fsck(t, b.path)
+		requireFsck(t, b.path)
 	}
 }
 

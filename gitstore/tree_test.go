@@ -105,7 +105,7 @@ func TestOddTreesAreCleaned(t *testing.T) {
 	commit := must(a.PutCommit(Commit{Tree: clean}))
 	require.NoError(t, a.Flush(commit))
 	require.NoError(t, a.SetRef(Branch, brain.ID{}, commit))
-	fsck(t, a.path)
+	requireFsck(t, a.path)
 }
 
 func TestDepthLimit(t *testing.T) {

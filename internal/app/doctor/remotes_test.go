@@ -35,6 +35,14 @@ func TestHTTPSRemote(t *testing.T) {
 	p.expect(Exposure, "origin is PUBLIC")
 }
 
+func TestAnSSHRemoteWithNoTwinIsSaidToBeUnchecked(t *testing.T) {
+	p := newPatient(t)
+	server := gittest.StartSSH(t)
+	gittest.Setenv(t, server.Env())
+	p.setRemote(server.URL(gittest.Bare(t, t.TempDir(), "main")))
+	p.expect(Advice, "not checked whether origin is public, because its host has no name")
+}
+
 func TestSilentRemote(t *testing.T) {
 	previous := probeTimeout
 	defer func() { probeTimeout = previous }()

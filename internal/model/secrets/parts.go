@@ -47,7 +47,7 @@ func readGitHubAppToken(text []byte, start, body int) ([]span, int) {
 	}
 	// The prefix says what is coming, so any start of the JWT counts.
 	found, resume := jwtFrom("GitHub token", text, start, header)
-	if rest := text[resume:]; found == nil && isDigit(text[body]) && bytes.HasPrefix([]byte(".eyJ"), rest) {
+	if rest := text[resume:]; found == nil && isDigit(text[body]) && len(rest) < len(".eyJ") && string(rest) == ".eyJ"[:len(rest)] {
 		return unfinished("GitHub token", text, start), len(text)
 	}
 	return found, resume

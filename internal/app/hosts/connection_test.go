@@ -81,7 +81,7 @@ func TestEveryHostIsConnectedAndLeftAsItWas(t *testing.T) {
 
 			moved := Program{Binary: inHome("it's gone/relic-sync"), StateHome: inHome("$state")}
 			require.NoError(t, site.Connect(moved).Apply())
-			assert.ErrorContains(t, site.Inspect(), filepath.ToSlash(moved.Binary)+" has moved or is gone")
+			assert.Contains(t, filepath.ToSlash(fmt.Sprint(site.Inspect())), filepath.ToSlash(moved.Binary)+" has moved or is gone")
 			require.NoError(t, site.Connect(onPath).Apply())
 			assert.Equal(t, connected, homeFiles(t))
 

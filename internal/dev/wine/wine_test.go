@@ -112,6 +112,7 @@ func twoLaptops(t *testing.T, p prefix) {
 	write(t, memory, "oops\r\n")
 	await(memory, "Likes rye bread", func() {})
 	assert.Contains(t, output(t, windows("rejected")), "MEMORY.md")
+	write(t, filepath.Join(there, "PROJECTS", "plan.md"), "A draft.\n")
 	assert.Contains(t, output(t, windows("sync")), "In sync")
 
 	write(t, p.onC("plan.md"), "Edited through cmd.exe.\n")

@@ -192,8 +192,10 @@ func TestPushesArePacedAndAStopLeavesNoneBehind(t *testing.T) {
 	}
 	assert.LessOrEqual(t, pushes.Load(), int64(time.Since(start)/(10*time.Second)))
 	assert.Empty(t, a.live().Notes.Remotes["origin"].Error)
+	a.remember("saved at the last moment")
 	a.stop()
 	assert.Contains(t, pushed(), "saved 9")
+	assert.Contains(t, pushed(), "saved at the last moment")
 }
 
 func TestTheServicePushesOnceTheServerHasHadItsRest(t *testing.T) {

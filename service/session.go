@@ -99,6 +99,10 @@ func (p *process) runSession(ctx context.Context, store state.Store) ending {
 	var stopping sync.WaitGroup
 	stopping.Go(func() {
 		s.running.Wait()
+		if reason.Load() == nil {
+			// For a write whose event is still on its way. If this fails, the next start takes it.
+			s.contain(func() { _ = s.engine.Notice([]string{""}) })
+		}
 		s.contain(func() { s.pushWaiting(ctx) })
 	})
 	stopped := ended(&stopping)

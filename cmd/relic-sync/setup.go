@@ -128,7 +128,11 @@ func (c *cli) settleIn(ctx context.Context, laptop app.Laptop, candidates []app.
 	}
 	for _, candidate := range candidates {
 		if ctx.Err() == nil {
-			note(candidate.Folder, c.adopt(ctx, laptop, candidate, flags.connectionFlags))
+			err := c.adopt(ctx, laptop, candidate, flags.connectionFlags)
+			if err != nil && !errors.Is(err, errDeclined) {
+				err = errors.New(app.NameBrain(err.Error(), candidate.Folder))
+			}
+			note(candidate.Folder, err)
 		}
 	}
 	for _, host := range presentHosts() {

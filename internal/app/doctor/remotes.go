@@ -85,7 +85,7 @@ func (e *exam) judgeRemote(remote state.Remote, asService, inTerminal error, las
 	}
 }
 
-const retryFix = "if that is mended, run relic-sync sync, which tries again at once"
+const retryFix = "if that is mended, run relic-sync sync, which tries again at once unless the server has asked for a wait"
 
 func (e *exam) environmentFix() string {
 	fix := "run relic-sync service install in this terminal, which passes on its PATH, proxy and certificates; " +

@@ -45,6 +45,9 @@ func readGitHubAppToken(text []byte, start, body int) ([]span, int) {
 	if header == body+1 || !hasPrefix(text[header-1:], "_") {
 		return nil, 0
 	}
+	if begun := min(len(text)-header, len("eyJ")); !hasPrefix(text[header:], "eyJ"[:begun]) {
+		return nil, 0
+	}
 	// The prefix says what is coming, so any start of the JWT counts.
 	found, resume := jwtFrom("GitHub token", text, start, header)
 	if rest := text[resume:]; found == nil && isDigit(text[body]) && len(rest) < len(".eyJ") && string(rest) == ".eyJ"[:len(rest)] {
@@ -68,5 +71,5 @@ func readTelegramToken(text []byte, colon, body int) ([]span, int) {
 	if escape := bytes.LastIndex(text[max(start-len(`\u000`), 0):start], []byte(`\u`)); escape >= 0 {
 		start = max(start-len(`\u000`), 0) + escape + len(`\u0000`)
 	}
-	return token{kind: "Telegram bot token", extra: "_-", least: telegramRest, most: telegramRest + 1, distinctive: true}.read(text, start, body)
+	return token{kind: "Telegram bot token", extra: "_-", least: telegramRest, most: telegramRest + 1, distinctive: true, startsCodes: true}.read(text, start, body)
 }

@@ -155,6 +155,8 @@ func TestNoFalseAlarms(t *testing.T) {
 		"sk-admin-" + "dashboard-redesign-2026-second-draft-with-notes", "risk-" + m.of(digits+"abcdef", 40),
 		"AKIA" + "IOSFODNN7EXAMPLE", "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY", "ASIA" + "PACIFICDIVISIONS",
 		m.of(digits+"abcdef", 40), m.of(digits+"abcdef", 64), "123e4567-e89b-12d3-a456-426614174000", "pk_live_" + m.of(alnum, 24),
+		"hf_loadPretrainedModelFromLocalCacheDirectory()", "npm_installAllWorkspaceDependenciesRecursively",
+		"npm_" + m.of(digits+"abcdef", 40), "hf_" + m.of(digits+"abcdef", 40), "rubygems_" + m.of(digits+"abcdef", 64),
 		"postgres://user:password@host/db", "postgres://app:${DB_PASS}@host", "redis://:$REDIS_PW@host", "amqp://guest:guest@localhost",
 		"https://me:<password>@host", "https://me:****@host", "mysql://root:{pw}@db", "https://me:YOUR_PAT_TOKEN@host", "ssh://git@host:22/repo",
 		"http://localhost:8080?to=sam@home.org", "http://localhost:3000/@sam", "https://[::1]:443,sam@home.org",

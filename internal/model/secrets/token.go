@@ -15,6 +15,8 @@ type token struct {
 	distinctive bool
 	// startsNames is set for a prefix that ordinary names have too, such as sk-learn.
 	startsNames bool
+	// startsCodes is set for one that short codes have, such as pplx-7b. Its first characters pass: see longestCode.
+	startsCodes bool
 }
 
 // gluedMost is the longest word that a prefix may be glued to. In a longer one, such as base64, it is there by chance.
@@ -46,7 +48,7 @@ func (t token) read(text []byte, start, body int) ([]span, int) {
 
 // mayGrowFrom reports whether a run that is no token can still become one.
 func (t token) mayGrowFrom(run []byte) bool {
-	if len(run) == 0 || startsAsPlaceholder(run) || t.startsNames && isWord(run) {
+	if len(run) == 0 || startsAsPlaceholder(run) || t.startsNames && isWord(run) || t.startsCodes && len(run) <= longestCode {
 		return false
 	}
 	// The numbers that a Slack token starts with are long enough for a token, and pass for a placeholder.
@@ -68,7 +70,8 @@ func readAWSKeyID(text []byte, start, body int) ([]span, int) {
 	if slices.ContainsFunc(id, isLower) || !startsWord(text, start) {
 		return nil, 0
 	}
-	if end == len(text) && body < end && len(id) < awsIDLength && !startsAsPlaceholder(text[body:]) {
+	isCode := hasPrefix(id, "ACCA") && end-body <= longestCode
+	if end == len(text) && body < end && !isCode && len(id) < awsIDLength && !startsAsPlaceholder(text[body:]) {
 		return unfinished("AWS access key", text, start), end
 	}
 	// These begin ordinary words in capitals.

@@ -16,6 +16,9 @@ func unfinished(kind string, text []byte, start int) []span {
 // shortestWord is how many small letters tell a word from the start of a random value. One value in 80 has as many.
 const shortestWord = 5
 
+// longestCode is how many characters after a prefix may be a ticket's number or a model's size. So few give no token away.
+const longestCode = 7
+
 // isWord tells the "learn" of sk-learn from the start of a key, which may be in hex.
 func isWord(run []byte) bool {
 	return shortestWord <= len(run) && len(run) <= longestWord &&

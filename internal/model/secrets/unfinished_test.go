@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,9 @@ import (
 
 // A stream is a credential as it is written: what anyone may know, what nobody may, and what follows.
 type stream struct{ public, private, after string }
+
+// codePrefixes are those whose tokens' first characters pass.
+var codePrefixes = strings.Fields("ACCA hf_ pplx- gsk_ xai- r8_ tvly-dev- ABSK npm_ rubygems_ ntn_ lin_api_ SG. dp.pt. hvs. HRKU- PMAK-")
 
 func (m maker) streams() []stream {
 	header := armor("BEGIN", "RSA PRIVATE KEY")
@@ -28,13 +32,20 @@ func (m maker) streams() []stream {
 		{header + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC," + m.of(digits, 32) + "\n\n", key, ""},
 	}
 	header, claims, _ := strings.Cut(m.jwt(), ".eyJ")
-	all = append(all, stream{header + ".eyJ", claims, "\n"}, stream{"1234567:AA", m.of(alnum, 33), "\n"})
+	all = append(all, stream{header + ".eyJ", claims, "\n"}, stream{"1234567:AA" + m.of(alnum, 7), m.of(alnum, 26), "\n"})
 	for _, shape := range shapes() {
 		for _, prefix := range shape.prefixes {
 			for _, c := range m.tokens() {
 				// The rest of a longer prefix is public too.
 				if rest, has := strings.CutPrefix(c.value, prefix); has && (prefix != "sk-" || c.kind == "OpenAI-style key") && prefix != "eyJ" && prefix != "tvly-" {
-					all = append(all, stream{prefix, rest, "\n"})
+					passing := 0
+					if slices.Contains(codePrefixes, prefix) {
+						if isWord([]byte(rest[:longestCode+1])) {
+							continue
+						}
+						passing = longestCode
+					}
+					all = append(all, stream{prefix + rest[:passing], rest[passing:], "\n"})
 				}
 			}
 		}
@@ -74,6 +85,7 @@ func TestNoCutLetsOutMoreThanThePrefix(t *testing.T) {
 func TestOrdinaryEndsAreNotUnfinished(t *testing.T) {
 	for _, end := range []string{
 		"task-", "ask-me", "task-7", "sk-", "sk-learn", "sk-xxx", "ghp_", "glpat-...", "xoxb-your-token", "ASIA", "EURASIAN", "ASIA-Pacific",
+		"api_org_id", "hvs.txt", "tvly-cli", "pplx-7b", "hf_cache2", "SG.Next", "20261231:AAPL", "PMAK-42", "ACCA2026", "HRKU-123", "ABSK1", "ghs_2024_report",
 		"https://example.com", "https://example.com:", "http://localhost:8080", "http://localhost:8080.", "(http://10.0.0.1:80)",
 		"**http://localhost:3000**", "http://localhost:8080/a:b", "http://localhost:8080?q=a", "http://[::1]:8080", "http://localhost:$PORT",
 		"ssh://git@host:22", "postgres://app:${DB_", "[a](https://example.com):b", "rotate the secret access key today", "aws_secret_access_key = ",

@@ -26,6 +26,7 @@ type listedRejection struct {
 	Remote   string       `json:"remote,omitempty"`
 	Commit   brain.ID     `json:"commit,omitzero"`
 	Accepted bool         `json:"accepted"`
+	Withheld bool         `json:"withheld,omitempty"`
 }
 
 func newRejectedCommand(c *cli) *cobra.Command {
@@ -46,7 +47,7 @@ Their bytes are kept on this laptop and never pushed.`,
 			}
 			return printJSONList(c.out, func(each func(listedRejection) error) error {
 				return b.Rejections(limit, func(r app.Rejection) error {
-					return each(listedRejection{r.ID, r.Time, r.Path, r.Rule, r.Reason, r.Advice, r.Note, r.NotKept, r.Copies, r.Remote, r.Commit, r.Accepted})
+					return each(listedRejection{r.ID, r.Time, r.Path, r.Rule, r.Reason, r.Advice, r.Note, r.NotKept, r.Copies, r.Remote, r.Commit, r.Accepted, r.Withheld})
 				})
 			})
 		}),

@@ -101,7 +101,7 @@ func newRemoteWithholdCommand(c *cli) *cobra.Command {
 		Short: "Go on syncing with a remote that has refused a file",
 		Long: `A server that refuses one version of a file takes nothing that comes after it, even when the file has been mended.
 
-First mend or remove the file. This then sends it as it is now, without the versions in between, and all else that was waiting.
+First mend, remove or ignore the file. This then sends all that was waiting, and the file only as it is now, or not at all if ignored.
 No file in the folder changes, and relic-sync rejected shows what was withheld.`,
 		Example:           "  relic-sync rm notes/dump.md\n  relic-sync remote withhold origin notes/dump.md",
 		Args:              cobra.MinimumNArgs(2),

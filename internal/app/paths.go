@@ -133,6 +133,11 @@ func adviceOnPath(view *history.View, name string) string {
 	if brain.Within(name, brain.OwnDir) {
 		return "for the rules, see: relic-sync rules"
 	}
+	for rejection := range view.Repo.Rejections(view.Rejections) { // The advice can do without what cannot be read.
+		if rejection.Withheld && brain.Within(rejection.Path, name) {
+			return "its versions were withheld; list them with: relic-sync rejected, or bring back the last with: relic-sync accept " + rejection.ID
+		}
+	}
 	if _, err := os.Lstat(filepath.Join(view.Store.Brain, filepath.FromSlash(name))); err == nil {
 		return "it is in the folder, but empty, ignored or not yet saved; see: relic-sync status"
 	}

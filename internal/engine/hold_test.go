@@ -9,6 +9,7 @@ import (
 
 	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/engine/amend"
 	"github.com/relic-sync/relic-sync/internal/engine/event"
 	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -295,4 +296,75 @@ func TestPiecesInHistoryCountByWhatTheyBecame(t *testing.T) {
 			assert.Equal(t, 1, strings.Count(err.Error(), skill))
 		}
 	}
+}
+
+func TestAPushedCredentialMovesWithItsText(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	l.clone(hub).push(olderCommit, map[string]string{"notes/old.md": leak})
+	converge(a, b)
+	a.remove("notes/old.md")
+	a.write("notes/new.md", leak)
+	converge(a, b)
+	assert.Equal(t, leak, b.read("notes/new.md"))
+	assert.Empty(t, a.heard(event.Held))
+	assert.Empty(t, b.rejected())
+}
+
+func TestANewFilesMoveWaitsForItsHeldEnd(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	const text = "one fact\nanother\na third\n"
+	a.write("notes/old.md", text)
+	converge(a, b)
+	a.remove("notes/old.md")
+	a.write("notes/new.md", text+leak)
+	a.sync()
+	b.sync()
+	assert.Equal(t, text, b.read("notes/old.md"))
+	a.replace("notes/new.md", leak, "")
+	converge(a, b)
+	assert.Equal(t, text, b.read("notes/new.md"))
+	assert.NotContains(t, b.files(), "notes/old.md")
+	assert.Empty(t, b.rejected())
+}
+
+func TestTheOwnersMoveWaitsForItsHeldEnd(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	const text = "one fact\nanother\na third\n"
+	l.clone(hub).push(olderCommit, map[string]string{"notes/old.md": text})
+	converge(a, b)
+	l.wait(48 * time.Hour)
+	move := amend.Amendment{Subject: "Move it"}
+	written := move.Content([]byte(text+leak), false)
+	move.Writes = []amend.Write{{Path: "notes/old.md", Seen: brain.File{ID: brain.BlobID([]byte(text))}}, {Path: "notes/new.md", Written: written}}
+	require.NoError(t, a.Amend(move, nil))
+	a.sync()
+	b.sync()
+	assert.Equal(t, text, b.read("notes/old.md"))
+	a.replace("notes/new.md", leak, "")
+	converge(a, b)
+	assert.Equal(t, text, b.read("notes/new.md"))
+	assert.NotContains(t, b.files(), "notes/old.md")
+	requireNoLeak(l)
+}
+
+func TestATokenCommittedBeforeTheUpgradeCanBeWithheld(t *testing.T) {
+	l := newLab(t)
+	a, b := l.pair()
+	ctx := context.Background()
+	const usb = "/net/usb.git"
+	a.join(usb)
+	l.clone(usb).push("Save\n\nRelic-Replica: a\nRelic-Rules: 2", map[string]string{"n.md": "kept\n" + leak})
+	require.NoError(t, a.Exchange(ctx, "usb", remotes.Poll, nil))
+	require.NoError(t, a.Disconnect(ctx, "usb"))
+	require.ErrorContains(t, a.start().trySync(), "remote withhold hub FILE")
+	require.ErrorContains(t, a.WithholdVersions(ctx, "hub", []string{"n.md"}, nil), "n.md line 2", "it is still in the file")
+	require.Error(t, a.start().trySync())
+	a.replace("n.md", leak, "")
+	require.NoError(t, a.WithholdVersions(ctx, "hub", []string{"n.md"}, nil))
+	converge(a, b)
+	assert.Equal(t, "kept\n", b.read("n.md"))
+	requireNoLeak(l)
 }

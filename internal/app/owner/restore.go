@@ -3,6 +3,7 @@ package owner
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/relic-sync/relic-sync/internal/app/diary"
 	"github.com/relic-sync/relic-sync/internal/app/snapshot"
@@ -142,7 +143,7 @@ func (r *reversal) wasPutBack(path string, last diary.Revision) (bool, error) {
 	if !last.Message.Repairs.IsZero() {
 		return true, nil
 	}
-	for rejection, err := range r.view.Repo.Rejections(r.view.Rejections) {
+	for rejection, err := range r.view.Repo.RejectionsAfter(r.view.Rejections, time.Time{}) {
 		// Times have whole seconds, so only the versions tell which of the two came last.
 		if err != nil || rejection.Time.Before(last.Time) {
 			return false, err

@@ -184,9 +184,11 @@ func (j *Judge) propose(c *Case, past history.Past) (p proposal, err error) {
 }
 
 // IllegalElsewhere returns those of the edits to the branch that another laptop would repair.
-func (j *Judge) IllegalElsewhere(edits brain.Edits) ([]brain.Change, error) {
+// They know a deletion for scratch only if the commit says so, as it does of the paths in scratch.
+func (j *Judge) IllegalElsewhere(edits brain.Edits, scratch map[string]bool) ([]brain.Change, error) {
 	past := j.past(j.History.Tree(j.At.Tree), nil)
 	past.HeldArchives = nil
+	past.Scratch = func(path string) (bool, error) { return scratch[path], nil }
 	changes, err := brain.ChangesOf(past.Before, edits)
 	if err != nil {
 		return nil, err

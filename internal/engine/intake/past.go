@@ -87,7 +87,7 @@ func (l local) Uncommitted(path string, since time.Time) (versions []origin.Vers
 func (j *Judge) wasPutBack(path string, version brain.File) (bool, error) {
 	rejections, err := j.records.Since(j.At.Rejections, j.Now().Add(-putBackAge))
 	return version.Exists() && slices.ContainsFunc(rejections, func(r history.Rejection) bool {
-		return r.Path == path && r.Remote == "" && r.Reason != "" && r.Refused == version
+		return r.Path == path && r.Remote == "" && r.Reason != "" && !r.Withheld && r.Refused == version
 	}), err
 }
 

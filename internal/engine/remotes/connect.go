@@ -174,6 +174,7 @@ func (r *Remotes) join(ctx context.Context, link *link, connection Connection, j
 			if _, err := r.checkOutgoing(ctx, link, w.At.Head, checked, nil); err != nil {
 				return err
 			}
+			link.olderCommitsChecked = true
 		}
 		// The remote is configured first, so that even the first commit holds its credentials back.
 		if err := r.configure(w.Settings, link, connection, allowed); err != nil {

@@ -160,7 +160,7 @@ func (r *Remotes) push(ctx context.Context, link *link, paced bool, progress bra
 		}
 	}
 	if !link.config.Encrypted() && !link.olderCommitsChecked {
-		if err := r.checkOlderCommits(link, head); err != nil {
+		if err := r.checkOlderCommits(ctx, link, head); err != nil {
 			return err
 		}
 		link.olderCommitsChecked = true

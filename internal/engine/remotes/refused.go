@@ -43,7 +43,8 @@ func (r *Remotes) explainRefusal(link *link, head brain.ID, failure error) error
 		return failure
 	}
 	problem := brain.ProblemOf(failure)
-	const how = "take out what is refused with relic-sync edit FILE, or the whole file with relic-sync rm FILE; then run: relic-sync remote withhold %s FILE"
+	const how = "take out what is refused with relic-sync edit FILE, or the whole file with relic-sync rm FILE, " +
+		"or keep it on this laptop only with relic-sync ignore FILE; then run: relic-sync remote withhold %s FILE"
 	if paths := slices.Sorted(maps.Keys(named)); len(paths) > 0 {
 		return brain.NewProblem(brain.RemoteRefused, paths[0], plain.Line(plain.Some(paths))+" cannot be sent: "+problem.Cause,
 			fmt.Sprintf("Nothing is lost. To go on, "+how, link.config.Name))

@@ -46,7 +46,7 @@ type link struct {
 	succeeded bool
 	// slot is the time that the repository's budget has given to a push that waits; it is zero if none does.
 	slot time.Time
-	// olderCommitsChecked is set once no commit from older rules is known to be waiting with a credential file.
+	// olderCommitsChecked is set once no commit from before this start is known to be waiting with a credential.
 	olderCommitsChecked bool
 }
 

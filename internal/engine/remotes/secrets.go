@@ -22,13 +22,17 @@ func (r *Remotes) checkOutgoing(ctx context.Context, link *link, head, tip brain
 	return refuseSecrets(link, secrets)
 }
 
-// checkOlderCommits fails if this laptop committed a credential file before its upgrade, and has not pushed that yet.
-func (r *Remotes) checkOlderCommits(link *link, head brain.ID) error {
-	secrets, err := r.replica.History.UnpushedCredentialFiles(r.replica.Rules(), r.replica.Store.ID, head, link.merged, r.replica.Config().AllowedSecrets)
-	if err == nil {
-		_, err = refuseSecrets(link, secrets)
+// checkOlderCommits fails if this laptop has yet to push a credential that it committed, as a release that knew fewer kinds did.
+func (r *Remotes) checkOlderCommits(ctx context.Context, link *link, head brain.ID) error {
+	secrets, err := r.replica.History.UnpushedSecrets(ctx, r.replica.Rules(), r.replica.Store.ID, head, link.merged, r.replica.Config().AllowedSecrets)
+	if err != nil || len(secrets) == 0 {
+		return err
 	}
-	return err
+	_, err = refuseSecrets(link, secrets)
+	problem := brain.ProblemOf(err)
+	return brain.NewProblem(brain.WouldExpose, link.config.URL, problem.Cause,
+		fmt.Sprintf("Take it out of each file that still has it, then run: relic-sync remote withhold %[1]s FILE... Or, to send it, run: "+
+			"relic-sync remote add %[1]s %[2]s --allow-secrets", link.config.Name, link.config.URL))
 }
 
 func refuseSecrets(link *link, secrets []history.Secret) ([]string, error) {

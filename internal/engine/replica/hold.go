@@ -56,10 +56,14 @@ func (h *holds) setApart(d *draft, next *history.Position) error {
 	if err != nil {
 		return err
 	}
+	whole, withoutCarried := maps.Clone(d.edits), h.History.WithoutCarried(changes)
 	for _, change := range changes {
 		_, held := next.Held[change.Path]
 		if !held && change.Path != brain.RulesPath && config.HasPlainRemote() {
 			found, err := h.History.ReasonsToHold(change, config.AllowedSecrets)
+			if err == nil {
+				found, err = withoutCarried(found)
+			}
 			if err != nil {
 				return err
 			}
@@ -73,13 +77,28 @@ func (h *holds) setApart(d *draft, next *history.Position) error {
 			h.hold(d, next, change)
 		}
 	}
-	if len(next.Held) == 0 || d.subject != "" {
+	if len(next.Held) == 0 || h.At.Head.IsZero() || d.forgot != "" || d.subject != "" && len(whole) == len(d.edits) {
 		return nil
 	}
-	// A move or a consolidation whose other half is held would be illegal to the other laptops.
-	dependent, err := h.judge.IllegalElsewhere(d.edits)
-	for _, change := range dependent {
-		if !d.byCheckout[change.Path] {
+	return h.holdDependents(d, next, whole)
+}
+
+// holdDependents holds the other half of a move or a consolidation, which alone would lose text on the other laptops.
+func (h *holds) holdDependents(d *draft, next *history.Position, whole brain.Edits) (err error) {
+	var overruling []brain.Change
+	if d.subject != "" {
+		// What is illegal even with the held edits is the owner's will, and does not rest on them.
+		if overruling, err = h.judge.IllegalElsewhere(whole, nil); err != nil {
+			return err
+		}
+	}
+	scratch := map[string]bool{}
+	for path, c := range d.verdicts {
+		scratch[path] = c.Verdict.Scratch
+	}
+	illegal, err := h.judge.IllegalElsewhere(d.edits, scratch)
+	for _, change := range illegal {
+		if !d.byCheckout[change.Path] && !slices.Contains(overruling, change) {
 			h.hold(d, next, change)
 		}
 	}
@@ -143,7 +162,7 @@ func (h *holds) release(commit func(draft) error) (err error) {
 		if err != nil || d.released == nil {
 			return err
 		}
-		illegal, err := h.judge.IllegalElsewhere(d.edits)
+		illegal, err := h.judge.IllegalElsewhere(d.edits, nil)
 		if err != nil {
 			return err
 		}

@@ -80,7 +80,7 @@ func (w *Writer) checkAddition(edits brain.Edits, changes []brain.Change) error 
 	if len(problems) > 0 {
 		return brain.Refuse(problems[0].Path, problems[0].Path+" does not sync ("+problems[0].Cause+")", "")
 	}
-	illegal, err := w.intake.IllegalElsewhere(edits)
+	illegal, err := w.intake.IllegalElsewhere(edits, nil)
 	if err == nil && len(illegal) > 0 {
 		path := illegal[0].Path
 		return brain.Refuse(path, "the rule of "+path+" ("+string(w.Rules().Row(path).Rule)+") does not allow this addition", "")

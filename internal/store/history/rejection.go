@@ -46,6 +46,8 @@ type Rejection struct {
 	// Held marks a version that was not refused, and that no commit has: it waits for its credential, was merged with
 	// what its writer had missed, or was never finished. The log keeps its bytes but does not list it.
 	Held bool `json:"held,omitempty"`
+	// Withheld marks a version that the owner kept from a remote. The guard did not refuse it, so it is no news to anyone.
+	Withheld bool `json:"withheld,omitempty"`
 	// Unmerged marks a write that its writer may build on, though the file never stayed so.
 	Unmerged bool `json:"unmerged,omitempty"`
 	// Accepts has the ids of earlier rejections that the owner has overruled. Such a record has nothing else, and is Held,
@@ -112,14 +114,18 @@ func (h History) PutRejections(previous brain.ID, rejections []Rejection) (brain
 
 // Rejections yields the log that ends at tip (Position.Rejections), newest first.
 func (h History) Rejections(tip brain.ID) iter.Seq2[Rejection, error] {
-	return h.RejectionsAfter(tip, time.Time{})
+	return h.listed(tip, time.Time{}, true)
 }
 
-// RejectionsAfter is Rejections, as far back as a time.
+// RejectionsAfter is Rejections, as far back as a time, less the withheld versions.
 func (h History) RejectionsAfter(tip brain.ID, since time.Time) iter.Seq2[Rejection, error] {
+	return h.listed(tip, since, false)
+}
+
+func (h History) listed(tip brain.ID, since time.Time, withheldToo bool) iter.Seq2[Rejection, error] {
 	return func(yield func(Rejection, error) bool) {
 		for rejection, err := range h.records(tip, since) {
-			if !rejection.Held && !yield(rejection, err) {
+			if !rejection.Held && (withheldToo || !rejection.Withheld) && !yield(rejection, err) {
 				return
 			}
 		}
@@ -155,12 +161,15 @@ func (h History) records(tip brain.ID, since time.Time) iter.Seq2[Rejection, err
 // RecentRejections returns up to limit of the newest rejections made after since, less the accepted ones.
 func (h History) RecentRejections(tip brain.ID, since time.Time, limit int) ([]Rejection, error) {
 	var recent []Rejection
-	for rejection, err := range h.records(tip, since) {
-		if err != nil || len(recent) == limit {
+	for rejection, err := range h.RejectionsAfter(tip, since) {
+		if err != nil {
 			return recent, err
 		}
-		if !rejection.Held && !rejection.Accepted {
+		if !rejection.Accepted {
 			recent = append(recent, rejection)
+		}
+		if len(recent) == limit {
+			break
 		}
 	}
 	return recent, nil

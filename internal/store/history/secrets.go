@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
@@ -51,21 +52,6 @@ func credentialFile(rules *profile.Rules, change brain.Change) (Secret, bool) {
 	return Secret{change.Path, secrets.Finding{Kind: string(profile.Credential), Fingerprint: brain.BlobID([]byte(change.Path)).String()}}, true
 }
 
-// UnpushedCredentialFiles lists those that a replica committed under older rules, in commits that a remote with tip lacks.
-func (h History) UnpushedCredentialFiles(rules *profile.Rules, replica string, head, tip brain.ID, allowed []string) (all []Secret, err error) {
-	divergence, err := h.Compare(head, tip)
-	if err != nil {
-		return nil, err
-	}
-	isOlder := func(m Message) bool { return m.Replica == replica && m.Rules < profile.RulesVersion }
-	err = h.EachChange(divergence.Ours, isOlder, func(change brain.Change) {
-		if file, found := credentialFile(rules, change); found && !slices.Contains(allowed, file.Fingerprint) && !slices.Contains(all, file) {
-			all = append(all, file)
-		}
-	})
-	return all, err
-}
-
 // CredentialFiles lists the credential files that tip and its ancestors have.
 func (h History) CredentialFiles(ctx context.Context, rules *profile.Rules, tip brain.ID) ([]string, error) {
 	paths := map[string]bool{}
@@ -104,6 +90,31 @@ func (h History) AddedSecrets(change brain.Change, allowed []string) ([]Secret, 
 	return found, nil
 }
 
+// WithoutCarried returns a filter that drops the credentials which the changed files had already. Those are only
+// carried to another file, as by a move or a consolidation. It reads the files when it first has one to judge.
+func (h History) WithoutCarried(changes []brain.Change) func([]Secret) ([]Secret, error) {
+	had := sync.OnceValues(func() (map[string]bool, error) {
+		access, had := brain.Access{Blobs: h}, map[string]bool{}
+		for _, change := range changes {
+			old, err := h.Readable(change.Old)
+			if err != nil {
+				return nil, err
+			}
+			for _, finding := range secrets.Find(access.Read(old.ID)) {
+				had[finding.Fingerprint] = true
+			}
+		}
+		return had, access.Err
+	})
+	return func(found []Secret) ([]Secret, error) {
+		if len(found) == 0 {
+			return nil, nil
+		}
+		had, err := had()
+		return slices.DeleteFunc(found, func(secret Secret) bool { return had[secret.Fingerprint] }), err
+	}
+}
+
 // ReasonsToHold is AddedSecrets and, as a Secret of no line, a new version for which a host would refuse the whole push.
 func (h History) ReasonsToHold(change brain.Change, allowed []string) ([]Secret, error) {
 	found, err := h.AddedSecrets(change, allowed)
@@ -138,19 +149,46 @@ func (h History) OutgoingSecrets(ctx context.Context, rules *profile.Rules, head
 	if err != nil {
 		return nil, err
 	}
+	return h.secretsOf(ctx, rules, divergence.Ours, allowed, progress)
+}
+
+// UnpushedSecrets is OutgoingSecrets for the commits that one replica made.
+func (h History) UnpushedSecrets(ctx context.Context, rules *profile.Rules, replica string, head, tip brain.ID, allowed []string) ([]Secret, error) {
+	divergence, err := h.Compare(head, tip)
+	if err != nil {
+		return nil, err
+	}
+	var commits []brain.ID
+	for _, id := range divergence.Ours {
+		commit, err := h.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		if ParseMessage(commit.Message).Replica == replica {
+			commits = append(commits, id)
+		}
+	}
+	return h.secretsOf(ctx, rules, commits, allowed, nil)
+}
+
+func (h History) secretsOf(ctx context.Context, rules *profile.Rules, commits []brain.ID, allowed []string, progress brain.Progress) ([]Secret, error) {
 	var all []Secret
 	known, stops := slices.Clone(allowed), stops{}
-	for done, id := range divergence.Ours {
-		progress.Report("Checking the history for credentials", done, len(divergence.Ours))
+	for done, id := range commits {
+		progress.Report("Checking the history for credentials", done, len(commits))
 		changes, err := h.authoredChanges(id)
 		if err != nil {
 			return nil, err
 		}
+		withoutCarried := h.WithoutCarried(changes)
 		for _, change := range changes {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			found, err := h.AddedSecrets(change, known)
+			if err == nil {
+				found, err = withoutCarried(found)
+			}
 			if err = cmp.Or(err, stops.dropContinued(h, change)); err != nil {
 				return nil, err
 			}

@@ -23,7 +23,10 @@ const (
 var update = flag.Bool("update", false, "add the new exports to "+promised)
 
 func TestExportsOnlyGrow(t *testing.T) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes | packages.NeedName},
+	// Compiled as .ci/run does for the linter, which saves a minute where nothing is cached.
+	loaded, err := packages.Load(&packages.Config{
+		Mode: packages.NeedTypes | packages.NeedName, BuildFlags: []string{"-gcflags=all=-N -l -dwarf=false"}, Env: append(os.Environ(), "CGO_ENABLED=0"),
+	},
 		module+"gitstore", module+"gset", module+"service", module+"validate", module+"watcher")
 	require.NoError(t, err)
 	require.Zero(t, packages.PrintErrors(loaded))

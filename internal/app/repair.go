@@ -16,7 +16,24 @@ import (
 func (b Brain) Examine(ctx context.Context) (doctor.Report, error) {
 	observer, done := b.options.Observe()
 	defer done()
-	return doctor.Examine(ctx, b.store, observer.Progress)
+	return doctor.Examine(ctx, b.store, &doctor.Probes{}, observer.Progress)
+}
+
+// ExamineAll is Examine for one brain after another. One that cannot be examined has that as its finding.
+func (l Laptop) ExamineAll(ctx context.Context, each func(folder string, report doctor.Report)) error {
+	brains, err := l.everyBrain()
+	var probes doctor.Probes
+	for _, b := range brains {
+		observer, done := l.options.Observe()
+		report, failure := doctor.Examine(ctx, b.store, &probes, observer.Progress)
+		if done(); ctx.Err() != nil {
+			return ctx.Err()
+		} else if failure != nil {
+			report = doctor.Report{{Topic: doctor.Folder, Level: doctor.Fault, Text: failure.Error()}}
+		}
+		each(b.store.Label(), report)
+	}
+	return err
 }
 
 // PlanRepair rebuilds a history in which Examine has found damage.

@@ -77,6 +77,7 @@ type exam struct {
 	installed    bool
 	live         control.Live
 	running      bool
+	probes       *Probes
 
 	// view is nil, and files empty, if the history cannot be read.
 	view   *history.View
@@ -85,7 +86,7 @@ type exam struct {
 }
 
 // Examine runs every check. While it tries the remotes, this process has the environment of the installed service.
-func Examine(ctx context.Context, store state.Store, progress brain.Progress) (Report, error) {
+func Examine(ctx context.Context, store state.Store, probes *Probes, progress brain.Progress) (Report, error) {
 	config, err := store.Config()
 	if err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ func Examine(ctx context.Context, store state.Store, progress brain.Progress) (R
 	if !config.Adopted {
 		return nil, state.NotSetUp(store.Brain)
 	}
-	e := &exam{store: store, config: config}
+	e := &exam{store: store, config: config, probes: probes}
 	e.installation, e.installed = store.Installation()
 	e.live, e.running = control.Ask(store)
 	e.checkHistory(ctx, progress)
@@ -127,7 +128,7 @@ func (e *exam) checkService() {
 	}
 	_, servesOthers := control.Ask(e.store.Home().Service())
 	switch {
-	case !e.running && servesOthers:
+	case !e.running && servesOthers && e.store.Exemption() == state.NotExempt:
 		e.add(Service, Fault, "running, but not for this brain, so nothing guards or syncs it",
 			"to see why: relic-sync --brain "+plain.Quote(e.store.Brain)+" service logs")
 	case !e.running && e.installed:

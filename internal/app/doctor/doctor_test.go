@@ -68,7 +68,7 @@ func (p *patient) install(binary string, environment map[string]string) {
 // expect examines the brain, and wants a finding of this level for each pattern.
 func (p *patient) expect(level Level, patterns ...string) Report {
 	p.t.Helper()
-	report, err := Examine(p.t.Context(), p.store, nil)
+	report, err := Examine(p.t.Context(), p.store, &Probes{}, nil)
 	require.NoError(p.t, err)
 	var text string
 	for _, finding := range report {

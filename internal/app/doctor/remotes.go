@@ -29,6 +29,15 @@ type probe struct {
 	unchecked, err error
 }
 
+// Probes lets the brains of one remote share one try of it. Its zero value is ready.
+type Probes struct{ byAttempt sync.Map }
+
+// attempt is all that a probe's answer depends on.
+type attempt struct {
+	config      gitstore.RemoteConfig
+	environment string
+}
+
 func (e *exam) checkRemotes(ctx context.Context, progress brain.Progress) {
 	if len(e.config.Remotes) == 0 {
 		e.add(Remotes, Advice, "none, so the brain is on this laptop only", "add one with: relic-sync remote add NAME ADDRESS")
@@ -113,9 +122,13 @@ func (e *exam) probe(ctx context.Context, remote state.Remote) probe {
 	if err != nil {
 		return probe{err: err}
 	}
+	config := gitstore.RemoteConfig{URL: remote.URL, Token: token, Folder: e.store.CloneFolder(remote)}
+	key := attempt{config, strings.Join(slices.Sorted(slices.Values(os.Environ())), "\x00")}
+	if known, tried := e.probes.byAttempt.Load(key); tried {
+		return known.(probe)
+	}
 	// The extra second lets ssh be stopped.
 	found, err := deadline.Within(context.WithoutCancel(ctx), probeTimeout+time.Second, func() (found probe, err error) {
-		config := gitstore.RemoteConfig{URL: remote.URL, Token: token, Folder: e.store.CloneFolder(remote)}
 		err = gitstore.Reach(ctx, e.store.System, config)
 		found.public, found.unchecked = gitstore.CheckPublic(ctx, config)
 		return found, err
@@ -124,6 +137,7 @@ func (e *exam) probe(ctx context.Context, remote state.Remote) probe {
 		err = errSilent
 	}
 	found.err = err
+	e.probes.byAttempt.Store(key, found)
 	return found
 }
 

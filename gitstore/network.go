@@ -94,7 +94,7 @@ func Reach(ctx context.Context, system disk.System, config RemoteConfig) error {
 	return err
 }
 
-// ListBranches returns the full names of a remote's branches, sorted. Like Probe, it needs no local repository.
+// ListBranches returns the full names of a remote's branches, sorted. Like Reach, it needs no local repository.
 func ListBranches(ctx context.Context, system disk.System, config RemoteConfig) (names []string, err error) {
 	if transport.IsNetwork(config.URL) {
 		client, err := newClient(config)

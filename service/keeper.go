@@ -111,7 +111,7 @@ func (k *keeper) awaitLock(ctx context.Context) (unlock func(), err error) {
 			return unlock, err
 		}
 		if !told {
-			if _, told = control.Ask(k.store); told {
+			if told = control.Answers(k.store); told {
 				k.print(k.store, event.New(event.Note, "another relic-sync serves this brain; it is taken over when that stops"))
 			}
 		}

@@ -62,8 +62,7 @@ func Run(ctx context.Context, options Options) error {
 // lockAsService waits for a command to finish, but not for another service. If ctx ends first, it returns nothing.
 func lockAsService(ctx context.Context, store state.Store, what string) (unlock func(), err error) {
 	unlock, err = control.AwaitLock(ctx, store, func() (bool, error) {
-		_, running := control.Ask(store)
-		return running, brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+what, "see: relic-sync status")
+		return control.Answers(store), brain.NewProblem(brain.ServiceFault, store.Brain, "relic-sync is already running for "+what, "see: relic-sync status")
 	})
 	if ctx.Err() != nil {
 		err = nil

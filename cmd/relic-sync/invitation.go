@@ -20,11 +20,7 @@ the next laptop logs in to the remote's host by itself.`,
 		Example:           "  relic-sync invite\n  relic-sync invite --yes | ssh other-laptop relic-sync join --yes",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeRemotes,
-		RunE: func(command *cobra.Command, args []string) error {
-			laptop, err := c.laptop()
-			if err != nil {
-				return err
-			}
+		RunE: c.onLaptop(func(ctx context.Context, laptop app.Laptop, args []string) error {
 			invitation, err := laptop.Invite(optional(args, 0))
 			if err != nil {
 				return err
@@ -35,12 +31,12 @@ the next laptop logs in to the remote's host by itself.`,
 					"Pass it on as you would a password, and do not show it to an agent."
 			}
 			fmt.Fprintln(c.errOut, warning)
-			if err := c.confirm(command.Context(), "Print it?"); err != nil {
+			if err := c.confirm(ctx, "Print it?"); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintln(c.out, invitation.Line())
 			return err
-		},
+		}),
 	}
 }
 

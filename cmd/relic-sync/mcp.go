@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+
+	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/front/mcp"
 	"github.com/spf13/cobra"
 )
@@ -15,12 +18,8 @@ The tools are status, search, read, history and remember. None overrules the gua
 or shows a local file or a credential. With --brain, they reach only that brain.`,
 		Example: "  claude mcp add --scope user relic-sync -- relic-sync mcp",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			laptop, err := c.laptop()
-			if err != nil {
-				return err
-			}
-			return mcp.Serve(command.Context(), laptop, c.in, c.out)
-		},
+		RunE: c.onLaptop(func(ctx context.Context, laptop app.Laptop, _ []string) error {
+			return mcp.Serve(ctx, laptop, c.in, c.out)
+		}),
 	}
 }

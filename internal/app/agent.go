@@ -12,7 +12,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 )
 
 // AgentLaptop is the Laptop as a front end for agents sees it.
@@ -68,8 +67,8 @@ func (l Laptop) AgentBrain(name string) (AgentBrain, error) {
 			return AgentBrain{b}, nil
 		}
 		chosen = slices.DeleteFunc(slices.Clone(brains), func(a AgentBrain) bool {
-			isStrict, _ := answer(a.brain, func(view *history.View) (bool, error) { return !view.Rules.Curates(), nil })
-			return !isStrict
+			rules, err := a.brain.Rules()
+			return err != nil || rules.Curates()
 		})
 	}
 	if len(chosen) != 1 {

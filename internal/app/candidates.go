@@ -12,7 +12,6 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/model/profile"
-	"github.com/relic-sync/relic-sync/internal/store/history"
 	"github.com/relic-sync/relic-sync/internal/store/state"
 )
 
@@ -55,9 +54,10 @@ type knownBrain struct {
 func (l Laptop) newSorter(remote *Connection, skip []string) *sorter {
 	s := &sorter{Laptop: l, remote: remote, skip: skip, brains: map[string]knownBrain{}}
 	s.identify = func(ctx context.Context, place places.Place) places.Identity { return place.Identify(ctx) }
-	stores, _ := l.home.All() // Init refuses the folder of one that cannot be read.
+	stores, _ := l.home.StateFolders() // Init refuses the folder of one that cannot be read.
 	for _, store := range stores {
 		if config, err := store.Config(); err == nil && config.Adopted {
+			store.Brain = config.Brain
 			s.brains[store.Brain] = knownBrain{store, config.Remotes, false}
 		}
 	}
@@ -70,7 +70,7 @@ func (s *sorter) sort(ctx context.Context, place places.Place) (Candidate, bool)
 	candidate := Candidate{Name: identity.Name, Folder: place.Folder, Project: identity.Project}
 	known, isKnown := s.brains[place.Folder]
 	if !isKnown {
-		candidate.Arrives = slices.Contains(s.survey.Names, candidate.Name) || s.isLone(candidate.Name)
+		candidate.Arrives = s.remoteHas(candidate.Name)
 		if (!candidate.Arrives || !identity.IsHere) && !place.HasMemory() {
 			return candidate, false
 		}
@@ -118,6 +118,10 @@ func (s *sorter) knownAs(folder string) (knownBrain, bool) {
 	}
 	config, err := store.Config()
 	return knownBrain{store, config.Remotes, config.Brain != store.Brain}, err == nil && config.Adopted
+}
+
+func (s *sorter) remoteHas(name string) bool {
+	return slices.Contains(s.survey.Names, name) || s.isLone(name)
 }
 
 // isLone reports whether the brain of this name is the one on the remote's default branch.
@@ -195,7 +199,7 @@ func (s *sorter) sortKnown(candidate *Candidate, known knownBrain, place places.
 			return
 		}
 	}
-	candidate.Arrives = slices.Contains(s.survey.Names, candidate.Name) || s.isLone(candidate.Name)
+	candidate.Arrives = s.remoteHas(candidate.Name)
 	step(s.connection(candidate.Name, known.remotes))
 }
 
@@ -222,17 +226,13 @@ func (s *sorter) objection(known knownBrain, place places.Place) string {
 	if _, isHome := profile.HomeOf(place.Profile); !isHome {
 		return ""
 	}
-	kind, err := s.brain(known.Store).profile()
+	rules, err := s.brain(known.Store).Rules()
 	if err != nil {
 		return err.Error()
-	} else if kind != place.Profile {
+	} else if kind := rules.Profile(); kind != place.Profile {
 		return "set up with the " + kind + " profile, so its history may have conversations; see: relic-sync doctor"
 	}
 	return ""
-}
-
-func (b Brain) profile() (string, error) {
-	return answer(b, func(view *history.View) (string, error) { return view.Rules.Profile(), nil })
 }
 
 // Adopt takes one of a Candidate's Steps, and asks its questions as Init does.

@@ -152,8 +152,8 @@ func (l Laptop) planNoAnchor(ctx context.Context, site hosts.Site) (Plan, error)
 		}
 	}
 	file = disk.Resolve(file)
-	if store, found := l.home.Enclosing(file); found && !store.IsLeft() {
-		if plan, err := l.brain(store).planNoAnchor(ctx, file); err != nil || plan.Nothing == "" {
+	if b, found := l.holding(file); found {
+		if plan, err := b.planNoAnchor(ctx, file); err != nil || plan.Nothing == "" {
 			return plan, err
 		}
 	}

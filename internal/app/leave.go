@@ -34,7 +34,7 @@ func (b Brain) PlanLeave(ctx context.Context) (Plan, error) {
 		plan.note(Warning, "The history cannot be read, so the remotes may lack some of it.")
 	}
 	plan.note(Remark, "The files stay where they are. The history, the remotes' addresses and any keys stay in "+b.store.Path)
-	if _, installed := autostart.Inspect(b.store.Home().Service().Paths()); installed && len(b.store.Siblings()) == 0 {
+	if _, installed := autostart.Inspect(b.store.Home().Service().Paths()); installed && !b.HasSiblings() {
 		plan.note(Remark, "The service stays installed, for brains that you set up later; to remove it: relic-sync service uninstall")
 	}
 	plan.Subject, plan.Question = "Stop guarding and syncing "+b.Folder()+" on this laptop", "Leave it?"

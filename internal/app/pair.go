@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/app/places"
-	"github.com/relic-sync/relic-sync/internal/engine/remotes"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
@@ -26,9 +25,7 @@ func (l Laptop) PlanPair(ctx context.Context, typed, name string) (Candidate, er
 		return Candidate{}, brain.Refuse("", "this laptop has no shared remote", "first run: relic-sync setup --remote ADDRESS")
 	}
 	s := l.newSorter(a.Remote, a.saved.Skip)
-	if s.survey.Names, err = remotes.ListBrains(ctx, *a.Remote); err != nil {
-		return Candidate{}, err
-	}
+	s.survey.Names = a.remoteNames
 	isOwn := name == places.OtherName(folder) || slices.ContainsFunc(a.Candidates, func(candidate Candidate) bool {
 		return candidate.Name == name && (disk.SamePath(candidate.Folder, folder) || candidate.Project != "" && disk.SamePath(candidate.Project, folder))
 	})

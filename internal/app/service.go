@@ -47,15 +47,10 @@ func (l Laptop) ServeAll(ctx context.Context, log io.Writer) error {
 }
 
 // Served reports whether a service answers for the brain, however it was started.
-func (b Brain) Served() bool { return answers(b.store) }
+func (b Brain) Served() bool { return control.Answers(b.store) }
 
 // Served reports whether the service for all brains answers, however it was started.
-func (l Laptop) Served() bool { return answers(l.home.Service()) }
-
-func answers(store state.Store) bool {
-	_, answered := control.Ask(store)
-	return answered
-}
+func (l Laptop) Served() bool { return control.Answers(l.home.Service()) }
 
 // Service is what `service status --json` prints, so its fields are a promise.
 type Service struct {
@@ -90,7 +85,7 @@ func serviceOf(store state.Store, in autostart.Installation, installed bool) Ser
 func (b Brain) Service() Service {
 	in, installed := b.store.Installation()
 	found := serviceOf(b.store, in, installed)
-	if !found.Running && !found.Starting && b.store.Exemption() == state.NotExempt && answers(b.store.Home().Service()) {
+	if !found.Running && !found.Starting && b.store.Exemption() == state.NotExempt && control.Answers(b.store.Home().Service()) {
 		found.Problem = cmp.Or(found.Problem, notServed(b.store))
 	}
 	return found

@@ -62,12 +62,10 @@ func (l Laptop) InstallService(ctx context.Context, system bool) (Installed, err
 		done.Queued = answered && now.Process == before.Process
 		return answered
 	})
-	for _, single := range singles {
-		if err != nil || done.Queued {
+	if err != nil || done.Queued {
+		for _, single := range singles {
 			done.warn("The service of %s stays until the new one runs; then repeat: relic-sync service install", single.Brain)
 		}
-	}
-	if err != nil || done.Queued {
 		return done, err
 	}
 	for _, single := range singles {
@@ -103,7 +101,7 @@ func (d *Installed) inherit(previous autostart.Installation, singles []ownServic
 
 func (d *Installed) fold(single ownService) error {
 	// One that runs has its settings in memory, and the new one could not take over.
-	if _, err := single.store.Config(); err != nil && answers(single.store) {
+	if _, err := single.store.Config(); err != nil && control.Answers(single.store) {
 		d.warn("The service of %s stays, because %v. Then repeat: relic-sync service install", single.Brain, err)
 		return nil
 	}

@@ -39,6 +39,8 @@ type Arrangement struct {
 	laptop   Laptop
 	saved    state.Setup
 	isNewKey bool
+	// remoteNames are those of all the brains on the remote.
+	remoteNames []string
 }
 
 // Arrange finds the memory on this laptop, and looks at the remote. It changes nothing, and asks its questions as AddRemote does.
@@ -58,6 +60,7 @@ func (l Laptop) Arrange(ctx context.Context, wishes Wishes) (Arrangement, error)
 		if s.survey, err = l.look(ctx, *a.Remote, wishes.isInvited); err != nil {
 			return a, err
 		}
+		a.remoteNames = s.survey.Names
 		if a.Remote.URL != saved.Remote.URL {
 			a.Replaces = saved.Remote.URL
 		} else if s.survey.IsUnmade {

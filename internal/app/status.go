@@ -167,7 +167,7 @@ func (s *Status) addService(store state.Store) state.Notes {
 	}
 	live, answered := control.Ask(store)
 	if !answered {
-		s.PassedOver = store.Exemption() == state.NotExempt && answers(store.Home().Service())
+		s.PassedOver = store.Exemption() == state.NotExempt && control.Answers(store.Home().Service())
 		return store.Notes()
 	}
 	s.Running = live.Watching

@@ -126,7 +126,7 @@ func (e *exam) checkService() {
 			return
 		}
 	}
-	_, servesOthers := control.Ask(e.store.Home().Service())
+	servesOthers := control.Answers(e.store.Home().Service())
 	switch {
 	case !e.running && servesOthers && e.store.Exemption() == state.NotExempt:
 		e.add(Service, Fault, "running, but not for this brain, so nothing guards or syncs it",

@@ -79,6 +79,12 @@ func doHere(ctx context.Context, store state.Store, request Request, observer Ob
 	return errors.Join(err, opened.Close())
 }
 
+// Answers reports whether a service is running for the store.
+func Answers(store state.Store) bool {
+	_, answered := Ask(store)
+	return answered
+}
+
 // Ask returns the running service's report, if there is one.
 func Ask(store state.Store) (live Live, answered bool) {
 	conn, err := dial(store)

@@ -74,7 +74,7 @@ func call(ctx context.Context, store state.Store, conn net.Conn, request Request
 	go func() {
 		const mostMissed = 3
 		for missed := 0; missed < mostMissed && pause.For(ctx, every) == nil; {
-			if missed++; answers(store) {
+			if missed++; Answers(store) {
 				missed = 0
 			}
 		}
@@ -82,9 +82,4 @@ func call(ctx context.Context, store state.Store, conn net.Conn, request Request
 			"nothing is lost; stop and start it, see relic-sync log, and try again"))
 	}()
 	return converse(ctx, conn, envelope{request, store.Brain}, observer)
-}
-
-func answers(store state.Store) bool {
-	_, answered := Ask(store)
-	return answered
 }

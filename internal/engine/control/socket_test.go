@@ -105,7 +105,7 @@ func TestThePortAnswersOnlyWhoKnowsTheSecret(t *testing.T) {
 	require.NoError(t, json.NewEncoder(conn).Encode(envelope{Request{Op: report}, store.Brain + store.Path}))
 	heard, _ := io.ReadAll(conn)
 	assert.LessOrEqual(t, len(heard), sha256.Size, "no more than the challenge")
-	assert.True(t, answers(store))
+	assert.True(t, Answers(store))
 }
 
 func TestACommandTellsNothingToWhoeverTookThePort(t *testing.T) {
@@ -123,7 +123,7 @@ func TestACommandTellsNothingToWhoeverTookThePort(t *testing.T) {
 			heard <- all
 		}
 	}()
-	assert.False(t, answers(store))
+	assert.False(t, Answers(store))
 	assert.Len(t, <-heard, 2*sha256.Size, "a challenge and a proof")
 }
 

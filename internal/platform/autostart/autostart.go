@@ -80,7 +80,8 @@ var managerFor = func(paths Paths, in Installation) manager {
 	return native{in}
 }
 
-// Plan may copy the Program, and otherwise only describes a service that runs this binary for all brains of the home in paths.State. system asks for a Windows service.
+// Plan describes a service that runs this binary for all brains of the home in paths.State. It may copy the Program,
+// and changes nothing else. system asks for a Windows service.
 func Plan(paths Paths, system bool) (Installation, error) {
 	in := Installation{Name: paths.name()}
 	in.Environment, in.Withheld = carriedEnvironment(paths.State)

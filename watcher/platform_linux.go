@@ -1,8 +1,9 @@
 package watcher
 
-import "golang.org/x/sys/unix"
-
-const vboxsfMagic = 0x786f4256
+import (
+	"github.com/relic-sync/relic-sync/internal/platform/disk"
+	"golang.org/x/sys/unix"
+)
 
 var silentKinds = map[uint32]string{
 	unix.NFS_SUPER_MAGIC:  "an NFS share",
@@ -14,7 +15,7 @@ var silentKinds = map[uint32]string{
 	unix.CEPH_SUPER_MAGIC: "a Ceph share",
 	unix.AFS_FS_MAGIC:     "an AFS share",
 	unix.AFS_SUPER_MAGIC:  "an AFS share",
-	vboxsfMagic:           "a VirtualBox shared folder",
+	disk.VirtualBoxMagic:  "a VirtualBox shared folder",
 }
 
 func silentDisk(dir string) string {

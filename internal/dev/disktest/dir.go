@@ -215,12 +215,12 @@ func (d *dir) send(names []string, flush bool) error {
 	return nil
 }
 
-func (d *dir) InUse(name string) (busy bool) {
+func (d *dir) Use(name string) (use disk.Use) {
 	_ = d.existing(Stat, name, func(n *node) error {
-		busy = n.openFiles > 0 && !n.mount.HidesOpenFiles
+		use = n.mount.use(n.openFiles)
 		return nil
 	})
-	return busy
+	return use
 }
 
 func (d *dir) Close() error {

@@ -46,11 +46,11 @@ func (f *file) do(kind Kind, action func()) error {
 	return f.process.do(Op{Kind: kind, Path: f.path}, f.whileOpen(action))
 }
 
-// HasWriter is asked by disk.HasWriter.
-func (f *file) HasWriter() bool {
+// WriteUse is asked by disk.WriteUse.
+func (f *file) WriteUse() disk.Use {
 	f.process.disk.mu.Lock()
 	defer f.process.disk.mu.Unlock()
-	return f.node.writers > 0 && !f.node.mount.HidesOpenFiles
+	return f.node.mount.use(f.node.writers)
 }
 
 func (f *file) ReadAt(into []byte, offset int64) (n int, err error) {

@@ -20,7 +20,7 @@ type Personality struct {
 	// NoExchange makes Swap link, then rename; a file renamed over the target between the two is lost, as in life.
 	// With NoLinks too, Swap moves the old file aside first.
 	NoExchange, NoLinks bool
-	// HidesOpenFiles makes InUse and HasWriter always say no.
+	// HidesOpenFiles makes Use and WriteUse always say Unknown.
 	HidesOpenFiles bool
 }
 
@@ -34,6 +34,16 @@ var (
 )
 
 const maxNameBytes = 255
+
+func (p Personality) use(openers int) disk.Use {
+	switch {
+	case p.HidesOpenFiles:
+		return disk.Unknown
+	case openers > 0:
+		return disk.Open
+	}
+	return disk.Closed
+}
 
 // key is what a folder looks a name up by.
 func (p Personality) key(name string) string {

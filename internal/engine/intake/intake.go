@@ -85,7 +85,7 @@ func (in *Intake) Due() (times []time.Time) {
 		}
 	}
 	if in.hasDisplaced {
-		times = append(times, in.Now().Add(lateWritePoll))
+		times = append(times, in.Now().Add(in.Folder.NextLook()))
 	}
 	if len(in.unread) > 0 {
 		times = append(times, in.Now().Add(failedRetry))
@@ -208,9 +208,6 @@ func (in *Intake) judgeApart(writes []write) (cases []Case, failed []failedWrite
 	cases, err = in.judge(sound)
 	return cases, failed, err
 }
-
-// lateWritePoll is how often displaced files are looked at.
-const lateWritePoll = 200 * time.Millisecond
 
 // TakeLate judges what reached files after they were swapped out, oldest first. It calls commit with each batch of
 // verdicts, and with the position's next Absorbed.

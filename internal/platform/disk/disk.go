@@ -59,8 +59,8 @@ type Dir interface {
 	Chmod(name string, perm fs.FileMode) error
 	// Sync makes the contents of these files, and the entries of these folders, durable: all at once where it can.
 	Sync(names ...string) error
-	// InUse reports whether some process is known to hold the file open.
-	InUse(name string) bool
+	// Use says whether any process holds the file open.
+	Use(name string) Use
 	Close() error
 }
 
@@ -74,11 +74,23 @@ type File interface {
 	Sync() error
 }
 
-// HasWriter reports whether a program is known to have this file, which Open returned, open to write. Only Linux can
-// say: macOS has no call for it, and on Windows asking could make that program's next open fail.
-func HasWriter(file File) bool {
-	asked, canSay := file.(interface{ HasWriter() bool })
-	return canSay && asked.HasWriter()
+// Use is what the OS can say of who has a file open.
+type Use int
+
+// The answers.
+const (
+	Unknown Use = iota
+	Open
+	Closed
+)
+
+// WriteUse says whether any program has this file, which Open returned, open to write. Only Linux can say: macOS has
+// no call for it, and on Windows asking could make that program's next open fail.
+func WriteUse(file File) Use {
+	if asked, canSay := file.(interface{ WriteUse() Use }); canSay {
+		return asked.WriteUse()
+	}
+	return Unknown
 }
 
 // orderer is a Dir that can order writes for less than it costs to make them durable, as on macOS.

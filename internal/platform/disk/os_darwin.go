@@ -56,5 +56,5 @@ func (d *osDir) syncThen(command int, names []string) error {
 	})
 }
 
-// InUse cannot tell on macOS without libproc, which needs cgo.
-func (*osDir) InUse(string) bool { return false }
+// Use cannot tell on macOS without libproc, which needs cgo.
+func (*osDir) Use(string) Use { return Unknown }

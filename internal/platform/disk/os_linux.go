@@ -10,6 +10,8 @@ const (
 	searchFlags = unix.O_PATH | unix.O_DIRECTORY
 	// From this many names on, syncing the whole filesystem is quicker than syncing each.
 	syncAllFrom = 200
+	// VirtualBoxMagic is the filesystem type of a VirtualBox shared folder.
+	VirtualBoxMagic = 0x786f4256
 )
 
 func openBeneath(root int, folder string) (int, error) {
@@ -54,27 +56,37 @@ func syncFilesystem(fd int) error {
 	return errors.ErrUnsupported
 }
 
-// InUse asks for a write lease, which the kernel grants only to a file's sole opener.
-func (d *osDir) InUse(name string) bool {
-	return errors.Is(d.opened("lease", name, readFlags, func(fd int) error { return tryLease(fd, unix.F_WRLCK) }), unix.EAGAIN)
+// Use asks for a write lease, which the kernel grants only to a file's sole opener.
+func (d *osDir) Use(name string) (use Use) {
+	_ = d.opened("lease", name, readFlags, func(fd int) error {
+		use = tryLease(fd, unix.F_WRLCK)
+		return nil
+	})
+	return use
 }
 
-// HasWriter asks for a read lease, which the kernel grants only if nobody has the file open to write.
-func (f osFile) HasWriter() bool { return errors.Is(tryLease(f.fd, unix.F_RDLCK), unix.EAGAIN) }
+// WriteUse asks for a read lease, which the kernel grants only if nobody has the file open to write.
+func (f osFile) WriteUse() Use { return tryLease(f.fd, unix.F_RDLCK) }
 
 // tryLease gives the lease back at once, since other programs' opens wait for it.
-func tryLease(fd, kind int) error {
+func tryLease(fd, kind int) Use {
 	var stat unix.Statfs_t
-	if err := unix.Fstatfs(fd, &stat); err != nil {
-		return err
+	if unix.Fstatfs(fd, &stat) != nil {
+		return Unknown
 	}
+	ifGranted := Closed
 	switch uint32(stat.Type) {
 	case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
-		return nil // these refuse leases for reasons of their own
+		return Unknown // these refuse leases for reasons of their own
+	case unix.FUSE_SUPER_MAGIC, unix.V9FS_MAGIC, unix.CEPH_SUPER_MAGIC, unix.AFS_FS_MAGIC, unix.AFS_SUPER_MAGIC, VirtualBoxMagic:
+		ifGranted = Unknown // the kernel does not see those who open the file from the other side
 	}
 	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, kind)
-	if err == nil {
-		_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
+	if errors.Is(err, unix.EAGAIN) {
+		return Open
+	} else if err != nil {
+		return Unknown
 	}
-	return err
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK) // closing the file ends it too
+	return ifGranted
 }

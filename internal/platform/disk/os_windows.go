@@ -365,16 +365,19 @@ func (d *osDir) syncOne(name string) (err error) {
 	})
 }
 
-func (d *osDir) InUse(name string) bool {
+func (d *osDir) Use(name string) Use {
 	native, err := d.resolve(name)
 	if err != nil {
-		return false
+		return Unknown
 	}
 	handle, err := openHandle(native, windows.GENERIC_READ, 0, windows.OPEN_EXISTING, windows.FILE_FLAG_OPEN_REPARSE_POINT)
-	if err == nil {
-		_ = windows.CloseHandle(handle)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
+		return Open
+	} else if err != nil {
+		return Unknown
 	}
-	return errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+	_ = windows.CloseHandle(handle)
+	return Closed
 }
 
 func (*osDir) Close() error { return nil }

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"time"
@@ -9,8 +10,17 @@ import (
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 )
 
-// quietPeriod is how long a displaced file must stay unchanged before it is deleted.
-const quietPeriod = time.Minute
+const (
+	// quietPeriod is how long a displaced file must stay unchanged before it is deleted. Even one that nobody has open may
+	// still be reached, as by a container that has cached its name.
+	quietPeriod = time.Minute
+	// The newest displaced files get that long, as far as they fit in keptRoom, each counted as at least keptShare.
+	keptRoom, keptShare = 2 << 20, 128 << 10
+	// The others go once they are known to be closed, and any open that was under way at the swap has had openingTime.
+	openingTime = 100 * time.Millisecond
+	// Displaced files are looked at every lookInterval, but once all have rested for freshTime, no more than one in each lookShare.
+	lookInterval, lookShare, freshTime = 200 * time.Millisecond, 10 * time.Millisecond, time.Second
+)
 
 // LateWrite is a displaced file whose bytes are not those expected.
 type LateWrite struct {
@@ -23,15 +33,15 @@ type LateWrite struct {
 }
 
 // LateWrites lists, oldest first, the displaced files that hold something other than absorbed[Slot], or than Seen if
-// there is no such entry, and puts their bytes into blobs. It costs a stat for each unchanged one. It deletes a displaced
-// file that has nothing new, has been quiet for a minute and is not InUse. watched names the slots that remain.
+// there is no such entry, and puts their bytes into blobs. It costs a stat for each unchanged one. It deletes the displaced
+// files that can get nothing new. watched names the slots that remain.
 func (f *Folder) LateWrites(absorbed map[string]brain.ID, blobs brain.Blobs) (late []LateWrite, watched []string, err error) {
 	v, err := f.openToWrite()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer v.Close()
-	now, finished := f.options.Now(), false
+	now, finished, fromHereOn := f.options.Now(), false, f.staging.weight()
 	for _, b := range f.staging.batches {
 		finished = finished || len(b.Slots) == 0
 		for _, s := range b.Slots {
@@ -39,7 +49,9 @@ func (f *Folder) LateWrites(absorbed map[string]brain.ID, blobs brain.Blobs) (la
 			if !found {
 				expected = s.Old.ID
 			}
-			if data, isLate := s.watch(v, expected, time.Unix(0, b.Started), now); isLate {
+			isSurplus := fromHereOn > keptRoom
+			fromHereOn -= s.weight()
+			if data, isLate := s.watch(v, expected, isSurplus, time.Unix(0, b.Started), now); isLate {
 				if _, err := blobs.PutBlob(data); err != nil {
 					return nil, nil, err
 				}
@@ -63,16 +75,41 @@ func (f *Folder) LateWrites(absorbed map[string]brain.ID, blobs brain.Blobs) (la
 	return late, watched, nil
 }
 
+// NextLook returns how long LateWrites can be left uncalled.
+func (f *Folder) NextLook() time.Duration {
+	if f.staging == nil {
+		return lookInterval
+	}
+	var wait time.Duration
+	now := f.options.Now()
+	for s := range f.staging.slots() {
+		if wait += lookShare; s.holds.IsZero() || now.Sub(s.quietSince) < freshTime {
+			return lookInterval
+		}
+	}
+	return min(max(wait, lookInterval), quietPeriod)
+}
+
+func (s *staging) weight() (sum int64) {
+	for slot := range s.slots() {
+		sum += slot.weight()
+	}
+	return sum
+}
+
+// weight goes by the file's size at the last look, or else by that of its replacement.
+func (s *slot) weight() int64 { return max(cmp.Or(s.seen.Size, s.Size), keptShare) }
+
 // watch looks at the displaced file once, and clears the suffix if it is finished with. After an error it stays watched.
-func (s *slot) watch(dir disk.Dir, expected brain.ID, displacedAt, now time.Time) (data []byte, isLate bool) {
+func (s *slot) watch(dir disk.Dir, expected brain.ID, isSurplus bool, displacedAt, now time.Time) (data []byte, isLate bool) {
 	if s.suffix == "" {
 		return nil, false
 	}
 	name := staged(s.ID, s.suffix)
 	data, err := s.refresh(dir, expected, displacedAt, now)
-	if err == nil && s.holds == expected && now.Sub(s.quietSince) >= quietPeriod && !dir.InUse(name) {
+	if rested := s.quietSince; err == nil && s.holds == expected && s.mayGo(dir, isSurplus, now) {
 		// A writer may have written and closed since the first look.
-		if data, err = s.refresh(dir, expected, displacedAt, now); err == nil && now.Sub(s.quietSince) >= quietPeriod {
+		if data, err = s.refresh(dir, expected, displacedAt, now); err == nil && s.holds == expected && s.quietSince.Equal(rested) {
 			s.finishUnless(dir.Remove(name))
 			return nil, false
 		}
@@ -84,6 +121,14 @@ func (s *slot) watch(dir disk.Dir, expected brain.ID, displacedAt, now time.Time
 		s.finishUnless(s.returnToBrain(dir))
 	}
 	return data, err == nil && s.holds != expected
+}
+
+func (s *slot) mayGo(dir disk.Dir, isSurplus bool, now time.Time) bool {
+	name, quiet := staged(s.ID, s.suffix), now.Sub(s.quietSince)
+	if quiet >= quietPeriod {
+		return dir.Use(name) != disk.Open
+	}
+	return isSurplus && quiet >= openingTime && dir.Use(name) == disk.Closed
 }
 
 func (s *slot) finishUnless(err error) {
@@ -100,7 +145,7 @@ func (s *slot) refresh(dir disk.Dir, expected brain.ID, displacedAt, now time.Ti
 			return nil, err
 		}
 	}
-	data, info, err := readAsking(dir, name, func(open disk.File) { s.isOpen = disk.HasWriter(open) })
+	data, info, err := readAsking(dir, name, func(open disk.File) { s.isOpen = disk.WriteUse(open) == disk.Open })
 	if err != nil {
 		return nil, err
 	}

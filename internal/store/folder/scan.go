@@ -28,9 +28,9 @@ type ScanRequest struct {
 
 // Found is what a scan learned about a changed file, besides its bytes.
 type Found struct {
-	// IsOpen is set if a program is known to have had it open to write.
-	IsOpen   bool
-	Modified time.Time
+	// IsOpen is set if a program is known to have had it open to write, and IsClosed if it is known that none had.
+	IsOpen, IsClosed bool
+	Modified         time.Time
 	// IsBackdated is set if Modified is before the known version's time.
 	IsBackdated bool
 }
@@ -52,7 +52,7 @@ func (f *Folder) Peek(name string, limit int64) (data []byte, isRead bool) {
 		return nil, false
 	}
 	isOpen := false
-	data, _, err = readAsking(dir, name, func(open disk.File) { isOpen = disk.HasWriter(open) })
+	data, _, err = readAsking(dir, name, func(open disk.File) { isOpen = disk.WriteUse(open) == disk.Open })
 	return data, err == nil && !isOpen
 }
 
@@ -94,7 +94,7 @@ type unreadFile struct {
 
 	id              brain.ID
 	info            disk.Info
-	isOpen          bool
+	use             disk.Use
 	readErr, putErr error
 }
 
@@ -305,7 +305,7 @@ func (s *scan) readFiles() error {
 			s.cache.record(file.path, file.info, file.id, file.known.ID, isSteady(file.info, started))
 			s.note(file.path, file.known, s.version(file.id, file.info.Mode, file.known))
 			if file.id != file.known.ID {
-				s.owner.found[file.path] = Found{file.isOpen, time.Unix(0, file.info.ModTime), s.cache.isBackdated(file.path)}
+				s.owner.found[file.path] = Found{file.use == disk.Open, file.use == disk.Closed, time.Unix(0, file.info.ModTime), s.cache.isBackdated(file.path)}
 			}
 		}
 	}
@@ -314,7 +314,7 @@ func (s *scan) readFiles() error {
 
 func (s *scan) readFile(file *unreadFile) {
 	var data []byte
-	if data, file.info, file.readErr = readAsking(s, file.name, func(open disk.File) { file.isOpen = disk.HasWriter(open) }); file.readErr != nil {
+	if data, file.info, file.readErr = readAsking(s, file.name, func(open disk.File) { file.use = disk.WriteUse(open) }); file.readErr != nil {
 		return
 	}
 	if brain.IsDatabase(data) && profile.MayBeDatabase(s.Rules, file.path) { // it was still empty a moment ago

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -69,6 +70,19 @@ func staged(id, suffix string) string { return stagingPath + "/" + id + suffix }
 func (s *staging) newBatch(now time.Time) *batch {
 	s.latest = max(s.latest+1, now.UnixNano())
 	return &batch{name: fmt.Sprintf("%016x%08x", s.latest, rand.Uint32()), Started: now.UnixNano()}
+}
+
+// slots yields those that have a displaced file.
+func (s *staging) slots() iter.Seq[*slot] {
+	return func(yield func(*slot) bool) {
+		for _, b := range s.batches {
+			for _, slot := range b.Slots {
+				if slot.suffix != "" && !yield(slot) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (b *batch) slotID(index int) string { return b.name + "-" + strconv.Itoa(index) }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/event"
@@ -36,13 +37,17 @@ func (s *session) guard(ctx context.Context) {
 // watch contains what the watcher's goroutine calls.
 func (s *session) watch(ctx context.Context) *watcher.Watcher {
 	defer s.warnIfStuck()()
+	var firstQuiet time.Duration
+	if runtime.GOOS == "linux" { // where the replica can ask whether the file is closed
+		firstQuiet = time.Millisecond
+	}
 	return watcher.Watch(ctx, s.store.Brain, watcher.Options{
 		Ignored: func(path string) (ignored bool) {
 			s.contain(func() { ignored = s.engine.Unwatched(path) })
 			return ignored
 		},
 		Settled: func(paths []string) { s.contain(func() { s.engine.Glimpse(paths) }) },
-		Touched: s.touched.Add, MaxWait: eventMaxWait,
+		Touched: s.touched.Add, FirstQuiet: firstQuiet, MaxWait: eventMaxWait,
 	})
 }
 

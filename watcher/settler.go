@@ -1,6 +1,7 @@
 package watcher
 
 import (
+	"cmp"
 	"container/heap"
 	"time"
 )
@@ -19,19 +20,27 @@ type change struct {
 type group struct {
 	paths       []string
 	first, last time.Time
+	quiet       time.Duration
 	wakeAt      time.Time // its place in the queue; never after it is due
 }
 
 // settler holds each path back until it has rested.
 type settler struct {
-	quiet, maxWait time.Duration
-	groups         map[string]*group
-	queue          groupQueue
-	previous       change
+	firstQuiet, quiet, maxWait time.Duration
+	// busy has the paths that were reported since the last lull, and reportedAt is when the latest was.
+	busy       map[string]bool
+	reportedAt time.Time
+	groups     map[string]*group
+	queue      groupQueue
+	previous   change
 }
 
-func newSettler(quiet, maxWait time.Duration) *settler {
-	return &settler{quiet: quiet, maxWait: max(quiet, maxWait), groups: map[string]*group{}}
+func newSettler(options Options) *settler {
+	quiet := cmp.Or(options.Quiet, defaultQuiet)
+	return &settler{
+		firstQuiet: min(cmp.Or(options.FirstQuiet, quiet), quiet), quiet: quiet, maxWait: max(quiet, cmp.Or(options.MaxWait, defaultMaxWait)),
+		groups: map[string]*group{},
+	}
 }
 
 // note records a change. A rename shows as two neighbouring events, in an order that depends on the OS.
@@ -49,12 +58,22 @@ func (s *settler) note(c change) {
 func (s *settler) touch(name string, now time.Time) *group {
 	g := s.groups[name]
 	if g == nil {
-		g = &group{paths: []string{name}, first: now, wakeAt: now.Add(s.quiet)}
+		g = &group{paths: []string{name}, first: now, quiet: s.firstQuiet}
+		if s.forgetAfterLull(now); s.busy[name] {
+			g.quiet = s.quiet
+		}
+		g.wakeAt = now.Add(g.quiet)
 		s.groups[name] = g
 		heap.Push(&s.queue, g)
 	}
 	g.last = now
 	return g
+}
+
+func (s *settler) forgetAfterLull(now time.Time) {
+	if s.busy == nil || len(s.busy) > 0 && now.Sub(s.reportedAt) > s.quiet {
+		s.busy = map[string]bool{}
+	}
 }
 
 // join moves the smaller group into the larger, and leaves it in the queue empty.
@@ -69,7 +88,7 @@ func (s *settler) join(into, from *group) {
 		s.groups[name] = into
 	}
 	into.paths, from.paths = append(into.paths, from.paths...), nil
-	into.first = earliest(into.first, from.first)
+	into.first, into.quiet = earliest(into.first, from.first), max(into.quiet, from.quiet)
 }
 
 // next is when settled should be called, or zero when nothing waits.
@@ -82,9 +101,10 @@ func (s *settler) next() time.Time {
 
 // settled removes and returns the paths that have rested, or waited as long as they may.
 func (s *settler) settled(now time.Time) (paths []string) {
+	s.forgetAfterLull(now)
 	for reached(s.next(), now) {
 		g := s.queue[0]
-		if due := earliest(g.last.Add(s.quiet), g.first.Add(s.maxWait)); due.After(now) {
+		if due := earliest(g.last.Add(g.quiet), g.first.Add(s.maxWait)); due.After(now) {
 			g.wakeAt = due
 			heap.Fix(&s.queue, 0)
 			continue
@@ -92,6 +112,7 @@ func (s *settler) settled(now time.Time) (paths []string) {
 		heap.Pop(&s.queue)
 		for _, name := range g.paths {
 			delete(s.groups, name)
+			s.busy[name], s.reportedAt = true, now
 		}
 		paths = append(paths, g.paths...)
 	}

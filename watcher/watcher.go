@@ -2,7 +2,6 @@
 package watcher
 
 import (
-	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -26,6 +25,9 @@ type Options struct {
 	LetEject bool
 	// Quiet is how long a path must rest before it is reported (10 ms); MaxWait bounds the wait (1 s).
 	Quiet, MaxWait time.Duration
+	// FirstQuiet, if set, is a shorter Quiet for a path that has not just been reported. It suits a receiver that can tell
+	// whether a writer has finished: a lone save is reported at once, and a run of writes still waits.
+	FirstQuiet time.Duration
 }
 
 // Batch is a hint that something changed.
@@ -65,7 +67,7 @@ func watch(ctx context.Context, root string, options Options, system platform) *
 		touched:  options.Touched,
 		wall:     system.wall,
 		coverage: newCoverage(root, options.Ignored, system),
-		settler:  newSettler(cmp.Or(options.Quiet, defaultQuiet), cmp.Or(options.MaxWait, defaultMaxWait)),
+		settler:  newSettler(options),
 	}
 	l.start()
 	go l.run(ctx)

@@ -54,6 +54,8 @@ type Case struct {
 	proposal proposal
 	// isVoid is set if the write means nothing for Current.
 	isVoid bool
+	// isWholeEdit is set for a legal edit whose writer has plainly finished.
+	isWholeEdit bool
 	// openLine is the line that the write leaves without an end.
 	openLine []byte
 	bad      badWrite

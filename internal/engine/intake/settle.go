@@ -1,9 +1,12 @@
 package intake
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"time"
+
+	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
 // How long a write must rest before it is dealt with, and how long one that never rests may wait.
@@ -15,7 +18,7 @@ const (
 	violationMaxWait = 10 * time.Second
 	// A program that has the file open may be about to write more, or may keep it open all day. Closing it is no event.
 	openMaxWait = time.Second
-	openPoll    = 10 * time.Millisecond
+	openPoll    = time.Millisecond
 	// A line that is streamed is left out of history until it ends, or its writer has plainly stopped.
 	lineQuiet = time.Second
 	// dependentMaxWait is for a write whose verdict depends on another that never rests.
@@ -72,7 +75,7 @@ func patience(c Case) (quiet, maxWait time.Duration) {
 		return violationQuiet, violationMaxWait
 	case c.isMidLine && c.mayGoOn():
 		return lineQuiet, violationMaxWait
-	case c.Verdict.OnlyAdds || c.isVoid || c.Finishes || isRescued && takesAppends(c.Verdict.Rule):
+	case c.Verdict.OnlyAdds || c.isWholeEdit || c.isVoid || c.Finishes || isRescued && takesAppends(c.Verdict.Rule):
 		return 0, openMaxWait
 	}
 	return editQuiet, editMaxWait
@@ -137,8 +140,34 @@ func (s settling) restPairsTogether(cases []Case) {
 	}
 }
 
+// findWholeEdits marks the edits that need no rest: the file is closed, and is accepted as it is.
+// What may be only the start of a rewrite, as after the first of "echo a > f; echo b >> f", still rests.
+func (in *Intake) findWholeEdits(cases []Case) error {
+	for i, c := range cases {
+		if !c.IsClosed || c.Verdict.OnlyAdds || c.Verdict.Result != c.Written || !c.Current.Exists() || !c.Written.Exists() {
+			continue
+		}
+		versions, err := brain.ReadAll(in.History, c.Current, c.Written)
+		if err != nil {
+			return err
+		}
+		cases[i].isWholeEdit = !mayBeUnfinished(versions[0], versions[1])
+	}
+	return nil
+}
+
+// mayBeUnfinished reports whether written lacks most of old, or stops short of its end.
+func mayBeUnfinished(old, written []byte) bool {
+	newline := []byte("\n")
+	hasFewerLines := bytes.Count(written, newline) < bytes.Count(old, newline)
+	return !keepsMostOf(old, written) || bytes.HasPrefix(old, written) || hasFewerLines && !bytes.Equal(lastLine(old), lastLine(written))
+}
+
 // rested returns the cases that need wait no longer, and leaves the others in waiting.
 func (in *Intake) rested(cases []Case, pace Pace, waiting *settling) ([]Case, error) {
+	if err := in.findWholeEdits(cases); err != nil {
+		return nil, err
+	}
 	now := in.Now()
 	ready, all := waiting.split(cases, pace, now)
 	*waiting = all

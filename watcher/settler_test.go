@@ -21,6 +21,23 @@ func TestPathIsReportedExactlyWhenItHasRested(t *testing.T) {
 	})
 }
 
+func TestALoneWriteIsReportedSoonerThanARun(t *testing.T) {
+	inBubble(t, nil, func(r *rig) {
+		r.options = Options{FirstQuiet: time.Millisecond}
+		r.start()
+		for range 2 {
+			r.send(fsnotify.Write, "MEMORY.md")
+			require.Equal(r.t, paths("MEMORY.md"), r.after(time.Millisecond))
+			r.send(fsnotify.Write, "MEMORY.md")
+			r.send(fsnotify.Write, "USER.md")
+			require.Equal(r.t, paths("USER.md"), r.after(time.Millisecond))
+			require.Zero(r.t, r.after(defaultQuiet-time.Millisecond-1))
+			require.Equal(r.t, paths("MEMORY.md"), r.after(1))
+			require.Zero(r.t, r.after(2*defaultQuiet))
+		}
+	})
+}
+
 func TestBusyFileDelaysNoOtherAndWaitsNoLongerThanMaxWait(t *testing.T) {
 	inBubble(t, nil, func(r *rig) {
 		r.start()

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/relic-sync/relic-sync/internal/dev/disktest"
+	"github.com/relic-sync/relic-sync/internal/engine"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -28,9 +30,12 @@ func TestHowLongAWriteMustRest(t *testing.T) {
 		path, text string
 		rest       time.Duration
 	}{
-		"an addition": {memory, testBrain()[memory] + entry("new"), 0},
-		"an edit":     {skill, "# Bread\n", 250 * time.Millisecond},
-		"a new file":  {"INBOX/new.md", "new\n", 250 * time.Millisecond},
+		"an addition":            {memory, testBrain()[memory] + entry("new"), 0},
+		"an edit":                {skill, strings.Replace(testBrain()[skill], "Bread", "Loaves", 1), 0},
+		"a new ending":           {skill, strings.Replace(testBrain()[skill], "Bake", "Fry", 1), 0},
+		"most of a rewrite":      {skill, "# Loaves\n\n1. Mix\n2. Rest\n3. Fold\n", 250 * time.Millisecond},
+		"the start of a rewrite": {skill, "# Bread\n", 250 * time.Millisecond},
+		"a new file":             {"INBOX/new.md", "new\n", 250 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newLab(t).alone()
@@ -45,6 +50,28 @@ func TestHowLongAWriteMustRest(t *testing.T) {
 		a.write(session, "gone\n")
 		a.notice(session)
 		assert.Equal(t, 750*time.Millisecond, runUntilQuiet(a, func() bool { return a.read(session) == testBrain()[session] }))
+	})
+}
+
+func TestAnEditRestsUnlessItsFileIsKnownToBeClosed(t *testing.T) {
+	edited := strings.Replace(testBrain()[skill], "Bread", "Loaves", 1)
+	t.Run("the OS cannot say", func(t *testing.T) {
+		a := newLab(t).laptop("a", disktest.MacOS, testBrain())
+		require.NoError(t, a.Init(t.Context(), engine.Setup{}, nil))
+		a.write(skill, edited)
+		a.notice(skill)
+		assert.Equal(t, 250*time.Millisecond, runUntilQuiet(a, func() bool { return a.committed(skill) == edited }))
+	})
+	t.Run("it is open", func(t *testing.T) {
+		a := newLab(t).alone()
+		a.write(skill, edited)
+		held, err := a.disk.Hold(a.path(skill))
+		require.NoError(t, err)
+		a.notice(skill)
+		assert.NotEqual(t, edited, a.committed(skill))
+		held.Close()
+		a.notice(skill)
+		assert.Equal(t, edited, a.committed(skill))
 	})
 }
 

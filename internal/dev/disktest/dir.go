@@ -215,6 +215,9 @@ func (d *dir) send(names []string, flush bool) error {
 	return nil
 }
 
+func (d *dir) InUse(name string) bool { return d.Use(name) == disk.Open }
+
+// Use is asked by disk.IsClosed.
 func (d *dir) Use(name string) (use disk.Use) {
 	_ = d.existing(Stat, name, func(n *node) error {
 		use = n.mount.use(n.openFiles)

@@ -90,14 +90,14 @@ func TestHookFailsAndKills(t *testing.T) {
 	n, err := file.Write([]byte("abcd"))
 	assert.Equal(t, 2, n)
 	assert.ErrorIs(t, err, syscall.ENOSPC)
-	assert.Equal(t, disk.Open, other.Use("f"))
+	assert.True(t, other.InUse("f"))
 
 	process.SetHook(At(1, func(Op) error { return ErrKilled }))
 	assert.NoError(t, dir.Rename("f", "g"))
 	assert.ErrorIs(t, dir.Remove("g"), ErrKilled)
 	assert.ErrorIs(t, dir.Remove("g"), ErrKilled)
 	assert.True(t, process.Killed())
-	assert.Equal(t, disk.Closed, other.Use("g"))
+	assert.False(t, other.InUse("g"))
 	assert.Equal(t, files{"g": "ab"}, d.Files("/"))
 }
 

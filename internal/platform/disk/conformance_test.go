@@ -186,18 +186,18 @@ func TestSwapKeepsTheOldInodeForItsWriter(t *testing.T) {
 	})
 }
 
-func TestUse(t *testing.T) {
+func TestInUse(t *testing.T) {
 	onEveryDisk(t, func(t *testing.T, s subject) {
 		file, err := s.Create("f", 0o644)
 		require.NoError(t, err)
-		open, closed := disk.Open, disk.Closed
-		if strings.HasSuffix(t.Name(), "macOS") || s.system == disk.OS && runtime.GOOS == "darwin" {
-			open, closed = disk.Unknown, disk.Unknown
-		}
-		assert.Equal(t, open, s.Use("f"))
+		blind := strings.HasSuffix(t.Name(), "macOS") || s.system == disk.OS && runtime.GOOS == "darwin"
+		assert.Equal(t, !blind, s.InUse("f"))
+		assert.False(t, disk.IsClosed(s.Dir, "f"))
 		require.NoError(t, file.Close())
-		assert.Equal(t, closed, s.Use("f"))
-		assert.Equal(t, disk.Unknown, s.Use("none"))
+		assert.False(t, s.InUse("f"))
+		assert.Equal(t, !blind, disk.IsClosed(s.Dir, "f"))
+		assert.False(t, s.InUse("none"))
+		assert.False(t, disk.IsClosed(s.Dir, "none"))
 	})
 }
 

@@ -59,8 +59,8 @@ type Dir interface {
 	Chmod(name string, perm fs.FileMode) error
 	// Sync makes the contents of these files, and the entries of these folders, durable: all at once where it can.
 	Sync(names ...string) error
-	// Use says whether any process holds the file open.
-	Use(name string) Use
+	// InUse reports whether some process is known to hold the file open.
+	InUse(name string) bool
 	Close() error
 }
 
@@ -83,6 +83,12 @@ const (
 	Open
 	Closed
 )
+
+// IsClosed reports whether it is known that no process holds the file open, which is more than InUse can say.
+func IsClosed(dir Dir, name string) bool {
+	asked, canSay := dir.(interface{ Use(name string) Use })
+	return canSay && asked.Use(name) == Closed
+}
 
 // WriteUse says whether any program has this file, which Open returned, open to write. Only Linux can say: macOS has
 // no call for it, and on Windows asking could make that program's next open fail.

@@ -19,6 +19,8 @@ func (osSystem) OpenDir(path string) (Dir, error) {
 	return openDir(path)
 }
 
+func (d *osDir) InUse(name string) bool { return d.Use(name) == Open }
+
 // fail names the file by its whole path, since the message may reach the user.
 func (d *osDir) fail(op, name string, err error) error {
 	if err == nil {

@@ -18,8 +18,9 @@ const (
 	keptRoom, keptShare = 2 << 20, 128 << 10
 	// The others go once they are known to be closed, and any open that was under way at the swap has had openingTime.
 	openingTime = 100 * time.Millisecond
-	// Displaced files are looked at every lookInterval, but once all have rested for freshTime, no more than one in each lookShare.
-	lookInterval, lookShare, freshTime = 200 * time.Millisecond, 10 * time.Millisecond, time.Second
+	// Displaced files are looked at often while one has changed within restTime. Otherwise it is every restTime, and for
+	// each lookShare no more than one.
+	oftenLook, restTime, lookShare = 200 * time.Millisecond, time.Second, 10 * time.Millisecond
 )
 
 // LateWrite is a displaced file whose bytes are not those expected.
@@ -51,7 +52,7 @@ func (f *Folder) LateWrites(absorbed map[string]brain.ID, blobs brain.Blobs) (la
 			}
 			isSurplus := fromHereOn > keptRoom
 			fromHereOn -= s.weight()
-			if data, isLate := s.watch(v, expected, isSurplus, time.Unix(0, b.Started), now); isLate {
+			if data, isLate := s.watch(v.Dir, expected, isSurplus, time.Unix(0, b.Started), now); isLate {
 				if _, err := blobs.PutBlob(data); err != nil {
 					return nil, nil, err
 				}
@@ -78,16 +79,16 @@ func (f *Folder) LateWrites(absorbed map[string]brain.ID, blobs brain.Blobs) (la
 // NextLook returns how long LateWrites can be left uncalled.
 func (f *Folder) NextLook() time.Duration {
 	if f.staging == nil {
-		return lookInterval
+		return oftenLook
 	}
 	var wait time.Duration
 	now := f.options.Now()
 	for s := range f.staging.slots() {
-		if wait += lookShare; s.holds.IsZero() || now.Sub(s.quietSince) < freshTime {
-			return lookInterval
+		if wait += lookShare; s.holds.IsZero() || now.Sub(s.quietSince) < restTime {
+			return oftenLook
 		}
 	}
-	return min(max(wait, lookInterval), quietPeriod)
+	return min(max(wait, restTime), quietPeriod)
 }
 
 func (s *staging) weight() (sum int64) {
@@ -126,9 +127,9 @@ func (s *slot) watch(dir disk.Dir, expected brain.ID, isSurplus bool, displacedA
 func (s *slot) mayGo(dir disk.Dir, isSurplus bool, now time.Time) bool {
 	name, quiet := staged(s.ID, s.suffix), now.Sub(s.quietSince)
 	if quiet >= quietPeriod {
-		return dir.Use(name) != disk.Open
+		return !dir.InUse(name)
 	}
-	return isSurplus && quiet >= openingTime && dir.Use(name) == disk.Closed
+	return isSurplus && quiet >= openingTime && disk.IsClosed(dir, name)
 }
 
 func (s *slot) finishUnless(err error) {

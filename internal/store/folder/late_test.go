@@ -159,3 +159,46 @@ func TestWhatHistoryCannotTakeIsHandedBack(t *testing.T) {
 	r.expectTidy(nil)
 	assert.Equal(t, files{"a": "2", "a.moved-1/inside": "racing"}, r.files())
 }
+
+func TestOnlyTheNewestClosedFilesStayDisplaced(t *testing.T) {
+	for name, c := range map[string]struct {
+		personality disktest.Personality
+		staying     int
+	}{"the OS says who has a file open": {disktest.Linux, 4 + 1}, "it does not": {disktest.MacOS, 8}} {
+		t.Run(name, func(t *testing.T) {
+			log := strings.Repeat("x", keptRoom/4-10)
+			r := newRig(t, c.personality, files{"log": log})
+			held, err := r.disk.Hold("/brain/log")
+			r.must(err)
+			for i := range 8 {
+				r.apply(files{"log": log + fmt.Sprint(i)})
+			}
+			r.wait(2 * openingTime)
+			_, watched := r.late(nil)
+			assert.Len(t, watched, c.staying)
+			held.Append("last words")
+			count, _ := r.copiesOf("last words")
+			assert.Equal(t, 1, count)
+		})
+	}
+}
+
+func TestManyDisplacedFilesAreLookedAtSeldom(t *testing.T) {
+	for name, c := range map[string]struct {
+		personality disktest.Personality
+		wait        time.Duration
+	}{"most have gone": {disktest.Linux, time.Second}, "all stay": {disktest.MacOS, 3 * time.Second}} {
+		t.Run(name, func(t *testing.T) {
+			before, after := files{}, files{}
+			for i := range 300 {
+				before[fmt.Sprint(i)], after[fmt.Sprint(i)] = "old", gone
+			}
+			r := newRig(t, c.personality, before)
+			r.apply(after)
+			assert.Equal(t, 200*time.Millisecond, r.NextLook())
+			r.wait(2 * time.Second)
+			r.late(nil)
+			assert.Equal(t, c.wait, r.NextLook())
+		})
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/engine/event"
+	"github.com/relic-sync/relic-sync/internal/platform/memory"
 	"github.com/relic-sync/relic-sync/internal/platform/notify"
 	"github.com/relic-sync/relic-sync/internal/platform/pause"
 	"github.com/relic-sync/relic-sync/internal/store/state"
@@ -71,6 +72,7 @@ func (p *process) tidy(ctx context.Context) {
 	for p.tidyDue.await(ctx) && pause.For(ctx, tidyDelay) == nil {
 		p.tidyDue.lower()
 		debug.FreeOSMemory()
+		memory.ReleaseCode()
 	}
 }
 

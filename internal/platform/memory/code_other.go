@@ -1,0 +1,6 @@
+//go:build !linux
+
+package memory
+
+// ReleaseCode does nothing here.
+func ReleaseCode() {}

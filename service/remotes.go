@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	pollInterval = 15 * time.Second
 	// sharedAnswerAge lets the loops that wake at one beat make one request between them.
 	sharedAnswerAge = time.Second
 	// lastPushTimeout is how long a stop may take to push what was waiting.
@@ -94,8 +93,7 @@ func (s *session) syncRemotes(ctx context.Context) {
 
 func (l *remoteLoop) run(ctx context.Context) {
 	failure := repeatedFailure{events: l.engine.Events}
-	timer := time.NewTimer(0)
-	failures := 0
+	pace, pollAt, failures := pollPace{changed: &l.changed}, time.Now(), 0
 	// due fires when a push has waited its time, or a server has had the rest that it asked for.
 	var due <-chan time.Time
 	for {
@@ -112,7 +110,7 @@ func (l *remoteLoop) run(ctx context.Context) {
 			intent = remotes.Send
 		case <-l.poll:
 		case <-events:
-		case <-timer.C:
+		case <-time.After(time.Until(pollAt)):
 		case <-due:
 			due = nil
 		}
@@ -128,21 +126,26 @@ func (l *remoteLoop) run(ctx context.Context) {
 			due = time.After(time.Until(again))
 		}
 		// The guard tells of a missing folder, and a push that waits has neither failed nor worked.
-		if errors.Is(err, brain.FolderAway) || err == nil && !again.IsZero() {
-			timer.Reset(l.beat.next(pollInterval))
-			continue
-		}
-		if failure.note(err) {
-			l.engine.Events.Send(event.Note, "remote "+l.name+" works again")
-		}
-		l.alarm(err)
-		switch {
-		case err != nil:
-			timer.Reset(l.beat.backoff(failures))
-			failures++
-		case intent == remotes.Poll || failures > 0:
-			timer.Reset(l.beat.next(pollInterval))
+		if isUndecided := errors.Is(err, brain.FolderAway) || err == nil && !again.IsZero(); !isUndecided {
+			if failure.note(err) {
+				l.engine.Events.Send(event.Note, "remote "+l.name+" works again")
+			}
+			if l.alarm(err); err != nil {
+				if failures == 0 {
+					pace.beganToFail()
+				}
+				pollAt, failures = time.Now().Add(l.beat.backoff(failures)), failures+1
+				continue
+			}
 			failures = 0
+		}
+		interval := pollInterval
+		if events == nil && failures == 0 {
+			interval = pace.interval()
+		}
+		// Sending does not put off a poll.
+		if next := time.Now().Add(l.beat.next(interval)); intent == remotes.Poll || next.Before(pollAt) {
+			pollAt = next
 		}
 	}
 }

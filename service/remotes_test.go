@@ -27,3 +27,30 @@ func TestTimersThatAreSetApartFireTogether(t *testing.T) {
 		assert.Equal(t, pollInterval, b.next(pollInterval))
 	})
 }
+
+func TestPollsAreQuickOnlyAfterAChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pace := pollPace{changed: &lastChange{}}
+		assert.Equal(t, 15*time.Second, pace.interval(), "a start is no change")
+		pace.changed.note()
+		time.Sleep(3*time.Minute - time.Second)
+		assert.Equal(t, 1500*time.Millisecond, pace.interval())
+		time.Sleep(time.Second)
+		assert.Equal(t, 15*time.Second, pace.interval())
+	})
+}
+
+func TestARemoteThatFailsUnderQuickPollsIsAskedLessOften(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pace := pollPace{changed: &lastChange{}}
+		pace.beganToFail() // at rest, which says nothing of quick polls
+		pace.changed.note()
+		for _, seconds := range []float64{1.5, 3, 6, 12, 15, 15} {
+			assert.InDelta(t, seconds, pace.interval().Seconds(), 0)
+			pace.beganToFail()
+		}
+		time.Sleep(time.Hour + time.Second)
+		pace.changed.note()
+		assert.Equal(t, 1500*time.Millisecond, pace.interval())
+	})
+}

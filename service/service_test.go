@@ -154,8 +154,6 @@ func TestTwoServicesSyncThroughTheNetwork(t *testing.T) {
 			// The push that b loses makes it fetch, long before its next poll.
 			b.remember("from b")
 			b.awaitMemory("from a")
-			require.NoError(t, b.do(control.Request{Op: control.Sync}))
-			require.NoError(t, a.do(control.Request{Op: control.Sync}))
 			a.awaitMemory("from b")
 			for _, name := range []string{a.store.LogPath(), a.store.ConfigPath()} {
 				text, err := os.ReadFile(name)

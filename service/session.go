@@ -71,6 +71,7 @@ type session struct {
 	watcher atomic.Pointer[watcher.Watcher]
 	loops   remoteLoops
 	touched control.Touched
+	changed lastChange
 	// worked tells the guard that another goroutine may have left it something to do.
 	worked, rulesChanged, packDue signal
 
@@ -174,6 +175,9 @@ func endsInTime(done <-chan struct{}) bool {
 
 func (s *session) react(e event.Event) {
 	switch e.Kind {
+	case event.Committed, event.Received:
+		s.changed.note()
+		fallthrough // so that the loops see it
 	case event.Advanced:
 		s.loops.each(func(remote *remoteLoop) { remote.advanced.raise() })
 		s.packDue.raise()

@@ -49,19 +49,32 @@ func (p laptop) do(args ...string) (c cost) {
 	return c
 }
 
-// commit appends an entry, and returns the time until the service moves the branch, which follows the fsyncs.
-func (p laptop) commit(text string) float64 {
+// untilCommit returns the time from the start of a write until the service moves the branch, which follows the fsyncs.
+func (p laptop) untilCommit(write func()) float64 {
 	branch := filepath.Join(p.Store().Repository(), gitstore.Branch)
 	before, start := rig.Must(os.ReadFile(branch)), time.Now()
-	rig.Append(filepath.Join(p.Brain, memory), entry(text))
+	write()
 	rig.Await("a commit", func() bool { return !bytes.Equal(before, rig.Must(os.ReadFile(branch))) })
 	return since(start)
+}
+
+func (p laptop) commit(text string) float64 {
+	return p.untilCommit(func() { rig.Append(filepath.Join(p.Brain, memory), entry(text)) })
 }
 
 func (p laptop) saveToCommit() float64 {
 	return median(func(n int) float64 {
 		time.Sleep(300 * time.Millisecond)
 		return p.commit(fmt.Sprint("commit ", n))
+	})
+}
+
+// editToCommit overwrites a skill with one of its lines changed.
+func (p laptop) editToCommit() float64 {
+	return median(func(n int) float64 {
+		time.Sleep(300 * time.Millisecond)
+		text := fmt.Sprintf("# Skill 0\n\nKnead for %d minutes.\n\nThen bake.\n", n)
+		return p.untilCommit(func() { rig.Write(filepath.Join(p.Brain, "SKILLS/skill-0/README.md"), text) })
 	})
 }
 

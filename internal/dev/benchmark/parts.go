@@ -41,7 +41,9 @@ func besideGit(l *lab) {
 	compare("A second laptop joins", "ms", joined.time, gitClone, "`git clone`", 1.5)
 	service := a.Serve()
 	b.Serve()
-	compare("Save to durable commit", "ms", a.saveToCommit(), gitCommit, "`git add FILE && git commit`", 1)
+	appended := a.saveToCommit()
+	compare("Save to durable commit", "ms", appended, gitCommit, "`git add FILE && git commit`", 1)
+	compare("A finished edit to its commit", "ms", a.editToCommit(), appended, "an append", 2)
 	arrived := a.saveTo(b)
 	compare("Save to the other laptop", "ms", arrived, gitArrival, "git commit, push and pull", 1)
 
@@ -50,7 +52,7 @@ func besideGit(l *lab) {
 	cpu, written := cpuSeconds(service), procField(service, "io", "\nwrite_bytes:")
 	time.Sleep(idle)
 	bound("Idle, share of a core", "%", (cpuSeconds(service)-cpu)/idle.Seconds()*100, 0.5)
-	bound("Idle, memory", "MiB", procField(service, "status", "VmRSS:")/1024, 32)
+	bound("Idle, memory", "MiB", procField(service, "status", "VmRSS:")/1024, 24)
 	bound("Idle, written to disk", "bytes", procField(service, "io", "\nwrite_bytes:")-written, 0)
 	l.StopAll()
 

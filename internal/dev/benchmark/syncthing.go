@@ -32,6 +32,12 @@ const syncthingConfig = `<configuration version="37">
 
 var deviceID = regexp.MustCompile(`[A-Z2-7]{7}(-[A-Z2-7]{7}){7}`)
 
+func (l *lab) syncthing(args ...string) *exec.Cmd {
+	command := exec.Command("syncthing", args...)
+	command.Env = []string{"HOME=" + l.Root}
+	return command
+}
+
 func besideSyncthing(l *lab) {
 	if _, err := exec.LookPath("syncthing"); err != nil {
 		fmt.Fprintln(os.Stderr, "Syncthing is not on PATH, so it is left out.")
@@ -41,7 +47,7 @@ func besideSyncthing(l *lab) {
 	for i := range homes {
 		homes[i], folders[i] = l.Path(fmt.Sprint("home-", i)), l.Path(fmt.Sprint("folder-", i))
 		// This only makes the keys and a config, which is replaced before the first start.
-		run("", "syncthing", "generate", "--home", homes[i])
+		rig.Output(l.syncthing("generate", "--home", homes[i]))
 		ids[i] = deviceID.FindString(string(rig.Must(os.ReadFile(filepath.Join(homes[i], "config.xml")))))
 		listener := rig.Must(net.Listen("tcp", "127.0.0.1:0"))
 		addresses[i] = listener.Addr().String()
@@ -52,7 +58,7 @@ func besideSyncthing(l *lab) {
 	for i, home := range homes {
 		config := fmt.Sprintf(syncthingConfig, folders[i], ids[i], addresses[i], ids[1-i], addresses[1-i])
 		rig.Check(os.WriteFile(filepath.Join(home, "config.xml"), []byte(config), 0o600))
-		l.Start(exec.Command("syncthing", "serve", "--home", home, "--no-browser", "--no-restart", "--no-upgrade"))
+		l.Start(l.syncthing("serve", "--home", home, "--no-browser", "--no-restart", "--no-upgrade"))
 	}
 	logs := filepath.Join(folders[1], "SESSIONS", "*", "[0-9]*.md")
 	rig.Await("Syncthing's first sync", func() bool {
@@ -67,5 +73,5 @@ func besideSyncthing(l *lab) {
 	b, _, _ := l.pair(a, "a")
 	a.Serve()
 	b.Serve()
-	compare("Save to the other laptop", "ms", a.saveTo(b), theirs, "Syncthing on its fastest timers", 0)
+	compare("Save to the other laptop", "ms", a.saveTo(b), theirs, "Syncthing on its fastest timers", 1)
 }

@@ -45,9 +45,9 @@ A credential in any of it stops the export.`,
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&level, "level", string(bundle.Standard), "how `much`: soul, standard or full")
+	flags.StringVar(&level, "level", string(bundle.Standard), "the `LEVEL` to export: soul, standard or full")
 	flags.StringVar(&format, "format", "relic", "the `kind` of copy: relic or soul")
-	flags.StringVar(&export.At, "at", "", "the brain as it was `when`: "+when.Examples)
+	flags.StringVar(&export.At, "at", "", "the brain as it was at `WHEN`: "+when.Examples)
 	flags.BoolVar(&export.AllowSecrets, "allow-secrets", false, "export even if a file has a credential")
 	offer(command, "level", "soul", "standard", "full")
 	offer(command, "format", "relic", "soul")

@@ -110,7 +110,7 @@ func newRmCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:   "rm PATH...",
 		Short: "Remove files or folders, on every laptop",
-		Long: `Remove files or folders, on every laptop. The guard puts back what is deleted in any other way.
+		Long: `Remove files or folders, on every laptop. Use it where the guard would put back a plain deletion.
 
 The history still has them: relic-sync restore PATH brings them back.`,
 		Example:           "  relic-sync rm PROJECTS/dinghy\n  relic-sync rm README.conflict-1a2b3c4.md",

@@ -57,7 +57,7 @@ The history still has the text, and relic-sync undo brings it back.`,
 		}),
 	}
 	command.Flags().BoolVar(&withRecords, "sessions", false, "also remove it from conversations and archives")
-	command.Flags().StringVar(&only, "only", "", "choose these `NUMBERS` of the list without being asked, such as 1,3-5")
+	command.Flags().StringVar(&only, "only", "", "forget just these `NUMBERS` of the list, such as 1,3-5")
 	return command
 }
 

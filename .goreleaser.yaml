@@ -1,4 +1,4 @@
-# Builds every package into dist/, and publishes nothing. docs/install.md has the commands.
+# Builds every package into dist/, and publishes nothing. docs/developing.md has the commands.
 version: 2
 project_name: relic-sync
 

@@ -1,7 +1,7 @@
 package secrets
 
-// shapes is the table of docs/secrets.md, which gives the sources. Of two prefixes that match, the first is tried first.
-// A new kind is a row here, a row there, and a sample in the test's tokens.
+// shapes has the kinds that docs/secrets.md lists with their sources. Of two prefixes that match, the first is tried first.
+// A new kind is a row here, a name there, and a sample in the test's tokens.
 func shapes() []shape {
 	return []shape{
 		{[]string{"-----BEGIN "}, readKeyBlock},

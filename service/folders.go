@@ -62,7 +62,8 @@ func (r *remoteFolders) join(dir, file string, changed signal) *remoteFolder {
 // relay places the watch outside the lock, since the remote's disk may hang.
 func (r *remoteFolders) relay(ctx context.Context, dir string, folder *remoteFolder) {
 	isLock := func(path string) bool { return strings.HasSuffix(path, ".lock") }
-	w := watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Millisecond, Ignored: isLock, LetEject: true})
+	// A branch is renamed into place, so there is nothing to wait for.
+	w := watcher.Watch(ctx, dir, watcher.Options{Quiet: time.Nanosecond, Ignored: isLock, LetEject: true})
 	close(folder.placed)
 	for batch := range w.Batches() {
 		r.mu.Lock()

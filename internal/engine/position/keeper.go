@@ -71,7 +71,12 @@ func (k *Keeper) saveRecord(next history.Position) error {
 	if err != nil || record == k.record {
 		return err
 	}
-	if err := k.History.Flush(record); err != nil {
+	// Naming the head has the branch's next value synced in the same round.
+	values := []brain.ID{record}
+	if next.Head != k.At.Head {
+		values = append(values, next.Head)
+	}
+	if err := k.History.Flush(values...); err != nil {
 		return err
 	}
 	if err := k.History.SetRef(history.PositionRef, k.record, record); err != nil {

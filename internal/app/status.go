@@ -55,6 +55,8 @@ type Status struct {
 	// Local are the files that stay on this laptop, and Losses what a host dropped lately, newest first.
 	Local  []LocalFile `json:"local"`
 	Losses []Loss      `json:"losses"`
+	// Growing are the files that make the history grow fast.
+	Growing []Growth `json:"growing"`
 	// Advice is what is worth doing, though nothing is broken.
 	Advice []string `json:"advice"`
 
@@ -70,6 +72,8 @@ type (
 	LocalFile = folder.Local
 	// Loss is a deletion, or a large cut in a memory file, that the guard accepted.
 	Loss = history.Loss
+	// Growth is what the last week's versions of a file have added to the history.
+	Growth = history.Growth
 )
 
 // RemoteStatus is how syncing with one remote stands.
@@ -138,7 +142,7 @@ func newStatus(store state.Store) Status {
 		Brain: store.Brain, Repository: store.Repository(), Config: store.ConfigPath(),
 		Remotes: []RemoteStatus{}, Problems: []brain.Problem{}, Held: []Secret{}, Conflicts: []Conflict{},
 		Rejected: []RecentRejection{}, CoreFields: []CoreField{}, Pins: []Pin{}, Ledgers: []Ledger{}, Advice: []string{},
-		Local: []LocalFile{}, Losses: []Loss{}, Stores: []HermesStore{}, named: map[string]bool{},
+		Local: []LocalFile{}, Losses: []Loss{}, Growing: []Growth{}, Stores: []HermesStore{}, named: map[string]bool{},
 	}
 }
 
@@ -193,7 +197,8 @@ func (s *Status) addHistory(b Brain, view *history.View, notes state.Notes) erro
 	s.Advice = append(s.Advice, profile.Warnings(view.Rules)...)
 	since := time.Now().Add(-recentAge)
 	return errors.Join(s.addConflicts(view, notes), s.addFolder(b), s.addAhead(view), s.addHeld(view), s.addRejections(view, since),
-		s.addLosses(view, since), s.addCoreFields(view), s.addPins(view), s.addLedgers(view), s.addStores(view), s.adviseProfile(view))
+		s.addLosses(view, since), s.addCoreFields(view), s.addPins(view), s.addLedgers(view), s.addStores(view), s.addGrowing(view),
+		s.adviseProfile(view))
 }
 
 func (s *Status) addFolder(b Brain) error {
@@ -286,6 +291,15 @@ func (s *Status) addRejections(view *history.View, since time.Time) error {
 func (s *Status) addLosses(view *history.View, since time.Time) error {
 	losses, err := view.Losses(since)
 	s.Losses = append(s.Losses, losses...)
+	return err
+}
+
+func (s *Status) addGrowing(view *history.View) error {
+	growing, err := doctor.Growing(view)
+	for _, file := range growing {
+		advice, cure := doctor.GrowthAdvice(file)
+		s.Growing, s.Advice = append(s.Growing, file), append(s.Advice, advice+"; "+cure)
+	}
 	return err
 }
 

@@ -101,6 +101,7 @@ func Examine(ctx context.Context, store state.Store, probes *Probes, progress br
 	if e.view != nil {
 		defer e.view.Close()
 	}
+	e.checkGrowth()
 	e.checkFolder()
 	e.checkService()
 	if runtime.GOOS == "darwin" {

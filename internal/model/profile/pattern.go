@@ -95,6 +95,16 @@ func ignoreGlob(pattern string) string {
 	return strings.TrimPrefix(pattern, "/")
 }
 
+var wildcardEscapes = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, "?")
+
+// PatternFor returns the ignore pattern for the file at path, and not for its namesakes in other folders.
+func PatternFor(path string) string {
+	if !strings.Contains(path, "/") || strings.HasPrefix(path, includeMark) || strings.HasPrefix(path, "-") {
+		path = "/" + path
+	}
+	return wildcardEscapes.Replace(path)
+}
+
 // maxWildcards bounds the matcher's backtracking.
 const maxWildcards = 8
 

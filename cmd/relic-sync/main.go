@@ -14,6 +14,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/app"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/plain"
+	"github.com/relic-sync/relic-sync/internal/platform/memory"
 	"github.com/spf13/cobra"
 )
 
@@ -32,7 +33,10 @@ func usagef(format string, args ...any) error {
 	return brain.NewProblem(app.Misuse, "", fmt.Sprintf(format, args...), "")
 }
 
-func main() { os.Exit(execute()) }
+func main() {
+	memory.Follow()
+	os.Exit(execute())
+}
 
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

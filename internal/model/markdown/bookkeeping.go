@@ -148,7 +148,11 @@ func Recount(data []byte) []byte {
 	if line == nil {
 		return data
 	}
-	line.Raw = line.Raw[:start] + strconv.Itoa(doc.EntryCount()) + line.Raw[end:]
+	count := strconv.Itoa(doc.EntryCount())
+	if count == line.Raw[start:end] {
+		return data
+	}
+	line.Raw = line.Raw[:start] + count + line.Raw[end:]
 	return doc.Bytes()
 }
 

@@ -4,6 +4,7 @@ package markdown
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 	"unicode"
 
@@ -66,14 +67,29 @@ type Block struct {
 // Parse reads data, which may be nil.
 func Parse(data []byte) *Document {
 	content, encoding := text.Decode(data)
+	return &Document{Encoding: encoding, Lines: parseText(content)}
+}
+
+func parseText(content string) []Line {
 	lines := Split(content)
 	scan(lines)
 	classify(lines)
-	return &Document{Encoding: encoding, Lines: lines}
+	return lines
 }
 
 // LinesOf is Split for a file's bytes.
 func LinesOf(data []byte) []Line { return Split(text.Of(data)) }
+
+// EachLine is LinesOf for a caller that needs one line at a time.
+func EachLine(data []byte) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		for raw := range text.Lines(text.Of(data)) {
+			if !yield(Line{Raw: raw, Key: text.Key(raw)}) {
+				return
+			}
+		}
+	}
+}
 
 // Split cuts text into lines that have only Raw and Key, for files that are not Markdown.
 func Split(content string) []Line {
@@ -86,11 +102,18 @@ func Split(content string) []Line {
 
 // Bytes joins and encodes the lines. For an unchanged Document it returns what was parsed.
 func (d *Document) Bytes() []byte {
-	var out strings.Builder
+	out := make([]byte, 0, sizeOf(d.Lines))
 	for i := range d.Lines {
-		out.WriteString(d.Lines[i].Raw)
+		out = append(out, d.Lines[i].Raw...)
 	}
-	return d.Encoding.Encode(out.String())
+	return d.Encoding.EncodeBytes(out)
+}
+
+func sizeOf(lines []Line) (size int) {
+	for i := range lines {
+		size += len(lines[i].Raw)
+	}
+	return size
 }
 
 // Newline returns the ending of the first line, or "\n".

@@ -29,7 +29,7 @@ func ParseEntry(key string) (entry Entry, ok bool) {
 func OwnLines(lines []Line) []Line {
 	end := 1
 	for IsItem(lines[0].Key) && end < len(lines) && lines[end].Continues && wrapsOnto(lines[0], lines[end]) {
-		if entry, ok := ParseEntry(passage{lines: lines[:end]}.unwrapped()); ok && entry.Importance != "" || end == mostWrappedLines {
+		if entry, ok := ParseEntry(onOneLine(lines[:end])); ok && entry.Importance != "" || end == MostWrappedLines {
 			break
 		}
 		end++
@@ -37,11 +37,11 @@ func OwnLines(lines []Line) []Line {
 	return lines[:end]
 }
 
-// mostWrappedLines bounds the search for an entry's end.
-const mostWrappedLines = 40
+// MostWrappedLines bounds the search for an entry's end.
+const MostWrappedLines = 40
 
 // OwnText is OwnLines on one line.
-func OwnText(lines []Line) string { return passage{lines: OwnLines(lines)}.unwrapped() }
+func OwnText(lines []Line) string { return onOneLine(OwnLines(lines)) }
 
 // EntryOf is ParseEntry for the entry that lines start with, which may be wrapped.
 func EntryOf(lines []Line) (entry Entry, ok bool) { return ParseEntry(OwnText(lines)) }
@@ -101,13 +101,17 @@ func (d *Document) EntryCount() int {
 }
 
 // Unwrapped returns the document with the key of each entry's OwnLines in one line, for comparing entries.
+// That is d itself if no entry has a second line.
 func (d *Document) Unwrapped() *Document {
+	if !slices.ContainsFunc(d.Lines, func(line Line) bool { return line.Kind == Item && line.Continues }) {
+		return d
+	}
 	lines := make([]Line, 0, len(d.Lines))
 	for i := 0; i < len(d.Lines); i++ {
 		line := d.Lines[i]
 		if line.Entry {
 			own := OwnLines(d.Lines[i:])
-			line.Key, i = passage{lines: own}.unwrapped(), i+len(own)-1
+			line.Key, i = onOneLine(own), i+len(own)-1
 		}
 		lines = append(lines, line)
 	}
@@ -119,39 +123,4 @@ func (d *Document) RepeatedEntries() int {
 	keys := Keys(Without(d.Unwrapped().Lines, func(line Line) bool { return !line.Entry }))
 	slices.Sort(keys)
 	return len(keys) - len(slices.Compact(keys))
-}
-
-// AddedEntries lists the entries that next has and old lacks, in order. Only the changed part is compared.
-func AddedEntries(old, next []byte) []Entry {
-	oldText, nextText := text.WithLF(text.Of(old)), text.WithLF(text.Of(next))
-	oldText = RespellText(oldText, nextText)
-	start, fromEnd := text.CommonLines(oldText, nextText)
-	had := map[string]int{}
-	for raw := range strings.Lines(oldText[start : len(oldText)-fromEnd]) {
-		had[text.Key(raw)]++
-	}
-	var added []Entry
-	var lines []Line
-	index := strings.Count(nextText[:start], "\n") - 1
-	hasCode := MentionsFence(nextText)
-	for raw := range strings.Lines(nextText[start : len(nextText)-fromEnd]) {
-		index++
-		key := text.Key(raw)
-		if had[key]--; had[key] >= 0 || listMarker(key) == 0 {
-			continue
-		}
-		// Only a fence can keep a line in the protocol's form from being an entry; others need their context.
-		entry, isEntry := ParseEntry(key)
-		if !isEntry || hasCode || entry.Importance == "" {
-			if lines == nil {
-				lines = Parse(next).Lines
-			}
-			isEntry = lines[index].Entry
-			entry, _ = EntryOf(lines[index:])
-		}
-		if isEntry {
-			added = append(added, entry)
-		}
-	}
-	return added
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -15,16 +16,18 @@ type NewEntry struct {
 
 // InsertEntries returns the ledger with each entry under its heading, or else after the last entry outside the registry.
 func InsertEntries(ledger *Document, entries []NewEntry) []byte {
-	inserted := map[int][]Line{}
+	inserted, added := map[int][]Line{}, 0
 	for _, entry := range entries {
 		at := placeUnder(ledger, entry.Heading)
 		if at < 0 {
 			at = defaultPlace(ledger)
 		}
 		inserted[at] = append(inserted[at], entry.Lines...)
+		added += sizeOf(entry.Lines) + len("\r\n")*(len(entry.Lines)+2)
 	}
 	newline := ledger.Newline()
-	var out strings.Builder
+	var out bytes.Buffer
+	out.Grow(sizeOf(ledger.Lines) + added)
 	for at := 0; at <= len(ledger.Lines); at++ {
 		if lines := inserted[at]; len(lines) > 0 {
 			if at > 0 && !text.HasEnding(ledger.Lines[at-1].Raw) {
@@ -41,7 +44,7 @@ func InsertEntries(ledger *Document, entries []NewEntry) []byte {
 			out.WriteString(ledger.Lines[at].Raw)
 		}
 	}
-	return ledger.Encoding.Encode(out.String())
+	return ledger.Encoding.EncodeBytes(out.Bytes())
 }
 
 // placeUnder returns where an entry goes under the heading with this title, or -1 if that is no place for one.

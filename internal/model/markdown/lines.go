@@ -12,17 +12,27 @@ func Missing(others, lines []Line) []Line {
 	for len(others) > 0 && len(lines) > 0 && others[0].Key == lines[0].Key {
 		others, lines = others[1:], lines[1:]
 	}
-	left := make(map[string]int, min(len(others), 1<<16))
-	for i := range others {
-		left[others[i].Key]++
+	if len(lines) == 0 {
+		return nil
 	}
-	var missing []Line
-	for _, line := range lines {
-		if left[line.Key]--; left[line.Key] < 0 && line.Key != "" {
+	left, isMissing, count := TallyOf(others), make([]bool, len(lines)), 0
+	for i, line := range lines {
+		if isMissing[i] = line.Key != "" && !left.Take(line.Key); isMissing[i] {
+			count++
+		}
+	}
+	missing := slices.Grow([]Line(nil), count)
+	for i, line := range lines {
+		if isMissing[i] {
 			missing = append(missing, line)
 		}
 	}
 	return missing
+}
+
+// TallyOf counts lines by their keys.
+func TallyOf(lines []Line) text.Tally {
+	return text.NewTally(len(lines), func(i int) string { return lines[i].Key })
 }
 
 // Keys returns the key of each line.

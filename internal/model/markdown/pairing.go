@@ -10,13 +10,15 @@ import (
 // It goes by their order where it can, since a text may say one thing twice, in two spellings.
 func pairUp(left, right []passage, found func(l, r passage)) (restLeft, restRight []passage) {
 	left, right = withoutEqualRuns(left, right)
-	leftGists, rightGists := gistsOf(left), gistsOf(right)
+	inLeft, inRight := mayPair(left, right, passage.sketch)
+	// No gist starts with a newline.
+	leftGists, rightGists := gistsWhere(inLeft, left, "\nleft"), gistsWhere(inRight, right, "\nright")
 	take := func(l, r int) bool {
 		if a, b := left[l].number, right[r].number; a != 0 && b != 0 && a != b {
 			return false
 		}
 		found(left[l], right[r])
-		left[l].lines, right[r].lines = nil, nil
+		left[l].of, right[r].of, inLeft[l], inRight[r] = nil, nil, false, false
 		return true
 	}
 	for l, r := range text.Match(leftGists, rightGists) {
@@ -24,8 +26,8 @@ func pairUp(left, right []passage, found func(l, r passage)) (restLeft, restRigh
 			take(l, r)
 		}
 	}
-	text.PairUp(unpaired(left), unpaired(right), func(l int) string { return leftGists[l] }, func(r int) string { return rightGists[r] }, take)
-	isPaired := func(p passage) bool { return p.lines == nil }
+	text.PairUp(indexesOf(inLeft), indexesOf(inRight), func(l int) string { return leftGists[l] }, func(r int) string { return rightGists[r] }, take)
+	isPaired := func(p passage) bool { return p.of == nil }
 	return slices.DeleteFunc(left, isPaired), slices.DeleteFunc(right, isPaired)
 }
 
@@ -34,18 +36,25 @@ func withoutEqualRuns(left, right []passage) (restLeft, restRight []passage) {
 	firstKeys := func(passages []passage) []string {
 		keys := make([]string, len(passages))
 		for i, p := range passages {
-			keys[i] = p.lines[0].Key
+			keys[i] = p.key(0)
 		}
 		return keys
 	}
 	match := text.Match(firstKeys(left), firstKeys(right))
 	isEqual := func(l, r int) bool {
 		isPastEnd := l == -1 && r == -1 || l == len(left) && r == len(right)
-		return isPastEnd || l >= 0 && l < len(left) && r >= 0 && match[l] == r && SameKeys(left[l].lines, right[r].lines)
+		return isPastEnd || l >= 0 && l < len(left) && r >= 0 && match[l] == r && left[l].hasKeysOf(right[r])
 	}
+	isSpared, spared := make([]bool, len(left)), 0
+	for l, r := range match {
+		if isSpared[l] = isEqual(l, r) && (isEqual(l-1, r-1) || isEqual(l+1, r+1)); isSpared[l] {
+			spared++
+		}
+	}
+	restLeft, restRight = make([]passage, 0, len(left)-spared), make([]passage, 0, len(right)-spared)
 	next := 0
 	for l, r := range match {
-		if isEqual(l, r) && (isEqual(l-1, r-1) || isEqual(l+1, r+1)) {
+		if isSpared[l] {
 			restRight, next = append(restRight, right[next:r]...), r+1
 		} else {
 			restLeft = append(restLeft, left[l])
@@ -56,14 +65,17 @@ func withoutEqualRuns(left, right []passage) (restLeft, restRight []passage) {
 
 // pairLinesOfItems is for an item that has gained or lost lines. Two wrapped items may have lines in common by chance.
 func pairLinesOfItems(left, right []passage, found func(l, r passage)) {
-	start := func(p passage) string {
-		if !p.isItem() {
-			return ""
+	start := func(passages []passage) func(int) string {
+		return func(i int) string {
+			if !passages[i].isItem() {
+				return ""
+			}
+			return Gist(passages[i].key(0))
 		}
-		return Gist(p.lines[0].Key)
 	}
-	text.PairUp(left, right, start, start, func(l, r passage) bool {
-		a, b := eachLine([]passage{l}), eachLine([]passage{r})
+	inLeft, inRight := mayPair(left, right, func(p passage) sketch { return sketch(0).with(p.key(0)) })
+	text.PairUp(indexesOf(inLeft), indexesOf(inRight), start(left), start(right), func(l, r int) bool {
+		a, b := eachLine(left[l:l+1]), eachLine(right[r:r+1])
 		isOne := text.OnlyAdds(gistsOf(a), gistsOf(b)) || text.OnlyAdds(gistsOf(b), gistsOf(a))
 		if isOne {
 			pairUp(a, b, found)
@@ -80,9 +92,18 @@ func gistsOf(passages []passage) []string {
 	return gists
 }
 
-func unpaired(passages []passage) (indexes []int) {
-	for i, p := range passages {
-		if p.lines != nil {
+// gistsWhere is gistsOf with a stand-in for each gist that is not wanted.
+func gistsWhere(isWanted []bool, passages []passage, standIn string) []string {
+	gists := slices.Repeat([]string{standIn}, len(passages))
+	for _, i := range indexesOf(isWanted) {
+		gists[i] = passages[i].gist()
+	}
+	return gists
+}
+
+func indexesOf(isSet []bool) (indexes []int) {
+	for i, is := range isSet {
+		if is {
 			indexes = append(indexes, i)
 		}
 	}

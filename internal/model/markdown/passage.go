@@ -3,21 +3,25 @@ package markdown
 import (
 	"strconv"
 	"strings"
+
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // A passage is the lines that a formatter respells as one: a code fence, or a line with those that it wraps onto.
 type passage struct {
-	lines []Line
-	// start is the index of its first line, and depth counts the items that it is nested in.
-	start, depth int
+	of *Packed
+	// start and end are those of its lines.
+	start, end int32
 	// number is set for an item whose number is no part of a count, as in "17. Mai: dentist". Two such must be equal.
-	number int
+	number int32
+	// depth counts the items that it is nested in.
+	depth  uint16
 	isCode bool
 }
 
-// passagesOf takes scanned lines. It leaves out the blank ones and the front matter.
-func passagesOf(lines []Line) []passage {
-	passages := make([]passage, 0, len(lines))
+// passagesOf takes scanned lines, and the same packed. It leaves out the blank ones and the front matter.
+func passagesOf(lines []Line, packed *Packed) []passage {
+	passages := make([]passage, 0, CountText(lines))
 	// items has the column at which the text of each open item starts.
 	var items []int
 	var count numbering
@@ -31,9 +35,9 @@ func passagesOf(lines []Line) []passage {
 		for len(items) > 0 && column < items[len(items)-1] {
 			items = items[:len(items)-1]
 		}
-		p := passage{lines: lines[start:end], start: start, isCode: lines[start].InCode || len(items) == 0 && column > deepestIndent}
+		p := passage{of: packed, start: int32(start), end: int32(end), isCode: lines[start].InCode || len(items) == 0 && column > deepestIndent}
 		if marker := listMarker(unindent(key)); marker > 0 && !isBreak(unindent(key)) {
-			p.depth, items, p.number = len(items), append(items, column+marker+len(" ")), count.textIn(unindent(key))
+			p.depth, items, p.number = uint16(len(items)), append(items, column+marker+len(" ")), int32(count.textIn(unindent(key)))
 		} else if lines[start].Kind == Heading {
 			count.goesOn = false
 		}
@@ -130,9 +134,9 @@ func underlineLevel(key string) int {
 	return 0
 }
 
-// unwrapped returns the passage's text on one line.
-func (p passage) unwrapped() string {
-	lines, marks := p.lines, ""
+// onOneLine returns the text of a passage's lines, unwrapped.
+func onOneLine(lines []Line) string {
+	marks := ""
 	if len(lines) == 1 {
 		return lines[0].Key
 	}
@@ -146,20 +150,38 @@ func (p passage) unwrapped() string {
 	return marks + strings.Join(parts, " ")
 }
 
-func (p passage) isItem() bool { return IsItem(unindent(p.lines[0].Key)) }
+func (p passage) size() int { return int(p.end - p.start) }
+
+func (p passage) lines() []Line { return p.of.Slice(int(p.start), int(p.end)) }
+
+// key returns that of the passage's nth line.
+func (p passage) key(n int) string { return text.Key(p.of.Text(int(p.start)+n, int(p.start)+n+1)) }
+
+func (p passage) hasKeysOf(other passage) bool {
+	same := 0
+	for p.size() == other.size() && same < p.size() && p.key(same) == other.key(same) {
+		same++
+	}
+	return same == p.size()
+}
+
+func (p passage) isItem() bool { return IsItem(unindent(p.key(0))) }
+
+func (p passage) sketch() sketch { return sketch(0).with(p.of.Text(int(p.start), int(p.end))) }
 
 func (p passage) gist() string {
-	first := p.lines[0]
+	lines := p.lines()
+	first := lines[0]
 	switch {
 	case !p.isCode:
-		return strconv.Itoa(p.depth) + " " + Gist(p.unwrapped())
+		return strconv.Itoa(int(p.depth)) + " " + Gist(onOneLine(lines))
 	case !first.InCode:
-		return strings.ReplaceAll(strings.Join(Keys(p.lines), "\n"), "\t", "    ")
+		return strings.ReplaceAll(strings.Join(Keys(lines), "\n"), "\t", "    ")
 	}
 	// Code is compared as it is written, but for its fence and the fence's indent.
 	markers, rest := cutMarkers(first.Key)
 	_, info := fenceOf(rest)
-	code := Keys(p.lines[1 : len(p.lines)-1])
+	code := Keys(lines[1 : len(lines)-1])
 	for i, key := range code {
 		code[i] = key[min(indent(key), len(first.Key)-len(rest)):]
 	}
@@ -169,9 +191,9 @@ func (p passage) gist() string {
 // eachLine makes a passage of each line, for those that were changed in some lines only. Code has none.
 func eachLine(passages []passage) (lines []passage) {
 	for _, p := range passages {
-		for i := range p.lines {
+		for i := p.start; i < p.end; i++ {
 			if !p.isCode {
-				lines = append(lines, passage{lines: p.lines[i : i+1], start: p.start + i, depth: p.depth, number: p.number})
+				lines = append(lines, passage{of: p.of, start: i, end: i + 1, depth: p.depth, number: p.number})
 			}
 			p.depth, p.number = 0, 0
 		}

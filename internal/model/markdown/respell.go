@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/relic-sync/relic-sync/internal/model/text"
 )
@@ -31,60 +32,67 @@ func respell(content, like string, old []byte) string {
 	if !mayBeRespelled(content, like) {
 		return content
 	}
-	lines, theirs := Split(content), Split(like)
-	scan(lines)
-	scan(theirs)
-	replacements := map[int]replacement{}
-	if front := frontMatterOf(lines); len(front) > 0 && theirs[0].Kind == FrontMatter {
-		replacements[1] = replacement{len(front), respellProperties(propertiesOf(front), propertiesOf(frontMatterOf(theirs)))}
+	lines, front, passages := readPassages(content)
+	_, theirFront, theirs := readPassages(like)
+	replacements := map[int32]replacement{}
+	if len(front) > 0 && len(theirFront) > 0 {
+		replacements[1] = replacement{len(front), respellProperties(propertiesOf(front), propertiesOf(theirFront))}
 	}
-	var had map[string]bool
-	if old != nil {
-		had = text.KeySet(old)
-	}
+	had := sync.OnceValue(func() text.Tally { return TallyOf(LinesOf(old)) })
+	isNew := func(line Line) bool { return old != nil && !had().Has(line.Key) }
 	respelled := func(own, other passage) {
-		isNew := func(line Line) bool { return had != nil && !had[line.Key] }
-		if !SameKeys(own.lines, other.lines) && !slices.ContainsFunc(own.lines, isNew) {
-			replacements[own.start] = replacement{len(own.lines), other.lines}
+		if !own.hasKeysOf(other) && !slices.ContainsFunc(own.lines(), isNew) {
+			replacements[own.start] = replacement{own.size(), other.lines()}
 		}
 	}
-	passages := passagesOf(lines)
-	own, other := pairUp(passages, passagesOf(theirs), respelled)
+	own, other := pairUp(passages, theirs, respelled)
 	pairLinesOfItems(own, other, respelled)
 	pairUp(eachLine(slices.DeleteFunc(own, passage.isItem)), eachLine(slices.DeleteFunc(other, passage.isItem)), respelled)
+	if len(replacements) == 0 {
+		return content
+	}
 	alignSiblings(passages, replacements)
-	return withReplacements(content, lines, replacements)
+	return withReplacements(lines, replacements)
+}
+
+// readPassages also returns the lines, and those within the front matter.
+func readPassages(content string) (_ *Packed, front []Line, _ []passage) {
+	lines := Split(content)
+	scan(lines)
+	packed := Pack(content, lines)
+	return &packed, slices.Clone(frontMatterOf(lines)), passagesOf(lines, &packed)
 }
 
 // mayBeRespelled is false if one text only adds lines to the other, its header aside. That is the common case,
 // and needs no parsing.
 func mayBeRespelled(a, b string) bool {
 	start, fromEnd := text.CommonLines(a, b)
-	left, right := TextKeys(a[start:len(a)-fromEnd]), TextKeys(b[start:len(b)-fromEnd])
-	if len(left) > len(right) {
-		left, right = right, left
+	a, b = a[start:len(a)-fromEnd], b[start:len(b)-fromEnd]
+	if len(a) > len(b) {
+		a, b = b, a
 	}
-	isSame := func(a, b string) bool { return a == b || IsAlwaysBookkeeping(a) && IsAlwaysBookkeeping(b) }
-	return text.FirstLost(left, right, isSame) >= 0
+	isSame := func(a, b, _ string) bool { return a == b || IsAlwaysBookkeeping(a) && IsAlwaysBookkeeping(b) }
+	return !KeepsLines(a, b, isSame) && !KeepsLines(b, a, isSame)
 }
 
 // alignSiblings indents a nested item as the respelled one above it, or it would become that one's child.
-func alignSiblings(passages []passage, replacements map[int]replacement) {
+func alignSiblings(passages []passage, replacements map[int32]replacement) {
 	// moved has, by depth, the old and the new indent of the last item.
 	var moved [][2]string
-	indentOf := func(line Line) string { return line.Key[:indent(line.Key)] }
+	indentOf := func(key string) string { return key[:indent(key)] }
 	for _, p := range passages {
-		if !p.isItem() || p.depth > len(moved) {
+		depth := int(p.depth)
+		if !p.isItem() || depth > len(moved) {
 			continue
 		}
-		move := [2]string{indentOf(p.lines[0]), indentOf(p.lines[0])}
+		move := [2]string{indentOf(p.key(0)), indentOf(p.key(0))}
 		if r, found := replacements[p.start]; found {
-			move[1] = indentOf(r.lines[0])
-		} else if p.depth > 0 && p.depth < len(moved) && moved[p.depth][0] == move[0] && moved[p.depth][1] != move[0] {
-			move = moved[p.depth]
-			replacements[p.start] = replacement{1, []Line{{Raw: move[1] + unindent(p.lines[0].Raw)}}}
+			move[1] = indentOf(r.lines[0].Key)
+		} else if depth > 0 && depth < len(moved) && moved[depth][0] == move[0] && moved[depth][1] != move[0] {
+			move = moved[depth]
+			replacements[p.start] = replacement{1, []Line{{Raw: move[1] + unindent(p.of.At(int(p.start)).Raw)}}}
 		}
-		moved = append(moved[:p.depth], move)
+		moved = append(moved[:depth], move)
 	}
 }
 
@@ -95,24 +103,22 @@ type replacement struct {
 }
 
 // withReplacements takes them by the index of their first line. They get the endings of the lines that they replace.
-func withReplacements(content string, lines []Line, replacements map[int]replacement) string {
-	if len(replacements) == 0 {
-		return content
-	}
-	newline := cmp.Or(NewlineOf(lines), "\n")
+func withReplacements(lines *Packed, replacements map[int32]replacement) string {
+	newline := cmp.Or(NewlineOf(lines.Slice(0, min(lines.Len(), 2))), "\n")
 	var out strings.Builder
-	out.Grow(len(content))
-	for i := 0; i < len(lines); i++ {
-		r, found := replacements[i]
+	out.Grow(len(lines.Text(0, lines.Len())) * 65 / 64) // Outgrowing the room would double it.
+	for i := 0; i < lines.Len(); i++ {
+		r, found := replacements[int32(i)]
 		if !found {
-			out.WriteString(lines[i].Raw)
+			out.WriteString(lines.Text(i, i+1))
 			continue
 		}
 		i += r.count - 1
 		for n, line := range r.lines {
 			ending := newline
 			if n == len(r.lines)-1 {
-				ending = lines[i].Raw[len(text.WithEnding(lines[i].Raw, "")):]
+				last := lines.Text(i, i+1)
+				ending = last[len(text.WithEnding(last, "")):]
 			}
 			out.WriteString(text.WithEnding(line.Raw, ending))
 		}

@@ -22,7 +22,9 @@ const (
 // Rewordings tells whether a line merely rewords one of a set of lines: it is 70% like it, tags aside.
 // Once its budget is spent it answers no, which keeps the line.
 type Rewordings struct {
-	wordings []wording
+	keys []string
+	// wordings has those of the keys that a search has come to. Most searches end early, or are never made.
+	wordings []*wording
 	budget   int
 	// lastHit is where a search starts, since a search-and-replace rewords lines in order.
 	lastHit int
@@ -38,11 +40,15 @@ type wording struct {
 
 // NewRewordings takes the keys of the lines to compare with.
 func NewRewordings(keys []string) *Rewordings {
-	r := &Rewordings{budget: rewordingBudget}
-	for _, key := range slices.Compact(slices.Clone(keys)) {
-		r.wordings = append(r.wordings, wordingOf(key))
+	keys = slices.Compact(slices.Clone(keys))
+	return &Rewordings{keys: keys, wordings: make([]*wording, len(keys)), budget: rewordingBudget}
+}
+
+func (r *Rewordings) wording(i int) *wording {
+	if r.wordings[i] == nil {
+		r.wordings[i] = new(wordingOf(r.keys[i]))
 	}
-	return r
+	return r.wordings[i]
 }
 
 // Has reports whether key rewords one of the lines.
@@ -57,7 +63,7 @@ func (r *Rewordings) hasAtLeast(wanted int, key string) bool {
 	}
 	line, start := wordingOf(key), r.lastHit
 	for i := 0; i < len(r.wordings) && r.budget > 0 && wanted > 0; i++ {
-		if at := (start + i) % len(r.wordings); r.alike(&line, &r.wordings[at]) {
+		if at := (start + i) % len(r.wordings); r.alike(&line, r.wording(at)) {
 			r.lastHit = at
 			wanted--
 		}

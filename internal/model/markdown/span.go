@@ -35,7 +35,7 @@ func (d *Document) Spans() (spans []Span) {
 			if !line.InCode && (line.Kind == Item || line.Kind == FrontMatter) {
 				open = append(open, len(spans))
 			}
-			spans = append(spans, Span{Start: i, End: end, Own: passage{lines: d.Lines[i:end]}.unwrapped()})
+			spans = append(spans, Span{Start: i, End: end, Own: onOneLine(d.Lines[i:end])})
 		}
 		for _, outer := range open {
 			spans[outer].End = end

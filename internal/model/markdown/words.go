@@ -42,7 +42,20 @@ var fillerWords = strings.Split("tbd|tba|todo|unset|not set|none yet|nothing yet
 
 // mayBeHeader spares nearly every line the cost of lookUp.
 func mayBeHeader(label string) bool {
-	return containsAny(strings.ToLower(label), "entries", "updated", "consolidated", "条目数", "上次整理", "最后更新")
+	return hasHeaderBytes(label) && containsAny(strings.ToLower(label), "entries", "updated", "consolidated", "条目数", "上次整理", "最后更新")
+}
+
+// hasHeaderBytes looks in one pass for a piece of each of those words: "ntr", "dat", and the start of 数, 整 and 更.
+func hasHeaderBytes(label string) bool {
+	const lowerCase = 0x202020
+	var last uint32
+	for i := range len(label) {
+		last = last<<8 | uint32(label[i])
+		if three, two := last&0xffffff|lowerCase, last&0xffff; three == 'n'<<16|'t'<<8|'r' || three == 'd'<<16|'a'<<8|'t' || two == 0xe695 || two == 0xe69b {
+			return true
+		}
+	}
+	return false
 }
 
 func isRegistryTitle(title string) bool {

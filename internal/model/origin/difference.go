@@ -19,20 +19,35 @@ type difference struct {
 // hunk is one place at which some lines gave way to others.
 type hunk struct{ removed, added []string }
 
-// compare takes a half-written last line that next finishes as added, but not as removed.
-func compare(old, next string) (d difference) {
-	start, fromEnd := text.CommonLines(old, next)
-	if strings.HasPrefix(next, old) {
-		start, fromEnd = len(old)-len(text.Unfinished(old)), 0
-		if rest := next[len(old):]; rest != "" && rest[0] != '\n' && rest[0] != '\r' {
-			old = old[:start]
+// changedParts takes a half-written last line that next finishes as added, but not as removed.
+// It also returns the lines that both end with.
+func changedParts(old, next string) (before, after, end string) {
+	if rest, extends := strings.CutPrefix(next, old); extends {
+		start := len(old) - len(text.Unfinished(old))
+		if rest != "" && rest[0] != '\n' && rest[0] != '\r' {
+			return "", next[start:], ""
 		}
+		return old[start:], next[start:], ""
 	}
-	before, after := keysOf(old[start:len(old)-fromEnd]), keysOf(next[start:len(next)-fromEnd])
-	for _, at := range text.Diff(before, after) {
-		h := hunk{before[at.OldStart:at.OldEnd], after[at.NewStart:at.NewEnd]}
-		d.isInside = d.isInside || at.OldStart < len(before) || strings.TrimSpace(old[len(old)-fromEnd:]) != ""
-		d.hunks, d.removed, d.added = append(d.hunks, h), append(d.removed, h.removed...), append(d.added, h.added...)
+	start, fromEnd := text.CommonLines(old, next)
+	return old[start : len(old)-fromEnd], next[start : len(next)-fromEnd], old[len(old)-fromEnd:]
+}
+
+func compare(old, next string) difference { return compareParts(changedParts(old, next)) }
+
+func compareParts(old, next, end string) (d difference) {
+	before, after := keysOf(old), keysOf(next)
+	hunks, removed, added := text.Diff(before, after), 0, 0
+	for _, at := range hunks {
+		removed, added = removed+at.OldEnd-at.OldStart, added+at.NewEnd-at.NewStart
+	}
+	// The hunks are parts of these, and so do not keep the keys of the lines between them in memory.
+	d.removed, d.added = make([]string, 0, removed), make([]string, 0, added)
+	for _, at := range hunks {
+		removed, added = len(d.removed), len(d.added)
+		d.removed, d.added = append(d.removed, before[at.OldStart:at.OldEnd]...), append(d.added, after[at.NewStart:at.NewEnd]...)
+		d.hunks = append(d.hunks, hunk{d.removed[removed:], d.added[added:]})
+		d.isInside = d.isInside || at.OldStart < len(before) || strings.TrimSpace(end) != ""
 	}
 	return d
 }
@@ -54,7 +69,8 @@ func keyOf(raw string) string {
 	return ""
 }
 
-func keysOf(content string) (keys []string) {
+func keysOf(content string) []string {
+	keys := make([]string, 0, strings.Count(content, "\n")+1)
 	for raw := range text.Lines(content) {
 		if key := keyOf(raw); key != "" {
 			keys = append(keys, key)
@@ -63,17 +79,11 @@ func keysOf(content string) (keys []string) {
 	return keys
 }
 
-func count(keys []string) map[string]int {
-	counts := map[string]int{}
-	for _, key := range keys {
-		counts[key]++
-	}
-	return counts
-}
-
 // Change says whether next lacks lines of old, and whether it has others.
 func Change(old, next []byte) (removes, adds bool) {
-	d := compare(text.Of(old), text.Of(next))
+	before, after, _ := changedParts(text.Of(old), text.Of(next))
+	before, after = markdown.PastBookkeeping(before, after)
+	d := compareParts(before, after, "")
 	return len(d.removed) > 0, len(d.added) > 0
 }
 

@@ -38,7 +38,7 @@ func (s *search) mayComeFrom(version Version, earlier string, d difference) bool
 	if version.Refused && (!strings.HasPrefix(s.written, earlier) || strings.HasPrefix(s.held, earlier) || 2*len(earlier) < len(s.held)) {
 		return false
 	}
-	saw := count(keys)
+	saw := text.TallyOf(keys)
 	copied, own := s.copies(d, saw)
 	if s.InLog {
 		return copied <= own && (own > 0 || len(d.added) == 0)
@@ -59,15 +59,15 @@ func (s *search) mayComeFrom(version Version, earlier string, d difference) bool
 
 // copies counts the added lines that came after the version that saw has, and those that are the writer's own.
 // A later line in the midst of its own is only a field that two new sections both have.
-func (s *search) copies(d difference, saw map[string]int) (copied, own int) {
-	held := count(keysOf(s.held))
-	isOwn := func(key string) bool { return held[key] == 0 }
+func (s *search) copies(d difference, saw text.Tally) (copied, own int) {
+	held := newCounter(s.held)
+	isOwn := func(key string) bool { return held.count(key) == 0 }
 	for _, h := range d.hunks {
 		copiedHere, ownHere := 0, 0
 		for _, key := range h.added {
 			if isOwn(key) {
 				ownHere++
-			} else if saw[key] == 0 && IsTelling(key) {
+			} else if !saw.Has(key) && IsTelling(key) {
 				copiedHere++
 			}
 		}
@@ -81,7 +81,7 @@ func (s *search) copies(d difference, saw map[string]int) (copied, own int) {
 
 // respells reports whether the write has the very words of a later line in its place, as after a box was ticked or a
 // paragraph wrapped anew.
-func (s *search) respells(saw map[string]int) bool {
+func (s *search) respells(saw text.Tally) bool {
 	words := func(keys ...string) string {
 		joined := strings.NewReplacer("[x]", "", "[X]", "").Replace(strings.Join(keys, " "))
 		return " " + strings.Join(strings.FieldsFunc(joined, func(r rune) bool { return !isInWord(r) }), " ") + " "
@@ -89,7 +89,7 @@ func (s *search) respells(saw map[string]int) bool {
 	return slices.ContainsFunc(s.fromHeld.hunks, func(h hunk) bool {
 		written := words(h.added...)
 		return slices.ContainsFunc(h.removed[:min(len(h.removed), mostRespelled)], func(key string) bool {
-			return saw[key] == 0 && (IsTelling(key) || strings.Contains(key, "[ ] ")) && strings.Contains(written, words(key))
+			return !saw.Has(key) && (IsTelling(key) || strings.Contains(key, "[ ] ")) && strings.Contains(written, words(key))
 		})
 	})
 }
@@ -109,9 +109,9 @@ func (s *search) takesBack(version Version, earlier string) bool {
 // rewordings compares the write with the lines that came after the version with these keys, and that it lacks.
 // alike counts its lines that stand in the place of one and are like it. reworded leaves out what may be chance: the
 // next line of a series, and a single lookalike where several lines are lacking or the write has the version's own.
-func (s *search) rewordings(version Version, keys []string, saw map[string]int) (alike, reworded int) {
+func (s *search) rewordings(version Version, keys []string, saw text.Tally) (alike, reworded int) {
 	unseen := func(keys []string) []string {
-		return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return saw[key] > 0 })
+		return slices.DeleteFunc(slices.Clone(keys), saw.Has)
 	}
 	later := unseen(s.fromHeld.removed)
 	if len(later) == 0 {
@@ -131,7 +131,7 @@ func (s *search) rewordings(version Version, keys []string, saw map[string]int) 
 			}
 		}
 	}
-	hasItsOwn := slices.ContainsFunc(s.fromHeld.added, func(key string) bool { return saw[key] > 0 && IsTelling(key) })
+	hasItsOwn := slices.ContainsFunc(s.fromHeld.added, func(key string) bool { return saw.Has(key) && IsTelling(key) })
 	if reworded == 1 && (len(later) > 1 || hasItsOwn && version.Unmerged) {
 		reworded = 0
 	}

@@ -2,9 +2,11 @@
 package origin
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -116,17 +118,19 @@ func (w Write) Find(versions []Version, read func(brain.ID) []byte) (seen Seen, 
 			break
 		}
 		data, d := w.Held, s.fromHeld
+		content := sync.OnceValue(func() string { return s.textOf(data) })
 		if version.ID != heldID {
 			data = read(version.ID)
-			d, spent = compare(s.textOf(data), s.written), spent+len(data)
+			d, spent = compare(content(), s.written), spent+len(data)
 		}
 		if s.distance(d) > s.distance(s.nearest) {
 			continue
 		}
-		s.offer(Seen{version, data, len(d.hunks) == 0}, d, rank)
+		s.offer(Seen{version, data, len(d.hunks) == 0}, content, d, rank)
 		if part := s.partRead(version, data, d); part != nil {
-			if d = compare(s.textOf(part), s.written); len(d.removed) == 0 && (len(d.added) > 0 || w.IsOld) {
-				s.offer(Seen{Version: version, Data: part}, d, rank)
+			content := s.textOf(part)
+			if d = compare(content, s.written); len(d.removed) == 0 && (len(d.added) > 0 || w.IsOld) {
+				s.offer(Seen{Version: version, Data: part}, func() string { return content }, d, rank)
 			}
 		}
 	}
@@ -159,9 +163,10 @@ func (w Write) spelledAs(like, content string) string {
 	return content
 }
 
-func (s *search) offer(seen Seen, d difference, rank int) {
+// offer takes a version with its textOf, which is slow to find.
+func (s *search) offer(seen Seen, content func() string, d difference, rank int) {
 	isNearer := cmp.Or(cmp.Compare(s.distance(d), s.distance(s.nearest)), cmp.Compare(rank, s.rank)) < 0
-	if isNearer && s.mayComeFrom(seen.Version, s.textOf(seen.Data), d) {
+	if isNearer && s.mayComeFrom(seen.Version, content(), d) {
 		s.seen, s.nearest, s.rank = seen, d, rank
 	}
 }
@@ -190,9 +195,11 @@ const chanceLines = 2
 // distance counts half lines, since a divider is only half of one. It favours the versions from which an illegal write
 // only adds, and to a log only at the end.
 func (s *search) distance(d difference) (halves int) {
-	for _, key := range slices.Concat(d.removed, d.added) {
-		if halves++; strings.ContainsFunc(key, isInWord) {
-			halves++
+	for _, keys := range [...][]string{d.removed, d.added} {
+		for _, key := range keys {
+			if halves++; strings.ContainsFunc(key, isInWord) {
+				halves++
+			}
 		}
 	}
 	if s.Illegal && (len(d.removed) > 0 || s.InLog && d.isInside) {
@@ -207,22 +214,25 @@ func (s *search) partRead(version Version, data []byte, d difference) (part []by
 	if len(d.removed) == 0 || version.Before.IsZero() && !version.Unmerged || version.Refused || text.IsUTF16(data) {
 		return nil
 	}
-	before := map[string]int{}
+	shorter := ""
 	if !version.Unmerged {
-		shorter := text.Of(s.read(version.Before))
-		if before = count(keysOf(shorter)); len(compare(shorter, text.Of(data)).removed) > 0 {
+		if shorter = text.Of(s.read(version.Before)); len(compare(shorter, text.Of(data)).removed) > 0 {
 			return nil
 		}
 	}
-	had, has, start := count(keysOf(text.Of(data))), count(keysOf(s.written)), len(data)
-	for _, raw := range slices.Backward(text.SplitAtLF(string(data))) {
-		start -= len(raw)
-		key := keyOf(raw)
-		isLacking := key != "" && had[key] > has[key]
-		if key != "" && (had[key] <= before[key] || !isLacking && IsTelling(key)) {
+	before, had, has, passed := newCounter(shorter), newCounter(text.Of(data)), newCounter(s.written), map[string]int{}
+	for end := len(data); end > 0; {
+		start := bytes.LastIndexByte(data[:end-1], '\n') + 1
+		key := keyOf(string(data[start:end]))
+		if end = start; key == "" {
+			continue
+		}
+		left := had.count(key) - passed[key]
+		isLacking := left > has.count(key)
+		if left <= before.count(key) || !isLacking && IsTelling(key) {
 			break
 		}
-		if had[key]--; isLacking {
+		if passed[key]++; isLacking {
 			part = data[:start]
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -43,18 +44,22 @@ func declared(data []byte) Encoding {
 
 // Decode returns the text of data without its BOM; line endings stay.
 // Encode gives data back exactly, so damaged UTF-16 counts as Plain.
+// The text shares the memory of data, which must not be changed while the text, or a part of it, is in use.
 func Decode(data []byte) (string, Encoding) {
 	e := declared(data)
 	body := data[len(marks[e]):]
 	if utf16[e] == nil {
-		return string(body), e
+		return asString(body), e
 	}
 	decoded, _ := utf16[e].NewDecoder().String(string(body)) // Damage is no error: it becomes U+FFFD.
 	if strings.Contains(decoded, "\uFFFD") && !bytes.Equal(e.Encode(decoded), data) {
-		return string(data), Plain
+		return asString(data), Plain
 	}
 	return decoded, e
 }
+
+// asString is string(data) without the copy. One write is decoded dozens of times, and a file may have 50 MiB.
+func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 // Of is Decode for a caller that writes nothing back.
 func Of(data []byte) string {
@@ -65,13 +70,21 @@ func Of(data []byte) string {
 // Encode is the inverse of Decode. Text that UTF-16 cannot hold is written Plain rather than damaged.
 func (e Encoding) Encode(text string) []byte {
 	if utf16[e] == nil {
-		return []byte(marks[e] + text)
+		return append(append(make([]byte, 0, len(marks[e])+len(text)), marks[e]...), text...)
 	}
 	if !utf8.ValidString(text) {
 		return []byte(text)
 	}
 	data, _ := utf16[e].NewEncoder().Bytes([]byte(bom + text)) // Valid UTF-8 cannot fail.
 	return data
+}
+
+// EncodeBytes is Encode for text that was put together as bytes. It may return those very bytes.
+func (e Encoding) EncodeBytes(text []byte) []byte {
+	if e == Plain && text != nil {
+		return text
+	}
+	return e.Encode(asString(text))
 }
 
 // EncodePart is Encode for text that goes inside a file or at its end, and so has no BOM.

@@ -8,7 +8,7 @@ import (
 
 // Lines yields each line with its ending. A lone CR is an ending only in a text whose first line has one.
 func Lines(text string) iter.Seq[string] {
-	if !endsLinesWithCR(text) {
+	if !EndsLinesWithCR(text) {
 		return strings.Lines(text)
 	}
 	return func(yield func(string) bool) {
@@ -29,20 +29,21 @@ func Lines(text string) iter.Seq[string] {
 
 // WithoutLoneCR gives LF endings to a text whose Lines end in CR, for code that counts lines by LF. Any other stays as it is.
 func WithoutLoneCR(text string) string {
-	if !endsLinesWithCR(text) {
+	if !EndsLinesWithCR(text) {
 		return text
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
-func endsLinesWithCR(text string) bool {
+// EndsLinesWithCR reports whether the first line of text ends in a lone CR.
+func EndsLinesWithCR(text string) bool {
 	end := strings.IndexAny(text, "\r\n")
 	return end >= 0 && !strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n")
 }
 
 // WithLF returns the same lines as text has, with an LF in each ending.
 func WithLF(text string) string {
-	if endsLinesWithCR(text) {
+	if EndsLinesWithCR(text) {
 		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	}
 	return text
@@ -70,20 +71,26 @@ func SplitAtLF(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
+// steps are long, to cover a large file quickly, and then short, to find the very byte.
+var steps = [...]int{16 << 10, 128, 8, 1}
+
 // CommonEnds returns how many bytes a and b share at their start and, after those, at their end.
 func CommonEnds[T string | []byte](a, b T) (start, fromEnd int) {
-	limit := min(len(a), len(b))
-	// Long steps cover a large file quickly, and short ones then find the very byte.
-	for _, step := range [...]int{256, 1} {
-		for start+step <= limit && string(a[start:start+step]) == string(b[start:start+step]) {
-			start += step
-		}
-	}
+	start = commonStart(a, b)
 	return start, commonEnd(a[start:], b[start:])
 }
 
+func commonStart[T string | []byte](a, b T) (length int) {
+	for _, step := range steps {
+		for length+step <= min(len(a), len(b)) && string(a[length:][:step]) == string(b[length:][:step]) {
+			length += step
+		}
+	}
+	return length
+}
+
 func commonEnd[T string | []byte](a, b T) (length int) {
-	for _, step := range [...]int{256, 1} {
+	for _, step := range steps {
 		for length+step <= min(len(a), len(b)) && string(a[len(a)-length-step:][:step]) == string(b[len(b)-length-step:][:step]) {
 			length += step
 		}
@@ -91,10 +98,12 @@ func commonEnd[T string | []byte](a, b T) (length int) {
 	return length
 }
 
+// CommonStart returns the length of the whole lines that a and b both start with.
+func CommonStart(a, b string) int { return strings.LastIndexByte(a[:commonStart(a, b)], '\n') + 1 }
+
 // CommonLines is CommonEnds for whole lines.
 func CommonLines(a, b string) (start, fromEnd int) {
-	start, _ = CommonEnds(a, b)
-	start = strings.LastIndexByte(a[:start], '\n') + 1
+	start = CommonStart(a, b)
 	a, b = a[start:], b[start:]
 	fromEnd = commonEnd(a, b)
 	if !startsLine(a, len(a)-fromEnd) || !startsLine(b, len(b)-fromEnd) {
@@ -102,6 +111,12 @@ func CommonLines(a, b string) (start, fromEnd int) {
 		fromEnd = len(whole)
 	}
 	return start, fromEnd
+}
+
+// ChangedLines returns next without the lines that it starts and ends with as old does.
+func ChangedLines(old, next []byte) []byte {
+	start, fromEnd := CommonLines(asString(old), asString(next))
+	return next[start : len(next)-fromEnd]
 }
 
 func startsLine(text string, at int) bool { return at == 0 || text[at-1] == '\n' }

@@ -69,7 +69,7 @@ func asSubsequence[T comparable](a, b []T) []pair {
 	if !OnlyAdds(a, b) && !OnlyAdds(b, a) {
 		return nil
 	}
-	var found []pair
+	found := make([]pair, 0, min(len(a), len(b)))
 	for p := (pair{}); p.a < len(a) && p.b < len(b); {
 		switch {
 		case a[p.a] == b[p.b]:
@@ -88,7 +88,7 @@ func asSubsequence[T comparable](a, b []T) []pair {
 func splitPoints[T comparable](a, b []T) []pair {
 	left, right, kinds := shared(a, b)
 	leftCount, rightCount := left.counts(kinds), right.counts(kinds)
-	found := byOccurrence(left.ids, right.ids, kinds, func(id int) bool { return leftCount[id] == 1 && rightCount[id] == 1 })
+	found := byOccurrence(left.ids, right.ids, kinds, func(id int32) bool { return leftCount[id] == 1 && rightCount[id] == 1 })
 	if len(found) == 0 {
 		found = asSubsequence(left.ids, right.ids)
 	}
@@ -96,23 +96,25 @@ func splitPoints[T comparable](a, b []T) []pair {
 		found = shortestEdit(left.ids, right.ids)
 	}
 	if len(found) == 0 {
-		found = byOccurrence(left.ids, right.ids, kinds, func(int) bool { return true })
+		found = byOccurrence(left.ids, right.ids, kinds, func(int32) bool { return true })
 	}
 	for i, p := range found {
-		found[i] = pair{left.at[p.a], right.at[p.b]}
+		found[i] = pair{int(left.at[p.a]), int(right.at[p.b])}
 	}
 	return found
 }
 
 // numbered is one side's lines as small numbers, each with its index in that side.
-type numbered struct{ ids, at []int }
+type numbered struct{ ids, at []int32 }
+
+func newNumbered(room int) numbered { return numbered{make([]int32, 0, room), make([]int32, 0, room)} }
 
 func (n *numbered) add(id, at int) {
-	n.ids, n.at = append(n.ids, id), append(n.at, at)
+	n.ids, n.at = append(n.ids, int32(id)), append(n.at, int32(at))
 }
 
-func (n *numbered) counts(kinds int) []int {
-	counts := make([]int, kinds)
+func (n *numbered) counts(kinds int) []int32 {
+	counts := make([]int32, kinds)
 	for _, id := range n.ids {
 		counts[id]++
 	}
@@ -121,66 +123,69 @@ func (n *numbered) counts(kinds int) []int {
 
 // shared numbers the lines, leaving out those that only one side has.
 func shared[T comparable](a, b []T) (left, right numbered, kinds int) {
-	idOf, ids := make(map[T]int), make([]int, len(a))
-	for i, line := range a {
-		id, known := idOf[line]
-		if !known {
-			id = len(idOf)
-			idOf[line] = id
-		}
-		ids[i] = id
+	if len(a) > len(b) {
+		right, left, kinds = shared(b, a)
+		return left, right, kinds
 	}
-	inBoth := make([]bool, len(idOf))
+	// A line's number is its first place in the shorter side.
+	places, ids := newIndex(len(a), func(i int) T { return a[i] }), make([]int32, len(a))
+	for i := range a {
+		ids[i] = int32(places.add(i))
+	}
+	left, right = newNumbered(len(a)), newNumbered(len(b))
+	inBoth := make([]bool, len(a))
 	for i, line := range b {
-		if id, known := idOf[line]; known {
+		if id := places.first(line); id >= 0 {
 			inBoth[id] = true
 			right.add(id, i)
 		}
 	}
 	for i, id := range ids {
 		if inBoth[id] {
-			left.add(id, i)
+			left.add(int(id), i)
 		}
 	}
-	return left, right, len(idOf)
+	return left, right, len(a)
 }
 
 // byOccurrence pairs the nth occurrence of each wanted line with its nth on the other side,
 // and keeps as many of those pairs as are in order.
-func byOccurrence(a, b []int, kinds int, wanted func(id int) bool) []pair {
+func byOccurrence(a, b []int32, kinds int, wanted func(id int32) bool) []pair {
 	// Both hold an index plus one, so that zero ends a chain.
-	first, next := make([]int, kinds), make([]int, len(b))
+	first, next := make([]int32, kinds), make([]int32, len(b))
 	for j := len(b) - 1; j >= 0; j-- {
-		next[j], first[b[j]] = first[b[j]], j+1
+		next[j], first[b[j]] = first[b[j]], int32(j+1)
 	}
-	var candidates []pair
+	candidates := make([]pair, 0, min(len(a), len(b)))
 	for i, id := range a {
 		if j := first[id] - 1; j >= 0 && wanted(id) {
-			candidates = append(candidates, pair{i, j})
+			candidates = append(candidates, pair{i, int(j)})
 			first[id] = next[j]
 		}
 	}
 	return longestIncreasing(candidates)
 }
 
-// longestIncreasing is patience sorting on the b index.
+// longestIncreasing is patience sorting on the b index. It overwrites candidates.
 func longestIncreasing(candidates []pair) []pair {
 	if len(candidates) == 0 {
 		return nil
 	}
-	var tops []int
-	previous := make([]int, len(candidates))
+	tops, previous := make([]int32, 0, len(candidates)), make([]int32, len(candidates))
 	for i, p := range candidates {
-		pile := sort.Search(len(tops), func(n int) bool { return candidates[tops[n]].b > p.b })
+		pile := len(tops)
+		if pile > 0 && candidates[tops[pile-1]].b > p.b {
+			pile = sort.Search(pile, func(n int) bool { return candidates[tops[n]].b > p.b })
+		}
 		if pile > 0 {
 			previous[i] = tops[pile-1]
 		}
 		if pile == len(tops) {
-			tops = append(tops, i)
+			tops = tops[:pile+1]
 		}
-		tops[pile] = i
+		tops[pile] = int32(i)
 	}
-	chain := make([]pair, len(tops))
+	chain := candidates[len(candidates)-len(tops):]
 	for n, i := len(tops)-1, tops[len(tops)-1]; n >= 0; n, i = n-1, previous[i] {
 		chain[n] = candidates[i]
 	}

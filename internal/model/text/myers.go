@@ -9,7 +9,7 @@ const (
 )
 
 // shortestEdit is Myers's algorithm. It returns nil rather than exceed its budget.
-func shortestEdit(a, b []int) []pair {
+func shortestEdit(a, b []int32) []pair {
 	budget := stepsPerLine * (len(a) + len(b))
 	// rounds[d][i] is how far into a the best path with d edits, i of them deletions, reaches.
 	var rounds [][]int

@@ -96,6 +96,8 @@ func (a *alignment) keepLastCopies(key func(side, i int) string) {
 // span is a range of indexes, without its end.
 type span struct{ start, end int }
 
+func (s span) size() int { return s.end - s.start }
+
 func (s span) has(i int) bool { return s.start <= i && i < s.end }
 
 func (s span) where(is func(int) bool) (found []int) {
@@ -114,13 +116,19 @@ type item struct{ side, index int }
 // One side gives the order; what only the other has goes in after the item that it follows there.
 // Where both put something at one place, the higher rank goes first, then the first side.
 func (a *alignment) arrange(spans [2]span, rank func(item) int) []item {
-	r := arranger{alignment: a, spans: spans, rank: rank}
+	arranged := make([]item, 0, max(spans[first].size(), spans[second].size()))
+	a.visitArranged(spans, rank, func(it item) { arranged = append(arranged, it) })
+	return arranged
+}
+
+// visitArranged is arrange without the list.
+func (a *alignment) visitArranged(spans [2]span, rank func(item) int, visit func(item)) {
+	r := arranger{alignment: a, spans: spans, rank: rank, visit: visit}
 	leader := first
 	if r.isReordered(second) && !r.isReordered(first) {
 		leader = second
 	}
 	follower := other(leader)
-	r.arranged = make([]item, 0, spans[leader].end-spans[leader].start)
 	var next [2]int
 	next[leader], next[follower] = spans[leader].start, spans[follower].start
 	for {
@@ -128,7 +136,7 @@ func (a *alignment) arrange(spans [2]span, rank func(item) int) []item {
 		shared := next[leader] + len(runs[leader])
 		r.interleave(runs)
 		if shared == spans[leader].end {
-			return r.arranged
+			return
 		}
 		r.emit(item{leader, shared})
 		next[leader], next[follower] = shared+1, a.inOther[leader][shared]+1
@@ -139,9 +147,9 @@ func noRank(item) int { return 0 }
 
 type arranger struct {
 	*alignment
-	spans    [2]span
-	rank     func(item) int
-	arranged []item
+	spans [2]span
+	rank  func(item) int
+	visit func(item)
 }
 
 // unshared is an item that only one side has here. It stands between the base's items after and before, which the
@@ -155,8 +163,16 @@ func (r *arranger) isShared(side, i int) bool { return r.spans[other(side)].has(
 
 // isReordered reports whether a side has the items that both kept in another order than the base.
 func (r *arranger) isReordered(side int) bool {
-	kept := r.spans[side].where(func(i int) bool { return r.inBase[side][i] != none && r.isShared(side, i) })
-	return !slices.IsSortedFunc(kept, func(i, j int) int { return r.inBase[side][i] - r.inBase[side][j] })
+	last := none
+	for i := r.spans[side].start; i < r.spans[side].end; i++ {
+		if old := r.inBase[side][i]; old != none && r.isShared(side, i) {
+			if old < last {
+				return true
+			}
+			last = old
+		}
+	}
+	return false
 }
 
 // run lists the items from start up to the next that both sides have here.
@@ -200,7 +216,7 @@ func (r *arranger) compare(a, b unshared) int {
 
 func (r *arranger) emit(it item) {
 	if !r.dropped[it.side][it.index] {
-		r.arranged = append(r.arranged, it)
+		r.visit(it)
 	}
 }
 

@@ -49,7 +49,7 @@ func (v versions) inPlainerEncoding(merged []byte) []byte {
 // writer joins lines from several files into one, never gluing two together.
 type writer struct {
 	format
-	content strings.Builder
+	content []byte
 	midLine bool
 }
 
@@ -57,13 +57,13 @@ type writer struct {
 func (w *writer) add(raw string, from format) {
 	newline := cmp.Or(w.newline, "\n")
 	if w.midLine {
-		w.content.WriteString(newline)
+		w.content = append(w.content, newline...)
 	}
 	w.midLine = !strings.HasSuffix(raw, "\n") && (from.newline != "\r" || !text.HasEnding(raw))
 	if !w.midLine && from.newline != newline {
 		raw = text.WithEnding(raw, newline)
 	}
-	w.content.WriteString(raw)
+	w.content = append(w.content, raw...)
 }
 
 func (w *writer) addLines(lines []markdown.Line, from format) {
@@ -72,4 +72,4 @@ func (w *writer) addLines(lines []markdown.Line, from format) {
 	}
 }
 
-func (w *writer) bytes() []byte { return w.encoding.Encode(w.content.String()) }
+func (w *writer) bytes() []byte { return w.encoding.EncodeBytes(w.content) }

@@ -56,7 +56,7 @@ func withFrontMatter(data []byte, lines []markdown.Line) []byte {
 	for _, line := range lines {
 		w.add(text.WithEnding(line.Raw, "\n"), format{})
 	}
-	w.content.WriteString(content)
+	w.content = append(w.content, content...)
 	return w.bytes()
 }
 

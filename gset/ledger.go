@@ -37,7 +37,7 @@ func rebaseLedger(v versions) (result []byte, clash bool) {
 	m.keepChanged(second)
 	current := m.sides[first]
 	result = m.write(current.format)
-	if onlyAdds(m.base.lines, m.sides[second].lines) && !onlyAdds(current.lines, markdown.Parse(result).Lines) {
+	if m.matches[second].onlyAdds() && !current.isKeptIn(markdown.EachLine(result)) {
 		// The writer put a heading into the middle of a section, and the merge by section then reordered current.
 		m = alignLedgers(v, true)
 		result = m.write(current.format)
@@ -87,7 +87,7 @@ func alignLedgers(v versions, byLine bool) *ledgerMerge {
 		if head := m.sides[side].head(i); head.Kind == markdown.Heading || head.InRegistry && !head.Entry {
 			return ""
 		}
-		return m.sides[side].keys[i]
+		return m.sides[side].key(i)
 	})
 	return m
 }
@@ -95,7 +95,7 @@ func alignLedgers(v versions, byLine bool) *ledgerMerge {
 // placePairs drops one block of a pair that stands under two different headings. A side that moved the block decides.
 func (m *ledgerMerge) placePairs() {
 	for i, j := range m.blocks.inOther[first] {
-		if j == none || m.sections.inOther[first][m.sides[first].blocks[i].section] == m.sides[second].blocks[j].section {
+		if j == none || m.sections.inOther[first][m.sides[first].sectionOf(i)] == m.sides[second].sectionOf(j) {
 			continue
 		}
 		if m.matches[second].hasMoved(j) {
@@ -148,15 +148,14 @@ func (m *ledgerMerge) keepHeadings(side int) {
 	}
 }
 
-// order lists the blocks of the merge.
-func (m *ledgerMerge) order() []item {
+// order visits the blocks of the merge.
+func (m *ledgerMerge) order(visit func(item)) {
 	m.keepHeadings(first)
 	m.keepHeadings(second)
 	// A subsection goes before a new section, or it would end up inside it.
 	depth := func(it item) int { return int(m.sides[it.side].sections[it.index].level) }
 	// The rest of a paragraph or table goes before other new text, which would cut it off.
 	continuing := func(it item) int { return choose(m.sides[it.side].continuesPrevious(it.index), 1, 0) }
-	blocks := make([]item, 0, len(m.sides[first].blocks))
 	for _, it := range m.sections.arrange(m.sections.whole(), depth) {
 		var bodies [2]span
 		for side, s := range m.sections.indexes(it) {
@@ -165,9 +164,8 @@ func (m *ledgerMerge) order() []item {
 			}
 		}
 		if heading := m.sides[it.side].sections[it.index].heading; heading != none {
-			blocks = append(blocks, item{it.side, heading})
+			visit(item{it.side, heading})
 		}
-		blocks = append(blocks, m.blocks.arrange(bodies, continuing)...)
+		m.blocks.visitArranged(bodies, continuing, visit)
 	}
-	return blocks
 }

@@ -2,19 +2,26 @@ package gset
 
 import (
 	"crypto/sha256"
+	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
+	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
-// ledger is one version of a ledger, cut into sections and blocks.
+// ledger is one version of a ledger, cut into sections and blocks. A merge holds three, so it keeps little for each line.
 type ledger struct {
 	format
-	size     int
-	lines    []markdown.Line
-	blocks   []block
-	keys     []string // of each block
+	size   int
+	lines  markdown.Packed
+	blocks []block
+	// needsPrevious is set for a block that means little without the one before it: it continues a paragraph or a table's head.
+	needsPrevious []bool
+	// tables has, for each row, the first row of its table.
+	tables map[int]int
+	// long has the blocks that are too long to unpack each time that they are compared.
+	long     map[int]unpacked
 	sections []section
 	// paths has a key for each section, which tells headings with the same text apart by those above them.
 	paths []string
@@ -22,14 +29,17 @@ type ledger struct {
 
 // block is what a merge keeps in one piece: a heading, an item with its sub-lines, a fence, or else one line.
 // The blank lines before it are its gap, and are not compared.
-type block struct {
-	lines   span
-	section int
-	// table is the first row of the table that this row belongs to.
-	table int
-	// needsPrevious is set if the block means little without the one before it: it continues a paragraph or a table's head.
-	needsPrevious bool
+type block struct{ start, end int32 }
+
+func (b block) lines() span { return span{int(b.start), int(b.end)} }
+
+type unpacked struct {
+	lines []markdown.Line
+	key   string
 }
+
+// A block is long from this many lines or bytes.
+const longLines, longBytes = 64, 4 << 10
 
 // section is a heading and the blocks up to the next one. The first section has no heading.
 type section struct {
@@ -42,8 +52,9 @@ type section struct {
 // readLedger with byLine set makes every line a block, and finds no sections.
 func readLedger(data []byte, byLine bool) *ledger {
 	doc := markdown.Parse(data)
-	l := &ledger{format: formatOf(doc), size: len(data), lines: doc.Lines, sections: []section{{heading: none, parent: none}}}
-	l.blocks, l.keys = make([]block, 0, len(doc.Lines)), make([]string, 0, len(doc.Lines))
+	l := &ledger{format: formatOf(doc), size: len(data), lines: markdown.Pack(text.Of(data), doc.Lines), sections: []section{{heading: none, parent: none}}}
+	most := markdown.CountText(doc.Lines)
+	l.blocks, l.needsPrevious, l.tables, l.long = make([]block, 0, most), make([]bool, 0, most), map[int]int{}, map[int]unpacked{}
 	for start, end := 0, 0; start < len(doc.Lines); start = end {
 		line := &doc.Lines[start]
 		if end = start + 1; line.Key == "" {
@@ -52,7 +63,7 @@ func readLedger(data []byte, byLine bool) *ledger {
 		if !byLine && !isProse(line.Kind) {
 			end = doc.BlockEnd(start)
 		}
-		l.addBlock(span{start, end}, byLine)
+		l.addBlock(doc.Lines, span{start, end}, byLine)
 	}
 	l.nameSections()
 	return l
@@ -60,39 +71,62 @@ func readLedger(data []byte, byLine bool) *ledger {
 
 func isProse(kind markdown.Kind) bool { return kind == markdown.Paragraph || kind == markdown.Quote }
 
-func (l *ledger) addBlock(lines span, byLine bool) {
-	i, head := len(l.blocks), &l.lines[lines.start]
-	b := block{lines: lines, table: none, needsPrevious: head.Continues}
-	follows := i > 0 && l.blocks[i-1].lines.end == lines.start
+func (l *ledger) addBlock(all []markdown.Line, lines span, byLine bool) {
+	i, head := len(l.blocks), &all[lines.start]
+	b, needsPrevious := block{int32(lines.start), int32(lines.end)}, head.Continues
+	follows := i > 0 && l.blocks[i-1].end == b.start
 	switch {
 	case byLine:
-		b.needsPrevious = follows && head.Bookkeeping == markdown.None && (!head.Entry || l.isField(lines.start))
+		needsPrevious = follows && head.Bookkeeping == markdown.None && (!head.Entry || markdown.FieldName(all[lines.start:]) != "")
 	case head.Kind == markdown.Heading:
 		l.sections = append(l.sections, section{heading: i, level: head.Level, body: span{i + 1, i + 1}})
-	case head.Kind == markdown.TableRow && follows && l.blocks[i-1].table != none:
-		b.table, b.needsPrevious = l.blocks[i-1].table, strings.Trim(head.Key, "|-: ") == ""
+	case head.Kind == markdown.TableRow && follows && l.tableOf(i-1) != none:
+		l.tables[i], needsPrevious = l.tableOf(i-1), strings.Trim(head.Key, "|-: ") == ""
 	case head.Kind == markdown.TableRow:
-		b.table = i
+		l.tables[i] = i
 	}
-	b.section = len(l.sections) - 1
-	l.sections[b.section].body.end = i + 1
-	l.blocks, l.keys = append(l.blocks, b), append(l.keys, blockKey(l.lines[lines.start:lines.end]))
+	l.sections[len(l.sections)-1].body.end = i + 1
+	l.blocks, l.needsPrevious = append(l.blocks, b), append(l.needsPrevious, needsPrevious)
+	if count := lines.end - lines.start; count >= longLines || count > 1 && len(l.lines.Text(lines.start, lines.end)) >= longBytes {
+		l.long[i] = unpacked{l.linesOf(i), l.key(i)}
+	}
 }
 
-// blockKey is what blocks are compared by. "Entries: 1" and "Entries: 2" have the same key.
-func blockKey(lines []markdown.Line) string {
+// key is what blocks are compared by. "Entries: 1" and "Entries: 2" have the same key.
+func (l *ledger) key(i int) string {
+	lines := l.blocks[i].lines()
 	switch {
-	case isSingleValue(lines):
-		return "\n" + strconv.Itoa(int(lines[0].Bookkeeping))
-	case len(lines) == 1:
-		return lines[0].Key
+	case l.isSingleValue(i):
+		return "\n" + strconv.Itoa(int(l.head(i).Bookkeeping))
+	case lines.size() == 1:
+		return l.head(i).Key
 	}
-	return strings.Join(markdown.Keys(markdown.Without(lines, markdown.Line.IsBlank)), "\n") + "\n"
+	if long, isLong := l.long[i]; isLong {
+		return long.key
+	}
+	var key strings.Builder
+	key.Grow(len(l.lines.Text(lines.start, lines.end)) + len("\n"))
+	for at := lines.start; at < lines.end; at++ {
+		if line := l.lines.At(at); !line.IsBlank() {
+			key.WriteString(line.Key)
+			key.WriteByte('\n')
+		}
+	}
+	return key.String()
 }
 
-// isSingleValue reports whether a block is a bookkeeping line of which a merge keeps one. Two Notes both stay.
-func isSingleValue(lines []markdown.Line) bool {
-	return len(lines) == 1 && lines[0].Bookkeeping != markdown.None && lines[0].Bookkeeping != markdown.Notes
+func (l *ledger) keys(blocks span) []string {
+	keys := make([]string, blocks.size())
+	for i := range keys {
+		keys[i] = l.key(blocks.start + i)
+	}
+	return keys
+}
+
+// isSingleValue reports whether block i is a bookkeeping line of which a merge keeps one. Two Notes both stay.
+func (l *ledger) isSingleValue(i int) bool {
+	kind := l.head(i).Bookkeeping
+	return kind != markdown.None && kind != markdown.Notes && l.blocks[i].lines().size() == 1
 }
 
 // nameSections fills in the paths. It leaves the file's title out of them, since two brains may word it differently,
@@ -112,7 +146,7 @@ func (l *ledger) nameSections() {
 		if sec.parent > 0 && !l.sections[sec.parent].isTitle {
 			above = l.paths[sec.parent]
 		}
-		sum := sha256.Sum256([]byte(above + "\n" + l.keys[sec.heading]))
+		sum := sha256.Sum256([]byte(above + "\n" + l.key(sec.heading)))
 		l.paths[s] = string(sum[:])
 	}
 }
@@ -121,33 +155,46 @@ func (l *ledger) headingKey(s int) string {
 	if s == 0 {
 		return ""
 	}
-	return l.keys[l.sections[s].heading]
+	return l.key(l.sections[s].heading)
 }
 
 func (l *ledger) linesOf(i int) []markdown.Line {
-	return l.lines[l.blocks[i].lines.start:l.blocks[i].lines.end]
+	if long, isLong := l.long[i]; isLong {
+		return long.lines
+	}
+	return l.lines.Slice(int(l.blocks[i].start), int(l.blocks[i].end))
+}
+
+func (l *ledger) sectionOf(i int) int {
+	return sort.Search(len(l.sections), func(s int) bool { return l.sections[s].body.end > i })
+}
+
+// tableOf returns the first row of the table that block i belongs to, or none.
+func (l *ledger) tableOf(i int) int {
+	row, isRow := l.tables[i]
+	return choose(isRow, row, none)
 }
 
 func (l *ledger) blockLines(i int) lines { return markdownLines(l.linesOf(i), l.format) }
 
-func (l *ledger) head(i int) *markdown.Line { return &l.lines[l.blocks[i].lines.start] }
+func (l *ledger) head(i int) markdown.Line { return l.lines.At(int(l.blocks[i].start)) }
 
 // continuesPrevious reports whether block i continues a paragraph or a table.
 func (l *ledger) continuesPrevious(i int) bool {
-	b := l.blocks[i]
-	return b.needsPrevious || b.table != none && b.table != i
+	table := l.tableOf(i)
+	return l.needsPrevious[i] || table != none && table != i
 }
 
 // gapBefore returns the blank lines before block i; i may be one past the last block.
-func (l *ledger) gapBefore(i int) []markdown.Line {
-	gap := span{0, len(l.lines)}
+func (l *ledger) gapBefore(i int) span {
+	gap := span{0, l.lines.Len()}
 	if i > 0 {
-		gap.start = l.blocks[i-1].lines.end
+		gap.start = int(l.blocks[i-1].end)
 	}
 	if i < len(l.blocks) {
-		gap.end = l.blocks[i].lines.start
+		gap.end = int(l.blocks[i].start)
 	}
-	return l.lines[gap.start:gap.end]
+	return gap
 }
 
 // headKey is the first line of a block that can gain lines, such as an item; it is "" for any other.
@@ -160,11 +207,19 @@ func (l *ledger) headKey(i int) string {
 	}
 }
 
-// isField reports whether the item at line i reads "- Name: value". It then describes its heading, and says nothing elsewhere.
-func (l *ledger) isField(i int) bool { return markdown.FieldName(l.lines[i:]) != "" }
+// isField reports whether block i reads "- Name: value". It then describes its heading, and says nothing elsewhere.
+func (l *ledger) isField(i int) bool {
+	// Where each line is a block, the item may go on in the next ones.
+	start := int(l.blocks[i].start)
+	end := start + 1
+	for end < min(l.lines.Len(), start+markdown.MostWrappedLines) && l.lines.At(end).Continues {
+		end++
+	}
+	return markdown.FieldName(l.lines.Slice(start, end)) != ""
+}
 
 // standsAlone reports whether block i means the same under any heading.
 func (l *ledger) standsAlone(i int) bool {
 	head := l.head(i)
-	return head.Entry && !l.isField(l.blocks[i].lines.start) || isSingleValue(l.linesOf(i)) && head.Bookkeeping != markdown.Status
+	return head.Entry && !l.isField(i) || l.isSingleValue(i) && head.Bookkeeping != markdown.Status
 }

@@ -1,10 +1,10 @@
 package gset
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
-	"github.com/relic-sync/relic-sync/internal/model/text"
 )
 
 // ledgerMatch relates the sections and blocks of one side of a ledger to those of the base.
@@ -24,20 +24,20 @@ func matchLedger(base, side *ledger) ledgerMatch {
 			m.matchBody(base.sections[old].body, side.sections[s].body)
 		}
 	}
-	m.matchMoves(keyAt(base.keys), keyAt(side.keys))
+	m.matchMoves(base.key, side.key)
 	m.matchMoves(base.entryKey, side.entryKey)
 	return m
 }
 
 // matchBody matches equal blocks, and then those that start alike but have gained or lost lines.
 func (m ledgerMatch) matchBody(was, now span) {
-	for old, i := range matchMoved(m.base.keys[was.start:was.end], m.side.keys[now.start:now.end]).inSide {
+	for old, i := range matchMoved(m.base.keys(was), m.side.keys(now)).inSide {
 		if i != none {
 			m.blocks.match(was.start+old, now.start+i)
 		}
 	}
 	m.keepParagraphsWhole(was, now)
-	m.blocks.offerRest(was, now, keyAt(m.base.keys), keyAt(m.side.keys), m.blocks.match)
+	m.blocks.offerRest(was, now, m.base.key, m.side.key, m.blocks.match)
 	m.blocks.offerRest(was, now, m.base.headKey, m.side.headKey, func(old, i int) bool {
 		before, after := m.base.linesOf(old), m.side.linesOf(i)
 		if before[0].Kind == markdown.Item {
@@ -53,7 +53,7 @@ func (m ledgerMatch) matchBody(was, now span) {
 func (m ledgerMatch) keepParagraphsWhole(was, now span) {
 	follow := func(old, step int) {
 		i := m.blocks.inSide[old-step] + step
-		if m.blocks.inSide[old-step] != none && now.has(i) && m.base.keys[old] == m.side.keys[i] {
+		if m.blocks.inSide[old-step] != none && now.has(i) && m.base.key(old) == m.side.key(i) {
 			m.blocks.rematch(old, i)
 		}
 	}
@@ -84,7 +84,7 @@ func sharesEnd(a, b []markdown.Line) bool {
 // so an equal line in a new section is new.
 func (m ledgerMatch) matchMoves(baseKey, sideKey func(int) string) {
 	m.blocks.matchRest(func(old int) string {
-		if m.sections.inSide[m.base.blocks[old].section] == none && !m.base.standsAlone(old) {
+		if m.sections.inSide[m.base.sectionOf(old)] == none && !m.base.standsAlone(old) {
 			return ""
 		}
 		return baseKey(old)
@@ -102,35 +102,72 @@ func (l *ledger) entryKey(i int) string {
 // hasMoved reports whether block i is under another heading than in the base.
 func (m ledgerMatch) hasMoved(i int) bool {
 	old := m.blocks.inBase[i]
-	return old != none && m.sections.inBase[m.side.blocks[i].section] != m.base.blocks[old].section
+	return old != none && m.sections.inBase[m.side.sectionOf(i)] != m.base.sectionOf(old)
 }
 
 // hasChanged reports whether block i has other lines than in the base.
 func (m ledgerMatch) hasChanged(i int) bool {
 	old := m.blocks.inBase[i]
-	return old == none || m.base.keys[old] != m.side.keys[i]
+	return old == none || m.base.key(old) != m.side.key(i)
 }
 
 // splitsOldBlocks reports whether the side only inserted lines, yet blocks of the base are gone or have lost lines.
 // A paragraph between an item and its sub-line does that, and so does a "```" that turns old entries into code.
 func (m ledgerMatch) splitsOldBlocks() bool {
 	// After a fence that was never closed, a new fence's first line closes that one, and its code is read as text.
-	isFence := func(line markdown.Line) bool { return markdown.IsFenceLine(line.Key) }
-	hasUnclosed := slices.ContainsFunc(m.base.lines, func(line markdown.Line) bool { return isFence(line) && !line.InCode })
-	if hasUnclosed && markdown.Count(m.side.lines, isFence) > markdown.Count(m.base.lines, isFence) {
-		return onlyAdds(m.base.lines, m.side.lines)
+	if had, hasUnclosed := m.base.fenceLines(); hasUnclosed {
+		if has, _ := m.side.fenceLines(); has > had {
+			return m.onlyAdds()
+		}
 	}
 	for old, i := range m.blocks.inSide {
 		if i == none && m.base.head(old).Bookkeeping == markdown.None ||
 			i != none && m.hasChanged(i) && !onlyAdds(m.base.linesOf(old), m.side.linesOf(i)) {
-			return onlyAdds(m.base.lines, m.side.lines)
+			return m.onlyAdds()
 		}
 	}
 	return false
 }
 
-// onlyAdds reports whether after has the lines of before in their order, blank and bookkeeping lines aside.
+// fenceLines counts the lines that could open or close a fence, and says whether one of them does neither.
+func (l *ledger) fenceLines() (count int, hasUnclosed bool) {
+	if !markdown.MentionsFence(l.lines.Text(0, l.lines.Len())) {
+		return 0, false
+	}
+	for line := range l.lines.All() {
+		if markdown.IsFenceLine(line.Key) {
+			count, hasUnclosed = count+1, hasUnclosed || !line.InCode
+		}
+	}
+	return count, hasUnclosed
+}
+
+func (m ledgerMatch) onlyAdds() bool { return m.base.isKeptIn(m.side.lines.All()) }
+
+func (l *ledger) isKeptIn(after iter.Seq[markdown.Line]) bool {
+	return areKept(l.lines.Len(), l.lines.At, after)
+}
+
 func onlyAdds(before, after []markdown.Line) bool {
-	content := markdown.Without(before, func(line markdown.Line) bool { return line.Key == "" || line.Bookkeeping != markdown.None })
-	return text.OnlyAdds(markdown.Keys(content), markdown.Keys(after))
+	return areKept(len(before), func(i int) markdown.Line { return before[i] }, slices.Values(after))
+}
+
+// areKept reports whether after has these lines in their order, blank and bookkeeping lines aside.
+func areKept(count int, lineAt func(int) markdown.Line, after iter.Seq[markdown.Line]) bool {
+	at := -1
+	nextKey := func() string {
+		for at++; at < count; at++ {
+			if line := lineAt(at); line.Key != "" && line.Bookkeeping == markdown.None {
+				return line.Key
+			}
+		}
+		return ""
+	}
+	wanted := nextKey()
+	for line := range after {
+		if line.Key == wanted {
+			wanted = nextKey()
+		}
+	}
+	return wanted == ""
 }

@@ -25,13 +25,13 @@ func (m *ledgerMerge) pairBodies(bodies [2]span) {
 	a, b := m.sides[first], m.sides[second]
 	if !m.hasBase {
 		// The lines that both sides share are the base.
-		for i, j := range text.Match(a.keys[bodies[first].start:bodies[first].end], b.keys[bodies[second].start:bodies[second].end]) {
+		for i, j := range text.Match(a.keys(bodies[first]), b.keys(bodies[second])) {
 			if j != none {
 				m.blocks.pair(bodies[first].start+i, bodies[second].start+j)
 			}
 		}
 	}
-	m.pairNew(bodies, func(side, i int) string { return m.sides[side].keys[i] }, m.pairPassages)
+	m.pairNew(bodies, func(side, i int) string { return m.sides[side].key(i) }, m.pairPassages)
 	m.pairNew(bodies, func(side, i int) string { return m.sides[side].entryKey(i) }, m.pairEntries)
 	m.pairNew(bodies, func(side, i int) string { return choose(m.sides[side].head(i).Entry, m.sides[side].head(i).Key, "") }, m.pairEntries)
 }
@@ -39,7 +39,7 @@ func (m *ledgerMerge) pairBodies(bodies [2]span) {
 // pairNew offers take the new blocks that have one key. What continues a new block is paired along with that, or not at all.
 func (m *ledgerMerge) pairNew(within [2]span, key func(side, i int) string, take func(i, j int) bool) {
 	m.blocks.offerNew(within, func(side, i int) string {
-		if m.sides[side].blocks[i].needsPrevious && m.blocks.inBase[side][i-1] == none {
+		if m.sides[side].needsPrevious[i] && m.blocks.inBase[side][i-1] == none {
 			return ""
 		}
 		return key(side, i)
@@ -53,7 +53,7 @@ func (m *ledgerMerge) pairPassages(i, j int) bool {
 	}
 	length := 1
 	for ; m.isNewContinuation(first, i+length) && m.isNewContinuation(second, j+length); length++ {
-		if m.sides[first].keys[i+length] != m.sides[second].keys[j+length] {
+		if m.sides[first].key(i+length) != m.sides[second].key(j+length) {
 			return false
 		}
 	}
@@ -64,19 +64,19 @@ func (m *ledgerMerge) pairPassages(i, j int) bool {
 }
 
 func (m *ledgerMerge) isNewContinuation(side, i int) bool {
-	return i < len(m.sides[side].blocks) && m.sides[side].blocks[i].needsPrevious && m.blocks.isNew(side, i)
+	return i < len(m.sides[side].blocks) && m.sides[side].needsPrevious[i] && m.blocks.isNew(side, i)
 }
 
 // haveSameContext reports whether two equal blocks say the same thing. They do not in different tables,
 // or after new text that may be their label: "- Size: 4" after "Boots:" is not "- Size: 4" after "Hat:".
 func (m *ledgerMerge) haveSameContext(i, j int) bool {
-	a, b := m.sides[first].blocks[i], m.sides[second].blocks[j]
+	a, b := m.sides[first].tableOf(i), m.sides[second].tableOf(j)
 	if m.byLine {
 		// With no sections to go by, only the same place will do.
 		return i == 0 && j == 0 || i > 0 && j > 0 && m.blocks.inOther[first][i-1] == j-1
 	}
-	if a.table != none && a.table != i {
-		return b.table != none && m.blocks.inOther[first][a.table] == b.table
+	if a != none && a != i {
+		return b != none && m.blocks.inOther[first][a] == b
 	}
 	return !m.followsLabel(first, i) && !m.followsLabel(second, j) && !m.areOfTwoRecords(i, j)
 }
@@ -104,7 +104,7 @@ func (m *ledgerMerge) newFieldsUpTo(side, i int) map[string]string {
 		if _, isRepeated := fields[name]; name == "" || isRepeated {
 			break
 		}
-		fields[name] = l.keys[at]
+		fields[name] = l.key(at)
 	}
 	return fields
 }
@@ -112,7 +112,7 @@ func (m *ledgerMerge) newFieldsUpTo(side, i int) map[string]string {
 // followsLabel looks back over a few new entries, since a label stands above all of its list.
 func (m *ledgerMerge) followsLabel(side, i int) bool {
 	l := m.sides[side]
-	if isSingleValue(l.linesOf(i)) {
+	if l.isSingleValue(i) {
 		return false
 	}
 	for above := i - 1; above >= max(0, i-longestList) && m.blocks.isNew(side, above); above-- {
@@ -142,12 +142,12 @@ func (m *ledgerMerge) pairEntries(i, j int) bool {
 // A plain item under a subheading or a new heading (a day, a project) is part of that record, and has none.
 func (m *ledgerMerge) keyAnywhere(side, i int) string {
 	l := m.sides[side]
-	head, s := l.head(i), l.blocks[i].section
+	head, s := l.head(i), l.sectionOf(i)
 	switch {
 	case !l.standsAlone(i) || head.Bookkeeping == markdown.LastUpdated:
 		return ""
 	case !head.Entry:
-		return l.keys[i]
+		return l.key(i)
 	case markdown.InProtocolForm(l.linesOf(i)), l.sections[s].level <= markdown.CategoryLevel && (!m.hasBase || !m.sections.isNew(side, s)):
 		return l.entryKey(i)
 	}

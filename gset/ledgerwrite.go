@@ -5,63 +5,70 @@ import (
 )
 
 func (m *ledgerMerge) write(f format) []byte {
-	w := writer{format: f}
-	w.content.Grow(max(m.sides[first].size+m.sides[second].size-m.base.size, 0))
+	const spare = 4 << 10 // for gaps, since outgrowing the room copies the whole file
+	w := writer{format: f, content: make([]byte, 0, max(m.sides[first].size+m.sides[second].size-m.base.size, 0)+spare)}
 	// last is the block just written: its index on each side that has it.
 	last, started := [2]int{none, none}, false
-	for _, it := range m.order() {
+	m.order(func(it item) {
 		at := m.blocks.indexes(it)
-		w.addLines(m.gapBetween(last, at, started))
+		side, gap := m.gapBetween(last, at, started)
+		m.sides[side].writeTo(&w, gap)
 		m.writeBlock(&w, at)
 		last, started = at, true
-	}
+	})
 	for _, side := range bothSides {
 		if l := m.sides[side]; last[side] == len(l.blocks)-1 && (last[side] != none || !started) {
-			w.addLines(l.gapBefore(len(l.blocks)), l.format)
+			l.writeTo(&w, l.gapBefore(len(l.blocks)))
 			break
 		}
 	}
 	return w.bytes()
 }
 
-// gapBetween picks the blank lines to put between two blocks, and says how their side spells them.
-func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) ([]markdown.Line, format) {
+func (l *ledger) writeTo(w *writer, lines span) {
+	for i := lines.start; i < lines.end; i++ {
+		w.add(l.lines.Text(i, i+1), l.format)
+	}
+}
+
+// gapBetween picks the blank lines of one side to put between two blocks.
+func (m *ledgerMerge) gapBetween(last, next [2]int, started bool) (side int, gap span) {
 	areNeighbours := func(side int) bool { return next[side] == last[side]+1 && (last[side] != none || !started) }
 	switch {
 	case areNeighbours(first) && (!areNeighbours(second) || !m.onlySecondRespaced(next)):
-		return m.sides[first].gapBefore(next[first]), m.sides[first].format
+		return first, m.sides[first].gapBefore(next[first])
 	case areNeighbours(second):
-		return m.sides[second].gapBefore(next[second]), m.sides[second].format
+		return second, m.sides[second].gapBefore(next[second])
 	case !started:
-		return nil, format{}
+		return first, span{}
 	}
 	return m.gapBetweenStrangers(onEitherSide(last), onEitherSide(next))
 }
 
 // gapBetweenStrangers is for two blocks that are neighbours on neither side. A list stays tight; otherwise one of
 // them brings its gap.
-func (m *ledgerMerge) gapBetweenStrangers(before, after item) ([]markdown.Line, format) {
+func (m *ledgerMerge) gapBetweenStrangers(before, after item) (side int, gap span) {
 	upper, lower := m.sides[before.side], m.sides[after.side]
 	below, above := upper.gapBefore(before.index+1), lower.gapBefore(after.index)
 	kind := lower.head(after.index).Kind
 	alike := upper.head(before.index).Kind == kind
 	inList := alike && kind == markdown.Item
 	if inList && (after.index == 0 || lower.head(after.index-1).Kind != kind) {
-		return nil, format{}
+		return first, span{}
 	}
-	gap, from := below, upper.format
-	if len(above) > 0 || inList || lower.continuesPrevious(after.index) || alike && isSingleValue(lower.linesOf(after.index)) {
-		gap, from = above, lower.format
+	side, gap = before.side, below
+	if above.size() > 0 || inList || lower.continuesPrevious(after.index) || alike && lower.isSingleValue(after.index) {
+		side, gap = after.side, above
 	}
 	// An item or heading needs no blank line to stand apart, so it gets none that is used elsewhere.
 	if (kind == markdown.Item || kind == markdown.Heading) && m.blocks.isNew(after.side, after.index) {
-		spare := len(below) + len(above) - m.oldGapAbove(after)
+		spare := below.size() + above.size() - m.oldGapAbove(after)
 		if next := before.index + 1; next < len(upper.blocks) && m.blocks.isNew(before.side, next) {
-			spare -= len(below) // That gap is for the next block.
+			spare -= below.size() // That gap is for the next block.
 		}
-		gap = gap[:max(0, min(len(gap), spare))]
+		gap.end = gap.start + max(0, min(gap.size(), spare))
 	}
-	return gap, from
+	return side, gap
 }
 
 // oldGapAbove counts the blank lines that the base has at the place where a side has this block.
@@ -69,16 +76,16 @@ func (m *ledgerMerge) oldGapAbove(it item) int {
 	const longestRun = 100 // It keeps the merge linear.
 	for i := it.index - 1; i >= max(0, it.index-longestRun); i-- {
 		if old := m.blocks.inBase[it.side][i]; old != none {
-			return len(m.base.gapBefore(old + 1))
+			return m.base.gapBefore(old + 1).size()
 		}
 	}
-	return len(m.base.gapBefore(0))
+	return m.base.gapBefore(0).size()
 }
 
 // onlySecondRespaced reports whether the second side alone changed the gap before a block.
 func (m *ledgerMerge) onlySecondRespaced(at [2]int) bool {
-	old, gap := m.blocks.inBase[first][at[first]], len(m.sides[first].gapBefore(at[first]))
-	return old != none && gap == len(m.base.gapBefore(old)) && gap != len(m.sides[second].gapBefore(at[second]))
+	old, gap := m.blocks.inBase[first][at[first]], m.sides[first].gapBefore(at[first]).size()
+	return old != none && gap == m.base.gapBefore(old).size() && gap != m.sides[second].gapBefore(at[second]).size()
 }
 
 // onEitherSide names a block by the first side that has it.
@@ -90,10 +97,10 @@ func (m *ledgerMerge) writeBlock(w *writer, at [2]int) {
 	it := onEitherSide(at)
 	if i, j := at[first], at[second]; i != none && j != none {
 		switch {
-		case isSingleValue(m.sides[first].linesOf(i)) && isSingleValue(m.sides[second].linesOf(j)):
+		case m.sides[first].isSingleValue(i) && m.sides[second].isSingleValue(j):
 			it.side = m.newerValue(i, j)
 			it.index = at[it.side]
-		case m.sides[first].keys[i] == m.sides[second].keys[j] || !m.matches[second].hasChanged(j):
+		case m.sides[first].key(i) == m.sides[second].key(j) || !m.matches[second].hasChanged(j):
 		case !m.matches[first].hasChanged(i):
 			it = item{second, j}
 		default:
@@ -101,7 +108,7 @@ func (m *ledgerMerge) writeBlock(w *writer, at [2]int) {
 			return
 		}
 	}
-	w.addLines(m.sides[it.side].linesOf(it.index), m.sides[it.side].format)
+	m.sides[it.side].writeTo(w, m.sides[it.side].blocks[it.index].lines())
 }
 
 // mergeBlock unites the lines of a block that both sides changed.

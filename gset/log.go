@@ -50,8 +50,7 @@ func mergeLog(v versions, distinct bool) []byte {
 		merge.dropRepeatedRecords()
 	}
 	w := writer{format: merge.format()}
-	w.content.Grow(len(a) + len(b) - start)
-	w.content.WriteString(a[:start])
+	w.content = append(make([]byte, 0, len(a)+len(b)-start), a[:start]...)
 	merge.writeTo(&w)
 	return w.bytes()
 }

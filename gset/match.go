@@ -17,9 +17,11 @@ func newMatching(baseCount, sideCount int) matching {
 
 // matchInOrder matches the items that kept their order.
 func matchInOrder(base, side []string) matching {
-	m := newMatching(len(base), len(side))
-	for old, i := range text.Match(base, side) {
-		m.match(old, i)
+	m := matching{inSide: text.Match(base, side), inBase: nones(len(side))}
+	for old, i := range m.inSide {
+		if i != none {
+			m.inBase[i] = old
+		}
 	}
 	return m
 }

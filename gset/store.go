@@ -47,7 +47,7 @@ func unitedByLine(base []string, sides [2][]string) (entry string, ok bool) {
 	}
 	var w writer
 	mergeLines(start, grown, keepOnce).writeTo(&w)
-	return strings.TrimSpace(w.content.String()), true
+	return strings.TrimSpace(string(w.content)), true
 }
 
 // mergeEntries keeps the order of a. What only b added goes before the next entry of b's that a has too,

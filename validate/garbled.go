@@ -24,7 +24,7 @@ func (j *judge) refuseGarbled(w write) bool {
 	if !w.mustBeReadable() {
 		return false
 	}
-	brought := garbageOf(text.WholeCharacters(w.next))
+	brought := garbageSince(w.old, text.WholeCharacters(w.next))
 	if brought == 0 && !text.IsUTF16(w.next) {
 		return false
 	}
@@ -62,6 +62,14 @@ func (j *judge) refuseGarbled(w write) bool {
 		w.verdict.Note = "its readable new lines were added"
 	}
 	return true
+}
+
+// garbageSince may pass over the lines that next starts and ends with as old does, since old's garbage is tolerated.
+func garbageSince(old, next []byte) text.Garbage {
+	if text.IsUTF16(old) || text.IsUTF16(next) {
+		return garbageOf(next)
+	}
+	return text.GarbageIn(text.ChangedLines(old, next))
 }
 
 // explainGarbage gives the likely cause, and the cure.

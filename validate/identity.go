@@ -20,7 +20,7 @@ const (
 )
 
 func (j *judge) checkIdentity(w write) ruling {
-	old, next, template := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next), j.template(w.Path, w.old)
+	old, next, template := markdown.Parse(markdown.Respell(w.old, w.next)), markdown.Parse(w.next), j.template(w.Path, w.old)
 	if old.Unfilled(template, w.row.Rule) {
 		return ruling{onlyAdds: onlyAdds(w.old, w.next)}
 	}

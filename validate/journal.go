@@ -13,7 +13,7 @@ func (j *judge) checkJournal(w write) ruling {
 	if text.Continues(w.old, w.next) {
 		return ruling{onlyAdds: true}
 	}
-	old, next := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next)
+	old, next := markdown.Parse(markdown.Respell(w.old, w.next)), markdown.Parse(w.next)
 	lines := markdown.Survive(withoutLayout(old.Lines), withoutLayout(next.Lines))
 	staying := lines.Kept
 	// Two notes of one kind can be alike line for line. Only their titles show that they are about different things.

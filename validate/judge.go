@@ -141,7 +141,6 @@ func (j *judge) judgeWrite(c change) {
 	if !c.New.Exists() || c.New.ID == c.Old.ID || !c.Old.Exists() && !checksNewFiles(c.row) {
 		return
 	}
-	j.parsed = nil
 	w := write{change: c, old: j.Read(c.Old.ID), next: j.Read(c.New.ID)}
 	if j.Err == nil && !j.refuseGarbled(w) {
 		j.judgeText(w)

@@ -19,7 +19,7 @@ func (j *judge) checkLedger(w write) ruling {
 	if onlyAdds(w.old, w.next) {
 		return ruling{onlyAdds: true}
 	}
-	old, next, template := j.parse(markdown.Respell(w.old, w.next)), j.parse(w.next), j.template(w.Path, w.old)
+	old, next, template := markdown.Parse(markdown.Respell(w.old, w.next)), markdown.Parse(w.next), j.template(w.Path, w.old)
 	if old.Unfilled(template, w.row.Rule) {
 		if !slices.ContainsFunc(next.Lines, func(line markdown.Line) bool { return line.IsHeading() || isMemory(line) }) {
 			return ruling{reason: "it was overwritten by text that has no heading or entry"}
@@ -63,6 +63,5 @@ func countMarkers(data []byte) (all, outsideCode int) {
 
 // repeatsItself reports whether next is old with a whole copy of old appended.
 func repeatsItself(old, next []byte) bool {
-	added, extends := bytes.CutPrefix(next, old)
-	return extends && len(added) >= len(old) && bytes.Contains(added, old) && markdown.Parse(next).RepeatedEntries() > 1
+	return len(next) >= 2*len(old) && bytes.HasPrefix(next, old) && bytes.Contains(next[len(old):], old) && markdown.Parse(next).RepeatedEntries() > 1
 }

@@ -14,31 +14,43 @@ const mostRescuedEntries = 10
 
 // ledgerRescue finds what was new in a rejected write to a ledger.
 type ledgerRescue struct {
-	old, next *markdown.Document
-	template  markdown.Template
-	// had has the lines that are not new, and lost tells a rewording of a line that the write drops.
-	had  tally
-	lost *markdown.Rewordings
+	next     *markdown.Document
+	template markdown.Template
+	// fresh has the entries that neither the file nor its writer had, and lost tells a rewording of a line that the write drops.
+	fresh text.Tally
+	lost  *markdown.Rewordings
 }
 
 func (j *judge) rescueLedger(w write, seen []byte) {
-	r := ledgerRescue{old: j.parse(w.old), next: j.parse(w.next), template: j.template(w.Path, w.old)}
+	// A large ledger is parsed in one version after another, so that it is never held in all of them.
+	template, seen := j.template(w.Path, w.old), markdown.Respell(seen, w.next)
+	r := ledgerRescue{next: markdown.Parse(w.next), template: template}
 	if text.IsBlank(w.old) {
 		j.rescueAs(w, withoutConflictMarkers(r.next), "everything but the conflict markers was kept")
 		return
 	}
-	if changesEncoding(r.old, r.next) {
+	if r.next.EntryCount() == 0 || changesEncoding(w.old, r.next) {
 		return
 	}
-	saw := j.parse(markdown.Respell(seen, w.next)).Unwrapped()
-	r.had = tallyOf(slices.Concat(r.old.Unwrapped().Lines, saw.Lines))
+	r.fresh = text.TallyOf(markdown.Keys(r.next.Unwrapped().Lines))
+	r.passOver(markdown.Parse(w.old).Unwrapped())
+	saw := markdown.Parse(seen).Unwrapped()
+	r.passOver(saw)
 	var lost []markdown.Line
 	if !isOnlyEntries(r.next) {
-		lost = markdown.Missing(r.next.Unwrapped().Lines, guardedLines(saw, r.template, w.row.Rule))
+		guarded := guardedLines(saw, r.template, w.row.Rule)
+		lost = markdown.Missing(r.next.Unwrapped().Lines, guarded)
 	}
 	r.lost = markdown.NewRewordings(markdown.Keys(lost))
 	if entries := r.newEntries(); len(entries) > 0 && len(entries) <= mostRescuedEntries {
-		j.rescueAs(w, markdown.Recount(markdown.InsertEntries(r.old, entries)), plain.Count(len(entries), "new entry", "new entries")+" kept")
+		rescued := markdown.Recount(markdown.InsertEntries(markdown.Parse(w.old), entries))
+		j.rescueAs(w, rescued, plain.Count(len(entries), "new entry", "new entries")+" kept")
+	}
+}
+
+func (r ledgerRescue) passOver(known *markdown.Document) {
+	for _, line := range known.Lines {
+		r.fresh.Drop(line.Key)
 	}
 }
 
@@ -50,9 +62,9 @@ func withoutConflictMarkers(doc *markdown.Document) []byte {
 func isConflictLine(key string) bool { return markdown.IsConflictMarker(key) || key == "=======" }
 
 // changesEncoding reports whether a file was saved between UTF-8 and an encoding such as GBK, which makes old entries look new.
-func changesEncoding(old, next *markdown.Document) bool {
+func changesEncoding(old []byte, next *markdown.Document) bool {
 	isLegacy := func(line markdown.Line) bool { return text.IsLegacy(line.Key) }
-	return !isOnlyEntries(next) && slices.ContainsFunc(old.Lines, isLegacy) != slices.ContainsFunc(next.Lines, isLegacy)
+	return !isOnlyEntries(next) && text.IsLegacy(text.Of(old)) != slices.ContainsFunc(next.Lines, isLegacy)
 }
 
 func isOnlyEntries(doc *markdown.Document) bool {
@@ -64,8 +76,9 @@ func isOnlyEntries(doc *markdown.Document) bool {
 // rewritesBlankLedger reports whether a write is a ledger of its own, though it extends seen: anything extends a title,
 // and every ledger the blank form that it began as.
 func (j *judge) rewritesBlankLedger(w write, seen []byte) bool {
-	doc, template := j.parse(seen), j.template(w.Path, w.old)
-	if keepsAMemory(j.parse(w.old), doc, template) {
+	hadEntries := markdown.Parse(w.old).EntryCount() > 0
+	doc, template := markdown.Parse(seen), j.template(w.Path, w.old)
+	if keepsAMemory(hadEntries, doc, template) {
 		return false
 	}
 	return markdown.CountText(doc.Lines) <= 1 || len(markdown.Missing(doc.Lines, markdown.LinesOf(w.next))) > mostRescuedEntries
@@ -74,7 +87,7 @@ func (j *judge) rewritesBlankLedger(w write, seen []byte) bool {
 // newEntries lists the write's new entries in the protocol's form, and stops at one too many.
 func (r ledgerRescue) newEntries() []markdown.NewEntry {
 	var entries []markdown.NewEntry
-	heading, listed := "", map[string]bool{}
+	heading := ""
 	for i, line := range r.next.Lines {
 		if line.Kind == markdown.Heading {
 			heading = line.Title()
@@ -83,10 +96,10 @@ func (r ledgerRescue) newEntries() []markdown.NewEntry {
 			continue
 		}
 		own := markdown.OwnText(r.next.Lines[i:])
-		if r.had[own] > 0 || listed[own] || !markdown.InProtocolForm(r.next.Lines[i:]) || r.next.IsPlaceholder(i, r.template, profile.Ledger) || r.lost.Has(own) {
+		if !r.fresh.Has(own) || !markdown.InProtocolForm(r.next.Lines[i:]) || r.next.IsPlaceholder(i, r.template, profile.Ledger) || r.lost.Has(own) {
 			continue
 		}
-		listed[own] = true
+		r.fresh.Drop(own)
 		if entries = append(entries, markdown.NewEntry{Heading: heading, Lines: r.next.Lines[i:r.next.BlockEnd(i)]}); len(entries) > mostRescuedEntries {
 			break
 		}

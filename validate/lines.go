@@ -45,24 +45,30 @@ func onlyAdds(old, next []byte) bool {
 	oldText, nextText := text.Of(old), text.Of(next)
 	_, fromEnd := text.CommonLines(oldText, nextText)
 	// A header line may give way to another that stands in its place, unless both could be inside a code fence.
-	inPlace, mayBeCode := true, false
-	keeps := func(want, key string) bool {
-		mayBeCode = mayBeCode || markdown.MentionsFence(want)
-		inPlace = key == want || inPlace && !mayBeCode && markdown.IsAlwaysBookkeeping(want) && markdown.IsAlwaysBookkeeping(key)
-		return inPlace
+	inPlace, mayBeCode, searched := true, false, 0
+	followsFence := func(upToWant string) bool {
+		mayBeCode, searched = mayBeCode || markdown.MentionsFence(upToWant[searched:]), len(upToWant)
+		return mayBeCode
 	}
-	return text.FirstLost(markdown.TextKeys(oldText[:len(oldText)-fromEnd]), markdown.TextKeys(nextText[:len(nextText)-fromEnd]), keeps) < 0
+	return markdown.KeepsLines(oldText[:len(oldText)-fromEnd], nextText[:len(nextText)-fromEnd], func(want, key, upToWant string) bool {
+		inPlace = key == want || inPlace && markdown.IsAlwaysBookkeeping(want) && markdown.IsAlwaysBookkeeping(key) && !followsFence(upToWant)
+		return inPlace
+	})
 }
 
 // guardedLines returns the lines that are neither blank, bookkeeping nor placeholders.
 func guardedLines(doc *markdown.Document, template markdown.Template, rule profile.Rule) []markdown.Line {
 	lines := make([]markdown.Line, 0, len(doc.Lines))
 	for i, line := range doc.Lines {
-		if line.Key != "" && line.Bookkeeping == markdown.None && !doc.IsPlaceholder(i, template, rule) {
+		if isGuarded(doc, i, template, rule) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
+}
+
+func isGuarded(doc *markdown.Document, i int, template markdown.Template, rule profile.Rule) bool {
+	return doc.Lines[i].Key != "" && doc.Lines[i].Bookkeeping == markdown.None && !doc.IsPlaceholder(i, template, rule)
 }
 
 // isTemplate reports whether the template was copied over the file.

@@ -3,7 +3,6 @@ package validate
 import (
 	"bytes"
 	"cmp"
-	"maps"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/model/markdown"
@@ -54,16 +53,22 @@ func (j *judge) listNotKept(w write, seen []byte) {
 	if text.IsBinary(w.next) || len(verdict.Copies) > 0 {
 		return
 	}
-	kept := text.KeySet(w.old)
+	versions := [][]byte{w.old}
 	if !bytes.Equal(seen, w.old) {
-		maps.Copy(kept, text.KeySet(seen))
+		versions = append(versions, seen)
 	}
 	if verdict.Result.ID != w.Old.ID {
-		maps.Copy(kept, text.KeySet(j.Read(verdict.Result.ID)))
+		versions = append(versions, j.Read(verdict.Result.ID))
 	}
-	hidden := keyBlockLines(w.next)
-	for _, line := range markdown.LinesOf(w.next) {
-		if line.Key == "" || kept[line.Key] || w.row.Rule == profile.Ledger && markdown.IsHeader(line.Key) {
+	hidden, lines := keyBlockLines(w.next), markdown.LinesOf(w.next)
+	fresh := markdown.TallyOf(lines)
+	for _, version := range versions {
+		for key := range text.Keys(version) {
+			fresh.Drop(key)
+		}
+	}
+	for _, line := range lines {
+		if line.Key == "" || !fresh.Has(line.Key) || w.row.Rule == profile.Ledger && markdown.IsHeader(line.Key) {
 			continue
 		}
 		if verdict.NotKeptCount++; verdict.NotKeptCount <= mostListedLines {

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 
@@ -16,26 +15,6 @@ type sources struct {
 	brain.Access
 	before brain.Tree
 	past   Past
-	// parsed holds the few versions that the write being judged is compared in, since a large ledger is slow to parse.
-	parsed []parsedVersion
-}
-
-type parsedVersion struct {
-	data []byte
-	doc  *markdown.Document
-}
-
-// mostParsedVersions covers the old version, the write and one more.
-const mostParsedVersions = 3
-
-// parse returns a Document that callers share, and must not change.
-func (s *sources) parse(data []byte) *markdown.Document {
-	if at := slices.IndexFunc(s.parsed, func(p parsedVersion) bool { return bytes.Equal(p.data, data) }); at >= 0 {
-		return s.parsed[at].doc
-	}
-	doc := markdown.Parse(data)
-	s.parsed = append(s.parsed[:min(len(s.parsed), mostParsedVersions-1)], parsedVersion{data, doc})
-	return doc
 }
 
 func (s *sources) fileBefore(path string) brain.File { return s.File(s.before, path) }

@@ -36,12 +36,12 @@ func (j *Judge) findShape(w *write, cut bool) error {
 	}
 	size, unreadable := j.History.BlobSize(w.Seen.ID)
 	data, err := j.History.ReadBlob(w.Written.ID)
-	if err != nil || unreadable != nil || int64(len(data)) <= size || !hasPlainLines(data) {
+	if err != nil || unreadable != nil || int64(len(data)) <= size {
 		return err
 	}
 	old, added := data[:size], data[size:]
 	found := shape{isMidLine: len(lastPart(added)) > 0, isTorn: looksTorn(old, added)}
-	if found == (shape{}) || brain.BlobID(old) != w.Seen.ID {
+	if found == (shape{}) || !hasPlainLines(data) || brain.BlobID(old) != w.Seen.ID {
 		return nil
 	}
 	cut = cut && j.isStreamable(w.Path, data)

@@ -30,6 +30,18 @@ func (in *Intake) keepWaiting(waiting settling) {
 	}
 }
 
+// shareBytes lets a waiting write that was read again keep the new bytes, so that a large file is not held twice.
+func (in *Intake) shareBytes(writes []write, waiting settling) {
+	for _, again := range writes {
+		if w := waiting[again.key]; w.data != nil && w.Written == again.Written {
+			if data, err := in.History.ReadBlob(w.Written.ID); err == nil {
+				w.data = data
+				waiting[again.key] = w
+			}
+		}
+	}
+}
+
 // stage is what a file held at one moment.
 type stage struct {
 	data   []byte
@@ -41,6 +53,7 @@ type stage struct {
 // withSuperseded puts a write that the file no longer holds in the place of what it holds now, since it came first.
 // Such a write was waiting, or glimpsed; any after it stay in glimpsed. Half of a later write is returned as a fragment.
 func (in *Intake) withSuperseded(writes []write, waiting settling, glimpsed map[string][]stage) (all []write, fragments []history.Rejection, err error) {
+	in.shareBytes(writes, waiting)
 	earlier := map[string][]stage{}
 	for key, w := range waiting {
 		if w.data != nil {

@@ -105,8 +105,9 @@ func describeChange(r *position.Reader, change brain.Change, c intake.Case) (str
 	}
 	old, next := versions[0], versions[1]
 	what := "edited"
-	added := bytes.Count(next, []byte("\n")) - bytes.Count(old, []byte("\n"))
-	if added > 0 && (c.Verdict.OnlyAdds || bytes.HasPrefix(next, old)) && !text.IsBinary(next) {
+	start, fromEnd := text.CommonEnds(old, next)
+	added := bytes.Count(next[start:len(next)-fromEnd], []byte("\n")) - bytes.Count(old[start:len(old)-fromEnd], []byte("\n"))
+	if added > 0 && (c.Verdict.OnlyAdds || start == len(old)) && !text.IsBinary(next) {
 		what = plain.Count(added, "line", "lines") + " added"
 	}
 	if r.Rules().Row(change.Path).Rule == profile.Ledger {

@@ -23,6 +23,7 @@ var (
 var parts = map[string]func(*lab){
 	"arrivals": afterArrivals, "network": overTheNetwork,
 	"brains": manyBrains, "git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "page": pageScreens, "syncthing": besideSyncthing,
+	"ledger": largeLedger,
 }
 
 func main() {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/revlist"
 	"github.com/go-git/go-git/v5/storage/memory"
+	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/require"
@@ -88,6 +89,27 @@ func BenchmarkBesideMakeDelta(b *testing.B) {
 	newer := ledger()
 	older := newer[:len(newer)-90]
 	beside(b, func() { pack.MakeDelta(newer, older, len(older)) }, func() { packfile.DiffDelta(newer, older) })
+}
+
+// BenchmarkBesideApplyDeltas builds the last of ten versions.
+func BenchmarkBesideApplyDeltas(b *testing.B) {
+	var file bytes.Buffer
+	var deltas [][]byte
+	first, w := ledger(), pack.NewWriter(&file)
+	offset := must(w.Add(brain.ID{}, pack.Object{Kind: pack.Blob, Data: first}, pack.Fast))
+	for last := first; len(deltas) < 9; last = last[90:] {
+		deltas = append(deltas, pack.MakeDelta(last, last[90:], len(last)))
+		offset = must(w.AddDelta(brain.ID{}, offset, deltas[len(deltas)-1], pack.Fast))
+	}
+	require.NoError(b, w.Flush())
+	stored := pack.Stored{Pack: pack.NewReader(bytes.NewReader(file.Bytes()), nil), Offset: offset}
+	roots := lru.New[pack.Object](1<<20, 0)
+	beside(b, func() { must(stored.Read(pack.Access{Cache: pack.NewCache(0, roots), Limit: 1 << 20})) }, func() {
+		built := first
+		for _, delta := range deltas {
+			built = must(packfile.PatchDelta(built, delta))
+		}
+	})
 }
 
 // BenchmarkBesideWalks relates the last two of 3,000 commits, and lists what the last one brings.

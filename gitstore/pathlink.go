@@ -77,7 +77,7 @@ func (l *pathLink) fetch(ctx context.Context, local *Repo, complete []brain.ID, 
 	source := p.objects.Or(local.stored).Bulk()
 	list, err := local.objectsBeyond(ctx, source, []brain.ID{p.tip}, local.known(complete))
 	if err == nil && len(list.items) > 0 {
-		job := odb.Copy{Items: list.items, Limits: &limitTransfer, Step: "Receiving", Progress: progress}
+		job := odb.Copy{Items: list.items, Bases: list.replaced, Limits: &limitTransfer, Step: "Receiving", Progress: progress}
 		err = local.withPrepared([]brain.ID{p.tip}, func(values []string) error { return local.stored.Import(ctx, source, job, values...) })
 	}
 	if odb.IsDamage(err) {
@@ -135,7 +135,9 @@ func (p *pathRepo) receive(ctx context.Context, local *Repo, next brain.ID, prog
 	if p.tip.IsZero() {
 		unsynced = append(unsynced, ".") // its maker may have died before HEAD was durable
 	}
-	if err := p.objects.Import(ctx, source, odb.Copy{Items: list.items, Step: "Sending", Progress: progress}, unsynced...); err != nil {
+	mayPack, _ := p.mayPack()
+	job := odb.Copy{Items: list.items, Bases: list.replaced, KeepPacks: !mayPack, Step: "Sending", Progress: progress}
+	if err := p.objects.Import(ctx, source, job, unsynced...); err != nil {
 		p.dir.Discard(value.File)
 		return err
 	}
@@ -189,10 +191,14 @@ func (l *pathLink) maintain(ctx context.Context, local *Repo) error {
 	return nil
 }
 
-// pack leaves alone a repository that someone works in, or whose objects must not be touched.
-func (p *pathRepo) pack(ctx context.Context, local *Repo) error {
+// mayPack is false for a repository that someone works in, or whose objects must not be touched.
+func (p *pathRepo) mayPack() (bool, error) {
 	precious, err := p.setting("extensions", "preciousobjects")
-	if err != nil || precious == "true" || p.hasWorkTree() || p.dir.Exists("objects/info/alternates") {
+	return err == nil && precious != "true" && !p.hasWorkTree() && !p.dir.Exists("objects/info/alternates"), err
+}
+
+func (p *pathRepo) pack(ctx context.Context, local *Repo) error {
+	if may, err := p.mayPack(); !may {
 		return err
 	}
 	packed, err := local.packDue(ctx, p.objects)

@@ -136,7 +136,7 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 		system: system, path: path, dir: dir, refs: refs.Store{Dir: dir},
 		stored: stored, objects: stage.View, stage: stage,
 		folders:     lru.New[folder](folderCacheSize, keptFolders),
-		blobs:       lru.New[[]byte](2*maxKeptBlob, 0),
+		blobs:       lru.New[[]byte](4*maxKeptBlob, 0),
 		generations: &generations{dir: dir},
 		links:       map[io.Closer]bool{},
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
-// Blobs of these sizes are kept in memory. Smaller ones are quick to read again.
-const minKeptBlob, maxKeptBlob = 32 << 10, 2 << 20
+// Blobs of these sizes are kept in memory. Smaller ones are quick to read again, and odb keeps larger ones for a while.
+const minKeptBlob, maxKeptBlob = 32 << 10, pack.Large
 
 // ReadBlob checks the bytes against id, and refuses a blob over brain.MaxFileSize. The caller must not modify them.
 func (r *Repo) ReadBlob(id brain.ID) ([]byte, error) {
@@ -67,15 +67,15 @@ func (r *Repo) put(kind pack.Kind, data []byte) (brain.ID, error) {
 // If it fails, it forgets them all.
 func (r *Repo) Flush(commits ...brain.ID) error {
 	defer r.Discard()
-	items, err := r.stagedItems(commits)
-	if err != nil || len(items) == 0 {
+	list, err := r.stagedItems(commits)
+	if err != nil || len(list.items) == 0 {
 		return damaged(err)
 	}
-	err = r.withPrepared(commits, func(values []string) error { return r.stage.Store(items, values...) })
+	err = r.withPrepared(commits, func(values []string) error { return r.stage.Store(list.items, list.replaced, values...) })
 	if err != nil {
 		return fmt.Errorf("cannot write to the repository %s: %w", r.path, err)
 	}
-	for _, item := range items {
+	for _, item := range list.items {
 		if item.Kind == pack.Blob {
 			r.keepBlob(item.ID, r.stage.InMemory(item.ID))
 		}
@@ -84,7 +84,7 @@ func (r *Repo) Flush(commits ...brain.ID) error {
 }
 
 // stagedItems lists the staged objects that tips reach, and checks that whatever else those newly refer to is stored.
-func (r *Repo) stagedItems(tips []brain.ID) ([]odb.Item, error) {
+func (r *Repo) stagedItems(tips []brain.ID) (objectList, error) {
 	walk := newObjectWalk(context.Background(), r.objects)
 	walk.folder = r.folder // staged trees are clean, so their cached views leave nothing out
 	var borrowed []odb.Item
@@ -102,7 +102,7 @@ func (r *Repo) stagedItems(tips []brain.ID) ([]odb.Item, error) {
 			listed[id] = true
 			node, err := graph.load(id)
 			if err != nil {
-				return nil, err
+				return objectList{}, err
 			}
 			if r.stage.Has(id) {
 				commits, todo = append(commits, node), append(todo, node.parents...)
@@ -111,9 +111,9 @@ func (r *Repo) stagedItems(tips []brain.ID) ([]odb.Item, error) {
 	}
 	slices.Reverse(commits)
 	if err := walk.addCommits(graph, commits); err != nil {
-		return nil, err
+		return objectList{}, err
 	}
-	return walk.items, r.stored.Present(borrowed)
+	return objectList{walk.items, walk.replaced}, r.stored.Present(borrowed)
 }
 
 // Discard forgets the staged objects.

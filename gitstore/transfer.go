@@ -34,7 +34,7 @@ func (r *Repo) writePack(ctx context.Context, w io.Writer, old, next brain.ID, t
 	}
 	job := odb.Copy{Items: list.items, Step: "Sending", Progress: progress}
 	if thin {
-		job.Thin = list.replaced
+		job.Bases = list.replaced
 	}
 	return damaged(db.Export(ctx, w, job))
 }

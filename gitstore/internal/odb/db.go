@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
-	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
@@ -28,6 +27,7 @@ type DB struct {
 	*store
 	sources []source
 	cache   *pack.Cache
+	recent  *recent
 }
 
 // source calls try with each copy that it has of an object, until one serves.
@@ -47,17 +47,21 @@ type copyOf interface {
 const cacheSize, bulkCacheSize = 1 << 20, 12 << 20
 
 // Open does no I/O.
-func Open(dir gitdir.Dir) *DB {
-	s := &store{dir: dir}
-	return &DB{s, []source{s}, lru.New[pack.Object](cacheSize, 0)}
+func Open(dir gitdir.Dir) *DB { return (&store{dir: dir}).alone() }
+
+// alone returns a view of only what is stored.
+func (s *store) alone() *DB {
+	return &DB{s, []source{s}, pack.NewCache(cacheSize, &s.recent), &s.recent}
 }
 
 // Bulk returns a view for one long job, with a larger cache of its own.
-func (db *DB) Bulk() *DB { return &DB{db.store, db.sources, lru.New[pack.Object](bulkCacheSize, 1)} }
+func (db *DB) Bulk() *DB { return &DB{db.store, db.sources, db.bulkCache(), db.recent} }
 
-// Or returns a view that reads from other what db lacks.
+func (db *DB) bulkCache() *pack.Cache { return pack.NewCache(bulkCacheSize, db.recent) }
+
+// Or returns a view that reads from other what db lacks, and shares what that has lately read.
 func (db *DB) Or(other *DB) *DB {
-	return &DB{db.store, slices.Concat(db.sources, other.sources), db.cache}
+	return &DB{db.store, slices.Concat(db.sources, other.sources), other.cache, other.recent}
 }
 
 func (db *DB) find(id brain.ID, try func(copyOf) error) error {
@@ -103,10 +107,7 @@ func (db *DB) Read(id brain.ID, kind pack.Kind, limit int64) ([]byte, error) {
 
 func (db *DB) read(item Item, access pack.Access) (pack.Object, error) {
 	return ask(db, item.ID, func(c copyOf) (pack.Object, error) {
-		object, err := c.Read(access)
-		if _, inMemory := c.(memoryCopy); err == nil && !inMemory && object.ID() != item.ID {
-			err = errWrongID
-		}
+		object, err := db.readCopy(c, item.ID, access)
 		if err != nil {
 			return pack.Object{}, err
 		}
@@ -114,15 +115,48 @@ func (db *DB) read(item Item, access pack.Access) (pack.Object, error) {
 	})
 }
 
+// quickest returns the recent object instead of c, provided that c exists.
+func (db *DB) quickest(c copyOf, id brain.ID) (copyOf, error) {
+	object, found := db.recent.find(id, true)
+	if !found {
+		return c, nil
+	}
+	_, err := c.Size()
+	return memoryCopy{object}, err
+}
+
+func (db *DB) readCopy(c copyOf, id brain.ID, access pack.Access) (pack.Object, error) {
+	c, err := db.quickest(c, id)
+	if err != nil {
+		return pack.Object{}, err
+	}
+	object, err := c.Read(access)
+	if _, inMemory := c.(memoryCopy); err != nil || inMemory {
+		return object, err
+	}
+	if object.ID() != id {
+		return pack.Object{}, errWrongID
+	}
+	db.recent.keep(id, object)
+	return object, nil
+}
+
 // streamChecked gives a copy's bytes to use, and checks them against id afterwards.
 func streamChecked(c copyOf, id brain.ID, cache *pack.Cache, use pack.Consumer) error {
-	return c.Stream(cache, func(kind pack.Kind, size int64, data io.Reader) error {
+	if _, inMemory := c.(memoryCopy); !inMemory {
+		use = checked(id, use)
+	}
+	return c.Stream(cache, use)
+}
+
+func checked(id brain.ID, use pack.Consumer) pack.Consumer {
+	return func(kind pack.Kind, size int64, data io.Reader) error {
 		found, err := pack.Identify(kind, size, data, use)
 		if err == nil && found != id {
 			return errWrongID
 		}
 		return err
-	})
+	}
 }
 
 // Kind reads only headers, so it does not prove that the object is sound.

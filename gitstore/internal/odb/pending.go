@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"strings"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
@@ -88,18 +89,18 @@ func (p *Pending) install() error {
 	return err
 }
 
-// Receive durably stores the pack that source yields. A small one is unpacked.
+// Receive durably stores the pack that source yields. One that is small, or cannot stay as it is, is imported.
 func (db *DB) Receive(ctx context.Context, source io.Reader, limits pack.Limits, progress brain.Progress) error {
 	pending, err := db.NewPack()
 	if err != nil {
 		return err
 	}
 	defer pending.Abandon()
-	cache := db.Bulk().cache
 	receiver := pack.Receiver{
-		Writer: pending.Writer, File: pending.file, Limits: limits, Cache: cache, Progress: progress,
+		Writer: pending.Writer, File: pending.file, Limits: limits, Progress: progress,
+		Cache: db.bulkCache(), Cores: min(foregroundCores, runtime.GOMAXPROCS(0)),
 		Outside: func(id brain.ID) (pack.Object, bool, error) {
-			object, err := db.read(Item{ID: id}, pack.Access{Cache: cache, Limit: maxInMemory})
+			object, err := db.read(Item{ID: id}, pack.Access{Cache: db.cache, Limit: maxInMemory})
 			if IsDamage(err) {
 				return pack.Object{}, false, nil
 			}
@@ -107,36 +108,44 @@ func (db *DB) Receive(ctx context.Context, source io.Reader, limits pack.Limits,
 		},
 	}
 	reader, err := receiver.Receive(ctx, source)
-	if err != nil || receiver.Sent == 0 {
+	if err != nil || len(pending.Entries()) == 0 {
 		return err
 	}
-	if receiver.Sent > MaxLoose || receiver.Unpacked > maxLooseBytes {
-		return pending.commitDistinct(&receiver)
+	if len(pending.Entries()) <= MaxLoose || !receiver.CanComplete() {
+		return db.importReceived(ctx, reader, receiver.Families)
 	}
-	entries := pending.Entries()[:receiver.Sent]
-	objects := make([]Loose, len(entries))
-	for i, entry := range entries {
-		objects[i].ID = entry.ID
-		if objects[i].Object, err = (pack.Stored{Pack: reader, Offset: entry.Offset}).Read(pack.Access{Cache: cache, Limit: maxInMemory}); err != nil {
-			return err
-		}
+	if err := receiver.Complete(); err != nil {
+		return err
 	}
-	return db.WriteLoose(objects)
+	return pending.Commit()
 }
 
-func (p *Pending) commitDistinct(receiver *pack.Receiver) error {
-	if !receiver.HasDuplicates() {
-		return p.Commit()
+// importReceived takes each family of deltas for the versions of one file.
+func (db *DB) importReceived(ctx context.Context, reader *pack.Reader, families []pack.Family) error {
+	from, job := received{reader, map[brain.ID]int64{}}, Copy{Bases: map[uint32]brain.ID{}}
+	for i, family := range families {
+		job.Bases[uint32(i)] = family.Outside
+		for _, entry := range family.Members {
+			if from.offsets[entry.ID] == 0 {
+				from.offsets[entry.ID] = entry.Offset
+				job.Items = append(job.Items, Item{ID: entry.ID, Lineage: uint32(i)})
+			}
+		}
 	}
-	distinct, err := p.store.NewPack()
-	if err != nil {
-		return err
+	return db.Import(ctx, &DB{db.store, append([]source{from}, db.sources...), db.bulkCache(), db.recent}, job)
+}
+
+// received is a pack that has no index.
+type received struct {
+	reader  *pack.Reader
+	offsets map[brain.ID]int64
+}
+
+func (r received) find(id brain.ID, try func(copyOf) error) error {
+	if r.offsets[id] == 0 {
+		return ErrMissing
 	}
-	defer distinct.Abandon()
-	if err := receiver.CopyDistinct(distinct.Writer); err != nil {
-		return err
-	}
-	return distinct.Commit()
+	return try(pack.Stored{Pack: r.reader, Offset: r.offsets[id]})
 }
 
 // AdoptUnindexed stores the sound packs of other whose index is lost or unreadable.

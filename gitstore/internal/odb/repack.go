@@ -30,6 +30,8 @@ type Batch struct {
 	IDs   []brain.ID
 	loose []looseFile
 	packs []*packFile
+	// own is set instead of all else, for large files' own packs.
+	own []*packFile
 }
 
 // DueBatch returns nil if packing is not due. It looks at the disk only if enough was written since it last did.
@@ -46,18 +48,26 @@ func (db *DB) DueBatch() (*Batch, error) {
 		return nil, err
 	}
 	var packed, used int64
+	var usual, own []*packFile
 	for _, file := range *packs {
-		packed += file.size
+		if packed += file.size; file.isOwn() {
+			own = append(own, file)
+		} else {
+			usual = append(usual, file)
+		}
 	}
 	for _, file := range loose {
 		used += footprint(file.size)
 	}
 	roomLeft := min(max(packed/looseShare, minLooseSpace), maxLooseSpace) - used
 	batch := &Batch{loose: loose[:min(len(loose), maxBatch)]}
-	if roomLeft <= 0 || len(*packs) > maxPacks {
-		batch.packs = db.packsToMerge(*packs, len(batch.loose))
+	if roomLeft <= 0 || len(usual) > maxPacks {
+		batch.packs = db.packsToMerge(usual, len(batch.loose))
 	}
 	if roomLeft > 0 && len(batch.packs) < 2 {
+		if own = db.ownPacksToMerge(own); len(own) > 0 {
+			return &Batch{own: own}, nil
+		}
 		db.roomLeft.Store(roomLeft)
 		return nil, nil
 	}
@@ -67,14 +77,16 @@ func (db *DB) DueBatch() (*Batch, error) {
 
 // packsToMerge picks the smallest packs, so that the sizes of what remains grow geometrically.
 func (s *store) packsToMerge(packs []*packFile, objects int) []*packFile {
-	packs = slices.DeleteFunc(slices.Clone(packs), func(p *packFile) bool {
-		return s.dir.Exists(p.name+".keep") || s.dir.Exists(p.name+".promisor") || s.dir.Exists(p.name+".mtimes")
-	})
+	packs = slices.DeleteFunc(packs, func(p *packFile) bool { return !s.mayRemove(p) })
 	counts := make([]int, len(packs))
 	for i, file := range packs {
 		counts[i] = file.index.Count()
 	}
 	return packs[:howManyToMerge(counts, objects)]
+}
+
+func (s *store) mayRemove(p *packFile) bool {
+	return !s.dir.Exists(p.name+".keep") && !s.dir.Exists(p.name+".promisor") && !s.dir.Exists(p.name+".mtimes")
 }
 
 // howManyToMerge takes the packs' object counts in rising order.
@@ -94,13 +106,16 @@ func howManyToMerge(counts []int, objects int) (take int) {
 // Repack writes the batch's items as one pack, syncs it, reads it back, and only then removes what it replaces.
 // What it cannot read stays where it is.
 func (db *DB) Repack(ctx context.Context, batch *Batch, items []Item) error {
+	if batch.own != nil {
+		return db.mergeOwn(ctx, batch.own)
+	}
 	pending, err := db.NewPack()
 	if err != nil {
 		return err
 	}
 	defer pending.Abandon()
 	e := &exporter{Copy: Copy{Items: items, SkipDamaged: true}, source: db, writer: pending.Writer, effort: pack.Small}
-	if err := eachLineage(ctx, items, 1, e.writeLineage); err != nil {
+	if err := e.writeAll(ctx, 1); err != nil {
 		return err
 	}
 	if len(pending.Entries()) > 0 {
@@ -113,6 +128,17 @@ func (db *DB) Repack(ctx context.Context, batch *Batch, items []Item) error {
 
 func (p *Pending) commitVerified(ctx context.Context, cache *pack.Cache) error {
 	written := slices.Clone(p.Entries())
+	return p.commitChecked(func(file *packFile) error {
+		for _, entry := range written {
+			if err := errors.Join(ctx.Err(), file.verify(entry.ID, cache)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (p *Pending) commitChecked(check func(*packFile) error) error {
 	if err := p.finish(nil); err != nil {
 		return err
 	}
@@ -120,12 +146,8 @@ func (p *Pending) commitVerified(ctx context.Context, cache *pack.Cache) error {
 	if err != nil {
 		return err
 	}
-	for _, entry := range written {
-		if err = errors.Join(ctx.Err(), file.verify(entry.ID, cache)); err != nil {
-			break
-		}
-	}
-	file.data.Close()
+	err = check(file)
+	file.release()
 	if err != nil {
 		return fmt.Errorf("reading back a new pack: %w", err)
 	}

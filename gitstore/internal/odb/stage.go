@@ -14,6 +14,8 @@ import (
 const (
 	blobRoom = 2 << 20
 	treeRoom = 8 << 20
+	// A large object that spills is compressed whole, only to be stored as a delta.
+	largeRoom = 16 << 20
 	// stagedOverhead counts against the room for each object.
 	stagedOverhead = 256
 )
@@ -31,8 +33,8 @@ type Stage struct {
 // draft is what was staged since the last Store or Discard.
 type draft struct {
 	memory map[brain.ID]pack.Object
-	// blobs and others are the weights in memory.
-	blobs, others int
+	// These are the weights in memory.
+	large, blobs, others int
 	// spill is the pack for what does not fit in memory.
 	spill *Pending
 	// spilled gives offsets in spill.
@@ -42,7 +44,7 @@ type draft struct {
 // NewStage makes an empty stage over db.
 func NewStage(db *DB) *Stage {
 	s := &Stage{}
-	s.View = &DB{db.store, append([]source{s}, db.sources...), db.cache}
+	s.View = &DB{db.store, append([]source{s}, db.sources...), db.cache, db.recent}
 	return s
 }
 
@@ -76,7 +78,9 @@ func (s *Stage) admit(id brain.ID, object pack.Object) (_ *draft, err error) {
 		return nil, nil
 	}
 	held, room, weight := &d.others, treeRoom, len(object.Data)+stagedOverhead
-	if object.Kind == pack.Blob {
+	if len(object.Data) > pack.Large {
+		held, room = &d.large, largeRoom
+	} else if object.Kind == pack.Blob {
 		held, room = &d.blobs, blobRoom
 	}
 	fits := *held+weight <= room || *held == 0
@@ -137,19 +141,22 @@ func (s *Stage) find(id brain.ID, try func(copyOf) error) error {
 	return err
 }
 
-// Store durably stores the items, which are staged, and syncs the files named by also.
-func (s *Stage) Store(items []Item, also ...string) error {
+// Store durably stores the items, which are staged, and syncs the files named by also. bases is as in Copy.
+func (s *Stage) Store(items []Item, bases map[uint32]brain.ID, also ...string) error {
 	s.mu.RLock()
 	d := s.draft
 	s.mu.RUnlock()
+	// Only afterwards, or a huge one would push out the version that its delta needs.
+	defer func() {
+		for _, item := range items {
+			s.View.recent.keep(item.ID, pack.Object{Kind: item.Kind, Data: s.InMemory(item.ID)})
+		}
+	}()
 	held := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return d.spilled[item.ID] != 0 })
 	if d.spill == nil || len(items) <= MaxLoose || len(items)-len(held) != len(d.spilled) {
-		return s.View.Import(context.Background(), s.View, Copy{Items: items}, also...)
+		return s.View.Import(context.Background(), s.View, Copy{Items: items, Bases: bases}, also...)
 	}
-	if err := s.View.exportTo(context.Background(), d.spill.Writer, Copy{Items: held}); err != nil {
-		return err
-	}
-	return d.spill.Commit(also...)
+	return d.spill.fill(context.Background(), s.View, Copy{Items: held, Bases: bases}, also)
 }
 
 // Discard forgets all that is staged.

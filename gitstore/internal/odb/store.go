@@ -19,7 +19,7 @@ const (
 	packDir    = "objects/pack"
 )
 
-// store is what all views of a repository share. Readers take no lock: if a pack is closed under them, they look again.
+// store is what all views of a repository share. Readers take no lock: if a pack is gone before they use it, they look again.
 type store struct {
 	dir        gitdir.Dir
 	packs      atomic.Pointer[packList]
@@ -30,6 +30,7 @@ type store struct {
 	durable atomic.Pointer[[]brain.ID]
 	// roomLeft is how many more bytes can be written before packing may be due.
 	roomLeft atomic.Int64
+	recent   recent
 }
 
 // packList is never modified.
@@ -43,13 +44,34 @@ func (l *packList) all() []*packFile {
 }
 
 type packFile struct {
-	name    string // without its extension
-	size    int64
-	inode   uint64
-	data    disk.File
-	index   *pack.Index
-	reader  *pack.Reader
-	durable atomic.Bool
+	name     string // without its extension
+	size     int64
+	modified int64
+	inode    uint64
+	data     disk.File
+	index    *pack.Index
+	reader   *pack.Reader
+	// isOwn reports whether it is a large file's own pack, which is one that starts with a large object.
+	isOwn            func() bool
+	durable, damaged atomic.Bool
+	// users counts the store, and the reads under way. A save may replace the pack that a slow push is reading.
+	users atomic.Int64
+}
+
+// use is false once the pack is closed.
+func (p *packFile) use() bool {
+	for n := p.users.Load(); n > 0; n = p.users.Load() {
+		if p.users.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *packFile) release() {
+	if p.users.Add(-1) == 0 {
+		p.data.Close()
+	}
 }
 
 // packedCopy is an entry of a pack that is in place.
@@ -65,7 +87,10 @@ func (p *packFile) find(id brain.ID, try func(copyOf) error) error {
 		return err
 	case offset == 0:
 		return ErrMissing
+	case !p.use():
+		return fs.ErrClosed
 	}
+	defer p.release()
 	return try(packedCopy{pack.Stored{Pack: p.reader, Offset: offset}, p})
 }
 
@@ -137,7 +162,7 @@ func (s *store) refresh() (*packList, error) {
 func closeExcept(files, kept []*packFile) {
 	for _, file := range files {
 		if !slices.Contains(kept, file) {
-			file.data.Close()
+			file.release()
 		}
 	}
 }
@@ -164,7 +189,7 @@ func (s *store) openPacks(known []*packFile) ([]*packFile, error) {
 		file, err := s.openPack(name+".pack", name+".idx")
 		switch {
 		case err == nil:
-			file.name, file.size, file.inode = name, entry.Size, entry.Inode
+			file.name, file.size, file.modified, file.inode = name, entry.Size, entry.ModTime, entry.Inode
 			files = append(files, file)
 		case errors.Is(err, fs.ErrNotExist):
 			closeExcept(files, known)
@@ -192,7 +217,13 @@ func (s *store) openPack(dataName, indexName string) (*packFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &packFile{data: data, index: index, reader: pack.NewReader(data, index.Find)}, nil
+	reader := pack.NewReader(data, index.Find)
+	file := &packFile{data: data, index: index, reader: reader, isOwn: sync.OnceValue(func() bool {
+		size, err := pack.Stored{Pack: reader, Offset: pack.HeaderSize}.Size()
+		return err == nil && size > pack.Large
+	})}
+	file.users.Store(1)
+	return file, nil
 }
 
 func (s *store) readIndex(name string) (*pack.Index, error) {
@@ -208,5 +239,6 @@ func (s *store) Close() {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	s.closed = true
+	s.recent.drop()
 	closeExcept(s.packs.Swap(nil).all(), nil)
 }

@@ -2,57 +2,26 @@ package pack
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
-	"io"
 	"math/bits"
-
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 )
 
 const (
-	// maxDeltaSize bounds what a delta builds or builds on, since both are held in memory. git makes none larger.
-	maxDeltaSize = 512 << 20
-	// A base is searched for blocks of blockSize bytes, up to maxBlocks of them, spread evenly.
-	blockSize = 16
-	maxBlocks = 1 << 14
+	// A base is searched for blocks of blockSize bytes, spread evenly: usualBlocks of them, but one in every maxStride bytes.
+	blockSize   = 16
+	usualBlocks = 1 << 14
+	maxStride   = 256
 	// The most bytes that one instruction can insert or copy.
 	maxInsert = 0x7f
 	maxCopy   = 0xffffff
+	// copyFields is how many bytes of position and length can follow the instruction to copy.
+	copyFields = 7
 )
-
-var errBadDelta = Corruptf("a delta does not fit its base")
-
-// resultSize reads how large an object a delta of length bytes builds. That follows the size of its base.
-func resultSize(delta io.Reader, length int64) (int64, error) {
-	head := make([]byte, min(length, 2*binary.MaxVarintLen64))
-	if _, err := io.ReadFull(delta, head); err != nil {
-		return 0, err
-	}
-	_, skip := binary.Uvarint(head)
-	size, n := binary.Uvarint(head[max(skip, 0):])
-	if skip <= 0 || n <= 0 || size > maxOffset {
-		return 0, errBadDelta
-	}
-	return int64(size), nil
-}
-
-func applyDelta(base, delta []byte, limit int64) ([]byte, error) {
-	size, err := resultSize(bytes.NewReader(delta), int64(len(delta)))
-	if err = cmp.Or(err, CheckSize(size, limit)); err != nil {
-		return nil, err
-	}
-	built, err := packfile.PatchDelta(base, delta)
-	if err != nil {
-		return nil, errBadDelta
-	}
-	return built, nil
-}
 
 // MakeDelta returns the instructions that build target from base, or nil if they would pass limit bytes.
 // It takes linear time.
 func MakeDelta(base, target []byte, limit int) []byte {
-	out := binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(base))), uint64(len(target)))
+	out := appendSizes(len(base), len(target))
 	head := commonPrefix(base, target)
 	tail := commonSuffix(base[head:], target[head:])
 	out = appendCopy(out, 0, head)
@@ -71,18 +40,24 @@ func appendMiddle(out, base []byte, from int, target []byte, limit int) []byte {
 	done := 0
 	if len(target) >= blockSize && len(base)-from >= blockSize {
 		blocks := indexBlocks(base, from)
-		for at := 0; at+blockSize <= len(target); at++ {
+		holds := func(start, at int) bool {
+			return start >= 0 && start+blockSize <= len(base) && [blockSize]byte(base[start:]) == [blockSize]byte(target[at:])
+		}
+		// shift leads from the target to the base, as of the last match. Bytes changed in place leave it as it is.
+		for at, shift := 0, from; at+blockSize <= len(target); at++ {
 			if len(out)+at-done > limit {
 				return nil
 			}
-			start := int(*blocks.slot(target[at:])) - 1
-			if start < 0 || !bytes.Equal(base[start:start+blockSize], target[at:at+blockSize]) {
-				continue
+			start := at + shift
+			if !holds(start, at) {
+				if start = int(*blocks.slot(target[at:])) - 1; !holds(start, at) {
+					continue
+				}
 			}
 			back := commonSuffix(base[:start], target[done:at])
 			length := commonPrefix(base[start:], target[at:])
 			out = appendCopy(appendInsert(out, target[done:at-back]), start-back, back+length)
-			done = at + length
+			done, shift = at+length, start-at
 			at = done - 1
 		}
 	}
@@ -96,7 +71,7 @@ func appendMiddle(out, base []byte, from int, target []byte, limit int) []byte {
 type blockIndex []uint32
 
 func indexBlocks(base []byte, from int) blockIndex {
-	stride := max(blockSize, (len(base)-from)/maxBlocks)
+	stride := min(max(blockSize, (len(base)-from)/usualBlocks), maxStride)
 	index := make(blockIndex, 2<<bits.Len(uint((len(base)-from)/stride)))
 	for at := from; at+blockSize <= len(base); at += stride {
 		if slot := index.slot(base[at:]); *slot == 0 {
@@ -112,6 +87,10 @@ func (x blockIndex) slot(block []byte) *uint32 {
 	return &x[sum>>(64-bits.Len(uint(len(x)-1)))]
 }
 
+func appendSizes(base, result int) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(nil, uint64(base)), uint64(result))
+}
+
 func appendInsert(out, text []byte) []byte {
 	for len(text) > 0 {
 		n := min(len(text), maxInsert)
@@ -124,7 +103,7 @@ func appendCopy(out []byte, start, length int) []byte {
 	for length > 0 {
 		n, op := min(length, maxCopy), len(out)
 		out = append(out, 0x80)
-		for i, fields := 0, uint64(start)|uint64(n)<<32; i < 7; i++ {
+		for i, fields := 0, uint64(start)|uint64(n)<<32; i < copyFields; i++ {
 			if b := byte(fields >> (8 * i)); b != 0 {
 				out[op] |= 1 << i
 				out = append(out, b)

@@ -3,6 +3,7 @@ package pack
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -65,6 +66,23 @@ func (x *Index) IDs(first, last byte) []brain.ID {
 		}
 	}
 	return ids
+}
+
+// entries lists the rows in the pack's order.
+func (x *Index) entries() ([]Entry, error) {
+	rows, err := x.decoded.Entries()
+	entries := make([]Entry, 0, x.Count())
+	for err == nil {
+		var row *idxfile.Entry
+		if row, err = rows.Next(); err == nil {
+			entries = append(entries, Entry{brain.ID(row.Hash), row.CRC32, int64(row.Offset)})
+		}
+	}
+	if !x.Intact || !errors.Is(err, io.EOF) {
+		return nil, Corruptf("a pack's index is damaged")
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Offset, b.Offset) })
+	return entries, nil
 }
 
 // WriteIndex writes the index of the pack with this checksum. It sorts entries.

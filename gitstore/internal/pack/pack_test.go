@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"crypto/sha1"
 	"encoding/binary"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/internal/dev/gittest"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -52,6 +52,15 @@ func FuzzDelta(f *testing.F) {
 		assert.Equal(t, string(other), string(built))
 		if built, err = applyDelta(base, other, 1<<16); err == nil {
 			assert.LessOrEqual(t, len(built), 1<<16)
+			// The first release reads with go-git.
+			theirs, err := packfile.PatchDelta(base, other)
+			require.NoError(t, err)
+			assert.Equal(t, string(theirs), string(built))
+			p, err := newPatch(len(base)).then(other, 1<<16)
+			require.NoError(t, err)
+			streamed, err := p.applyStream(bytes.NewReader(base))
+			require.NoError(t, err)
+			assert.Equal(t, string(theirs), string(streamed))
 		}
 	})
 }
@@ -88,6 +97,8 @@ func TestIndexFindsEveryEntry(t *testing.T) {
 	require.ErrorIs(t, err, ErrCorrupt)
 }
 
+func noCache() *Cache { return NewCache(0, lru.New[Object](0, 0)) }
+
 type memoryFile struct{ bytes.Buffer }
 
 func (f *memoryFile) ReadAt(p []byte, offset int64) (int, error) {
@@ -104,7 +115,7 @@ var (
 func receive(t *testing.T, data []byte, limits Limits) (*Receiver, error) {
 	file := &memoryFile{}
 	r := &Receiver{
-		Writer: NewWriter(file), File: file, Limits: limits, Cache: lru.New[Object](1<<20, 0),
+		Writer: NewWriter(file), File: file, Limits: limits, Cache: NewCache(1<<20, lru.New[Object](1<<20, 0)), Cores: 2,
 		Outside: func(id brain.ID) (Object, bool, error) { return older, id == older.ID(), nil },
 	}
 	_, err := r.Receive(t.Context(), bytes.NewReader(data))
@@ -124,17 +135,13 @@ func revertPack(tb testing.TB) []byte {
 	return data.Bytes()
 }
 
-func TestCircleOfDeltasIsUntangled(t *testing.T) {
+func TestCircleOfDeltasIsNotKept(t *testing.T) {
 	r, err := receive(t, revertPack(t), testLimits)
 	require.NoError(t, err)
-	require.True(t, r.HasDuplicates())
-	file := &memoryFile{}
-	w := NewWriter(file)
-	require.NoError(t, r.CopyDistinct(w))
-	require.NoError(t, w.Flush())
-	require.Len(t, w.Entries(), 2)
-	for i, want := range []Object{older, newer} {
-		got, err := Stored{NewReader(file, nil), w.Entries()[i].Offset}.Read(Access{Cache: lru.New[Object](0, 0), Limit: 999})
+	require.False(t, r.CanComplete())
+	require.Len(t, r.Families, 1)
+	for i, want := range []Object{newer, older} {
+		got, err := Stored{r.reader, r.Families[0].Members[i].Offset}.Read(Access{Cache: noCache(), Limit: 999})
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
@@ -177,11 +184,11 @@ func FuzzReceive(f *testing.F) {
 			return
 		}
 		for _, entry := range r.Writer.Entries() {
-			object, err := Stored{r.reader, entry.Offset}.Read(Access{Cache: lru.New[Object](0, 0), Limit: testLimits.ObjectSize})
+			object, err := Stored{r.reader, entry.Offset}.Read(Access{Cache: noCache(), Limit: testLimits.ObjectSize})
 			require.NoError(t, err)
 			assert.Equal(t, entry.ID, object.ID())
 		}
-		require.NoError(t, r.CopyDistinct(NewWriter(io.Discard)))
+		require.NoError(t, r.Complete())
 	})
 }
 

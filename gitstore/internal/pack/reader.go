@@ -2,13 +2,10 @@ package pack
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"sync/atomic"
 
-	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
@@ -17,6 +14,8 @@ const (
 	maxChain = 10_000
 	// maxOffset keeps the sums of a damaged index's offsets from overflowing.
 	maxOffset = 1 << 60
+	// Large is the size over which it pays to build, compress and hold as few versions of a file as can be.
+	Large = 1 << 20
 )
 
 // Reader reads the entries of a pack. It is safe for concurrent use. Its caller checks ids.
@@ -24,23 +23,15 @@ type Reader struct {
 	file   io.ReaderAt
 	find   func(brain.ID) (int64, error)
 	serial uint64
+	// outside, if set, supplies the bases that find does not know.
+	outside func(brain.ID) (Object, error)
 }
 
 var readers atomic.Uint64
 
 // NewReader takes find to give the offset of a delta's base, or 0 if that is not in the pack.
 func NewReader(file io.ReaderAt, find func(brain.ID) (int64, error)) *Reader {
-	return &Reader{file, find, readers.Add(1)}
-}
-
-// Cache holds the objects that deltas build on.
-type Cache = lru.Cache[Object]
-
-// cacheKey is made of the pack and the offset, since a delta may not name its base's id.
-func (r *Reader) cacheKey(entry storedEntry) (key brain.ID) {
-	binary.BigEndian.PutUint64(key[:], r.serial)
-	binary.BigEndian.PutUint64(key[8:], uint64(entry.Offset))
-	return key
+	return &Reader{file: file, find: find, serial: readers.Add(1)}
 }
 
 // Access says how to read an object.
@@ -64,6 +55,9 @@ type storedEntry struct {
 	stream int64
 }
 
+// isOutside is true of a base that is not in the pack. Its Reference is its own id.
+func (e storedEntry) isOutside() bool { return e.Offset == 0 }
+
 func (r *Reader) entry(offset int64) (entry storedEntry, err error) {
 	if offset < HeaderSize || offset > maxOffset {
 		return entry, errBadEntry
@@ -82,7 +76,10 @@ func (r *Reader) base(delta storedEntry, depth int) (_ storedEntry, err error) {
 	if depth > maxChain {
 		err = Corruptf("a chain of deltas has no end")
 	} else if delta.Type == idDelta {
-		offset, err = r.find(brain.ID(delta.Reference))
+		if offset, err = r.find(brain.ID(delta.Reference)); offset == 0 && r.outside != nil {
+			object, err := r.outside(brain.ID(delta.Reference))
+			return storedEntry{entryHeader: entryHeader{Type: object.Kind, Length: int64(len(object.Data)), Reference: delta.Reference}}, err
+		}
 	}
 	if err != nil {
 		return storedEntry{}, err
@@ -112,47 +109,8 @@ func (r *Reader) inflate(entry storedEntry, access Access) (object Object, err e
 	return object, err
 }
 
-// resolve builds the object of a delta.
-func (r *Reader) resolve(entry storedEntry, access Access) (Object, error) {
-	object, chain, err := r.chain(entry, access.Cache)
-	if err != nil {
-		return Object{}, err
-	}
-	for i, link := range slices.Backward(chain) {
-		limit := int64(maxDeltaSize)
-		if i == 0 {
-			limit = min(limit, access.Limit)
-		}
-		delta, err := r.inflate(link, Access{Limit: maxDeltaSize})
-		if err != nil {
-			return Object{}, err
-		}
-		if object.Data, err = applyDelta(object.Data, delta.Data, limit); err != nil {
-			return Object{}, err
-		}
-		access.Cache.Put(r.cacheKey(link), object, cap(object.Data))
-	}
-	return object, CheckSize(int64(len(object.Data)), access.Limit)
-}
-
-// chain follows deltas from entry down to an object that is whole or cached.
-func (r *Reader) chain(entry storedEntry, cache *Cache) (base Object, chain []storedEntry, err error) {
-	for {
-		if base, found := cache.Get(r.cacheKey(entry)); found {
-			return base, chain, nil
-		}
-		if !entry.Type.IsDelta() {
-			break
-		}
-		chain = append(chain, entry)
-		if entry, err = r.base(entry, len(chain)); err != nil {
-			return Object{}, nil, err
-		}
-	}
-	if base, err = r.inflate(entry, Access{Limit: maxDeltaSize}); err == nil {
-		cache.Put(r.cacheKey(entry), base, len(base.Data))
-	}
-	return base, chain, err
+func (r *Reader) consume(entry storedEntry, use Consumer) error {
+	return Inflate(r.stream(entry), func(z *Inflater) error { return z.Consume(entry.Type, entry.Length, use) })
 }
 
 // Read returns the whole object.
@@ -162,32 +120,28 @@ func (s Stored) Read(access Access) (Object, error) {
 		return Object{}, err
 	}
 	if entry.Type.IsDelta() {
-		return s.Pack.resolve(entry, access)
+		return s.Pack.build(entry, access)
 	}
 	return s.Pack.inflate(entry, access)
 }
 
-// Stream gives the object to use. Unless it is stored as a delta, it is never whole in memory.
+// Stream gives the object to use. It holds only the whole object that a delta builds on.
 func (s Stored) Stream(cache *Cache, use Consumer) error {
 	entry, err := s.Pack.entry(s.Offset)
 	if err != nil {
 		return err
 	}
 	if !entry.Type.IsDelta() {
-		return Inflate(s.Pack.stream(entry), func(z *Inflater) error { return z.Consume(entry.Type, entry.Length, use) })
+		return s.Pack.consume(entry, use)
 	}
-	object, err := s.Pack.resolve(entry, Access{Cache: cache, Limit: maxDeltaSize})
-	if err != nil {
-		return err
-	}
-	return use(object.Kind, int64(len(object.Data)), bytes.NewReader(object.Data))
+	return s.Pack.streamDelta(entry, cache, use)
 }
 
 // Kind does not build the object.
 func (s Stored) Kind() (Kind, error) {
 	entry, err := s.Pack.entry(s.Offset)
-	for depth := 0; err == nil && entry.Type.IsDelta(); depth++ {
-		entry, err = s.Pack.base(entry, depth)
+	if err == nil {
+		entry, _, err = s.Pack.chain(entry, nil)
 	}
 	return entry.Type, err
 }

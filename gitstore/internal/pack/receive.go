@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
@@ -44,26 +45,35 @@ type Receiver struct {
 	File   io.ReaderAt
 	Limits Limits
 	Cache  *Cache
+	// Cores is how many work out ids.
+	Cores int
 	// Outside supplies a base that a thin pack left out.
 	Outside  func(brain.ID) (base Object, found bool, err error)
 	Progress brain.Progress
-	// Unpacked counts the bytes of the objects received, and Sent their entries, which precede those from Outside.
-	Unpacked int64
-	Sent     int
+	// Families lists what was received.
+	Families []Family
 
+	// mu guards all that resolving changes.
+	mu sync.Mutex
+	// unpacked counts the bytes of the objects received.
+	unpacked int64
 	// These hold positions in the writer's entries: those that are no deltas, and those whose base has no id yet.
 	whole    []int
 	onOffset map[int64][]int
 	onID     map[brain.ID][]int
 	// bases has the offsets of the objects that deltas name by id.
-	bases map[brain.ID]int64
-	// resolved lists the entries so that each comes after its base.
-	resolved []resolution
-	reader   *Reader
+	bases  map[brain.ID]int64
+	reader *Reader
 }
 
-// resolution has the positions of an entry and of its base, which is its own if it is whole.
-type resolution struct{ entry, base int }
+// Family is the objects that build on one whole object, each after its base.
+type Family struct {
+	// Outside names that object if the pack left it out. Otherwise it is the first member.
+	Outside brain.ID
+	// IsLarge is set if it was left out, and is Large.
+	IsLarge bool
+	Members []Entry
+}
 
 // Receive reads up to the pack's checksum, without waiting for more, and returns a reader of the copy.
 func (r *Receiver) Receive(ctx context.Context, source io.Reader) (*Reader, error) {
@@ -71,8 +81,12 @@ func (r *Receiver) Receive(ctx context.Context, source io.Reader) (*Reader, erro
 	if err := r.copy(ctx, source); err != nil {
 		return nil, err
 	}
-	r.Sent = len(r.Writer.entries)
-	r.reader = NewReader(r.File, func(id brain.ID) (int64, error) { return r.bases[id], nil })
+	r.reader = NewReader(r.File, func(id brain.ID) (int64, error) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return r.bases[id], nil
+	})
+	r.reader.outside = r.needOutside
 	return r.reader, r.resolve(ctx)
 }
 
@@ -154,6 +168,8 @@ func (r *Receiver) count(size int64) error {
 	if err := CheckSize(size, r.Limits.ObjectSize); err != nil {
 		return err
 	}
-	r.Unpacked += size
-	return r.Limits.CheckTotal(0, r.Unpacked)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unpacked += size
+	return r.Limits.CheckTotal(0, r.unpacked)
 }

@@ -6,66 +6,111 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
+	"github.com/relic-sync/relic-sync/internal/platform/fault"
+	"golang.org/x/sync/errgroup"
 )
+
+// maxShared is the largest object that is resolved beside others. The rest take turns.
+const maxShared = 4 << 20
 
 // resolve gives each entry its id.
 func (r *Receiver) resolve(ctx context.Context) error {
 	if err := r.Writer.Flush(); err != nil {
 		return err
 	}
-	for _, at := range r.whole {
-		if err := r.resolveFrom(ctx, at); err != nil {
-			return err
-		}
+	if err := r.resolveWhole(ctx); err != nil {
+		return err
 	}
 	for _, id := range slices.SortedFunc(maps.Keys(r.onID), brain.ID.Compare) {
 		if err := r.resolveOutside(ctx, id); err != nil {
 			return err
 		}
 	}
-	if waiting := len(r.Writer.entries) - len(r.resolved); waiting > 0 {
+	waiting := len(r.Writer.entries)
+	for _, family := range r.Families {
+		waiting -= len(family.Members)
+	}
+	if waiting > 0 {
 		return Corruptf("the pack lacks the bases of %d deltas", waiting)
 	}
 	return nil
 }
 
+// resolveWhole takes the families of the pack's whole entries, on several cores.
+func (r *Receiver) resolveWhole(ctx context.Context) error {
+	r.Families = make([]Family, len(r.whole))
+	var next atomic.Int64
+	var turn sync.Mutex
+	resolve := func(ctx context.Context, i int64) error {
+		root, err := r.reader.entry(r.Writer.entries[r.whole[i]].Offset)
+		if err != nil {
+			return err
+		}
+		if root.Length > maxShared {
+			turn.Lock()
+			defer turn.Unlock()
+		}
+		r.Families[i].Members, err = r.resolveFrom(ctx, []int{r.whole[i]}, true)
+		return err
+	}
+	workers, ctx := errgroup.WithContext(ctx)
+	for range r.Cores {
+		workers.Go(func() error {
+			return fault.Catch(func() (err error) {
+				for i := next.Add(1) - 1; err == nil && i < int64(len(r.whole)); i = next.Add(1) - 1 {
+					err = resolve(ctx, i)
+				}
+				return err
+			})
+		})
+	}
+	return workers.Wait()
+}
+
 func (r *Receiver) resolveOutside(ctx context.Context, id brain.ID) error {
-	if r.onID[id] == nil {
+	deltas := r.onID[id]
+	if deltas == nil {
 		return nil
 	}
-	object, found, err := r.Outside(id)
+	base, found, err := r.Outside(id)
 	if err != nil || !found {
 		return err
 	}
-	if _, err := r.Writer.Add(id, object, Fast); err != nil {
-		return err
-	}
-	if err := r.Writer.Flush(); err != nil {
-		return err
-	}
-	return r.resolveFrom(ctx, len(r.Writer.entries)-1)
+	delete(r.onID, id)
+	family := Family{Outside: id, IsLarge: len(base.Data) > Large}
+	family.Members, err = r.resolveFrom(ctx, deltas, false)
+	r.Families = append(r.Families, family)
+	return err
 }
 
-// resolveFrom takes a whole entry and then all that builds on it, depth first, so that each base is likely to be cached.
-func (r *Receiver) resolveFrom(ctx context.Context, whole int) error {
-	for todo := []resolution{{whole, whole}}; len(todo) > 0; {
-		next := todo[len(todo)-1]
-		if err := cmp.Or(ctx.Err(), r.identify(next)); err != nil {
-			return err
-		}
-		r.resolved = append(r.resolved, next)
-		todo = r.takeDeltas(todo[:len(todo)-1], next.entry)
+func (r *Receiver) needOutside(id brain.ID) (Object, error) {
+	base, found, err := r.Outside(id)
+	if err == nil && !found {
+		err = Corruptf("the base of a delta is gone")
 	}
-	return nil
+	return base, err
+}
+
+// resolveFrom takes the entries at todo and all that builds on them, depth first, so that each base is likely to be cached.
+func (r *Receiver) resolveFrom(ctx context.Context, todo []int, isWhole bool) (members []Entry, err error) {
+	for ; len(todo) > 0; isWhole = false {
+		entry := &r.Writer.entries[todo[len(todo)-1]]
+		if err := cmp.Or(ctx.Err(), r.identify(entry, isWhole)); err != nil {
+			return nil, err
+		}
+		members, todo = append(members, *entry), append(todo[:len(todo)-1], r.takeDeltas(*entry)...)
+	}
+	return members, nil
 }
 
 // identify reads an entry back from the copy, since go-git's scanner passes some streams that nothing else can read.
-func (r *Receiver) identify(next resolution) error {
-	entry := &r.Writer.entries[next.entry]
+func (r *Receiver) identify(entry *Entry, isWhole bool) error {
 	return Stored{r.reader, entry.Offset}.Stream(r.Cache, func(kind Kind, size int64, data io.Reader) (err error) {
-		if next.base != next.entry {
+		if !isWhole {
 			if err := r.count(size); err != nil {
 				return err
 			}
@@ -75,51 +120,47 @@ func (r *Receiver) identify(next resolution) error {
 	})
 }
 
-func (r *Receiver) takeDeltas(todo []resolution, at int) []resolution {
-	base := r.Writer.entries[at]
+func (r *Receiver) takeDeltas(base Entry) []int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.onID[base.ID] != nil {
 		r.bases[base.ID] = base.Offset
 	}
-	for _, delta := range slices.Concat(r.onID[base.ID], r.onOffset[base.Offset]) {
-		todo = append(todo, resolution{delta, at})
-	}
+	deltas := slices.Concat(r.onID[base.ID], r.onOffset[base.Offset])
 	delete(r.onID, base.ID)
 	delete(r.onOffset, base.Offset)
-	return todo
+	return deltas
 }
 
-// HasDuplicates reports whether an object came twice. An index of such a pack could send deltas round in a circle.
-func (r *Receiver) HasDuplicates() bool {
-	ids := make([]brain.ID, len(r.Writer.entries))
-	for i, entry := range r.Writer.entries {
-		ids[i] = entry.ID
+// CanComplete is false if that would store a Large base a second time, or if an object would be in the pack twice:
+// an index of such a pack could send deltas round in a circle.
+func (r *Receiver) CanComplete() bool {
+	ids := make([]brain.ID, 0, len(r.Writer.entries))
+	for _, entry := range r.Writer.entries {
+		ids = append(ids, entry.ID)
+	}
+	for _, family := range r.Families {
+		if family.IsLarge {
+			return false
+		} else if !family.Outside.IsZero() {
+			ids = append(ids, family.Outside)
+		}
 	}
 	slices.SortFunc(ids, brain.ID.Compare)
-	return len(slices.Compact(ids)) < len(ids)
+	count := len(ids)
+	return len(slices.Compact(ids)) == count
 }
 
-// CopyDistinct adds each object once to w, as it was compressed.
-func (r *Receiver) CopyDistinct(w *Writer) error {
-	entries, offsets := r.Writer.entries, map[brain.ID]int64{}
-	for _, next := range r.resolved {
-		id, end := entries[next.entry].ID, r.Writer.out.offset
-		if offsets[id] != 0 {
+// Complete adds the bases that a thin pack left out.
+func (r *Receiver) Complete() error {
+	for _, family := range r.Families {
+		if family.Outside.IsZero() {
 			continue
 		}
-		if next.entry+1 < len(entries) {
-			end = entries[next.entry+1].Offset
+		base, err := r.needOutside(family.Outside)
+		if err == nil {
+			_, err = r.Writer.Add(family.Outside, base, Fast)
 		}
-		stored, err := r.reader.entry(entries[next.entry].Offset)
-		if err != nil {
-			return err
-		}
-		if stored.Type.IsDelta() {
-			stored.Type, stored.OffsetReference = offsetDelta, offsets[entries[next.base].ID]
-		}
-		offsets[id], err = w.add(id, stored.entryHeader, func() error {
-			_, err := io.CopyN(&w.out, r.reader.stream(stored), end-stored.stream)
-			return err
-		})
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,9 @@ type Writer struct {
 	mu      sync.Mutex
 	out     entrySink
 	entries []Entry
+	// copied has the offsets of what came from other packs, through buffer. One goroutine at a time copies.
+	copied map[brain.ID]int64
+	buffer []byte
 }
 
 // entrySink tracks the position in a pack, and the CRC of the entry being written.
@@ -38,7 +41,7 @@ func (s *entrySink) Write(p []byte) (n int, err error) {
 func NewWriter(file io.Writer) *Writer { return newWriter(file, 0) }
 
 func newWriter(w io.Writer, count int) *Writer {
-	writer := &Writer{out: entrySink{buffer: bufio.NewWriterSize(w, 64<<10)}}
+	writer := &Writer{out: entrySink{buffer: bufio.NewWriterSize(w, 64<<10)}, copied: map[brain.ID]int64{}}
 	_, _ = writer.out.Write(packHeader(count)) // it fits in the buffer
 	return writer
 }
@@ -72,10 +75,9 @@ func (w *Writer) AddThin(id, base brain.ID, delta []byte, effort Effort) (int64,
 	return w.addBytes(id, entryHeader{Type: idDelta, Reference: plumbing.Hash(base)}, Object{Data: delta}, effort)
 }
 
-// AddStream appends an object that is too large to hold in memory.
-func (w *Writer) AddStream(id brain.ID, kind Kind, size int64, data io.Reader) error {
-	_, err := w.add(id, entryHeader{Type: kind, Length: size}, func() error { return deflate(&w.out, Fast, data) })
-	return err
+// AddStream appends a whole object without holding it in memory, and returns its offset.
+func (w *Writer) AddStream(id brain.ID, kind Kind, size int64, data io.Reader) (int64, error) {
+	return w.add(id, entryHeader{Type: kind, Length: size}, func() error { return deflate(&w.out, Fast, data) })
 }
 
 // AddEncoded appends entries, or pieces of them, as another pack holds them. Entries does not list them.

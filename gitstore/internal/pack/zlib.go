@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
+	"github.com/relic-sync/relic-sync/internal/platform/memory"
 )
 
 // Effort is how hard to compress.
@@ -135,7 +136,7 @@ func (o *Object) Collect(limit int64) Consumer {
 		if err := CheckSize(size, limit); err != nil {
 			return err
 		}
-		o.Kind, o.Data = kind, make([]byte, size)
+		o.Kind, o.Data = kind, memory.Buffer(int(size))
 		_, err := io.ReadFull(data, o.Data)
 		return err
 	}

@@ -36,3 +36,20 @@ func count(change int64) {
 	}
 	debug.SetMemoryLimit(limit)
 }
+
+// hugeBuffer is the size from which filling a buffer takes far longer than a collection.
+const hugeBuffer = 16 << 20
+
+// MakeRoom comes before memory is taken for a file's contents. The collector lets garbage grow as large as what is
+// live, which for huge files is more than all else that the program holds, so their earlier versions are handed back first.
+func MakeRoom(size int) {
+	if size >= hugeBuffer {
+		debug.FreeOSMemory()
+	}
+}
+
+// Buffer is make, after MakeRoom.
+func Buffer(size int) []byte {
+	MakeRoom(size)
+	return make([]byte, size)
+}

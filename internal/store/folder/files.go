@@ -14,6 +14,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/disk"
 	"github.com/relic-sync/relic-sync/internal/platform/fault"
+	"github.com/relic-sync/relic-sync/internal/platform/memory"
 )
 
 // top is the brain folder itself, both as a path and as a name on disk.
@@ -75,7 +76,7 @@ func readAsking(dir disk.Dir, name string, ask func(disk.File)) (data []byte, in
 			return nil, info, err
 		}
 		ask(file)
-		data = make([]byte, info.Size)
+		data = memory.Buffer(int(info.Size))
 		var n int
 		if n, err = file.ReadAt(data, 0); err == nil || errors.Is(err, io.EOF) {
 			data = data[:n]

@@ -320,11 +320,22 @@ func (s *scan) readFile(file *unreadFile) {
 	if brain.IsDatabase(data) && profile.MayBeDatabase(s.Rules, file.path) { // it was still empty a moment ago
 		return
 	}
-	if file.known.Exists() && brain.BlobID(data) == file.known.ID {
+	if s.mayBeKnown(file.known, len(data)) && brain.BlobID(data) == file.known.ID {
 		file.id = file.known.ID
 		return
 	}
 	file.id, file.putErr = s.Blobs.PutBlob(data)
+}
+
+// mayBeKnown spares a large file that has changed size from being hashed twice.
+func (s *scan) mayBeKnown(known brain.File, size int) bool {
+	const worthAsking = 128 << 10
+	sizer, canTell := s.Blobs.(interface{ BlobSize(brain.ID) (int64, error) })
+	if !known.Exists() || !canTell || size < worthAsking {
+		return known.Exists()
+	}
+	knownSize, err := sizer.BlobSize(known.ID)
+	return err != nil || knownSize == int64(size)
 }
 
 func (s *scan) note(path string, known, found brain.File) {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
@@ -49,13 +50,12 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 		}
 		before = versions[at].Before
 	}
-	versions, err := brain.ReadAll(j.History, brain.File{ID: before}, c.Seen, c.Written)
-	if err != nil || before.IsZero() {
-		return err
-	}
-	whole := beforeTear(versions[0], versions[1], versions[2], c.Verdict.Rule.OnlyGrows())
-	if whole == nil {
+	if before.IsZero() {
 		return nil
+	}
+	whole, err := j.untorn(c, before)
+	if whole == nil {
+		return err
 	}
 	if p.folder.Held.ID, err = j.History.PutBlob(whole); err != nil {
 		return err
@@ -65,14 +65,36 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 	return err
 }
 
-// beforeTear returns torn without its end, if that is the first half of next, and came after the version before.
+// untorn returns the version seen without its end, if that is the first half of the write, and came after the version
+// before. It reads that one last, since a third version of a large file is much to hold.
+func (j *Judge) untorn(c *Case, before brain.ID) ([]byte, error) {
+	versions, err := brain.ReadAll(j.History, c.Seen, c.Written)
+	size, sizeErr := j.History.BlobSize(before)
+	if err = cmp.Or(err, sizeErr); err != nil {
+		return nil, err
+	}
+	torn, appendedAt := versions[0], -1
+	if size <= int64(len(torn)) && brain.BlobID(torn[:size]) == before {
+		appendedAt = int(size)
+	}
+	whole := beforeTear(torn, versions[1], appendedAt, c.Verdict.Rule.OnlyGrows())
+	if whole == nil || appendedAt >= 0 {
+		return whole, nil
+	}
+	earlier, err := j.History.ReadBlob(before)
+	if err != nil || bytes.HasSuffix(earlier, torn[bytes.LastIndex(whole, lastLine(whole)):]) {
+		return nil, err
+	}
+	return whole, nil
+}
+
+// beforeTear returns torn without its end, if that can be the first half of next. appendedAt is -1 unless an append made torn.
 // A real append, after which a word further up was changed, also ends as next does, but in lines that next has.
-func beforeTear(before, torn, next []byte, onlyGrows bool) []byte {
+func beforeTear(torn, next []byte, appendedAt int, onlyGrows bool) []byte {
 	_, shared := text.CommonEnds(torn, next)
 	end := len(torn) - shared
-	isAppend := bytes.HasPrefix(torn, before)
-	if end <= len(before) && isAppend {
-		end = len(before)
+	if end <= appendedAt {
+		end = appendedAt
 	} else if line, _, found := bytes.Cut(torn[max(end-1, 0):], []byte("\n")); found {
 		end += len(line)
 	}
@@ -80,7 +102,7 @@ func beforeTear(before, torn, next []byte, onlyGrows bool) []byte {
 	last := lastLine(whole)
 	removes, _ := origin.Change(whole, next)
 	hasMoved := !removes || !bytes.HasPrefix(next[bytes.LastIndex(whole, last):], last)
-	if end == len(torn) || !hasMoved || !isAppend && bytes.HasSuffix(before, torn[bytes.LastIndex(whole, last):]) {
+	if end == len(torn) || !hasMoved {
 		return nil
 	}
 	added := markdown.LinesOf(torn[bytes.LastIndexByte(whole, '\n')+1:])

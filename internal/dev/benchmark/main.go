@@ -21,9 +21,8 @@ var (
 )
 
 var parts = map[string]func(*lab){
-	"arrivals": afterArrivals, "network": overTheNetwork,
-	"brains": manyBrains, "git": besideGit, "history": longHistory, "large": tenTimesTheFiles, "page": pageScreens, "syncthing": besideSyncthing,
-	"ledger": largeLedger,
+	"arrivals": afterArrivals, "bigfiles": bigFiles, "brains": manyBrains, "git": besideGit, "history": longHistory,
+	"large": tenTimesTheFiles, "ledger": largeLedger, "network": overTheNetwork, "page": pageScreens, "syncthing": besideSyncthing,
 }
 
 func main() {

@@ -109,6 +109,8 @@ func longHistory(l *lab) {
 	compare("`status`"+after, "ms", aged.status, young.status, against, 1.5)
 	compare("`sync` with a two-sided merge"+after, "ms", aged.merge, young.merge, against, 1.5)
 	compare("A second laptop joins"+after, "ms", oldJoin.time, freshJoin.time, against, 0)
+	gitClone := timed(func() { git(l.Root, "clone", "-q", "file://"+l.Path("old.git"), "cloned") })
+	compare("A second laptop joins"+after, "ms", oldJoin.time, gitClone, "`git clone`", 1.5)
 	bound("Peak memory, joining"+after, "MiB", oldJoin.memory, peakLimit)
 }
 

@@ -147,7 +147,8 @@ func (s *store) ownPacksToMerge(packs []*packFile) []*packFile {
 			idle = append(idle, file)
 		}
 	}
-	slices.SortStableFunc(idle, func(a, b *packFile) int { return cmp.Compare(a.size, b.size) })
+	// The order is the same on every laptop, or two that merge the same objects could each remove what the other keeps.
+	slices.SortFunc(idle, func(a, b *packFile) int { return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.name, b.name)) })
 	weights := make([]int, len(idle))
 	for i, file := range idle {
 		weights[i] = int(file.size/mergeUnit) + 1

@@ -13,7 +13,7 @@ import (
 
 const (
 	// The newest version and the newest delta are kept however large they are.
-	recentRoom, recentDeltaRoom = 48 << 20, 4 << 20
+	recentRoom, recentDeltaRoom = 32 << 20, 4 << 20
 	maxRecent                   = 16
 	// recentTime is how long they outlive their last use.
 	recentTime = 30 * time.Second

@@ -130,7 +130,10 @@ func (w *objectWalk) addEntries(tree odb.Item, olds []brain.ID, depth int) error
 		return err
 	}
 	var before []brain.ID
-	for _, entry := range current.entries {
+	for i, entry := range current.entries {
+		if len(oldFolders) > 0 && i < len(oldFolders[0].entries) && oldFolders[0].entries[i] == entry {
+			continue // nearly always, and without a search
+		}
 		before = before[:0]
 		for _, oldFolder := range oldFolders {
 			if old := oldFolder.find(entry.name); old.mode != 0 && old.isFolder() == entry.isFolder() {

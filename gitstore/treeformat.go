@@ -46,7 +46,8 @@ func readTree(db *odb.DB, id brain.ID) ([]treeEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entries []treeEntry
+	const usualEntrySize = 40
+	entries := make([]treeEntry, 0, len(data)/usualEntrySize)
 	// An entry is its mode in octal, a space, its name, a NUL and its id.
 	for rest := string(data); rest != ""; {
 		head, tail, _ := strings.Cut(rest, "\x00")

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -11,18 +12,17 @@ import (
 )
 
 const (
-	// A whole object over maxSmallRoot is cached apart.
-	maxSmallRoot = 128 << 10
+	// Up to maxSmall bytes, an object takes no more room or time than its patch, and is cached whole.
+	maxSmall = 64 << 10
 	// One over maxHeldRoot is not held beside what is built from it.
 	maxHeldRoot = 16 << 20
 )
 
-// Cache holds the whole objects that deltas build on, and for each delta the patch that leads to it from there.
-// So versions can be read in any order, and those in between are never built.
+// Cache holds what deltas build on. For a larger object that is the whole one at the root of its chain, and the patch
+// that leads to it from there. So versions can be read in any order, and those in between are never built.
 type Cache struct {
-	patches *lru.Cache[rooted]
-	small   Roots
-	large   Roots
+	links *lru.Cache[rooted]
+	roots Roots
 }
 
 // Roots holds whole objects.
@@ -31,22 +31,30 @@ type Roots interface {
 	Put(key brain.ID, object Object, size int)
 }
 
-// NewCache makes one of about this many bytes, besides what large holds.
-func NewCache(size int, large Roots) *Cache {
-	return &Cache{lru.New[rooted](size/2, 0), lru.New[Object](size/2, 0), large}
-}
+// NewCache makes one of about this many bytes, besides what roots holds.
+func NewCache(size int, roots Roots) *Cache { return &Cache{lru.New[rooted](size, 0), roots} }
 
-func (c *Cache) rootsFor(entry storedEntry) Roots {
-	if entry.Length > maxSmallRoot {
-		return c.large
-	}
-	return c.small
-}
-
-// rooted is a delta as a patch on a whole entry.
+// rooted is an entry as a patch on a whole entry, or as its own bytes if it is small.
 type rooted struct {
 	root storedEntry
 	patch
+	small []byte
+}
+
+func (p rooted) then(delta []byte) (_ rooted, err error) {
+	if p.small != nil {
+		if _, size, _, _ := sizes(delta); size <= maxSmall {
+			p.small, err = applyDelta(p.small, delta, maxSmall)
+			return smallObject(p.root, p.small), err
+		}
+		p.spans, p.small = []span{{size: p.size, text: p.small}}, nil
+	}
+	p.patch, err = p.patch.then(delta, maxDeltaSize)
+	return p, err
+}
+
+func smallObject(root storedEntry, data []byte) rooted {
+	return rooted{root, patch{size: len(data), texts: len(data)}, data}
 }
 
 // cacheKey is made of the pack and the offset, since a delta may not name its base's id.
@@ -69,29 +77,39 @@ func (r *Reader) chain(entry storedEntry, isKnown func(storedEntry) bool) (root 
 func (r *Reader) patchFor(entry storedEntry, cache *Cache, limit int64) (p rooted, err error) {
 	known := false
 	root, deltas, err := r.chain(entry, func(link storedEntry) bool {
-		p, known = cache.patches.Get(r.cacheKey(link))
+		p, known = cache.links.Get(r.cacheKey(link))
 		return known
 	})
-	if err != nil {
-		return p, err
+	if err == nil && !known {
+		p, err = r.start(root, cache)
 	}
-	if !known {
-		if err := CheckSize(root.Length, maxDeltaSize); err != nil {
-			return p, err
+	for i := 0; err == nil && i < len(deltas); i++ {
+		var delta Object
+		if delta, err = r.inflate(deltas[i], Access{Limit: maxDeltaSize}); err == nil {
+			p, err = p.then(delta.Data)
 		}
-		p = rooted{root, newPatch(int(root.Length))}
-	}
-	for _, link := range deltas {
-		delta, err := r.inflate(link, Access{Limit: maxDeltaSize})
 		if err == nil {
-			p.patch, err = p.then(delta.Data, maxDeltaSize)
+			cache.links.Put(r.cacheKey(deltas[i]), p, p.memory())
 		}
+	}
+	return p, cmp.Or(err, CheckSize(int64(p.size), limit))
+}
+
+// start is the first link of a chain.
+func (r *Reader) start(root storedEntry, cache *Cache) (rooted, error) {
+	if root.ahead = nil; root.Length > maxSmall {
+		return rooted{root: root, patch: newPatch(int(root.Length))}, CheckSize(root.Length, maxDeltaSize)
+	}
+	p, found := cache.links.Get(r.cacheKey(root))
+	if !found || root.isOutside() { // all those share a key
+		object, err := r.root(root, cache)
 		if err != nil {
 			return p, err
 		}
-		cache.patches.Put(r.cacheKey(link), p, p.memory())
+		p = smallObject(root, object.Data)
+		cache.links.Put(r.cacheKey(root), p, p.memory())
 	}
-	return p, CheckSize(int64(p.size), limit)
+	return p, nil
 }
 
 // root returns a whole entry that deltas build on.
@@ -99,11 +117,13 @@ func (r *Reader) root(entry storedEntry, cache *Cache) (object Object, err error
 	if entry.isOutside() {
 		return r.outside(brain.ID(entry.Reference))
 	}
-	roots := cache.rootsFor(entry)
-	object, found := roots.Get(r.cacheKey(entry))
+	if entry.Length <= maxSmall {
+		return r.inflate(entry, Access{Limit: maxSmall})
+	}
+	object, found := cache.roots.Get(r.cacheKey(entry))
 	if !found {
 		if object, err = r.inflate(entry, Access{Limit: maxDeltaSize}); err == nil {
-			roots.Put(r.cacheKey(entry), object, len(object.Data))
+			cache.roots.Put(r.cacheKey(entry), object, len(object.Data))
 		}
 	}
 	return object, err
@@ -117,7 +137,9 @@ func (r *Reader) build(entry storedEntry, access Access) (object Object, err err
 	} else if err != nil {
 		return Object{}, err
 	}
-	if p.root.Length > maxHeldRoot && !p.root.isOutside() {
+	if p.small != nil {
+		object = Object{Kind: p.root.Type, Data: p.small}
+	} else if p.root.Length > maxHeldRoot && !p.root.isOutside() {
 		object.Kind = p.root.Type
 		err = r.consume(p.root, func(_ Kind, _ int64, data io.Reader) (err error) {
 			object.Data, err = p.applyStream(data)
@@ -152,10 +174,13 @@ func (r *Reader) buildByLinks(entry storedEntry, access Access) (Object, error) 
 func (r *Reader) streamDelta(entry storedEntry, cache *Cache, use Consumer) error {
 	p, err := r.patchFor(entry, cache, maxDeltaSize)
 	var root Object
-	if errors.Is(err, errTooFine) {
+	switch {
+	case errors.Is(err, errTooFine):
 		root, err = r.buildByLinks(entry, Access{Cache: cache, Limit: maxDeltaSize})
 		p.patch = newPatch(len(root.Data))
-	} else if err == nil {
+	case p.small != nil:
+		root, p.patch = Object{Kind: p.root.Type, Data: p.small}, newPatch(p.size)
+	case err == nil:
 		root, err = r.root(p.root, cache)
 	}
 	if err != nil {

@@ -13,7 +13,8 @@ const (
 	// maxChain stops a loop of deltas. git makes no chain longer than 4095.
 	maxChain = 10_000
 	// maxOffset keeps the sums of a damaged index's offsets from overflowing.
-	maxOffset = 1 << 60
+	maxOffset     = 1 << 60
+	entryReadSize = 256
 	// Large is the size over which it pays to build, compress and hold as few versions of a file as can be.
 	Large = 1 << 20
 )
@@ -53,6 +54,8 @@ type storedEntry struct {
 	entryHeader
 	// stream is the offset of its zlib stream.
 	stream int64
+	// ahead is the first bytes of that, which came with the header. Most deltas need no other read.
+	ahead []byte
 }
 
 // isOutside is true of a base that is not in the pack. Its Reference is its own id.
@@ -62,10 +65,13 @@ func (r *Reader) entry(offset int64) (entry storedEntry, err error) {
 	if offset < HeaderSize || offset > maxOffset {
 		return entry, errBadEntry
 	}
-	raw := make([]byte, maxEntryHeader)
+	raw := make([]byte, entryReadSize)
 	n, err := r.file.ReadAt(raw, offset)
 	if err == nil || errors.Is(err, io.EOF) {
-		entry.entryHeader, entry.stream, err = decodeEntryHeader(raw[:n], offset)
+		entry.entryHeader, entry.stream, err = decodeEntryHeader(raw[:min(n, maxEntryHeader)], offset)
+	}
+	if err == nil {
+		entry.ahead = raw[entry.stream-offset : n]
 	}
 	return entry, err
 }
@@ -89,7 +95,7 @@ func (r *Reader) base(delta storedEntry, depth int) (_ storedEntry, err error) {
 
 // stream reads from the start of an entry's zlib stream.
 func (r *Reader) stream(entry storedEntry) io.Reader {
-	return io.NewSectionReader(r.file, entry.stream, maxOffset)
+	return io.MultiReader(bytes.NewReader(entry.ahead), io.NewSectionReader(r.file, entry.stream+int64(len(entry.ahead)), maxOffset))
 }
 
 // inflate returns an entry's own bytes, which for a delta are its instructions.

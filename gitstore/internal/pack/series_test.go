@@ -2,11 +2,13 @@ package pack
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,6 +66,27 @@ func TestSeriesStaysShallowAndSmall(t *testing.T) {
 	got, err := Stored{NewReader(file, nil), w.Entries()[versions].Offset}.Read(Access{Cache: noCache(), Limit: 1 << 20})
 	require.NoError(t, err)
 	assert.True(t, bytes.Equal(data, got.Data))
+}
+
+func TestChainIsReadAcrossAllSizes(t *testing.T) {
+	file, data := &memoryFile{}, noise(1, 3*maxSmall)
+	for _, sizes := range [][]int{{100, 200, 2 * maxSmall, 3 * maxSmall, 50, 0}, {2 * maxSmall, 100, 3 * maxSmall}} {
+		file.Reset()
+		w := NewWriter(file)
+		offset, err := w.Add(brain.ID{}, Object{Kind: Blob, Data: data[:sizes[0]]}, Fast)
+		for i := 1; err == nil && i < len(sizes); i++ {
+			offset, err = w.AddDelta(brain.ID{}, offset, MakeDelta(data[:sizes[i-1]], data[:sizes[i]], 1<<20), Fast)
+		}
+		require.NoError(t, errors.Join(err, w.Flush()))
+		reader, cache := NewReader(file, nil), NewCache(1<<20, lru.New[Object](1<<20, 0))
+		for i, entry := range slices.Backward(w.Entries()) {
+			var streamed Object
+			require.NoError(t, Stored{reader, entry.Offset}.Stream(cache, streamed.Collect(1<<20)))
+			read, err := Stored{reader, entry.Offset}.Read(Access{Cache: cache, Limit: 1 << 20})
+			require.NoError(t, err)
+			assert.True(t, bytes.Equal(data[:sizes[i]], read.Data) && bytes.Equal(read.Data, streamed.Data), sizes[i])
+		}
+	}
 }
 
 func TestBytesChangedAllOverMakeASmallDelta(t *testing.T) {

@@ -130,6 +130,9 @@ func (db *DB) readCopy(c copyOf, id brain.ID, access pack.Access) (pack.Object, 
 	if err != nil {
 		return pack.Object{}, err
 	}
+	if _, isPacked := c.(packedCopy); isPacked {
+		db.recent.makeRoom(c, access.Limit)
+	}
 	object, err := c.Read(access)
 	if _, inMemory := c.(memoryCopy); err != nil || inMemory {
 		return object, err

@@ -26,6 +26,8 @@ type recent struct {
 	mu     sync.Mutex
 	held   *recentCaches
 	expiry *time.Timer
+	// full is set while one object takes all the room.
+	full atomic.Bool
 	// newest is the id last kept.
 	newest atomic.Pointer[brain.ID]
 }
@@ -65,6 +67,17 @@ func (r *recent) find(key brain.ID, byID bool) (pack.Object, bool) {
 func (r *recent) add(key brain.ID, object pack.Object, byID bool) {
 	held := recentObject{pack.Object{Kind: object.Kind, Data: object.Data}, byID}
 	r.use().objects.Put(key, held, max(cap(object.Data), recentRoom/maxRecent))
+	r.full.Store(cap(object.Data) >= recentRoom)
+}
+
+// makeRoom lets go early of a huge object that reading c would push out, so that the two are not held together.
+func (r *recent) makeRoom(c copyOf, limit int64) {
+	if !r.full.Load() {
+		return
+	}
+	if size, _ := c.Size(); size > pack.Large && size <= limit {
+		r.add(brain.ID{}, pack.Object{}, false)
+	}
 }
 
 // keep takes an object that has this id.

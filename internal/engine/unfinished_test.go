@@ -256,3 +256,13 @@ func TestBoldWordIsNotCutFromItsEnd(t *testing.T) {
 	converge(a, b)
 	requireOnce(t, b, session, "**Moss**: yes\n", nuts)
 }
+
+func TestTwoEditsThatKeepTheSizeAreNoTornWrite(t *testing.T) {
+	a := newLab(t).alone()
+	for _, text := range []string{"one\ntwo\nsix\nten\n", "one\nten\nsix\nten\n", "one\nnil\nsix\nten\n"} {
+		a.write("PROJECTS/table.txt", text)
+		a.sync()
+		assert.Equal(t, text, a.committed("PROJECTS/table.txt"))
+		assert.Empty(t, a.message().Finished)
+	}
+}

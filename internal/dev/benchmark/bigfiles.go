@@ -12,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/relic-sync/relic-sync/gitstore"
 	"github.com/relic-sync/relic-sync/internal/dev/rig"
 )
 
@@ -82,14 +81,6 @@ func (p laptop) connect(address string) {
 	}
 }
 
-// committing makes a change, and waits until the service has moved the branch.
-func (p laptop) committing(change func()) {
-	branch := filepath.Join(p.Store().Repository(), gitstore.Branch)
-	before := rig.Must(os.ReadFile(branch))
-	change()
-	rig.Await("a commit", func() bool { return !bytes.Equal(before, rig.Must(os.ReadFile(branch))) })
-}
-
 type growingFile struct {
 	name     string
 	size     int
@@ -105,7 +96,7 @@ func (g growingFile) measure(what string, a, _ laptop, address string) {
 	start := cpuSeconds(service)
 	for n := range lineCount {
 		line := fmt.Sprintln("**Ida**: this is line", n)
-		a.committing(func() {
+		a.untilCommit(func() {
 			if !g.inMiddle {
 				rig.Append(name, line)
 				return
@@ -166,7 +157,7 @@ func (h hugeFile) measure(what string, a, b laptop, address string) {
 	joiner := b.do("init", "--remote", address).memory
 	services := []*exec.Cmd{a.Serve(), b.Serve()}
 	for n := range uint64(3) {
-		a.committing(func() { change(5 + n) })
+		a.untilCommit(func() { change(5 + n) })
 		for arrived := []byte(nil); !bytes.Equal(arrived, data); time.Sleep(lineGap) {
 			b.do("sync")
 			arrived = rig.Must(os.ReadFile(filepath.Join(b.Brain, h.name)))

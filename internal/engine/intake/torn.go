@@ -74,6 +74,10 @@ func (j *Judge) untorn(c *Case, before brain.ID) ([]byte, error) {
 		return nil, err
 	}
 	torn, appendedAt := versions[0], -1
+	// The first half of an overwrite changes the file's size, and only text has lines by which to know it.
+	if size == int64(len(torn)) || text.IsBinary(torn) {
+		return nil, nil
+	}
 	if size <= int64(len(torn)) && brain.BlobID(torn[:size]) == before {
 		appendedAt = int(size)
 	}

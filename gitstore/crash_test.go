@@ -132,6 +132,18 @@ func TestCommitSurvivesFaults(t *testing.T) {
 	})
 }
 
+func pushToHub(t *testing.T, r *Repo) error {
+	remote := laptop{r, t}.remote("/hub")
+	tip, err := r.Ref(Branch)
+	if err == nil {
+		_, err = remote.Fetch(t.Context(), nil)
+	}
+	if err != nil {
+		return err
+	}
+	return remote.Push(t.Context(), tip, nil)
+}
+
 func TestPushSurvivesFaults(t *testing.T) {
 	crashSizes(t, func(t *testing.T, change texts) {
 		crashCase{
@@ -140,17 +152,7 @@ func TestPushSurvivesFaults(t *testing.T) {
 				a.publish("/hub")
 				a.save(change)
 			},
-			run: func(t *testing.T, r *Repo) error {
-				remote := laptop{r, t}.remote("/hub")
-				tip, err := r.Ref(Branch)
-				if err == nil {
-					_, err = remote.Fetch(t.Context(), nil)
-				}
-				if err != nil {
-					return err
-				}
-				return remote.Push(t.Context(), tip, nil)
-			},
+			run: pushToHub,
 			done: func(d *disktest.Disk, a laptop) {
 				require.Equal(a.tb, a.head(), must(must(Open(d, "/hub")).Ref(Branch)))
 			},

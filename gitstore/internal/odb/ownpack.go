@@ -147,13 +147,26 @@ func (s *store) ownPacksToMerge(packs []*packFile) []*packFile {
 			idle = append(idle, file)
 		}
 	}
-	// The order is the same on every laptop, or two that merge the same objects could each remove what the other keeps.
-	slices.SortFunc(idle, func(a, b *packFile) int { return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(idle, comparePacks)
 	weights := make([]int, len(idle))
 	for i, file := range idle {
 		weights[i] = int(file.size/mergeUnit) + 1
 	}
 	return idle[:howManyToMerge(weights, 0)]
+}
+
+// comparePacks is an order that every laptop agrees on.
+func comparePacks(a, b *packFile) int {
+	return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.name, b.name))
+}
+
+// outranks reports whether p, which is in place, may replace a pack whose objects it has. Of two own packs with the
+// same objects only the later may go, or two laptops could each remove the one that the other keeps.
+func (p *Pending) outranks(file *packFile) bool {
+	if !file.isOwn() || len(p.Entries()) > file.index.Count() {
+		return p.name != file.name
+	}
+	return comparePacks(&packFile{name: p.name, size: p.Size() + pack.ChecksumSize}, file) < 0
 }
 
 // mergeOwn leaves a damaged pack as it is, and merges the others.

@@ -167,7 +167,7 @@ func (s *store) retire(batch *Batch, written *Pending) error {
 	}
 	var names []string
 	for _, file := range batch.packs {
-		if file.name != written.name && !slices.ContainsFunc(file.index.IDs(0, 255), left) {
+		if written.outranks(file) && !slices.ContainsFunc(file.index.IDs(0, 255), left) {
 			// git refuses a multi-pack index that names a missing pack.
 			names = append(names, packDir+"/multi-pack-index", file.name+".pack", file.name+".idx", file.name+".bitmap", file.name+".rev")
 		}

@@ -16,8 +16,8 @@ import (
 const (
 	// maxDeltaSize bounds what a delta builds or builds on, since both are held in memory. git makes none larger.
 	maxDeltaSize = 512 << 20
-	// maxSpans bounds the memory of a patch.
-	maxSpans = 1 << 18
+	// These bound the memory of a patch: its pieces, and the deltas before the last that they may point into.
+	maxSpans, maxTexts = 1 << 18, 64 << 20
 )
 
 var (
@@ -148,7 +148,7 @@ func (p patch) then(delta []byte, limit int64) (next patch, err error) {
 			next.spans = append(next.spans, s)
 		}
 	})
-	if err == nil && len(next.spans) > maxSpans {
+	if err == nil && (len(next.spans) > maxSpans || p.texts > maxTexts) {
 		err = errTooFine
 	}
 	return next, err

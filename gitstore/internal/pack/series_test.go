@@ -97,3 +97,16 @@ func TestBytesChangedAllOverMakeASmallDelta(t *testing.T) {
 	}
 	assert.True(t, Builds(MakeDelta(base, target, len(base)/7), base, target))
 }
+
+// One byte that is kept of a delta keeps all of it in memory, and a chain may have thousands.
+func TestPatchHoldsOnlySoManyDeltas(t *testing.T) {
+	const added = 1 << 20
+	delta := appendInsert(appendCopy(appendSizes(added+1, added+1), added, 1), make([]byte, added))
+	p, err := newPatch(added+1), error(nil)
+	for range 200 {
+		if p, err = p.then(delta, maxDeltaSize); err != nil {
+			break
+		}
+	}
+	require.ErrorIs(t, err, errTooFine)
+}

@@ -160,18 +160,18 @@ func comparePacks(a, b *packFile) int {
 	return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.name, b.name))
 }
 
-// outranks reports whether p, which is in place, may replace a pack whose objects it has. Of two own packs with the
+// outranks reports whether p, which is in place, may replace a pack whose objects it has. Of two sound own packs with the
 // same objects only the later may go, or two laptops could each remove the one that the other keeps.
 func (p *Pending) outranks(file *packFile) bool {
-	if !file.isOwn() || len(p.Entries()) > file.index.Count() {
+	if !file.isOwn() || file.damaged.Load() || len(p.Entries()) > file.index.Count() {
 		return p.name != file.name
 	}
 	return comparePacks(&packFile{name: p.name, size: p.Size() + pack.ChecksumSize}, file) < 0
 }
 
-// mergeOwn leaves a damaged pack as it is, and merges the others.
-func (s *store) mergeOwn(ctx context.Context, packs []*packFile) error {
-	pending, err := s.NewPack()
+// mergeOwn merges the packs that can be copied, and rebuilds the others.
+func (db *DB) mergeOwn(ctx context.Context, packs []*packFile) error {
+	pending, err := db.NewPack()
 	if err != nil {
 		return err
 	}
@@ -185,13 +185,15 @@ func (s *store) mergeOwn(ctx context.Context, packs []*packFile) error {
 		}
 		if IsDamage(err) {
 			file.damaged.Store(true)
-			damage = fmt.Errorf("%s: %w", file.name, err)
+			if err := db.rebuild(ctx, file); err != nil {
+				damage = fmt.Errorf("%s: %w", file.name, err)
+			}
 			continue
 		}
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = pending.CopyAll(source)
 		}
-		if err != nil && !s.dir.Exists(file.name+".pack") {
+		if err != nil && !db.dir.Exists(file.name+".pack") {
 			return nil // a save or another process has replaced it meanwhile
 		} else if err != nil {
 			return err
@@ -204,5 +206,21 @@ func (s *store) mergeOwn(ctx context.Context, packs []*packFile) error {
 	if err := pending.commitCopy(); err != nil {
 		return err
 	}
-	return errors.Join(s.retire(merged, pending), damage)
+	return errors.Join(db.retire(merged, pending), damage)
+}
+
+// rebuild replaces a pack by its objects' sound copies, wherever those are. If one has none, the pack stays as it is.
+func (db *DB) rebuild(ctx context.Context, file *packFile) error {
+	source, err := file.source()
+	if err != nil {
+		return err
+	}
+	var items []Item
+	for _, entry := range source.Entries() {
+		items = append(items, Item{ID: entry.ID})
+	}
+	if err := db.Check(ctx, items, nil); err != nil {
+		return err
+	}
+	return db.Repack(ctx, &Batch{IDs: file.index.IDs(0, 255), packs: []*packFile{file}}, items)
 }

@@ -71,3 +71,28 @@ func TestTwoMergesDoNotRemoveEachOthersPack(t *testing.T) {
 		require.Len(t, ids, 2)
 	}
 }
+
+func TestMergeReplacesADamagedPackOnceItsObjectsAreBack(t *testing.T) {
+	t.Parallel()
+	older, newer, d := largeVersion(""), largeVersion("end"), disktest.New(disktest.Options{})
+	db := openOn(t, d)
+	addPack(t, db, older, newer)
+	name := db.packs.Load().all()[0].name + ".pack"
+	data, err := disk.ReadFile(db.dir, name)
+	require.NoError(t, err)
+	data[100] ^= 1
+	temp, err := db.dir.WriteTemp(packDir, data)
+	require.NoError(t, err)
+	require.NoError(t, db.dir.Rename(temp, name))
+
+	db = openOn(t, d)
+	addPack(t, db, newer)
+	require.ErrorIs(t, db.mergeOwn(t.Context(), db.packs.Load().all()), pack.ErrCorrupt)
+	require.True(t, db.dir.Exists(name))
+
+	addPack(t, db, older)
+	mergeAll(t, db)
+	require.Equal(t, 1, mergeAll(t, db))
+	require.NoError(t, db.packs.Load().all()[0].check())
+	require.NoError(t, openOn(t, d).Check(t.Context(), []Item{{ID: older.ID()}, {ID: newer.ID()}}, nil))
+}

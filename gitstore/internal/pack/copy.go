@@ -26,6 +26,9 @@ func NewSource(file io.ReaderAt, size int64, index *Index) (Source, error) {
 	return Source{NewReader(file, index.Find), entries, size - ChecksumSize}, err
 }
 
+// Entries lists them in the pack's order. The slice is the source's own.
+func (s Source) Entries() []Entry { return s.entries }
+
 // Check reads every entry.
 func (s Source) Check() error { return NewWriter(io.Discard).CopyAll(s) }
 

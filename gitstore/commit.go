@@ -34,15 +34,19 @@ const (
 
 // ReadCommit reads a commit. Its Time is the committer's.
 func (r *Repo) ReadCommit(id brain.ID) (Commit, error) {
-	commit, err := readCommit(r.objects, id)
+	commit, err := r.readCommit(r.objects, id)
 	return commit, damaged(err)
 }
 
-func readCommit(db *odb.DB, id brain.ID) (Commit, error) {
-	data, err := db.Read(id, pack.Commit, limitParsed)
+func (r *Repo) readCommit(db *odb.DB, id brain.ID) (Commit, error) {
+	data, err := r.read(db, id, pack.Commit, limitParsed)
 	if err != nil {
 		return Commit{}, err
 	}
+	return decodeCommit(id, data)
+}
+
+func decodeCommit(id brain.ID, data []byte) (Commit, error) {
 	commit, ok := parseCommit(data)
 	if !ok {
 		return Commit{}, pack.Corruptf("commit %s is malformed", id)

@@ -52,10 +52,10 @@ func (r *Repo) learnGenerations(tip brain.ID) {
 
 // graph holds the commits that one operation has met.
 type graph struct {
-	ctx         context.Context
-	db          *odb.DB
-	generations *generations
-	nodes       map[brain.ID]*graphNode
+	ctx   context.Context
+	db    *odb.DB
+	repo  *Repo
+	nodes map[brain.ID]*graphNode
 }
 
 type graphNode struct {
@@ -69,13 +69,13 @@ type graphNode struct {
 }
 
 func (r *Repo) newGraph(ctx context.Context, db *odb.DB) *graph {
-	return &graph{ctx, db, r.generations, map[brain.ID]*graphNode{}}
+	return &graph{ctx, db, r, map[brain.ID]*graphNode{}}
 }
 
 func (g *graph) node(id brain.ID) *graphNode {
 	node := g.nodes[id]
 	if node == nil {
-		node = &graphNode{id: id, generation: g.generations.get(id)}
+		node = &graphNode{id: id, generation: g.repo.generations.get(id)}
 		g.nodes[id] = node
 	}
 	return node
@@ -89,7 +89,7 @@ func (g *graph) load(id brain.ID) (*graphNode, error) {
 			return nil, err
 		}
 		var commit Commit
-		commit, node.failure = readCommit(g.db, id)
+		commit, node.failure = g.repo.readCommit(g.db, id)
 		node.tree, node.parents, node.loaded = cmp.Or(commit.Tree, odb.EmptyTree), commit.Parents, true
 	}
 	return node, node.failure
@@ -118,7 +118,7 @@ func (g *graph) place(id brain.ID) (*graphNode, error) {
 			}
 		}
 		if len(todo) == last+1 {
-			node.generation = g.generations.place(node.id, parents)
+			node.generation = g.repo.generations.place(node.id, parents)
 		}
 	}
 	return target, nil

@@ -160,7 +160,7 @@ func (m *Remote) Push(ctx context.Context, tip brain.ID, progress brain.Progress
 		return err
 	}
 	// The tracking ref will name tip, so that must be stored, not staged.
-	if _, err := readCommit(m.repo.stored, tip); err != nil {
+	if _, err := m.repo.readCommit(m.repo.stored, tip); err != nil {
 		return damaged(err)
 	}
 	dropped, err := m.repo.newGraph(ctx, m.repo.stored).beyond([]brain.ID{old}, []brain.ID{tip})

@@ -40,7 +40,11 @@ func (r *Repo) Recover() error {
 
 // checkTip verifies a commit and its root tree.
 func checkTip(db *odb.DB, tip brain.ID) error {
-	commit, err := readCommit(db, tip)
+	data, err := db.Read(tip, pack.Commit, limitParsed)
+	if err != nil {
+		return err
+	}
+	commit, err := decodeCommit(tip, data)
 	if err != nil || commit.Tree.IsZero() {
 		return err
 	}

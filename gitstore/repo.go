@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/relic-sync/relic-sync/gitstore/internal/gitdir"
 	"github.com/relic-sync/relic-sync/gitstore/internal/lru"
@@ -44,6 +45,7 @@ type Repo struct {
 	folders         *lru.Cache[folder]
 	// blobs holds a few large stored blobs: this save's new version is the next save's old one.
 	blobs       *lru.Cache[[]byte]
+	lately      atomic.Pointer[lately]
 	generations *generations
 
 	packing sync.Mutex
@@ -132,7 +134,7 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 	dir := gitdir.Dir{Dir: opened, Mode: gitdir.Private}
 	stored := odb.Open(dir)
 	stage := odb.NewStage(stored)
-	return &Repo{
+	r := &Repo{
 		system: system, path: path, dir: dir, refs: refs.Store{Dir: dir},
 		stored: stored, objects: stage.View, stage: stage,
 		folders:     lru.New[folder](folderCacheSize, keptFolders),
@@ -140,6 +142,8 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 		generations: &generations{dir: dir},
 		links:       map[io.Closer]bool{},
 	}
+	r.lately.Store(newLately())
+	return r
 }
 
 // Close forgets what is staged, and closes the repository and its remotes.

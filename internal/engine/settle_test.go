@@ -70,8 +70,7 @@ func TestAnEditRestsUnlessItsFileIsKnownToBeClosed(t *testing.T) {
 		a.notice(skill)
 		assert.NotEqual(t, edited, a.committed(skill))
 		held.Close()
-		a.notice(skill)
-		assert.Equal(t, edited, a.committed(skill))
+		assert.Equal(t, time.Millisecond, runUntilQuiet(a, func() bool { return a.committed(skill) == edited }), "closing is no event")
 	})
 }
 

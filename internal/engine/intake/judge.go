@@ -54,7 +54,7 @@ type Case struct {
 	proposal proposal
 	// isVoid is set if the write means nothing for Current.
 	isVoid bool
-	// isWholeEdit is set for a legal edit whose writer has plainly finished.
+	// isWholeEdit is set for a legal edit that is finished once its file is closed.
 	isWholeEdit bool
 	// openLine is the line that the write leaves without an end.
 	openLine []byte

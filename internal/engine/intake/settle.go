@@ -140,11 +140,11 @@ func (s settling) restPairsTogether(cases []Case) {
 	}
 }
 
-// findWholeEdits marks the edits that need no rest: the file is closed, and is accepted as it is.
+// findWholeEdits marks the edits that need no rest once their file is closed, where the OS says when that is.
 // What may be only the start of a rewrite, as after the first of "echo a > f; echo b >> f", still rests.
 func (in *Intake) findWholeEdits(cases []Case) error {
 	for i, c := range cases {
-		if !c.IsClosed || c.Verdict.OnlyAdds || c.Verdict.Result != c.Written || !c.Current.Exists() || !c.Written.Exists() {
+		if !c.IsClosed && !c.IsOpen || c.Verdict.OnlyAdds || c.Verdict.Result != c.Written || !c.Current.Exists() || !c.Written.Exists() {
 			continue
 		}
 		versions, err := brain.ReadAll(in.History, c.Current, c.Written)

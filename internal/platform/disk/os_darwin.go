@@ -6,6 +6,8 @@ const searchFlags = folderFlags
 
 func openBeneath(root int, folder string) (int, error) { return walkTo(root, folder) }
 
+var renameOver = unix.Renameat
+
 func renameExclusive(fromParent int, from string, toParent int, to string) error {
 	return unix.RenameatxNp(fromParent, from, toParent, to, unix.RENAME_EXCL)
 }

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,6 +24,19 @@ func openBeneath(root int, folder string) (int, error) {
 		return fd, err
 	}
 	return walkTo(root, folder) // old kernels and sandboxes lack openat2, and it limits the length of a path
+}
+
+// renameOver lets the replaced file go a moment later. On ext4, freeing its blocks can take as long as a sync does, and
+// a save waits for four such renames. Other filesystems are left alone: NFS would give a file that is held another name.
+func renameOver(fromParent int, from string, toParent int, to string) error {
+	const heldFor = 50 * time.Millisecond
+	var stat unix.Statfs_t
+	if unix.Fstatfs(toParent, &stat) == nil && stat.Type == unix.EXT4_SUPER_MAGIC {
+		if replaced, err := openAt(toParent, to, unix.O_PATH, 0); err == nil {
+			defer time.AfterFunc(heldFor, func() { _ = unix.Close(replaced) })
+		}
+	}
+	return unix.Renameat(fromParent, from, toParent, to)
 }
 
 func renameExclusive(fromParent int, from string, toParent int, to string) error {

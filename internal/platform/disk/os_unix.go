@@ -253,7 +253,7 @@ func (d *osDir) Remove(name string) error {
 	})
 }
 
-func (d *osDir) Rename(from, to string) error { return d.between("rename", from, to, unix.Renameat) }
+func (d *osDir) Rename(from, to string) error { return d.between("rename", from, to, renameOver) }
 
 func (d *osDir) RenameNew(from, to string) error {
 	return d.between("rename", from, to, func(fromParent int, fromBase string, toParent int, toBase string) error {

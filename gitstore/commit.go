@@ -39,7 +39,7 @@ func (r *Repo) ReadCommit(id brain.ID) (Commit, error) {
 }
 
 func (r *Repo) readCommit(db *odb.DB, id brain.ID) (Commit, error) {
-	data, err := r.read(db, id, pack.Commit, limitParsed)
+	data, err := r.commitBytes(db, id)
 	if err != nil {
 		return Commit{}, err
 	}

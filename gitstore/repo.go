@@ -45,7 +45,7 @@ type Repo struct {
 	folders         *lru.Cache[folder]
 	// blobs holds a few large stored blobs: this save's new version is the next save's old one.
 	blobs       *lru.Cache[[]byte]
-	lately      atomic.Pointer[lately]
+	lately      atomic.Pointer[lru.Cache[[]byte]]
 	generations *generations
 
 	packing sync.Mutex
@@ -142,7 +142,7 @@ func newRepo(system disk.System, path string, opened disk.Dir) *Repo {
 		generations: &generations{dir: dir},
 		links:       map[io.Closer]bool{},
 	}
-	r.lately.Store(newLately())
+	r.forgetLately()
 	return r
 }
 

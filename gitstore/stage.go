@@ -10,7 +10,7 @@ import (
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 )
 
-// Blobs of these sizes are kept in memory. Smaller ones are kept until the next Discard, and odb keeps larger ones for a while.
+// Blobs of these sizes are kept in memory. Smaller ones are quick to read again, and odb keeps larger ones for a while.
 const minKeptBlob, maxKeptBlob = 32 << 10, pack.Large
 
 // ReadBlob checks the bytes against id, and refuses a blob over brain.MaxFileSize. The caller must not modify them.
@@ -22,7 +22,7 @@ func (r *Repo) ReadBlob(id brain.ID) ([]byte, error) {
 		return data, nil
 	}
 	staged := r.stage.Has(id)
-	data, err := r.read(r.objects, id, pack.Blob, brain.MaxFileSize)
+	data, err := r.objects.Read(id, pack.Blob, brain.MaxFileSize)
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -119,5 +119,5 @@ func (r *Repo) stagedItems(tips []brain.ID) (objectList, error) {
 // Discard forgets the staged objects.
 func (r *Repo) Discard() {
 	r.stage.Discard()
-	r.lately.Store(newLately()) // afterwards, so that no reader puts a staged object into the new one
+	r.forgetLately() // afterwards, so that no reader puts a staged object into the new one
 }

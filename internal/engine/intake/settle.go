@@ -165,8 +165,10 @@ func mayBeUnfinished(old, written []byte) bool {
 
 // rested returns the cases that need wait no longer, and leaves the others in waiting.
 func (in *Intake) rested(cases []Case, pace Pace, waiting *settling) ([]Case, error) {
-	if err := in.findWholeEdits(cases); err != nil {
-		return nil, err
+	if pace == Patient {
+		if err := in.findWholeEdits(cases); err != nil {
+			return nil, err
+		}
 	}
 	now := in.Now()
 	ready, all := waiting.split(cases, pace, now)

@@ -2,7 +2,6 @@ package intake
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/relic-sync/relic-sync/internal/engine/amend"
@@ -53,7 +52,7 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 	if before.IsZero() {
 		return nil
 	}
-	whole, err := j.untorn(c, before)
+	whole, err := j.untorn(c, before, tornSize)
 	if whole == nil {
 		return err
 	}
@@ -67,17 +66,17 @@ func (j *Judge) dropFragment(c *Case, p *proposal, past history.Past) error {
 
 // untorn returns the version seen without its end, if that is the first half of the write, and came after the version
 // before. It reads that one last, since a third version of a large file is much to hold.
-func (j *Judge) untorn(c *Case, before brain.ID) ([]byte, error) {
+func (j *Judge) untorn(c *Case, before brain.ID, tornSize int64) ([]byte, error) {
+	// The first half of an overwrite changes the file's size, and only text has lines by which to know it.
+	size, err := j.History.BlobSize(before)
+	if err != nil || size == tornSize {
+		return nil, err
+	}
 	versions, err := brain.ReadAll(j.History, c.Seen, c.Written)
-	size, sizeErr := j.History.BlobSize(before)
-	if err = cmp.Or(err, sizeErr); err != nil {
+	if err != nil || text.IsBinary(versions[0]) {
 		return nil, err
 	}
 	torn, appendedAt := versions[0], -1
-	// The first half of an overwrite changes the file's size, and only text has lines by which to know it.
-	if size == int64(len(torn)) || text.IsBinary(torn) {
-		return nil, nil
-	}
 	if size <= int64(len(torn)) && brain.BlobID(torn[:size]) == before {
 		appendedAt = int(size)
 	}

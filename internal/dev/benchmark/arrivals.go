@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/relic-sync/relic-sync/internal/dev/rig"
@@ -14,27 +12,18 @@ import (
 // afterArrivals measures what the files that a sync displaces go on costing.
 func afterArrivals(l *lab) {
 	const notes, lines = 5000, 15
-	a, talk := l.laptop("a").filled(0), rig.NewTalker(1, 1)
+	a, talker := l.laptop("a").filled(0), rig.NewTalker(1, 1)
 	for n := range notes {
-		rig.Write(filepath.Join(a.Brain, "PROJECTS", "old", fmt.Sprint(n, ".md")), talk.Words(1000)+"\n")
+		rig.Write(filepath.Join(a.Brain, "PROJECTS", "old", fmt.Sprint(n, ".md")), talker.Words(1000)+"\n")
 	}
-	var log strings.Builder
-	for log.Len() < 1<<20 {
-		log.WriteString(talk.Words(35) + "\n")
-	}
-	rig.Write(filepath.Join(a.Brain, session), log.String())
+	rig.Write(filepath.Join(a.Brain, session), string(talk(1, 1<<20)))
 	b, _, _ := l.pair(a, "a")
 	a.Serve()
 	service := b.Serve()
 
 	var most float64
 	for n := range lines {
-		line := fmt.Sprintln("line", n)
-		rig.Append(filepath.Join(a.Brain, session), line)
-		rig.Await("a line to arrive", func() bool {
-			data, _ := os.ReadFile(filepath.Join(b.Brain, session))
-			return bytes.HasSuffix(data, []byte(line))
-		})
+		arrivalOf(fmt.Sprintln("line", n), session, a.Brain, b.Brain)
 		time.Sleep(300 * time.Millisecond)
 		most = max(most, sizeInMiB(filepath.Join(b.Brain, ".relic-sync")))
 	}

@@ -28,7 +28,6 @@ var bigRows = flag.String("rows", "", "a pattern for the rows of bigfiles to run
 func bigFiles(l *lab) {
 	server, _ := l.serveGit()
 	defer server.Close()
-	rig.Check(os.Setenv("GIT_SSL_CAINFO", l.Path("ca.pem")))
 	wanted, count := regexp.MustCompile(*bigRows), 0
 	row := func(what, remote string, measure func(what string, a, b laptop, address string)) {
 		if what += ", " + remote; !wanted.MatchString(what) {

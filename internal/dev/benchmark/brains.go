@@ -99,7 +99,7 @@ func (l *lab) serveProjects(name, remote string) *exec.Cmd {
 	return service
 }
 
-// serveGit offers the lab's repositories on loopback, with the certificate in ca.pem, and counts the requests.
+// serveGit offers the lab's repositories on loopback, with the certificate in ca.pem, which later commands trust, and counts the requests.
 func (l *lab) serveGit() (*httptest.Server, *atomic.Int64) {
 	var requests atomic.Int64
 	backend := &cgi.Handler{
@@ -115,5 +115,6 @@ func (l *lab) serveGit() (*httptest.Server, *atomic.Int64) {
 	server.EnableHTTP2 = true
 	server.StartTLS()
 	rig.Write(l.Path("ca.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	rig.Check(os.Setenv("GIT_SSL_CAINFO", l.Path("ca.pem")))
 	return server, &requests
 }

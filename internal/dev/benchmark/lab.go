@@ -88,11 +88,14 @@ func writeBrain(root string, logs int) {
 // arrival appends an entry in one folder, and returns the milliseconds until the other has it.
 func arrival(from, to string, n int) float64 {
 	time.Sleep(300 * time.Millisecond)
-	line := entry(fmt.Sprint("save ", n, " at ", time.Now().UnixNano()))
+	return arrivalOf(entry(fmt.Sprint("save ", n, " at ", time.Now().UnixNano())), memory, from, to)
+}
+
+func arrivalOf(line, file, from, to string) float64 {
 	start := time.Now()
-	rig.Append(filepath.Join(from, memory), line)
-	rig.Await("an entry to arrive", func() bool {
-		data, _ := os.ReadFile(filepath.Join(to, memory))
+	rig.Append(filepath.Join(from, file), line)
+	rig.Await("a line to arrive", func() bool {
+		data, _ := os.ReadFile(filepath.Join(to, file))
 		return bytes.HasSuffix(data, []byte(line))
 	})
 	return since(start)

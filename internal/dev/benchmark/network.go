@@ -19,7 +19,6 @@ func overTheNetwork(l *lab) {
 	l.hub("web.git")
 	server, requests := l.serveGit()
 	defer server.Close()
-	rig.Check(os.Setenv("GIT_SSL_CAINFO", l.Path("ca.pem")))
 	a, b := l.pairAt(server.URL+"/web.git", "web")
 	perMinute := func(work func()) float64 {
 		before, start := requests.Load(), time.Now()

@@ -43,10 +43,6 @@ func (r *Repo) readCommit(db *odb.DB, id brain.ID) (Commit, error) {
 	if err != nil {
 		return Commit{}, err
 	}
-	return decodeCommit(id, data)
-}
-
-func decodeCommit(id brain.ID, data []byte) (Commit, error) {
 	commit, ok := parseCommit(data)
 	if !ok {
 		return Commit{}, pack.Corruptf("commit %s is malformed", id)

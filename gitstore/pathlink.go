@@ -149,7 +149,7 @@ func (p *pathRepo) receive(ctx context.Context, local *Repo, next brain.ID, prog
 
 // restoreLost puts back the objects that the remote has lost, if there is a sign of that. local has all of the remote's history.
 func (p *pathRepo) restoreLost(ctx context.Context, local *Repo) error {
-	if p.tip.IsZero() || !p.dir.Exists(p.incompleteMark()) && !odb.IsDamage(checkTip(p.objects, p.tip)) {
+	if p.tip.IsZero() || !p.dir.Exists(p.incompleteMark()) && !odb.IsDamage(local.checkTip(p.objects, p.tip)) {
 		return nil
 	}
 	source := local.stored.Bulk()

@@ -28,7 +28,7 @@ func (r *Repo) Recover() error {
 	if err := r.refs.SyncAll(); err != nil || tip.IsZero() {
 		return err
 	}
-	if err := checkTip(r.stored, tip); err != nil {
+	if err := r.checkTip(r.stored, tip); err != nil {
 		return damaged(err)
 	}
 	r.learnGenerations(tip)
@@ -39,12 +39,8 @@ func (r *Repo) Recover() error {
 }
 
 // checkTip verifies a commit and its root tree.
-func checkTip(db *odb.DB, tip brain.ID) error {
-	data, err := db.Read(tip, pack.Commit, limitParsed)
-	if err != nil {
-		return err
-	}
-	commit, err := decodeCommit(tip, data)
+func (r *Repo) checkTip(db *odb.DB, tip brain.ID) error {
+	commit, err := r.readCommit(db, tip)
 	if err != nil || commit.Tree.IsZero() {
 		return err
 	}

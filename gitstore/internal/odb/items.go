@@ -13,7 +13,6 @@ import (
 	"github.com/relic-sync/relic-sync/gitstore/internal/pack"
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/fault"
-	"golang.org/x/sync/errgroup"
 )
 
 // Item is an object to check or to copy. Lists of items run from oldest to newest.
@@ -60,23 +59,15 @@ func lineages(items []Item) [][]Item {
 // eachLineage runs work on several cores if there is much of it, and otherwise in a fixed order.
 func eachLineage(ctx context.Context, items []Item, cores int, work func(context.Context, []Item) error) error {
 	groups := lineages(items)
-	var next atomic.Int64
-	run := func(ctx context.Context) error {
-		for i := next.Add(1) - 1; i < int64(len(groups)); i = next.Add(1) - 1 {
-			if err := work(ctx, groups[i]); err != nil {
-				return err
-			}
+	if len(items) >= minParallelItems {
+		return fault.Spread(ctx, min(cores, runtime.GOMAXPROCS(0)), len(groups), func(ctx context.Context, i int) error { return work(ctx, groups[i]) })
+	}
+	for _, versions := range groups {
+		if err := work(ctx, versions); err != nil {
+			return err
 		}
-		return nil
 	}
-	if len(items) < minParallelItems {
-		return run(ctx)
-	}
-	workers, ctx := errgroup.WithContext(ctx)
-	for range min(cores, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() error { return fault.Catch(func() error { return run(ctx) }) })
-	}
-	return workers.Wait()
+	return nil
 }
 
 const (

@@ -7,11 +7,9 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/relic-sync/relic-sync/internal/model/brain"
 	"github.com/relic-sync/relic-sync/internal/platform/fault"
-	"golang.org/x/sync/errgroup"
 )
 
 // maxShared is the largest object that is resolved beside others. The rest take turns.
@@ -43,9 +41,8 @@ func (r *Receiver) resolve(ctx context.Context) error {
 // resolveWhole takes the families of the pack's whole entries, on several cores.
 func (r *Receiver) resolveWhole(ctx context.Context) error {
 	r.Families = make([]Family, len(r.whole))
-	var next atomic.Int64
 	var turn sync.Mutex
-	resolve := func(ctx context.Context, i int64) error {
+	return fault.Spread(ctx, r.Cores, len(r.whole), func(ctx context.Context, i int) error {
 		root, err := r.reader.entry(r.Writer.entries[r.whole[i]].Offset)
 		if err != nil {
 			return err
@@ -56,19 +53,7 @@ func (r *Receiver) resolveWhole(ctx context.Context) error {
 		}
 		r.Families[i].Members, err = r.resolveFrom(ctx, []int{r.whole[i]}, true)
 		return err
-	}
-	workers, ctx := errgroup.WithContext(ctx)
-	for range r.Cores {
-		workers.Go(func() error {
-			return fault.Catch(func() (err error) {
-				for i := next.Add(1) - 1; err == nil && i < int64(len(r.whole)); i = next.Add(1) - 1 {
-					err = resolve(ctx, i)
-				}
-				return err
-			})
-		})
-	}
-	return workers.Wait()
+	})
 }
 
 func (r *Receiver) resolveOutside(ctx context.Context, id brain.ID) error {

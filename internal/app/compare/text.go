@@ -22,7 +22,7 @@ type Text struct {
 func Read(data []byte) Text {
 	read := Text{Size: len(data), Exists: data != nil, Binary: text.IsBinary(data)}
 	if !read.Binary {
-		read.Content = strings.ReplaceAll(text.Readable(text.WithoutLoneCR(text.Of(secrets.Hide(data)))), "\r\n", "\n")
+		read.Content = strings.ReplaceAll(text.Readable(text.WithLF(text.Of(secrets.Hide(data)))), "\r\n", "\n")
 	}
 	return read
 }

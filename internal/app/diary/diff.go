@@ -25,7 +25,7 @@ type page struct {
 }
 
 func newPage(data []byte) page {
-	content := text.WithoutLoneCR(text.Of(data))
+	content := text.WithLF(text.Of(data))
 	p := page{lines: text.SplitAtLF(content), hidden: map[int]secrets.Finding{}}
 	_, p.isGBK = text.ToUTF8(content)
 	for _, finding := range secrets.Find([]byte(content)) {

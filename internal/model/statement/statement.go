@@ -152,7 +152,7 @@ func statementOf(start, end int, own string) Statement {
 
 // ofSpans makes a File of the spans of lines. spell turns the lines that are left into bytes.
 func ofSpans(data []byte, lines []markdown.Line, spans []markdown.Span, spell func([]markdown.Line) []byte) File {
-	for _, found := range secrets.Find([]byte(text.WithoutLoneCR(text.Of(data)))) {
+	for _, found := range secrets.Find([]byte(text.WithLF(text.Of(data)))) {
 		if found.LastLine > found.Line {
 			spans = keepTogether(spans, found.Line-1, found.LastLine)
 		}

@@ -27,21 +27,13 @@ func Lines(text string) iter.Seq[string] {
 	}
 }
 
-// WithoutLoneCR gives LF endings to a text whose Lines end in CR, for code that counts lines by LF. Any other stays as it is.
-func WithoutLoneCR(text string) string {
-	if !EndsLinesWithCR(text) {
-		return text
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-}
-
 // EndsLinesWithCR reports whether the first line of text ends in a lone CR.
 func EndsLinesWithCR(text string) bool {
 	end := strings.IndexAny(text, "\r\n")
 	return end >= 0 && !strings.HasPrefix(strings.TrimLeft(text[end:], "\r"), "\n")
 }
 
-// WithLF returns the same lines as text has, with an LF in each ending.
+// WithLF returns the same lines as text has, with an LF in each ending, for code that counts lines by LF.
 func WithLF(text string) string {
 	if EndsLinesWithCR(text) {
 		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)

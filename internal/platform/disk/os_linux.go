@@ -11,9 +11,24 @@ const (
 	searchFlags = unix.O_PATH | unix.O_DIRECTORY
 	// From this many names on, syncing the whole filesystem is quicker than syncing each.
 	syncAllFrom = 200
-	// VirtualBoxMagic is the filesystem type of a VirtualBox shared folder.
-	VirtualBoxMagic = 0x786f4256
+	vboxsfMagic = 0x786f4256
 )
+
+var sharedKinds = map[uint32]string{
+	unix.NFS_SUPER_MAGIC:  "an NFS share",
+	unix.SMB_SUPER_MAGIC:  "an SMB share",
+	unix.SMB2_SUPER_MAGIC: "an SMB share",
+	unix.CIFS_SUPER_MAGIC: "an SMB share",
+	unix.FUSE_SUPER_MAGIC: "a FUSE filesystem",
+	unix.V9FS_MAGIC:       "a 9p filesystem (as /mnt/c is in WSL)",
+	unix.CEPH_SUPER_MAGIC: "a Ceph share",
+	unix.AFS_FS_MAGIC:     "an AFS share",
+	unix.AFS_SUPER_MAGIC:  "an AFS share",
+	vboxsfMagic:           "a VirtualBox shared folder",
+}
+
+// SharedKind names a type of filesystem whose files can be opened and changed unseen by this kernel; it is "" for any other.
+func SharedKind(magic uint32) string { return sharedKinds[magic] }
 
 func openBeneath(root int, folder string) (int, error) {
 	fd, err := unix.Openat2(root, folder, &unix.OpenHow{
@@ -88,12 +103,9 @@ func tryLease(fd, kind int) Use {
 	if unix.Fstatfs(fd, &stat) != nil {
 		return Unknown
 	}
-	ifGranted := Closed
 	switch uint32(stat.Type) {
 	case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
 		return Unknown // these refuse leases for reasons of their own
-	case unix.FUSE_SUPER_MAGIC, unix.V9FS_MAGIC, unix.CEPH_SUPER_MAGIC, unix.AFS_FS_MAGIC, unix.AFS_SUPER_MAGIC, VirtualBoxMagic:
-		ifGranted = Unknown // the kernel does not see those who open the file from the other side
 	}
 	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, kind)
 	if errors.Is(err, unix.EAGAIN) {
@@ -102,5 +114,8 @@ func tryLease(fd, kind int) Use {
 		return Unknown
 	}
 	_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK) // closing the file ends it too
-	return ifGranted
+	if SharedKind(uint32(stat.Type)) != "" {
+		return Unknown
+	}
+	return Closed
 }

@@ -2,12 +2,15 @@
 package fault
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Bug is a panic, as an error.
@@ -67,4 +70,21 @@ func (g *Group) Wait() {
 	if bug := g.bug.Load(); bug != nil {
 		panic(*bug)
 	}
+}
+
+// Spread has this many goroutines share the calls of work for 0 up to count, and returns the first error or *Bug.
+func Spread(ctx context.Context, goroutines, count int, work func(ctx context.Context, i int) error) error {
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range goroutines {
+		group.Go(func() error {
+			return Catch(func() (err error) {
+				for i := next.Add(1) - 1; err == nil && i < int64(count); i = next.Add(1) - 1 {
+					err = work(ctx, int(i))
+				}
+				return err
+			})
+		})
+	}
+	return group.Wait()
 }

@@ -22,10 +22,8 @@ func follow(ceiling int64) {
 func setUsual(limit int64) {
 	bulk.Lock()
 	defer bulk.Unlock()
-	if bulk.usual = limit; bulk.running > 0 {
-		limit = min(limit, bulk.running*bulkMemory)
-	}
-	debug.SetMemoryLimit(limit)
+	bulk.usual = limit
+	applyLimit()
 }
 
 // usage is in bytes: what the last collection kept, how much it had to search for pointers, and the runtime's own.

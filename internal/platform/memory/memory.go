@@ -30,8 +30,14 @@ func count(change int64) {
 	if bulk.running == 0 {
 		bulk.usual = debug.SetMemoryLimit(-1)
 	}
+	bulk.running += change
+	applyLimit()
+}
+
+// applyLimit is for the holder of bulk's lock.
+func applyLimit() {
 	limit := bulk.usual
-	if bulk.running += change; bulk.running > 0 {
+	if bulk.running > 0 {
 		limit = min(limit, bulk.running*bulkMemory)
 	}
 	debug.SetMemoryLimit(limit)
